@@ -1,0 +1,1 @@
+"""The three commands; the only code that knows Hydra or argparse."""

@@ -1,0 +1,1 @@
+"""The dataset file, the built-in dataset and the importers."""

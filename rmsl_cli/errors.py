@@ -1,0 +1,25 @@
+"""The errors and warnings that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message names the file, the place, the cause and the fix."""
+
+
+class NotApplicable(ValueError):
+    """A method declines a sound problem; its cell is skipped with this reason."""
+
+
+class DataWarning(UserWarning):
+    """Something odd in the data that was handled, and how."""
+
+
+def unknown_name(kind: str, name: str, valid: Iterable[str]) -> InputError:
+    """The error for a mistyped name, with the nearest valid one."""
+    by_lower_case = {option.lower(): option for option in valid}
+    nearest = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.3)
+    hint = f" Did you mean '{by_lower_case[nearest[0]]}'?" if nearest else ""
+    options = ", ".join(by_lower_case.values()) or "none"
+    return InputError(f"unknown {kind} '{name}'.{hint} Valid: {options}.")

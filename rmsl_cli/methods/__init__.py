@@ -1,0 +1,1 @@
+"""Estimators. They return scores and know nothing of files, Hydra or metrics."""

@@ -1,0 +1,1 @@
+"""Tables, figures and the HTML report. They read records and never train."""
