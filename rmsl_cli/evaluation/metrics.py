@@ -1,0 +1,107 @@
+"""Ranking and annotation measures. All are fractions, except the count `n_plus`."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from rmsl_cli.arrays import Array, row_blocks
+from rmsl_cli.errors import DataWarning, InputError
+
+TOP_RANKS = range(1, 11)
+TAGS_PER_IMAGE = 5
+MEASURES = (
+    "map",
+    *(f"{kind}_at_{t}" for kind in ("ap", "ar", "f1") for t in TOP_RANKS),
+    *("tag_precision", "tag_recall", "tag_f1", "n_plus"),
+)
+
+
+def _checked(y_true: Any, scores: Any) -> tuple[Array, Array]:
+    truth, scores = np.asarray(y_true), np.asarray(scores, dtype=np.float64)
+    if truth.ndim == scores.ndim == 1:
+        truth, scores = truth[:, None], scores[:, None]
+    if truth.shape != scores.shape or truth.ndim != 2:
+        raise InputError(
+            f"labels have shape {truth.shape} and scores {scores.shape}; "
+            "both must be images x classes."
+        )
+    if truth.dtype != bool and not np.isin(truth, (-1, 0, 1)).all():
+        raise InputError("labels must be 0/1 or -1/1.")
+    if not np.isfinite(scores).all():
+        row, column = np.argwhere(~np.isfinite(scores))[0]
+        raise InputError(f"the score of image {row}, class {column} is {scores[row, column]}.")
+    if not (truth > 0).any():
+        raise InputError("no class has a positive image, so nothing can be measured.")
+    return truth > 0, scores
+
+
+def average_precisions(y_true: Any, scores: Any) -> Array:
+    """Each class's average precision, NaN without a positive. Tied images share one rank."""
+    truth, scores = _checked(y_true, scores)
+    precisions = np.full(truth.shape[1], np.nan)
+    for j in np.flatnonzero(truth.any(axis=0)):
+        column = np.ascontiguousarray(scores[:, j])
+        positives = np.sort(column[truth[:, j]])
+        hits = len(positives) - np.searchsorted(positives, positives)
+        retrieved = len(column) - np.searchsorted(np.sort(column), positives)
+        precisions[j] = np.mean(hits / retrieved)
+    return precisions
+
+
+def mean_average_precision(y_true: Any, scores: Any) -> float:
+    """The mean over classes of average precision; classes without a positive are left out."""
+    precisions = average_precisions(y_true, scores)
+    if left_out := int(np.isnan(precisions).sum()):
+        noun = "class" if left_out == 1 else "classes"
+        warnings.warn(f"{left_out} {noun} left out of MAP: no positive image", DataWarning, 2)
+    return float(np.nanmean(precisions))
+
+
+def top_tags(scores: Array, count: int, tag_frequency: Array | None = None) -> Array:
+    """Each image's best tags in order; ties go to the more frequent tag, then the first."""
+    columns = np.arange(scores.shape[1])
+    if tag_frequency is not None:
+        columns = np.argsort(-np.asarray(tag_frequency, dtype=float), kind="stable")
+    ranked = [
+        np.argsort(-scores[block][:, columns], axis=1, kind="stable")[:, :count].copy()
+        for block in row_blocks(*scores.shape)
+    ]
+    return columns[np.concatenate(ranked)]
+
+
+def _f1(precision: float, recall: float) -> float:
+    return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
+
+
+def annotation_measures(
+    y_true: Any, scores: Any, tag_frequency: Array | None = None
+) -> dict[str, float]:
+    """AP@t, AR@t and F1@t per image, and per-tag precision, recall, F1 and N+ at five tags.
+
+    Images without a tag count in AP@t and are left out of AR@t. `tag_frequency`, from the
+    training labels, breaks ties.
+    """
+    truth, scores = _checked(y_true, scores)
+    ranked = top_tags(scores, TOP_RANKS[-1], tag_frequency)
+    correct = np.take_along_axis(truth, ranked, axis=1)
+    n_tags = truth.sum(axis=1)
+    measures = {}
+    for t in TOP_RANKS:
+        hits = correct[:, :t].sum(axis=1)
+        precision = float(hits.mean() / t)
+        recall = float(np.mean(hits[n_tags > 0] / n_tags[n_tags > 0]))
+        measures[f"ap_at_{t}"], measures[f"ar_at_{t}"] = precision, recall
+        measures[f"f1_at_{t}"] = _f1(precision, recall)
+
+    given, present = ranked[:, :TAGS_PER_IMAGE], truth.any(axis=0)
+    predicted = np.bincount(given.ravel(), minlength=len(present))[present]
+    found = np.bincount(given[correct[:, :TAGS_PER_IMAGE]], minlength=len(present))[present]
+    precision = float(np.mean(found / np.maximum(predicted, 1)))
+    recall = float(np.mean(found / truth.sum(axis=0)[present]))
+    return measures | {
+        "tag_precision": precision,
+        "tag_recall": recall,
+        "tag_f1": _f1(precision, recall),
+        "n_plus": int(np.count_nonzero(found)),
+    }

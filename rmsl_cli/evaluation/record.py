@@ -1,0 +1,40 @@
+"""What is known about one cell once it has run."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Record:
+    """One method with one set of parameters, on one split.
+
+    `status` is ok, skipped or failed; unless it is ok, `reason` says why and `measures` is empty.
+    `tune` says how the parameters were chosen: none, validation or test. `role` is result, or
+    search for a candidate that tuning tried.
+    """
+
+    dataset: str
+    method: str
+    views: tuple[str, ...]
+    labeled_per_class: int | str
+    seed: int
+    status: str
+    params: dict[str, Any] = field(default_factory=dict)
+    # n_train, top_classes, split, scaling, label_noise, noise_kind, fold, scored_on
+    setting: dict[str, Any] = field(default_factory=dict)
+    tune: str = "none"
+    role: str = "result"
+    reason: str = ""
+    measures: dict[str, float] = field(default_factory=dict)
+    # What random scores get on this test set, by measure, where that is known.
+    chance: dict[str, float] = field(default_factory=dict)
+    # By class name; None for a class without a test positive.
+    class_ap: dict[str, float | None] = field(default_factory=dict)
+    objective: list[float] = field(default_factory=list)
+    # train, labeled, test, classes, classes_left_out
+    counts: dict[str, int] = field(default_factory=dict)
+    fit_seconds: float | None = None
+    score_seconds: float | None = None
+    warnings: list[str] = field(default_factory=list)
+    provenance: dict[str, Any] = field(default_factory=dict)
+    key: str = ""

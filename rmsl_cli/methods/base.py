@@ -1,0 +1,132 @@
+"""What every method is: a scikit-learn estimator from views and labels to class scores."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from rmsl_cli.arrays import Array, row_blocks
+from rmsl_cli.errors import InputError
+from rmsl_cli.methods.cache import Cache
+from rmsl_cli.methods.view import View
+from rmsl_cli.rules import Rule
+
+
+class Annotator(BaseEstimator):
+    """Base of all methods. A subclass writes `__init__`, `_fit` and `_scores`.
+
+    `rules` gives each parameter's allowed values. A method with `single_view = True` takes
+    exactly one view; `rmsl_cli.methods.fusion` extends it to several.
+    """
+
+    rules: ClassVar[dict[str, Rule]] = {}
+    single_view: ClassVar[bool] = False
+
+    def _fit(self, views: list[View], Y: Array) -> None:
+        """Learn from Y: 1, -1, and zeros for an unlabelled image (float64; int8 if huge)."""
+        raise NotImplementedError
+
+    def _scores(self, views: list[View]) -> Array:
+        """An images x classes matrix; higher means more likely."""
+        raise NotImplementedError
+
+    def fit(self, views: Any, Y: Any, labeled: Any = None) -> Self:
+        """Fit to one n x d matrix per view.
+
+        `Y` holds 1, -1, and a row of zeros for an unlabelled image. A 0/1 matrix needs
+        `labeled`, a mask of the rows whose labels are known.
+        """
+        for name, rule in self.rules.items():
+            rule.check(name, getattr(self, name))
+        checked = check_views(views)
+        if self.single_view and len(checked) > 1:
+            raise InputError(
+                f"{type(self).__name__} takes one view and got {len(checked)}; "
+                "wrap it in EarlyFusion or LateFusion."
+            )
+        self._fit(checked, signed_labels(Y, labeled, len(checked[0])))
+        self.view_widths_ = [view.shape[1] for view in checked]
+        return self
+
+    def decision_function(self, views: Any) -> Array:
+        """Class scores for new images, n x c."""
+        return self._scores(self._check_new_views(views))
+
+    def _check_new_views(self, views: Any) -> list[View]:
+        check_is_fitted(self, "view_widths_")
+        checked = check_views(views)
+        widths = [view.shape[1] for view in checked]
+        if widths != self.view_widths_:
+            raise InputError(
+                f"the model was fitted to views of {self.view_widths_} columns and got {widths}; "
+                "give the same views in the same order."
+            )
+        return checked
+
+
+def labeled_rows(Y: Array) -> Array:
+    """The mask of labelled images in a 1/-1/0 label matrix."""
+    return np.asarray(Y.any(axis=1))
+
+
+def check_views(views: Any) -> list[View]:
+    """A list of views from one matrix or a sequence of them."""
+    listed = isinstance(views, Sequence) and not isinstance(views, str)
+    several = listed and (not views or isinstance(views[0], View) or np.ndim(views[0]) == 2)
+    cache = Cache()
+    checked = [
+        matrix if isinstance(matrix, View) else View.of(_check_matrix(matrix, number), cache)
+        for number, matrix in enumerate(views if several else [views], start=1)
+    ]
+    if not checked:
+        raise InputError("no view was given; give one n x d matrix per view.")
+    if len({len(view) for view in checked}) > 1:
+        counts = ", ".join(f"view {t} has {len(view)}" for t, view in enumerate(checked, 1))
+        raise InputError(f"views differ in their number of rows: {counts}. Rows must be images.")
+    return checked
+
+
+def _check_matrix(given: Any, number: int) -> Array:
+    matrix = given.toarray() if sparse.issparse(given) else np.asarray(given)
+    if matrix.ndim != 2 or matrix.size == 0 or matrix.dtype.kind not in "biuf":
+        raise InputError(
+            f"view {number} has shape {matrix.shape} and type {matrix.dtype}; "
+            "it must be a numeric n x d matrix with at least one row and column."
+        )
+    for block in row_blocks(*matrix.shape):
+        if not np.isfinite(matrix[block]).all():
+            row, column = np.argwhere(~np.isfinite(matrix[block]))[0]
+            raise InputError(
+                f"view {number} holds {matrix[block][row, column]} at row {block.start + row}, "
+                f"column {column} (counting from 0); remove or fill it."
+            )
+    return matrix
+
+
+def signed_labels(given: Any, labeled: Any, n_images: int) -> Array:
+    """The paper's Y: 1, -1, and a row of zeros for an unlabelled image."""
+    labels = given.toarray() if sparse.issparse(given) else np.asarray(given)
+    if labels.ndim != 2 or len(labels) != n_images or labels.shape[1] == 0:
+        raise InputError(f"Y has shape {labels.shape}; it must be {n_images} images x classes.")
+    mask = labeled_rows(labels) if labeled is None else np.asarray(labeled)
+    if mask.shape != (n_images,) or not np.isin(mask, (0, 1)).all():
+        raise InputError(f"labeled must be {n_images} booleans, one per image.")
+    mask = mask.astype(bool)
+    if not mask.any():
+        raise InputError("no image is labelled; at least one row of Y must be.")
+    known = labels if mask.all() else labels[mask]
+    positive, negative, zero = known == 1, known == -1, known == 0
+    if not (positive | negative | zero).all():
+        raise InputError("Y may hold only 1, -1 and 0.")
+    if zero.any() and (labeled is None or negative.any()):
+        raise InputError(
+            "a labelled row of Y holds 0, which could mean absent or unknown. Write absent "
+            "classes as -1, or pass a 0/1 matrix with labeled=<mask of the labelled rows>."
+        )
+    signed = np.zeros(labels.shape, dtype=np.int8)
+    signed[mask] = 2 * positive.astype(np.int8) - 1
+    # A million rows by a thousand tags must stay one byte each.
+    return signed if signed.size > 2**26 else signed.astype(np.float64)

@@ -1,0 +1,89 @@
+"""Work that fits share (Gram matrices, graphs, decompositions), and what it cost."""
+
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy import sparse
+
+T = TypeVar("T")
+
+
+def size_in_bytes(value: Any, _seen: set[int] | None = None) -> int:
+    """The memory of the arrays that `value` holds, through containers and attributes."""
+    seen = set() if _seen is None else _seen
+    if id(value) in seen or isinstance(value, Cache) or callable(value):
+        return 0
+    seen.add(id(value))
+    if isinstance(value, np.ndarray):
+        return value.nbytes
+    if sparse.issparse(value):
+        return 12 * value.nnz
+    if isinstance(value, dict):
+        value = value.values()
+    elif not isinstance(value, list | tuple):
+        value = getattr(value, "__dict__", {}).values()
+    return sum(size_in_bytes(part, seen) for part in value)
+
+
+@dataclass
+class Timing:
+    """The time of a block of work, and of the cached results that it drew on."""
+
+    elapsed: float = 0.0
+    computed: dict[Hashable, float] = field(default_factory=dict)
+    reused: dict[Hashable, float] = field(default_factory=dict)
+
+    @property
+    def standalone(self) -> float:
+        """Seconds that the block would have taken with an empty cache."""
+        return self.elapsed + sum(s for key, s in self.reused.items() if key not in self.computed)
+
+
+class Cache:
+    """Results by key; the least recently used go first when `max_bytes` is passed."""
+
+    def __init__(self, max_bytes: int = 2**30) -> None:
+        self.max_bytes = max_bytes
+        self._entries: OrderedDict[Hashable, tuple[Any, int, dict[Hashable, float]]] = OrderedDict()
+        self._bytes = 0
+        self._open_timings: list[Timing] = []
+
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        return Cache, (self.max_bytes,)
+
+    @contextmanager
+    def timing(self) -> Iterator[Timing]:
+        """Time a block, so that a fit is charged for shared work whoever did it first."""
+        timing = Timing()
+        self._open_timings.append(timing)
+        start = time.perf_counter()
+        try:
+            yield timing
+        finally:
+            timing.elapsed = time.perf_counter() - start
+            self._open_timings.pop()
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """The result under `key`, computed if absent. Callers must not change it."""
+        if key in self._entries:
+            self._entries.move_to_end(key)
+            value, _, costs = self._entries[key]
+            for timing in self._open_timings:
+                timing.reused.update(costs)
+            return value
+        with self.timing() as inner:
+            value = compute()
+        own_seconds = max(0.0, inner.elapsed - sum(inner.computed.values()))
+        for timing in self._open_timings:
+            timing.computed[key] = own_seconds
+        size = size_in_bytes(value)
+        self._entries[key] = (value, size, {**inner.reused, **inner.computed, key: own_seconds})
+        self._bytes += size
+        while self._bytes > self.max_bytes and len(self._entries) > 1:
+            self._bytes -= self._entries.popitem(last=False)[1][1]
+        return value

@@ -1,0 +1,152 @@
+"""One view of a set of images: its rows, in memory or streamed, and what follows from them."""
+
+import hashlib
+import uuid
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from rmsl_cli.arrays import BLOCK_BYTES, Array, row_blocks
+from rmsl_cli.methods.cache import Cache
+
+T = TypeVar("T")
+
+
+def fingerprint(array: Array) -> str:
+    """A cache key for an array's content, such as a label matrix or a choice of rows."""
+    digest = hashlib.sha256(np.ascontiguousarray(array).data).hexdigest()
+    return f"{array.dtype}{array.shape}{digest[:32]}"
+
+
+class View:
+    """An n x d matrix whose rows come from `read`, with results cached under `key`.
+
+    The runner hands the same key and cache to every method, so a Gram matrix or a graph is
+    made once for all of them. What a view returns is shared: copy before writing to it.
+    """
+
+    def __init__(
+        self,
+        read: Callable[[Array], Array],
+        shape: tuple[int, int],
+        cache: Cache | None = None,
+        key: Hashable | None = None,
+    ) -> None:
+        self._read = read
+        self.shape = shape
+        self.cache = Cache() if cache is None else cache
+        self.key = uuid.uuid4().hex if key is None else key
+
+    @staticmethod
+    def of(matrix: Array, cache: Cache | None = None, key: Hashable | None = None) -> "View":
+        """A view of a matrix that is already in memory."""
+        return _MatrixView(matrix, cache, key)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(self.matrix(), dtype=dtype, copy=copy)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return View.of, (self.matrix(),)
+
+    def memo(self, name: Hashable, compute: Callable[[], T]) -> T:
+        """Compute once per view; `name` must hold everything else that the result depends on."""
+        return self.cache.get((self.key, name), compute)
+
+    def rows(self, index: Array | slice, dtype: Any = np.float64) -> Array:
+        """Some rows, without loading the rest."""
+        chosen = np.arange(*index.indices(len(self))) if isinstance(index, slice) else index
+        chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        return np.asarray(self._read(chosen), dtype=dtype)
+
+    def blocks(
+        self, dtype: Any = np.float64, block_bytes: int = BLOCK_BYTES
+    ) -> Iterator[tuple[slice, Array]]:
+        """All rows in order, a bounded block at a time."""
+        for block in row_blocks(*self.shape, block_bytes):
+            yield block, self.rows(block, dtype)
+
+    def matrix(self) -> Array:
+        """All rows as float64."""
+        return self.memo("matrix", lambda: self.rows(slice(None)))
+
+    def subset(self, index: Array) -> "View":
+        """The view of some rows, given as numbers or as a mask."""
+        chosen = np.flatnonzero(index) if index.dtype == bool else index
+        if np.array_equal(chosen, np.arange(len(self))):
+            return self
+        shape = (len(chosen), self.shape[1])
+        key = (self.key, "rows", fingerprint(chosen))
+        return View(lambda rows: self._read(chosen[rows]), shape, self.cache, key)
+
+    def sq_norms(self) -> Array:
+        """The squared length of each row."""
+        return self.memo("sq_norms", lambda: np.einsum("ij,ij->i", self.matrix(), self.matrix()))
+
+    def gram(self, other: "View | None" = None) -> Array:
+        """Inner products of these rows with those of `other`, or with each other."""
+        target = self if other is None else other
+        return self.memo(("gram", target.key), lambda: self.matrix() @ target.matrix().T)
+
+    def sq_distances(self, other: "View | None" = None) -> Array:
+        """Squared Euclidean distances, from the Gram matrix; a new array on every call."""
+        target = self if other is None else other
+        distances = self.gram(target) * -2.0
+        distances += self.sq_norms()[:, None]
+        distances += target.sq_norms()
+        if target.key == self.key:
+            np.fill_diagonal(distances, 0.0)
+        return np.maximum(distances, 0.0, out=distances)
+
+
+class _MatrixView(View):
+    def __init__(self, matrix: Array, cache: Cache | None, key: Hashable | None) -> None:
+        super().__init__(matrix.__getitem__, (matrix.shape[0], matrix.shape[1]), cache, key)
+        self._matrix = matrix
+
+    def rows(self, index: Array | slice, dtype: Any = np.float64) -> Array:
+        return np.asarray(self._matrix[index], dtype=dtype)
+
+    def matrix(self) -> Array:
+        return self._matrix if self._matrix.dtype == np.float64 else super().matrix()
+
+
+class _JoinedView(View):
+    """Views side by side. Its Gram matrix is the sum of theirs."""
+
+    def __init__(self, parts: Sequence[View]) -> None:
+        self.parts = list(parts)
+        super().__init__(
+            lambda rows: np.hstack([part._read(rows) for part in parts]),
+            (len(parts[0]), sum(part.shape[1] for part in parts)),
+            parts[0].cache,
+            ("joined", *(part.key for part in parts)),
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _JoinedView, (self.parts,)
+
+    def matrix(self) -> Array:
+        return self.memo("matrix", lambda: np.hstack([part.matrix() for part in self.parts]))
+
+    def sq_norms(self) -> Array:
+        return np.sum([part.sq_norms() for part in self.parts], axis=0)
+
+    def gram(self, other: View | None = None) -> Array:
+        target = self if other is None else other
+        if not isinstance(target, _JoinedView) or _widths(target) != _widths(self):
+            return super().gram(other)
+        pairs = list(zip(self.parts, target.parts, strict=True))
+        return self.memo(("gram", target.key), lambda: sum(a.gram(b) for a, b in pairs))
+
+
+def _widths(view: _JoinedView) -> list[int]:
+    return [part.shape[1] for part in view.parts]
+
+
+def concatenate(views: Sequence[View]) -> View:
+    """One view with the columns of all."""
+    return views[0] if len(views) == 1 else _JoinedView(views)

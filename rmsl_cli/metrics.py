@@ -1,0 +1,9 @@
+"""The evaluator's own measures, for use from Python."""
+
+from rmsl_cli.evaluation.metrics import (
+    annotation_measures,
+    average_precisions,
+    mean_average_precision,
+)
+
+__all__ = ["annotation_measures", "average_precisions", "mean_average_precision"]
