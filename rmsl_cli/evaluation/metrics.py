@@ -95,8 +95,8 @@ def annotation_measures(
         measures[f"f1_at_{t}"] = _f1(precision, recall)
 
     given, present = ranked[:, :TAGS_PER_IMAGE], truth.any(axis=0)
-    predicted = np.bincount(given.ravel(), minlength=len(present))[present]
-    found = np.bincount(given[correct[:, :TAGS_PER_IMAGE]], minlength=len(present))[present]
+    predicted = np.bincount(given.ravel(), minlength=truth.shape[1])[present]
+    found = np.bincount(given[correct[:, :TAGS_PER_IMAGE]], minlength=truth.shape[1])[present]
     precision = float(np.mean(found / np.maximum(predicted, 1)))
     recall = float(np.mean(found / truth.sum(axis=0)[present]))
     return measures | {

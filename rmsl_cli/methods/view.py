@@ -3,6 +3,7 @@
 import hashlib
 import uuid
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import reduce
 from typing import Any, TypeVar
 
 import numpy as np
@@ -140,7 +141,9 @@ class _JoinedView(View):
         if not isinstance(target, _JoinedView) or _widths(target) != _widths(self):
             return super().gram(other)
         pairs = list(zip(self.parts, target.parts, strict=True))
-        return self.memo(("gram", target.key), lambda: sum(a.gram(b) for a, b in pairs))
+        return self.memo(
+            ("gram", target.key), lambda: reduce(np.add, (a.gram(b) for a, b in pairs))
+        )
 
 
 def _widths(view: _JoinedView) -> list[int]:
