@@ -1,0 +1,1 @@
+"""Annotation models that RKML is compared with."""
