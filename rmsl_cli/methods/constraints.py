@@ -1,0 +1,207 @@
+"""Must-links and cannot-links from tags: the five ways of the RKML supplement's Table 7.
+
+The supplement names the ideas and no algorithms, so all five are reconstructions. Functions
+take the view and the labels (1/-1 or 0/1) of the labelled images alone.
+"""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.cluster.hierarchy import fcluster, ward
+from scipy.special import softmax
+from sklearn.cluster import KMeans, kmeans_plusplus
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import pairwise_distances_argmin
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+
+from rmsl_cli.arrays import Array, row_blocks
+from rmsl_cli.errors import NotApplicable
+from rmsl_cli.methods.view import View, fingerprint
+
+CONSTRAINTS = ("topics", "classes", "hierarchy", "joint", "shared_tags")
+
+# Clusters are fitted to this many images at most; the others join the nearest.
+CLUSTERED_IMAGES = 5000
+IMAGES_PER_GROUP = 5
+TOPIC_ROUNDS = 30
+TOPIC_SMOOTHING = 0.05
+VISUAL_DIMENSIONS = 50
+PAPER_SHARED_TAGS = 5
+
+
+def image_groups(
+    view: View, Y: Array, constraints: str = "topics", n_groups: int = 100, seed: int = 0
+) -> Array:
+    """Each image's group, numbered from 0 without gaps. A group's images are must-linked."""
+    if constraints == "shared_tags":
+        raise NotApplicable(
+            "constraints=shared_tags gives pairs, and this method needs groups; "
+            "use topics, classes, hierarchy or joint"
+        )
+    positive = Y > 0
+
+    def compute() -> Array:
+        tags = sparse.csr_array(positive, dtype=np.float64)
+        if constraints == "classes" or (constraints != "joint" and _single_label(tags)):
+            groups = _rarest_tags(positive)
+        elif constraints == "topics":
+            topics = _fit_topics(tags, n_groups, seed)
+            blocks = row_blocks(len(Y), n_groups)
+            groups = np.concatenate([topics.posterior(tags[b]).argmax(axis=1) for b in blocks])
+        elif constraints == "hierarchy":
+            groups = _ward_groups(tags, n_groups, seed)
+        else:
+            groups = _joint_groups(view, tags, n_groups, seed)
+        return np.unique(np.where(positive.any(axis=1), groups, -1), return_inverse=True)[1]
+
+    return view.memo(("groups", fingerprint(positive), constraints, n_groups, seed), compute)
+
+
+def one_hot(groups: Array) -> sparse.csr_array:
+    """The images x groups indicator matrix."""
+    return sparse.csr_array((np.ones(len(groups)), (np.arange(len(groups)), groups)))
+
+
+def group_memberships(view: View, Y: Array, constraints: str, n_groups: int, seed: int) -> Array:
+    """Each image's probability of each group: soft for topics, 0 or 1 for the other ways."""
+    tags = sparse.csr_array(Y > 0, dtype=np.float64)
+    if constraints == "topics" and not _single_label(tags):
+        return _fit_topics(tags, n_groups, seed).posterior(tags)
+    return one_hot(image_groups(view, Y, constraints, n_groups, seed)).toarray()
+
+
+@dataclass(frozen=True)
+class Links:
+    """Images that share `threshold` codes (tags, or a group) must link; with none they cannot."""
+
+    codes: sparse.csr_array
+    threshold: int = 1
+
+    def masks(self, rows: slice) -> tuple[Array, Array]:
+        """The must-links and the cannot-links from some images to all; none to itself."""
+        shared = _shared_codes(self.codes, rows)
+        return shared >= self.threshold, shared == 0
+
+    def sample(self, count: int, seed: int) -> tuple[Array, Array]:
+        """Up to `count` distinct pairs, half of each kind, in random order; and which must link."""
+        rng, n = np.random.default_rng(seed), self.codes.shape[0]
+        found: tuple[list[Array], list[Array]] = ([], [])
+        for rows in row_blocks(n, n):
+            for pairs, mask in zip(found, self.masks(rows), strict=True):
+                later = np.triu(mask, rows.start + 1)
+                pairs.append(np.flatnonzero(later) + rows.start * n)
+        must, cannot = (
+            rng.choice(flat, min(len(flat), count // 2), replace=False)
+            for flat in map(np.concatenate, found)
+        )
+        order = rng.permutation(len(must) + len(cannot))
+        return np.column_stack(np.divmod(np.r_[must, cannot][order], n)), order < len(must)
+
+
+def image_links(view: View, Y: Array, constraints: str, n_groups: int, seed: int) -> Links:
+    """The links that any of the five ways gives.
+
+    `shared_tags` is the paper's "more than 4 shared tags", lowered as far as it must be for
+    half of the images to have a must-link.
+    """
+    if constraints != "shared_tags":
+        return Links(one_hot(image_groups(view, Y, constraints, n_groups, seed)))
+    tags = sparse.csr_array(Y > 0, dtype=np.float64)
+    most = [_shared_codes(tags, rows).max(axis=1) for rows in row_blocks(len(Y), len(Y))]
+    return Links(tags, int(np.clip(np.median(np.concatenate(most)), 1, PAPER_SHARED_TAGS)))
+
+
+def _shared_codes(codes: sparse.csr_array, rows: slice) -> Array:
+    small = codes.astype(np.int16)
+    shared = (small[rows] @ small.T).toarray()
+    np.fill_diagonal(shared[:, rows], -1)
+    return shared
+
+
+def _single_label(tags: sparse.csr_array) -> bool:
+    return bool(tags.sum(axis=1).max() <= 1)
+
+
+def _rarest_tags(positive: Array) -> Array:
+    by_rarity = np.argsort(positive.sum(axis=0), kind="stable")
+    return positive[:, by_rarity].argmax(axis=1)
+
+
+def _clustered_rows(tags: sparse.csr_array, n_groups: int, seed: int) -> tuple[Array, int]:
+    """The tagged images that clusters are fitted to, and how many clusters they support."""
+    tagged = np.flatnonzero(tags.sum(axis=1))
+    rows = np.sort(np.random.default_rng(seed).permutation(tagged)[:CLUSTERED_IMAGES])
+    tag_sets = len({row.tobytes() for row in tags[rows].astype(bool).toarray()})
+    limit = tag_sets if _single_label(tags) else max(2, len(rows) // IMAGES_PER_GROUP)
+    return rows, min(n_groups, tag_sets, limit)
+
+
+def _tag_vectors(tags: sparse.csr_array) -> sparse.csr_matrix:
+    """Unit rows in which rare tags weigh more."""
+    weights = np.log1p(tags.shape[0] / np.maximum(tags.sum(axis=0), 1))
+    return sparse.csr_matrix(normalize(tags * weights))
+
+
+@dataclass(frozen=True)
+class _Topics:
+    """A topic model with one topic per image: a mixture of multinomials over the tags."""
+
+    log_prior: Array
+    log_tag_chance: Array
+
+    @classmethod
+    def estimate(cls, tags: sparse.csr_array, posterior: Array) -> "_Topics":
+        counts = tags.T @ posterior + TOPIC_SMOOTHING
+        return cls(np.log1p(posterior.sum(axis=0)), np.log(counts / counts.sum(axis=0)))
+
+    def posterior(self, tags: sparse.csr_array) -> Array:
+        return softmax(tags @ self.log_tag_chance + self.log_prior, axis=1)
+
+
+def _fit_topics(tags: sparse.csr_array, n_groups: int, seed: int) -> _Topics:
+    rows, count = _clustered_rows(tags, n_groups, seed)
+    tags = tags[rows]
+    vectors = _tag_vectors(tags)
+    centres, _ = kmeans_plusplus(vectors, count, random_state=seed)
+    topics = _Topics.estimate(tags, np.eye(count)[pairwise_distances_argmin(vectors, centres)])
+    for _ in range(TOPIC_ROUNDS):
+        topics = _Topics.estimate(tags, topics.posterior(tags))
+    return topics
+
+
+def _ward_groups(tags: sparse.csr_array, n_groups: int, seed: int) -> Array:
+    rows, count = _clustered_rows(tags, n_groups, seed)
+    if count < 2:
+        return np.zeros(tags.shape[0], dtype=int)
+    vectors = _tag_vectors(tags)
+    cosines = (vectors[rows] @ vectors[rows].T).toarray()[~np.tri(len(rows), dtype=bool)]
+    clusters = fcluster(ward(np.sqrt(np.maximum(2 - 2 * cosines, 0))), count, "maxclust") - 1
+    centres = (normalize(one_hot(clusters).T, "l1") @ vectors[rows]).toarray()
+    groups = pairwise_distances_argmin(vectors, centres)
+    groups[rows] = clusters
+    return groups
+
+
+def _joint_groups(view: View, tags: sparse.csr_array, n_groups: int, seed: int) -> Array:
+    """k-means on tags beside leading principal components, both at unit total variance."""
+    rows, count = _clustered_rows(tags, n_groups, seed)
+    if count < 2:
+        return np.zeros(len(view), dtype=int)
+    vectors, X = _tag_vectors(tags), view.rows(rows)
+    axes = randomized_svd(X - X.mean(axis=0), min(VISUAL_DIMENSIONS, *X.shape), random_state=seed)[
+        2
+    ]
+    parts = [vectors[rows].toarray(), X @ axes.T]
+    tag_scale, visual_scale = (np.sqrt(part.var(axis=0).sum()) or 1.0 for part in parts)
+
+    def joined(index: Array | slice) -> Array:
+        visual = view.rows(index) @ axes.T
+        return np.hstack([vectors[index].toarray() / tag_scale, visual / visual_scale])
+
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        clusters = KMeans(count, n_init=1, max_iter=30, random_state=seed).fit(joined(rows))
+    blocks = row_blocks(len(view), view.shape[1] + tags.shape[1])
+    return np.concatenate([clusters.predict(joined(block)) for block in blocks])
