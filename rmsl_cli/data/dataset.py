@@ -1,6 +1,7 @@
 """Reading a dataset: labels and lists at once, features a few rows at a time."""
 
 import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,9 +11,13 @@ import h5py
 import numpy as np
 
 from rmsl_cli.arrays import Array, row_blocks
+from rmsl_cli.data import layout
 from rmsl_cli.errors import InputError, unknown_name
 
-FORMAT_VERSION = 1
+# One HDF5 read costs about as much as copying this many bytes, so smaller gaps are read through.
+GAP_BYTES = 64 * 2**10
+# Reads this small stay in the processor's cache while their rows are picked or checked.
+SPAN_BYTES = 4 * 2**20
 
 
 @dataclass(frozen=True)
@@ -56,37 +61,90 @@ class Dataset:
         raise InputError(f"{self.source}: {unknown_name('view', name, self.views)}")
 
     def read(self, view: str, rows: Array) -> Array:
-        """Rows of a view in the order asked, in the stored type."""
-        matrix = self.views[view]
+        """Rows of a view (row numbers, or a mask) in the order asked, in the stored type."""
+        matrix, rows = self.views[view], np.asarray(rows)
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.int64)
         if isinstance(matrix, np.ndarray):
             return matrix[rows]
-        wanted, position = np.unique(rows, return_inverse=True)
-        return matrix[wanted][position]
+        if len(rows) and not 0 <= rows.min() <= rows.max() < len(matrix):
+            raise IndexError(f"view {view} has rows 0 to {len(matrix) - 1}")
+        with layout.reading(self.source):
+            return _read_rows(matrix, rows)
 
     def summarize(self, view: str) -> ViewSummary:
         """Hash a view's content and refuse it if a value is not finite."""
         matrix = self.views[view]
         digest, zero_rows = hashlib.sha256(f"{matrix.shape}{matrix.dtype}".encode()), 0
-        for block in row_blocks(*matrix.shape):
-            values = np.ascontiguousarray(matrix[block])
+        for block in row_blocks(len(matrix), matrix.shape[1], SPAN_BYTES):
+            with layout.reading(self.source):
+                values = np.ascontiguousarray(matrix[block])
+            layout.check_finite(values, f"{self.source}: view {view}", block.start)
             digest.update(values.data)
             zero_rows += int((~values.any(axis=1)).sum())
         return ViewSummary(digest.hexdigest(), zero_rows)
 
+    def recipe(self, view: str) -> dict[str, Any]:
+        """How a view was made, as its writer recorded it; empty if nothing was recorded."""
+        try:
+            recipe = json.loads(self.views[view].attrs["recipe"])
+        except (AttributeError, KeyError, TypeError, ValueError):
+            return {}
+        return recipe if isinstance(recipe, dict) else {}
 
-def open_dataset(path: Path) -> Dataset:
-    """Open and validate a dataset file."""
-    file = h5py.File(path, "r", locking=False)
-    labels = file["labels"][:] > 0
-    return Dataset(
-        str(path),
-        dict(file["views"]),
-        labels,
-        list(file["classes"].asstr())
-        if "classes" in file
-        else [str(j) for j in range(labels.shape[1])],
-        file["labeled"][:].astype(bool) if "labeled" in file else np.ones(len(labels), bool),
-        file["split"][:] if "split" in file else None,
-        list(file["ids"].asstr()) if "ids" in file else None,
-        file,
-    )
+    def encoder(self, view: str) -> dict[str, Array]:
+        """The fitted arrays (codebooks, projections) stored with a view; empty if none."""
+        if self._file is None or f"encoders/{view}" not in self._file:
+            return {}
+        with layout.reading(self.source):
+            return {name: array[()] for name, array in self._file["encoders"][view].items()}
+
+    def select(self, rows: Array) -> "Dataset":
+        """The labels and lists of some rows (row numbers, or a mask), without the views."""
+        rows = np.arange(len(self))[rows]
+        split = None if self.split is None else self.split[rows]
+        ids = None if self.ids is None else [self.ids[row] for row in rows]
+        labels, labeled = self.labels[rows], self.labeled[rows]
+        return Dataset(self.source, {}, labels, self.classes, labeled, split, ids)
+
+
+def _read_rows(matrix: h5py.Dataset, rows: Array) -> Array:
+    """Read by slices, which HDF5 serves far faster than a list of rows."""
+    result = np.empty((len(rows), matrix.shape[1]), matrix.dtype)
+    if len(rows) == 0:
+        return result
+    if (np.diff(rows) == 1).all():
+        return matrix[rows[0] : rows[-1] + 1]
+    order = np.argsort(rows, kind="stable")
+    ascending = rows[order]
+    row_bytes = matrix.shape[1] * matrix.dtype.itemsize
+    # A chunk is unpacked whole for any one of its rows, so never visit one twice.
+    chunk = matrix.chunks[0] if matrix.chunks else 1
+    gap = max(GAP_BYTES // row_bytes, chunk)
+    span = max(SPAN_BYTES // (row_bytes * chunk), 1) * chunk
+    starts = 1 + np.flatnonzero((np.diff(ascending) > gap) | (np.diff(ascending // span) > 0))
+    for run, places in zip(np.split(ascending, starts), np.split(order, starts), strict=True):
+        result[places] = matrix[run[0] : run[-1] + 1][run - run[0]]
+    return result
+
+
+def open_dataset(path: Path, need_views: bool = True) -> Dataset:
+    """Open and validate a dataset file; one with labels alone needs `need_views=False`."""
+    file = layout.open_hdf5(Path(path))
+    try:
+        with layout.reading(str(path)):
+            layout.check_version(file)
+            labels, labeled = layout.read_labels(file)
+            n_images, n_classes = labels.shape
+            views = layout.find_views(file, n_images)
+            classes = layout.read_classes(file, n_classes)
+            split = layout.read_flags(file, "split", n_images, "0 (train) or 1 (test)")
+            ids = layout.read_names(file, "ids", n_images, "rows")
+        if need_views and not views:
+            raise InputError(
+                f"{path} has labels but no views yet. Add some with: "
+                f"rmsl-data extract PHOTOS --views resnet50 --out {path}"
+            )
+    except BaseException:
+        file.close()
+        raise
+    return Dataset(str(path), views, labels, classes, labeled, split, ids, file)

@@ -1,0 +1,232 @@
+"""Format version 1 of the dataset file: what each part must be, and the error if it is not."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.data.text import decode, describe_content
+from rmsl_cli.errors import InputError
+
+FORMAT_VERSION = 1
+NUMERIC_KINDS = "biuf"
+
+
+def _convert_hint(path: object) -> str:
+    return f"Convert it with: rmsl-data import arrays {path} --out FILE.h5"
+
+
+@contextmanager
+def reading(source: str) -> Iterator[None]:
+    """Turn HDF5's own errors into one that names the file."""
+    try:
+        yield
+    except (OSError, RuntimeError, KeyError) as error:
+        raise InputError(
+            f"{source} is incomplete or damaged ({error}). Copy or import it again."
+        ) from error
+
+
+def open_hdf5(path: Path) -> h5py.File:
+    """Open any HDF5 file for reading, without the locks that network file systems refuse."""
+    if not path.is_file():
+        raise InputError(f"{path} {'is a folder, not a file' if path.is_dir() else 'is missing'}.")
+    with path.open("rb") as stream:
+        start = stream.read(512)
+    if not h5py.is_hdf5(path):
+        raise InputError(
+            f"{path} has the wrong format: it is {describe_content(start)}, not HDF5. "
+            "Make a dataset file with rmsl-data import."
+        )
+    with reading(str(path)):
+        try:
+            return h5py.File(path, "r", locking=False)
+        except OSError:
+            # HDF5 insists on the same locking as a handle that this process already holds.
+            return h5py.File(path, "r")
+
+
+def check_finite(block: Array, where: str, first_row: int = 0) -> None:
+    """Refuse NaN and infinity, naming the first one's place."""
+    if block.dtype.kind == "f" and not np.isfinite(block).all():
+        row, column = np.argwhere(~np.isfinite(block))[0]
+        raise InputError(
+            f"{where}, row {first_row + row + 1}, column {column + 1} (counting from 1) is "
+            f"{block[row, column]}. Every value must be a finite number: fill or remove it."
+        )
+
+
+def check_view_names(names: Iterable[str], where: str) -> None:
+    """Refuse names that `views=A+B`, which ignores letter case, could not select."""
+    seen: dict[str, str] = {}
+    for name in names:
+        if not name.strip(". ") or "+" in name or "/" in name:
+            raise InputError(f"{where}: '{name}' cannot name a view. Use a name without + or /.")
+        if name.lower() in seen:
+            raise InputError(
+                f"{where}: two views are named '{seen[name.lower()]}' and '{name}', "
+                "and letter case does not tell views apart. Rename one."
+            )
+        seen[name.lower()] = name
+
+
+def check_class_names(classes: list[str], where: str) -> None:
+    """Refuse a class that is named twice."""
+    for name, count in Counter(classes).items():
+        if count > 1:
+            raise InputError(f"{where}: {count} classes are named '{name}'. Rename or merge them.")
+
+
+def check_version(file: h5py.File) -> None:
+    """Refuse a file from a later release; one with no version is version 1."""
+    stored = np.ravel(file.attrs.get("format_version", FORMAT_VERSION))
+    try:
+        version = float(stored.item())
+    except (TypeError, ValueError):
+        version = np.nan
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{file.filename} has format version {version:g}, and this rmsl reads version "
+            f"{FORMAT_VERSION}. Upgrade rmsl."
+        )
+    if version != FORMAT_VERSION:
+        raise InputError(f"{file.filename}: format_version is {stored}. Set it to 1.")
+
+
+def _member(group: h5py.Group, name: str) -> h5py.Dataset | h5py.Group | None:
+    """An entry whose values lie in this file: HDF5 would read some absent files as zeros."""
+    link = group.get(name, getlink=True)
+    if link is None:
+        return None
+    path, where = group.file.filename, f"{group.name.rstrip('/')}/{name}"
+    if not isinstance(link, h5py.ExternalLink):
+        member = group.get(name)
+        if member is None:
+            raise InputError(f"{path}: {where} is a link that leads nowhere. Store an array there.")
+        elsewhere = isinstance(member, h5py.Dataset) and (member.is_virtual or member.external)
+        if not elsewhere and member.file.filename == path:
+            return member
+    raise InputError(
+        f"{path}: {where} links to another file, and a dataset file must hold its own values. "
+        + _convert_hint(path)
+    )
+
+
+def _array(group: h5py.Group, name: str) -> h5py.Dataset | None:
+    member = _member(group, name)
+    if member is not None and not (isinstance(member, h5py.Dataset) and member.shape):
+        path = group.file.filename
+        raise InputError(f"{path}: {member.name} is not an array. {_convert_hint(path)}")
+    return member
+
+
+def _check_matrix(array: h5py.Dataset, columns: str) -> None:
+    path = array.file.filename
+    if array.ndim != 2 or 0 in array.shape or array.dtype.kind not in NUMERIC_KINDS:
+        raise InputError(
+            f"{path}: {array.name} has shape {array.shape} and type {array.dtype}; it must be a "
+            f"matrix of numbers, images x {columns}. {_convert_hint(path)}"
+        )
+
+
+def _vector(file: h5py.File, name: str, length: int, unit: str) -> Array | None:
+    array = _array(file, name)
+    if array is None:
+        return None
+    if array.shape not in {(length,), (length, 1), (1, length)}:
+        raise InputError(
+            f"{file.filename}: /{name} has shape {array.shape}, but /labels has {length} {unit}. "
+            f"Store one value for each, or leave /{name} out."
+        )
+    return array[()].ravel()
+
+
+def read_flags(file: h5py.File, name: str, length: int, meaning: str) -> Array | None:
+    """An optional 0 or 1 for each image."""
+    values = _vector(file, name, length, "rows")
+    if values is None:
+        return None
+    numeric = values.dtype.kind in NUMERIC_KINDS
+    wrong = np.flatnonzero(~np.isin(values, (0, 1))) if numeric else [0]
+    if len(wrong):
+        raise InputError(
+            f"{file.filename}: /{name}, row {wrong[0] + 1} (counting from 1) is "
+            f"{as_text(values[wrong[0]])}. Use the number {meaning}."
+        )
+    return values.astype(np.int8)
+
+
+def as_text(value: object) -> str:
+    """A stored name as text, whether it was bytes, text or a number."""
+    return decode(value) if isinstance(value, bytes) else str(value)
+
+
+def read_names(file: h5py.File, name: str, length: int, unit: str) -> list[str] | None:
+    """An optional list of names."""
+    values = _vector(file, name, length, unit)
+    return None if values is None else [as_text(value) for value in values.tolist()]
+
+
+def read_classes(file: h5py.File, n_classes: int) -> list[str]:
+    """The class names, or the column numbers if there are none."""
+    classes = read_names(file, "classes", n_classes, "columns") or list(map(str, range(n_classes)))
+    check_class_names(classes, f"{file.filename}: /classes")
+    return classes
+
+
+def read_labels(file: h5py.File) -> tuple[Array, Array]:
+    """The 0/1 labels, and which rows are labelled."""
+    path, array = file.filename, _array(file, "labels")
+    if array is None:
+        raise InputError(
+            f"{path} is not a dataset file: it has no /labels (it holds "
+            f"{', '.join(list(file)[:8]) or 'nothing'}). {_convert_hint(path)}"
+        )
+    _check_matrix(array, "classes")
+    values = array[()]
+    flags = read_flags(file, "labeled", len(values), "1 (labels known) or 0 (unknown)")
+    labeled = np.ones(len(values), bool) if flags is None else flags.astype(bool)
+    # What an unlabelled row holds, be it NaN or a withheld answer, must reach nobody.
+    values[~labeled] = 0
+    positive, negative, zero = values == 1, values == -1, values == 0
+    known = positive | negative | zero
+    if not known.all():
+        row, column = np.argwhere(~known)[0]
+        raise InputError(
+            f"{path}: /labels, row {row + 1}, column {column + 1} (counting from 1) is "
+            f"{values[row, column]}; it must be 1 (has the class) or 0. {_convert_hint(path)}"
+        )
+    if negative.any():
+        # The paper's coding: 1, -1, and a row of zeros for an unlabelled image.
+        labeled &= ~zero.all(axis=1)
+        mixed = np.flatnonzero(labeled & zero.any(axis=1))
+        if len(mixed):
+            raise InputError(
+                f"{path}: /labels uses both -1 and 0 (see row {mixed[0] + 1}, counting from 1), "
+                f"so either may mean absent or unknown. {_convert_hint(path)} --label-coding ..."
+            )
+    return positive, labeled
+
+
+def find_views(file: h5py.File, n_images: int) -> dict[str, h5py.Dataset]:
+    """The views in the order written, or by name if the file did not record an order."""
+    path, group = file.filename, _member(file, "views")
+    if not isinstance(group, h5py.Group):
+        raise InputError(
+            f"{path} is not a dataset file: it has no group /views. {_convert_hint(path)}"
+        )
+    check_view_names(group, path)
+    views = {name: array for name in group if (array := _array(group, name)) is not None}
+    for name, array in views.items():
+        _check_matrix(array, "features")
+        if len(array) != n_images:
+            turned = " It looks transposed." if array.shape[1] == n_images else ""
+            raise InputError(
+                f"{path}: view {name} has {len(array)} rows, but /labels has {n_images}.{turned} "
+                "Store one row per image in both."
+            )
+    return views

@@ -1,0 +1,155 @@
+"""Writing dataset files: a block of rows at a time, under a temporary name until complete."""
+
+import json
+import shutil
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from rmsl_cli.arrays import Array, row_blocks
+from rmsl_cli.data import layout
+from rmsl_cli.data.dataset import Dataset, open_dataset
+from rmsl_cli.errors import InputError
+from rmsl_cli.files import atomic_path
+
+_ROW_PARTS = {"views", "labels", "classes", "ids", "split", "labeled"}
+
+
+class DatasetWriter:
+    """Adds views to a file that `create_dataset` or `extend_dataset` is writing."""
+
+    def __init__(self, file: h5py.File, path: Path) -> None:
+        self._file = file
+        self._path = path
+
+    def add_view(
+        self,
+        name: str,
+        blocks: Array | Iterable[Array],
+        recipe: Mapping[str, Any] | None = None,
+        encoder: Mapping[str, Array] | None = None,
+    ) -> None:
+        """Store a matrix, or consecutive blocks of its rows, in the first block's type.
+
+        `recipe` (JSON values) says how the view was made and `encoder` holds its fitted arrays;
+        `Dataset.recipe` and `Dataset.encoder` give them back.
+        """
+        views, n_images = self._file["views"], len(self._file["labels"])
+        layout.check_view_names([*views, name], str(self._path))
+        stored, n_rows = None, 0
+        for block in [blocks] if isinstance(blocks, np.ndarray) else blocks:
+            layout.check_finite(block, f"view {name}", n_rows)
+            if stored is None:
+                self._check_space(name, n_images * block.shape[1] * block.itemsize)
+                stored = views.create_dataset(name, (n_images, block.shape[1]), block.dtype)
+            if block.shape[1] != stored.shape[1] or not np.can_cast(block.dtype, stored.dtype):
+                raise ValueError(f"the blocks of view {name} differ in width or type")
+            if n_rows + len(block) <= n_images:
+                stored[n_rows : n_rows + len(block)] = block
+            n_rows += len(block)
+        if stored is None or n_rows != n_images:
+            raise InputError(
+                f"view {name} has {n_rows} rows, but the labels have {n_images}. "
+                "Both need one row per image."
+            )
+        if recipe:
+            stored.attrs["recipe"] = json.dumps(recipe, default=str, ensure_ascii=False)
+        for key, array in (encoder or {}).items():
+            self._file[f"encoders/{name}/{key}"] = array
+
+    def _check_space(self, name: str, n_bytes: int) -> None:
+        free = shutil.disk_usage(self._path.parent).free
+        if n_bytes > free:
+            raise InputError(
+                f"{self._path}: view {name} needs {n_bytes / 1e9:.1f} GB and the disk has "
+                f"{free / 1e9:.1f} GB free. Make room, or write to another disk."
+            )
+
+
+def _write_labels(file: h5py.File, dataset: Dataset) -> None:
+    layout.check_class_names(dataset.classes, dataset.source)
+    if 0 in dataset.labels.shape:
+        raise InputError(f"{dataset.source}: no {'class' if len(dataset) else 'image'} to write.")
+    file.attrs["format_version"] = layout.FORMAT_VERSION
+    file.create_group("views", track_order=True)
+    labels = (dataset.labels > 0).view(np.uint8)
+    file.create_dataset("labels", data=labels, compression="gzip", compression_opts=1)
+    file.create_dataset("classes", data=dataset.classes, dtype=h5py.string_dtype())
+    if dataset.ids is not None:
+        # A file name that is not UTF-8 cannot be stored as it is.
+        ids = [name.encode(errors="replace") for name in dataset.ids]
+        file.create_dataset("ids", data=ids, dtype=h5py.string_dtype())
+    if dataset.split is not None:
+        file["split"] = np.asarray(dataset.split, np.int8)
+    if not dataset.labeled.all():
+        file["labeled"] = np.asarray(dataset.labeled, bool)
+
+
+def _copy_view(writer: DatasetWriter, dataset: Dataset, name: str, rows: Array) -> None:
+    width = dataset.views[name].shape[1]
+    blocks = (dataset.read(name, rows[block]) for block in row_blocks(len(rows), width))
+    writer.add_view(name, blocks, dataset.recipe(name), dataset.encoder(name))
+
+
+@contextmanager
+def create_dataset(path: Path, dataset: Dataset) -> Iterator[DatasetWriter]:
+    """Write a dataset's labels, lists and views (it may have none), then any views added.
+
+    The file takes its name only if the block ends without an error.
+    """
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file, such as {path / 'dataset.h5'}.")
+    with atomic_path(path) as temporary, h5py.File(temporary, "w", locking=False) as file:
+        _write_labels(file, dataset)
+        writer = DatasetWriter(file, path)
+        for name in dataset.views:
+            _copy_view(writer, dataset, name, np.arange(len(dataset)))
+        yield writer
+        # Nothing is published that could not be opened again.
+        layout.read_names(file, "ids", len(dataset), "rows")
+        layout.read_classes(file, dataset.labels.shape[1])
+        layout.read_flags(file, "split", len(dataset), "0 (train) or 1 (test)")
+
+
+def write_dataset(path: Path, dataset: Dataset) -> None:
+    """Write a dataset as it is."""
+    with create_dataset(path, dataset):
+        pass
+
+
+def _identity(path: Path) -> tuple[int, int, int]:
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+@contextmanager
+def extend_dataset(
+    path: Path, *, replace: Collection[str] = (), keep: Array | None = None
+) -> Iterator[DatasetWriter]:
+    """Add views to a copy of a file, which takes the file's place if the block ends well.
+
+    The views named in `replace` are left out of the copy. `keep` (row numbers, or a mask)
+    leaves the other images out, with their labels and their rows of every view.
+    """
+    dropped = {name.lower() for name in replace}
+    with open_dataset(path, need_views=False) as old:
+        before, old_file = _identity(path), old._file
+        assert old_file is not None
+        rows = np.arange(len(old))[slice(None) if keep is None else keep]
+        with create_dataset(path.resolve(), old.select(rows)) as writer:
+            file = writer._file
+            file.attrs.update(old_file.attrs)
+            for name in set(old_file) - _ROW_PARTS - {"encoders"}:
+                old_file.copy(name, file)
+            for name, view in old.views.items():
+                if name.lower() not in dropped:
+                    _copy_view(writer, old, name, rows)
+                    file["views"][name].attrs.update(view.attrs)
+            yield writer
+            if _identity(path) != before:
+                raise InputError(f"{path} was changed by another program meanwhile. Run again.")
+            shutil.copymode(path, file.filename)
