@@ -192,22 +192,27 @@ def read_labels(file: h5py.File) -> tuple[Array, Array]:
     labeled = np.ones(len(values), bool) if flags is None else flags.astype(bool)
     # What an unlabelled row holds, be it NaN or a withheld answer, must reach nobody.
     values[~labeled] = 0
+    fix = f"Store 1 (has the class) or 0. {_convert_hint(path)}"
+    return decode_labels(values, labeled, f"{path}: /labels", fix)
+
+
+def decode_labels(values: Array, labeled: Array, where: str, fix: str) -> tuple[Array, Array]:
+    """Labels and labelled rows from a 0/1 matrix, or from the paper's 1, -1 and rows of zeros."""
     positive, negative, zero = values == 1, values == -1, values == 0
     known = positive | negative | zero
     if not known.all():
         row, column = np.argwhere(~known)[0]
         raise InputError(
-            f"{path}: /labels, row {row + 1}, column {column + 1} (counting from 1) is "
-            f"{values[row, column]}; it must be 1 (has the class) or 0. {_convert_hint(path)}"
+            f"{where}, row {row + 1}, column {column + 1} (counting from 1) is "
+            f"{values[row, column]}, which is no label. {fix}"
         )
     if negative.any():
-        # The paper's coding: 1, -1, and a row of zeros for an unlabelled image.
-        labeled &= ~zero.all(axis=1)
+        labeled = labeled & ~zero.all(axis=1)
         mixed = np.flatnonzero(labeled & zero.any(axis=1))
         if len(mixed):
             raise InputError(
-                f"{path}: /labels uses both -1 and 0 (see row {mixed[0] + 1}, counting from 1), "
-                f"so either may mean absent or unknown. {_convert_hint(path)} --label-coding ..."
+                f"{where} holds both -1 and 0 (see row {mixed[0] + 1}, counting from 1): "
+                f"which means absent, and which unknown? {fix}"
             )
     return positive, labeled
 

@@ -1,8 +1,16 @@
 """Text as people and programs save it: any common encoding and line end."""
 
 import codecs
+import csv
+import io
+import re
 import unicodedata
+from collections.abc import Iterator, Sequence
 
+from rmsl_cli.errors import InputError
+
+# A code fence, or the line that tells Excel the separator.
+_NOT_A_ROW = re.compile(r"```|sep=.?$", re.IGNORECASE)
 _MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -65,3 +73,51 @@ def tidy(text: str) -> str:
         text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
         text = text.replace("\ufeff", "").replace("\u200b", "")
     return text.strip()
+
+
+def text_of(data: bytes, source: str) -> str:
+    """A text file's content with plain line ends; anything but text is refused."""
+    start = data[:512]
+    kind = "text" if marked_encoding(start) else describe_content(start)
+    if kind not in ("text", "empty"):
+        raise InputError(
+            f"{source} has the wrong format: it is {kind}, not plain text. "
+            "Download it again, or save it as CSV or text."
+        )
+    text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\0", "").rstrip("\x1a")
+
+
+def numbered_lines(text: str) -> list[tuple[int, str]]:
+    """The lines that hold something, tidied, each with its number in the file."""
+    lines = enumerate(map(tidy, text.split("\n")), 1)
+    return [(number, line) for number, line in lines if line and not line.startswith("```")]
+
+
+def split_rows(text: str, separator: str, source: str) -> Iterator[tuple[int, list[str]]]:
+    """The tidied cells of each row that holds something, with the row's first line number.
+
+    The separator " " stands for any run of blanks.
+    """
+    stream = io.StringIO(text.replace("\t", " ") if separator == " " else text)
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for row in reader:
+            cells = [tidy(cell) for cell in row if cell or separator != " "]
+            if any(cells) and not _NOT_A_ROW.match(cells[0]):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{source}, line {line}: {error}. Is a quote left open?") from error
+
+
+def listing(names: Sequence[object], limit: int = 10) -> str:
+    """The first few of many names, for a message."""
+    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(map(str, names[:limit])) + more
+
+
+def natural_key(name: str) -> list[tuple[str, int]]:
+    """A sort key that puts im2 before im10 and ignores letter case."""
+    return [(word, int(digits or -1)) for word, digits in re.findall(r"(\D*)(\d*)", name.lower())]
