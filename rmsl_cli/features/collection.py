@@ -1,0 +1,176 @@
+"""A set of readable photos, and parallel, resumable passes over it."""
+
+import hashlib
+import sys
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from joblib import cpu_count
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.features.cache import Shelf, default_folder, make_key
+from rmsl_cli.features.encoder import Batch, Encoder
+from rmsl_cli.features.photos import BrokenPhoto, Photo
+
+S = TypeVar("S")
+T = TypeVar("T")
+
+BATCH_PHOTOS = 16
+BLOCK_PHOTOS = 256
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """How many threads to use (default: one per core), and the cache's folder."""
+
+    jobs: int | None = None
+    cache: Path | None = None
+
+    @property
+    def folder(self) -> Path:
+        """The cache's folder."""
+        return self.cache or default_folder()
+
+    def map(
+        self, work: Callable[[Sequence[S]], T], items: Sequence[S], title: str
+    ) -> Generator[tuple[Sequence[S], T], None, None]:
+        """Each batch of items with its result, in order, with few batches in memory at once."""
+        if not items:
+            return
+        jobs = self.jobs or cpu_count()
+        running: deque[tuple[Sequence[S], Future[T]]] = deque()
+        starts = iter(range(0, len(items), BATCH_PHOTOS))
+        # Decoding, BLAS and the networks release the interpreter lock, so threads are enough,
+        # and they share one copy of the weights.
+        pool = ThreadPoolExecutor(jobs)
+        with threadpool_limits(1), _progress(len(items), title) as bar:
+            try:
+                while True:
+                    while len(running) < 2 * jobs and (start := next(starts, None)) is not None:
+                        batch = items[start : start + BATCH_PHOTOS]
+                        running.append((batch, pool.submit(work, batch)))
+                    if not running:
+                        return
+                    batch, future = running.popleft()
+                    yield batch, future.result()
+                    bar.update(len(batch))
+            finally:
+                pool.shutdown(cancel_futures=True)
+
+
+def _progress(total: int, title: str) -> tqdm:
+    # A log file gets a line now and then, not ten a second.
+    interval = 0.2 if sys.stderr.isatty() else 30
+    return tqdm(
+        total=total, desc=title, unit=" photos", delay=1, mininterval=interval, maxinterval=60
+    )
+
+
+@dataclass(frozen=True)
+class Collection:
+    """Photos known to be readable, each with the digest of its file's content."""
+
+    photos: list[Photo]
+    digests: list[str]
+    workspace: Workspace
+
+    def __len__(self) -> int:
+        return len(self.photos)
+
+    def subset(self, rows: Sequence[int] | Array) -> "Collection":
+        """Some of the photos."""
+        photos, digests = [self.photos[row] for row in rows], [self.digests[row] for row in rows]
+        return Collection(photos, digests, self.workspace)
+
+    def shelf(self, key: str) -> Shelf:
+        """The cached results of one kind, by photo digest."""
+        return Shelf(self.workspace.folder, key)
+
+    def batches(self, work: Callable[[Batch], T], title: str) -> Iterator[T]:
+        """The results of `work` on all the photos, a batch at a time, uncached."""
+        results = self.workspace.map(
+            lambda photos: work(Batch([photo.decode() for photo in photos])), self.photos, title
+        )
+        return (result for _, result in results)
+
+    def compute(self, tasks: Mapping[str, Callable[[Batch], list[bytes]]], title: str) -> None:
+        """Put each task's result for each photo on the shelf of its key, unless it is there."""
+        missing = {key: self.shelf(key).missing(self.digests) for key in tasks}
+        photo_of = dict(zip(self.digests, self.photos, strict=True))
+        pending = [digest for digest in photo_of if any(digest in m for m in missing.values())]
+
+        def work(digests: Sequence[str]) -> dict[str, list[bytes]]:
+            batch = Batch([photo_of[digest].decode() for digest in digests])
+            return {key: tasks[key](batch) for key in tasks if not missing[key].isdisjoint(digests)}
+
+        with closing(self.workspace.map(work, pending, title)) as results:
+            for digests, entries in results:
+                for key, values in entries.items():
+                    self.shelf(key).put(zip(digests, values, strict=True))
+
+    def encode(self, encoders: Mapping[str, Encoder]) -> None:
+        """Fill the cache with these views of every photo; `blocks` then reads them."""
+        needed = {
+            name: encoder
+            for name, encoder in encoders.items()
+            if self.shelf(encoder.key).missing(self.digests)
+        }
+        for encoder in needed.values():
+            encoder.prepare()
+        tasks = {encoder.key: _row_bytes(encoder) for encoder in needed.values()}
+        self.compute(tasks, "+".join(needed))
+
+    def blocks(self, encoder: Encoder) -> Iterator[Array]:
+        """The encoded rows in the photos' order, a bounded block at a time."""
+        for start in range(0, len(self), BLOCK_PHOTOS):
+            rows = self.shelf(encoder.key).get(self.digests[start : start + BLOCK_PHOTOS])
+            yield np.stack([np.frombuffer(row, dtype="<f4") for row in rows])
+
+
+def _row_bytes(encoder: Encoder) -> Callable[[Batch], list[bytes]]:
+    return lambda batch: [row.tobytes() for row in encoder.encode(batch).astype("<f4")]
+
+
+def check_photos(
+    photos: Sequence[Photo], workspace: Workspace
+) -> tuple[Collection, dict[int, str]]:
+    """The readable photos, and the cause of failure by position for each of the others.
+
+    A file is read again only if its size or time has changed since it was last found readable.
+    """
+    shelf = Shelf(workspace.folder, make_key("files"))
+    stamps, broken = {}, {}
+    for row, photo in enumerate(photos):
+        try:
+            stamps[row] = photo.stamp()
+        except OSError as error:
+            broken[row] = error.strerror or str(error)
+
+    def check(rows: Sequence[int]) -> list[tuple[str, bytes]]:
+        entries = []
+        for row in rows:
+            try:
+                photos[row].decode()
+            except BrokenPhoto as error:
+                broken[row] = error.cause
+            else:
+                digest = hashlib.sha256(photos[row].location.read_bytes()).digest()[:16]
+                entries.append((stamps[row], digest))
+        return entries
+
+    unknown = shelf.missing(stamps.values())
+    pending = [row for row, stamp in stamps.items() if stamp in unknown]
+    for _, entries in workspace.map(check, pending, "checking"):
+        shelf.put(entries)
+    sound = [row for row in stamps if row not in broken]
+    digests = [digest.hex() for digest in shelf.get([stamps[row] for row in sound])]
+    collection = Collection([photos[row] for row in sound], digests, workspace)
+    return collection, dict(sorted(broken.items()))

@@ -1,0 +1,1 @@
+"""Views from pretrained networks, run by ONNX Runtime."""

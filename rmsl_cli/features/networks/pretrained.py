@@ -1,0 +1,128 @@
+"""A view from any pretrained network: the whole photo in, its pooled last features out."""
+
+import re
+from math import sqrt
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.errors import InputError
+from rmsl_cli.features.encoder import Batch, Encoder
+from rmsl_cli.features.extras import require
+from rmsl_cli.features.networks.resnet import build_resnet
+from rmsl_cli.features.networks.runtime import Session
+from rmsl_cli.features.networks.transformer import build_transformer
+from rmsl_cli.features.networks.weights import Weights, find_weights
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_IMAGENET_MEAN, _IMAGENET_STD = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
+_POOLED_OUTPUTS = ("image_embeds", "last_hidden_state")
+_WIDEST_ASPECT = 2.0
+
+
+class Network(Encoder):
+    """An encoder whose weights stay in their own file; the recipe holds its digest."""
+
+    def __init__(self, recipe: dict[str, Any], weights: Weights | None = None) -> None:
+        super().__init__(recipe)
+        self._weights = weights
+
+    def weights(self) -> Weights:
+        """The weights that the recipe was made with."""
+        if self._weights is None:
+            found = find_weights(self.recipe["source"])
+            if found.digest() != self.recipe["sha256"]:
+                raise InputError(
+                    f"the weights of {found.source} have changed since this view was made, so new "
+                    "photos would not be encoded alike. Restore them, or make the view again."
+                )
+            self._weights = found
+        return self._weights
+
+
+class Pretrained(Network):
+    """A ResNet, ViT or DINOv2 given by its weights, or any network given as ONNX."""
+
+    @classmethod
+    def find(cls, source: str) -> "Pretrained":
+        """The encoder for a hub name, a folder or a file."""
+        weights = find_weights(source)
+        recipe = {"kind": "network", "source": weights.source, "sha256": weights.digest()}
+        return cls(recipe | {"family": _family(weights)} | _preprocessing(weights), weights)
+
+    def prepare(self) -> None:
+        weights = self.weights()
+        self._session = Session(weights.path if weights.is_onnx else self._build(), weights.source)
+        outputs = self._session.outputs
+        self._output = next((name for name in _POOLED_OUTPUTS if name in outputs), outputs[0])
+
+    def _build(self) -> bytes:
+        weights, reader = self.weights(), require("safetensors.numpy", "networks")
+        build = build_resnet if self.recipe["family"] == "resnet" else build_transformer
+        try:
+            return build(weights.config, reader.load_file(weights.path))
+        except (KeyError, TypeError, require("safetensors", "networks").SafetensorError) as error:
+            raise InputError(
+                f"{weights.path} does not hold the whole float weights of a "
+                f"{self.recipe['family']} ({error!r}). Download it again, or give an ONNX export."
+            ) from error
+
+    def encode(self, batch: Batch) -> Array:
+        photos = [self.pixels(image) for image in batch.images]
+        return np.stack([_pool(last) for (last,) in self._session.run(photos, [self._output])])
+
+    def pixels(self, image: "Image") -> Array:
+        """The whole photo at the network's own pixel count, normalised, 3 x height x width.
+
+        The usual centre crop would cut away things that a tag may name.
+        """
+        from PIL.Image import Resampling
+
+        side, unit = self.recipe["side"], self.recipe["unit"]
+        stretch = sqrt(np.clip(image.width / image.height, 1 / _WIDEST_ASPECT, _WIDEST_ASPECT))
+        size = (unit * round(side * stretch / unit), unit * round(side / stretch / unit))
+        if self.recipe["family"] == "onnx":
+            # An exported graph may hold a size that its input does not declare.
+            size = self._session.size or (side, side)
+        values = np.asarray(image.resize(size, Resampling.BICUBIC), dtype=np.float32) / 255
+        mean, std = (np.float32(self.recipe[name]) for name in ("mean", "std"))
+        return ((values - mean) / std).transpose(2, 0, 1)
+
+
+def _pool(last: Array) -> Array:
+    """A map's mean over positions; or the class token beside the mean of the patch tokens."""
+    last = last.astype(np.float32)
+    if last.ndim == 2:
+        return np.concatenate([last[0], last[1:].mean(axis=0)])
+    return last.reshape(len(last), -1).mean(axis=1)
+
+
+def _family(weights: Weights) -> str:
+    config = weights.config
+    if weights.is_onnx:
+        return "onnx"
+    kind = str(config.get("model_type") or config.get("architecture") or "unknown")
+    activation = config.get("hidden_act")
+    if (kind, activation) == ("resnet", "relu") or re.fullmatch(r"(wide_)?resnet\d+(_2)?", kind):
+        return "resnet"
+    if kind in ("vit", "dinov2") and activation == "gelu" and not config.get("use_swiglu_ffn"):
+        return "transformer"
+    raise InputError(
+        f"{weights.source}: its architecture ({kind}, by config.json) is not a plain ResNet, ViT "
+        "or DINOv2. Name an ONNX export of it instead: NAME=model.onnx or NAME=owner/model/FILE.onnx."
+    )
+
+
+def _preprocessing(weights: Weights) -> dict[str, Any]:
+    """The input's side, the multiple that sizes are rounded to, and the channel statistics."""
+    settings, timm = weights.preprocessing, weights.config.get("pretrained_cfg", {})
+    size = settings.get("crop_size") or settings.get("size") or timm.get("input_size", [224])[-1]
+    return {
+        "side": min(size.values()) if isinstance(size, dict) else size,
+        "unit": weights.config.get("patch_size", 16),
+        "mean": settings.get("image_mean") or timm.get("mean", _IMAGENET_MEAN),
+        "std": settings.get("image_std") or timm.get("std", _IMAGENET_STD),
+    }

@@ -1,0 +1,182 @@
+"""Finding photos in folders and zip archives, and decoding them to upright 8-bit RGB."""
+
+import io
+import os
+import re
+import unicodedata
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rmsl_cli.errors import InputError
+from rmsl_cli.features.extras import require
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp"}
+    | {".ppm", ".pgm", ".pbm", ".pnm", ".jp2", ".avif", ".heic", ".heif"}
+)
+# Large photos are shrunk as they are read, to a shorter side of this many pixels or up to twice it.
+WORKING_SIDE = 512
+
+_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "PPM", "JPEG2000", "AVIF", "HEIF")
+_SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN")
+# Folders of rmsl-tag's thumbnails, which must not be taken for photos on the next run.
+THUMBNAILS_SUFFIX = ".thumbnails"
+
+
+class BrokenPhoto(InputError):
+    """A photo that cannot be read whole."""
+
+    def __init__(self, photo: "Photo", cause: str) -> None:
+        super().__init__(f"{photo.location}: {cause}")
+        self.cause = cause
+
+
+@dataclass(frozen=True)
+class Photo:
+    """A photo's name in a dataset, and the file or zip member that holds it."""
+
+    name: str
+    location: Path | zipfile.Path
+
+    def stamp(self) -> str:
+        """A text that changes when the file does, found without reading it."""
+        if isinstance(self.location, zipfile.Path):
+            member = self.location.root.getinfo(self.location.at)
+            return ascii((os.path.abspath(str(self.location)), member.file_size, member.CRC))
+        found = self.location.stat()
+        times = (found.st_mtime_ns, found.st_ctime_ns)
+        return ascii((os.path.abspath(self.location), found.st_size, found.st_ino, *times))
+
+    def decode(self) -> "Image":
+        """The photo as a person sees it: upright, 8-bit RGB, transparency on white."""
+        pillow, formats = require("PIL.Image", "photos"), _formats()
+        try:
+            content = self.location.read_bytes()
+            return _upright_rgb(pillow.open(io.BytesIO(content), formats=formats))
+        except pillow.UnidentifiedImageError as error:
+            raise BrokenPhoto(self, _why_unidentified(content)) from error
+        # Damaged files make Pillow's and zipfile's readers raise errors of every kind.
+        except Exception as error:
+            raise BrokenPhoto(self, getattr(error, "strerror", None) or str(error)) from error
+
+
+@dataclass(frozen=True)
+class Found:
+    """The photos of a source in natural order (im2 before im10), and the other files' names."""
+
+    photos: list[Photo]
+    ignored: list[str]
+
+
+def find_photos(source: Path) -> Found:
+    """All photos in a folder and its subfolders, in a zip archive, or one photo."""
+    photos, ignored = [], []
+    for name, location in _files(source):
+        if is_photo_name(name):
+            photos.append(Photo(_clean_name(name), location))
+        else:
+            ignored.append(_clean_name(name))
+    if not photos:
+        raise InputError(
+            f"{source} holds no photo ({len(ignored)} other files). Give a folder or a zip "
+            f"archive with files that end in {', '.join(sorted(SUFFIXES))}."
+        )
+    return Found(sorted(photos, key=lambda photo: _natural_order(photo.name)), sorted(ignored))
+
+
+def is_photo_name(name: str) -> bool:
+    """Whether a relative path names a photo, and not a hidden or system file."""
+    path = PurePosixPath(name)
+    return path.suffix.lower() in SUFFIXES and not any(
+        part.startswith(".") or part in _SYSTEM_FOLDERS or part.endswith(THUMBNAILS_SUFFIX)
+        for part in path.parts
+    )
+
+
+def _files(source: Path) -> Iterator[tuple[str, Path | zipfile.Path]]:
+    if source.is_dir():
+        yield from ((path.relative_to(source).as_posix(), path) for path in _walk(source))
+    elif not source.exists():
+        raise InputError(f"{source} does not exist; give a folder or a zip archive of photos.")
+    elif source.suffix.lower() in SUFFIXES:
+        yield source.name, source
+    else:
+        try:
+            archive = zipfile.ZipFile(source)
+        except zipfile.BadZipFile as error:
+            raise InputError(
+                f"{source} is not a folder, a photo or a whole zip archive. "
+                "Unpack it, or download it again if it was cut short."
+            ) from error
+        for member in archive.infolist():
+            if not member.is_dir():
+                yield member.filename.replace("\\", "/"), zipfile.Path(archive, member.filename)
+
+
+def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """Files at any depth, following links except those that lead back up."""
+    real = folder.resolve()
+    if real in above:
+        return
+    for path in folder.iterdir():
+        if not path.is_dir():
+            yield path
+        elif not path.name.startswith(".") and not path.name.endswith(THUMBNAILS_SUFFIX):
+            yield from _walk(path, above | {real})
+
+
+def _clean_name(name: str) -> str:
+    # macOS decomposes accents in file names, and old disks hold names that are not UTF-8.
+    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
+
+
+def _natural_order(name: str) -> tuple[list[str | int], str]:
+    parts = re.split(r"([0-9]+)", name.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
+
+
+@cache
+def _formats() -> list[str]:
+    """The photo formats that can be read here; Pillow's others include PostScript programs."""
+    from PIL import Image
+
+    if find_spec("pillow_heif"):
+        require("pillow_heif", "photos").register_heif_opener()
+    Image.init()
+    return [name for name in _FORMATS if name in Image.OPEN]
+
+
+def _why_unidentified(content: bytes) -> str:
+    if not content:
+        return "the file is empty"
+    if content[4:11] in (b"ftyphei", b"ftypmif"):
+        return "HEIC photos need a reader: pip install pillow-heif"
+    return "the file is not an image, or its start is damaged"
+
+
+def _upright_rgb(image: "Image") -> "Image":
+    from PIL import Image, ImageOps
+
+    image.draft(None, (WORKING_SIDE, WORKING_SIDE))
+    image.load()
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.mode.startswith("I") or image.mode == "F":
+        # Pillow's own conversion clips at 255, which would turn deep grey photos white.
+        values = np.asarray(image, dtype=np.float64)
+        white = 65535 if image.mode != "F" else 1 if values.max() <= 1 else 255
+        levels = np.rint(values * (255 / max(white, values.max())))
+        image = Image.fromarray(levels.clip(0).astype(np.uint8))
+    if image.has_transparency_data:
+        paper = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(paper, image.convert("RGBA"))
+    return image.convert("RGB").reduce(max(1, min(image.size) // WORKING_SIDE))
