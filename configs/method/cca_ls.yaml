@@ -1,0 +1,12 @@
+name: cca_ls
+label: CCA-LS
+reconstructed: true
+epsilon: 0.01
+alpha: 1
+n_components: null
+fit_on: labeled
+
+grid:
+  epsilon: [1e-6, 1e-4, 1e-2, 1, 1e2, 1e4, 1e6]
+  alpha: [1e-6, 1e-4, 1e-2, 1, 1e2, 1e4, 1e6]
+stages: [[epsilon, alpha]]

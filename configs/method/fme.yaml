@@ -1,0 +1,11 @@
+name: fme
+label: FME
+fusion: early
+mu: 100
+gamma: 1
+k: 15
+
+grid:
+  mu: [1e-6, 1e-4, 1e-2, 1, 1e2, 1e4, 1e6]
+  gamma: [1e-6, 1e-4, 1e-2, 1, 1e2, 1e4, 1e6]
+stages: [[mu, gamma]]

@@ -1,0 +1,10 @@
+name: taylorboost
+label: TaylorBoost
+reconstructed: true
+fusion: early
+n_rounds: 100
+max_step: 0.25
+
+# The paper tunes nothing here.
+grid: {}
+stages: []

@@ -1,0 +1,124 @@
+"""Canonical correlation analysis of two views, followed by least squares or a linear SVM."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy import linalg
+from sklearn.svm import LinearSVC
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.errors import NotApplicable
+from rmsl_cli.methods.base import labeled_rows
+from rmsl_cli.methods.linear import LinearAnnotator, principal_axes, ridge_regression
+from rmsl_cli.methods.view import View
+from rmsl_cli.rules import NON_NEGATIVE, POSITIVE, Choice, Number, Rule
+
+
+@dataclass(frozen=True)
+class Canonical:
+    """Each view's mean and d x r directions, and the r (regularised) correlations."""
+
+    means: list[Array]
+    directions: list[Array]
+    correlations: Array
+
+
+def canonical_pairs(first: View, second: View, epsilon: float, count: int) -> Canonical:
+    """The top pairs of the SVD of (C_11 + epsilon I)^-1/2 C_12 (C_22 + epsilon I)^-1/2."""
+
+    def compute() -> Canonical:
+        a, b = principal_axes(first), principal_axes(second)
+        dof = max(1, len(first) - 1)
+        whiten_a, whiten_b = ((axes.singular**2 / dof + epsilon) ** -0.5 for axes in (a, b))
+        cosines = first.memo(("axis_cosines", second.key), lambda: a.left.T @ b.left)
+        cross = cosines * np.outer(a.singular * whiten_a, b.singular * whiten_b) / dof
+        P, correlations, Qt = linalg.svd(cross, full_matrices=False)
+        directions = [
+            a.right @ (whiten_a[:, None] * P[:, :count]),
+            b.right @ (whiten_b[:, None] * Qt[:count].T),
+        ]
+        return Canonical([a.mean, b.mean], directions, correlations[:count])
+
+    return first.memo(("cca", second.key, epsilon, count), compute)
+
+
+class _CCAClassifier(LinearAnnotator):
+    """A linear classifier on the canonical coordinates of both views, side by side."""
+
+    rules: ClassVar[dict[str, Rule]] = {
+        "epsilon": NON_NEGATIVE,
+        "n_components": Number(1, whole=True, also=(None,)),
+        "fit_on": Choice("labeled", "all"),
+    }
+    epsilon: float
+    n_components: int | None
+    fit_on: str
+
+    def _classify(self, features: Array, Y: Array) -> tuple[Array, Array]:
+        raise NotImplementedError
+
+    def _fit(self, views: list[View], Y: Array) -> None:
+        if len(views) != 2:
+            raise NotApplicable(f"CCA takes exactly two views and got {len(views)}")
+        known = labeled_rows(Y)
+        labelled = [view.subset(known) for view in views]
+        first, second = labelled if self.fit_on == "labeled" else views
+        pairs = canonical_pairs(first, second, self.epsilon, self.n_components or Y.shape[1])
+        maps = list(zip(labelled, pairs.means, pairs.directions, strict=True))
+        features = np.hstack([(view.matrix() - mean) @ P for view, mean, P in maps])
+        W, b = self._classify(features, Y[known])
+        self.correlations_ = pairs.correlations.copy()
+        self.coef_ = [P @ half for P, half in zip(pairs.directions, np.split(W, 2), strict=True)]
+        self.intercept_ = b - pairs.means[0] @ self.coef_[0] - pairs.means[1] @ self.coef_[1]
+
+
+class CCALS(_CCAClassifier):
+    """CCA, then ridge regression. `n_components=None` keeps one pair per class."""
+
+    rules: ClassVar[dict[str, Rule]] = {**_CCAClassifier.rules, "alpha": POSITIVE}
+
+    def __init__(
+        self,
+        epsilon: float = 0.01,
+        alpha: float = 1.0,
+        n_components: int | None = None,
+        fit_on: str = "labeled",
+    ) -> None:
+        self.epsilon = epsilon
+        self.alpha = alpha
+        self.n_components = n_components
+        self.fit_on = fit_on
+
+    def _classify(self, features: Array, Y: Array) -> tuple[Array, Array]:
+        return ridge_regression(View.of(features), Y, self.alpha)
+
+
+class CCASVM(_CCAClassifier):
+    """CCA, then one linear SVM per class. `n_components=None` keeps one pair per class."""
+
+    rules: ClassVar[dict[str, Rule]] = {**_CCAClassifier.rules, "C": POSITIVE}
+
+    def __init__(
+        self,
+        epsilon: float = 0.01,
+        C: float = 1.0,
+        n_components: int | None = None,
+        fit_on: str = "labeled",
+    ) -> None:
+        self.epsilon = epsilon
+        self.C = C
+        self.n_components = n_components
+        self.fit_on = fit_on
+
+    def _classify(self, features: Array, Y: Array) -> tuple[Array, Array]:
+        # A class that every labelled image has, or lacks, keeps that constant score.
+        W, b = np.zeros((features.shape[1], Y.shape[1])), Y.mean(axis=0)
+        if features.any():
+            # liblinear penalises the bias as one more weight; a long constant feature frees it.
+            constant = 10 * np.linalg.norm(features) / np.sqrt(len(features))
+            svm = LinearSVC(C=self.C, dual=False, intercept_scaling=constant)
+            for j in np.flatnonzero(np.abs(b) < 1):
+                svm.fit(features, Y[:, j])
+                W[:, j], b[j] = svm.coef_[0], svm.intercept_[0]
+        return W, b

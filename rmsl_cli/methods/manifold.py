@@ -1,0 +1,47 @@
+"""The graph part of FME and SFSS, with the predicted labels F eliminated.
+
+Both minimise tr F^T L F + tr (F - Y)^T U (F - Y) + mu |Z - F|^2 + penalty(W), Z = XW + 1b^T.
+With P = L + U and T = P^-1 U Y, the best F leaves a weighted regression on T:
+
+    energy + tr (Z - T)^T (P^-1 + I / mu)^-1 (Z - T) + penalty(W)
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.methods.base import labeled_rows
+from rmsl_cli.methods.graph import laplacian
+from rmsl_cli.methods.linear import cholesky, require_square_matrices
+from rmsl_cli.methods.view import View, fingerprint
+
+LABELED_WEIGHT = 1e10
+
+
+@dataclass(frozen=True)
+class Propagation:
+    """P^-1, the propagated labels T, and the value of the two graph terms at F = T."""
+
+    inverse: Array
+    targets: Array
+    energy: float
+
+
+def propagate(view: View, Y: Array, k: int) -> Propagation:
+    """Spread Y over the view's graph. Every mu and gamma shares the result."""
+    require_square_matrices(5, len(view))
+    L = laplacian(view, k)
+
+    def compute() -> Propagation:
+        U = np.where(labeled_rows(Y), LABELED_WEIGHT, 1.0)
+        P = L.toarray()
+        P[np.diag_indices_from(P)] += U
+        inverse, _ = linalg.lapack.dpotri(cholesky(P), lower=True, overwrite_c=True)
+        inverse += np.tril(inverse, -1).T
+        T = inverse @ (U[:, None] * Y)
+        energy = np.sum(T * (L @ T)) + U @ np.sum((T - Y) ** 2, axis=1)
+        return Propagation(inverse, T, float(energy))
+
+    return view.memo(("propagation", k, fingerprint(Y)), compute)

@@ -1,0 +1,135 @@
+"""Multiple-view semi-supervised dimensionality reduction (Hou, Zhang, Wu and Nie, 2010).
+
+A reconstruction. Pairs of labelled images guide one projection P_v per view, and the projected
+views are tied to a consensus Z. With P_v^T P_v = I and Z^T Z = I it maximises
+
+    sum_v tr P_v^T X_v^T L_S X_v P_v - (lam / n) |X_v P_v - Z Q_v|^2
+"""
+
+import warnings
+from typing import ClassVar
+
+import numpy as np
+from scipy import linalg
+from sklearn.exceptions import ConvergenceWarning
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.methods.base import labeled_rows
+from rmsl_cli.methods.linear import (
+    LinearAnnotator,
+    principal_axes,
+    require_square_matrices,
+    ridge_regression,
+)
+from rmsl_cli.methods.view import View, fingerprint
+from rmsl_cli.rules import COUNT, NON_NEGATIVE, POSITIVE, Number, Rule
+
+
+class MVSSDRLS(LinearAnnotator):
+    """MVSSDR, then ridge regression on the consensus of the labelled images.
+
+    Each view is first cut to its `n_pca` leading principal axes (None keeps all).
+    `n_components=None` gives one dimension per class. `objective_` holds the negated criterion,
+    so that it falls like every other method's.
+    """
+
+    rules: ClassVar[dict[str, Rule]] = {
+        "lam": NON_NEGATIVE,
+        "alpha": POSITIVE,
+        "cannot_link": NON_NEGATIVE,
+        "must_link": NON_NEGATIVE,
+        "n_components": Number(1, whole=True, also=(None,)),
+        "n_pca": Number(1, whole=True, also=(None,)),
+        "max_iter": COUNT,
+        "tol": NON_NEGATIVE,
+    }
+
+    def __init__(
+        self,
+        lam: float = 1.0,
+        alpha: float = 0.01,
+        cannot_link: float = 1.0,
+        must_link: float = 20.0,
+        n_components: int | None = None,
+        n_pca: int | None = 300,
+        max_iter: int = 200,
+        tol: float = 1e-3,
+    ) -> None:
+        self.lam = lam
+        self.alpha = alpha
+        self.cannot_link = cannot_link
+        self.must_link = must_link
+        self.n_components = n_components
+        self.n_pca = n_pca
+        self.max_iter = max_iter
+        self.tol = tol
+
+    def _fit(self, views: list[View], Y: Array) -> None:
+        # The embedding does not depend on alpha, so a search over alpha shares it.
+        settings = [value for name, value in self.get_params().items() if name != "alpha"]
+        key = ("mvssdr", fingerprint(Y), *(view.key for view in views), *settings)
+        consensus, maps, objective = views[0].memo(key, lambda: self._embed(views, Y))
+        self.objective_ = np.array(objective)
+        if not self._settled(objective):
+            message = f"MVSSDR stopped at max_iter={self.max_iter} before reaching tol={self.tol:g}"
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        known = labeled_rows(Y)
+        W, b = ridge_regression(View.of(consensus[known]), Y[known], self.alpha)
+        self.coef_ = [to_consensus @ W for _, to_consensus in maps]
+        self.intercept_ = b - sum(mean @ to_consensus for mean, to_consensus in maps) @ W
+
+    def _settled(self, objective: list[float]) -> bool:
+        if len(objective) < 2:
+            return False
+        return objective[-2] - objective[-1] <= self.tol * abs(objective[-1])
+
+    def _embed(
+        self, views: list[View], Y: Array
+    ) -> tuple[Array, list[tuple[Array, Array]], list[float]]:
+        """The consensus, each view's (mean, map to it), and the objective after each round."""
+        n, count = len(Y), self.n_components or Y.shape[1]
+        axes = [principal_axes(view) for view in views]
+        Xs = [a.left[:, : self.n_pca] * a.singular[: self.n_pca] for a in axes]
+        known = labeled_rows(Y)
+        pairs = _constraint_laplacian(Y[known], self.cannot_link, self.must_link)
+        covariances = [np.diag(np.sum(X**2, axis=0)) / n for X in Xs]
+        guides = [C + X[known].T @ pairs @ X[known] for X, C in zip(Xs, covariances, strict=True)]
+        criteria = guides
+        objective: list[float] = []
+        while len(objective) < self.max_iter and not self._settled(objective):
+            Ps = [_top_eigenvectors(criterion, count)[1] for criterion in criteria]
+            E = np.hstack([X @ P for X, P in zip(Xs, Ps, strict=True)])
+            variances, V = _top_eigenvectors(E.T @ E / n, count)
+            kept = variances > 1e-13 * variances.max(initial=0.0)
+            # The consensus is sqrt(n) Z: unit variance, so that alpha does not depend on n.
+            whitening = V[:, kept] / np.sqrt(variances[kept])
+            consensus = E @ whitening
+            explained = [X.T @ consensus / n for X in Xs]
+            criteria = [
+                guide - self.lam * (C - part @ part.T)
+                for guide, C, part in zip(guides, covariances, explained, strict=True)
+            ]
+            objective.append(-sum(np.sum(P * (M @ P)) for P, M in zip(Ps, criteria, strict=True)))
+        parts = np.split(whitening, np.cumsum([P.shape[1] for P in Ps])[:-1])
+        maps = [
+            (a.mean, a.right[:, : self.n_pca] @ (P @ part))
+            for a, P, part in zip(axes, Ps, parts, strict=True)
+        ]
+        return consensus, maps, objective
+
+
+def _constraint_laplacian(Y: Array, cannot_link: float, must_link: float) -> Array:
+    """The Laplacian of the labelled pairs: apart without a shared class, together with one."""
+    require_square_matrices(3, len(Y))
+    positive = (Y > 0).astype(np.float32)
+    share_a_class = positive @ positive.T > 0
+    S = np.zeros(share_a_class.shape)
+    for linked, weight in ((share_a_class, -must_link), (~share_a_class, cannot_link)):
+        np.fill_diagonal(linked, False)
+        S[linked] = weight / max(1, linked.sum() // 2)
+    return np.diag(S.sum(axis=1)) - S
+
+
+def _top_eigenvectors(A: Array, count: int) -> tuple[Array, Array]:
+    values, vectors = linalg.eigh(A, driver="evd")
+    return values[::-1][:count], vectors[:, ::-1][:, :count]

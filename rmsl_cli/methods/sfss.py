@@ -1,0 +1,107 @@
+"""Structural Feature Selection with Sparsity (Ma, Yang, Nie, Uijlings and Sebe, 2011)."""
+
+import warnings
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+from scipy import linalg
+from sklearn.exceptions import ConvergenceWarning
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.methods.group_lasso import Solution, group_lasso
+from rmsl_cli.methods.linear import LinearAnnotator, cholesky
+from rmsl_cli.methods.manifold import Propagation, propagate
+from rmsl_cli.methods.view import View, fingerprint
+from rmsl_cli.rules import COUNT, NON_NEGATIVE, POSITIVE, Rule
+
+
+class SFSS(LinearAnnotator):
+    """Minimise tr F^T L F + tr (F-Y)^T U (F-Y) + mu |XW + 1b^T - F|^2 + gamma sum_a |W_a|.
+
+    The last term sums the lengths of W's rows, so whole features are switched off.
+    """
+
+    rules: ClassVar[dict[str, Rule]] = {
+        "mu": POSITIVE,
+        "gamma": POSITIVE,
+        "k": COUNT,
+        "max_iter": COUNT,
+        "tol": NON_NEGATIVE,
+    }
+    single_view = True
+
+    def __init__(
+        self,
+        mu: float = 100.0,
+        gamma: float = 30.0,
+        k: int = 15,
+        max_iter: int = 100,
+        tol: float = 1e-5,
+    ) -> None:
+        self.mu = mu
+        self.gamma = gamma
+        self.k = k
+        self.max_iter = max_iter
+        self.tol = tol
+
+    def _fit(self, views: list[View], Y: Array) -> None:
+        (view,) = views
+        # Late fusion repeats the single-view fits.
+        key = ("sfss", fingerprint(Y), *self.get_params().values())
+        solution, intercept = view.memo(key, lambda: self._solve(view, Y))
+        self.coef_, self.intercept_ = [solution.coef.copy()], intercept.copy()
+        self.objective_ = np.array(solution.objective)
+        if not solution.converged:
+            message = f"SFSS stopped at max_iter={self.max_iter} before reaching tol={self.tol:g}"
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+
+    def _solve(self, view: View, Y: Array) -> tuple[Solution, Array]:
+        spread = propagate(view, Y, self.k)
+        if view.shape[1] < len(view):
+            key = ("sfss_regression", fingerprint(Y), self.k, self.mu)
+            problem = view.memo(key, lambda: _shortened(_whitened(view, spread, self.mu)))
+        else:
+            problem = _whitened(view, spread, self.mu)
+        found = group_lasso(problem.features, problem.targets, self.gamma, self.max_iter, self.tol)
+        objective = [value + problem.constant for value in found.objective]
+        intercept = problem.mean_target - problem.mean_row @ found.coef
+        return replace(found, objective=objective), intercept
+
+
+@dataclass(frozen=True)
+class _Regression:
+    """The smooth terms at the best F and b: |features^T W - targets|^2 + constant."""
+
+    features: Array
+    targets: Array
+    constant: float
+    mean_row: Array
+    mean_target: Array
+
+
+def _whitened(view: View, spread: Propagation, mu: float) -> _Regression:
+    """Centre by the weighted means, which settles b, and divide out the row weights."""
+    factor = cholesky(spread.inverse, 1 / mu)
+    weights = linalg.cho_solve((factor, True), np.ones(len(view)), check_finite=False)
+    weights /= weights.sum()
+
+    def whiten(rows: Array) -> tuple[Array, Array]:
+        mean = weights @ rows
+        columns = np.subtract(rows, mean, order="F")
+        return linalg.blas.dtrsm(1.0, factor, columns, lower=True, overwrite_b=True), mean
+
+    (X, mean_row), (T, mean_target) = whiten(view.matrix()), whiten(spread.targets)
+    return _Regression(X.T, T, spread.energy, mean_row, mean_target)
+
+
+def _shortened(problem: _Regression) -> _Regression:
+    """The same regression with d rows in place of n > d."""
+    projected, R = linalg.qr_multiply(problem.features.T, problem.targets.T, mode="right")
+    unexplained = max(0.0, float(np.sum(problem.targets**2) - np.sum(projected**2)))
+    return replace(
+        problem,
+        features=np.ascontiguousarray(R.T),
+        targets=projected.T,
+        constant=problem.constant + unexplained,
+    )
