@@ -9,6 +9,7 @@ k: 15
 solver: auto
 max_iter: 100
 tol: 1e-5
+eps: 1e-10
 
 # The paper's grids. Each stage searches its parameters together, after the stages before it.
 grid:

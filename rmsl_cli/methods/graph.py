@@ -1,10 +1,14 @@
 """The k-nearest-neighbour graph of a view (RMSL Eq. 1) and its Laplacian."""
 
+import warnings
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.errors import InputError
+from rmsl_cli.errors import DataWarning, InputError
 from rmsl_cli.methods.view import View
 
 
@@ -37,3 +41,16 @@ def laplacian(view: View, k: int) -> sparse.csr_array:
     """L = D - S."""
     S = adjacency(view, k)
     return (sparse.diags_array(S.sum(axis=1)) - S).tocsr()
+
+
+def warn_unreached(graphs: Sequence[sparse.csr_array], labeled: Array) -> None:
+    """Warn of images with no path to a labelled one in any of these graphs or Laplacians."""
+    edges = sum((abs(graph) for graph in graphs[1:]), abs(graphs[0]))
+    component = connected_components(edges, directed=False)[1]
+    if unreached := int((~np.isin(component, component[labeled])).sum()):
+        warnings.warn(
+            f"{unreached} images reach no label through the neighbour graph; "
+            "label one of them or raise k.",
+            DataWarning,
+            stacklevel=2,
+        )

@@ -1,0 +1,1 @@
+"""RMSL: its objective, its solvers and its estimators."""

@@ -1,0 +1,149 @@
+"""RMSL as an estimator."""
+
+import warnings
+from typing import ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.methods.base import Annotator, labeled_rows
+from rmsl_cli.methods.graph import laplacian, warn_unreached
+from rmsl_cli.methods.rmsl.dual import DualSpace
+from rmsl_cli.methods.rmsl.joint import JointSolver
+from rmsl_cli.methods.rmsl.objective import Problem, Solution
+from rmsl_cli.methods.rmsl.paper import solve_paper
+from rmsl_cli.methods.rmsl.primal import PrimalSpace
+from rmsl_cli.methods.view import View
+from rmsl_cli.rules import COUNT, NON_NEGATIVE, POSITIVE, SEED, Choice, Number, Rule
+
+EXPONENT = Number(0, 2, above_low=True)
+
+
+class RMSL(Annotator):
+    """Robust multi-view semi-supervised learning (Eq. 5), predicting by Eq. 17.
+
+    A variant overrides `_laplacians`, or overrides `_fit` to call `_solve` with its own targets
+    and kernels.
+    """
+
+    rules: ClassVar[dict[str, Rule]] = {
+        "mu": POSITIVE,
+        "gamma": POSITIVE,
+        "lam": NON_NEGATIVE,
+        "p": EXPONENT,
+        "q": EXPONENT,
+        "k": COUNT,
+        "solver": Choice("auto", "dual", "primal", "paper"),
+        "max_iter": COUNT,
+        "tol": NON_NEGATIVE,
+        "eps": POSITIVE,
+        "random_state": SEED,
+    }
+
+    def __init__(
+        self,
+        mu: float = 1e6,
+        gamma: float = 0.3,
+        lam: float = 1e4,
+        p: float = 1.0,
+        q: float = 1.9,
+        k: int = 15,
+        solver: str = "auto",
+        max_iter: int = 100,
+        tol: float = 1e-5,
+        eps: float = 1e-10,
+        random_state: int = 0,
+    ) -> None:
+        self.mu = mu
+        self.gamma = gamma
+        self.lam = lam
+        self.p = p
+        self.q = q
+        self.k = k
+        self.solver = solver
+        self.max_iter = max_iter
+        self.tol = tol
+        self.eps = eps
+        self.random_state = random_state
+
+    def _fit(self, views: list[View], Y: Array) -> None:
+        self.coef_ = self._solve(views, Y, labeled_rows(Y))
+
+    def _scores(self, views: list[View]) -> Array:
+        scores = sum(view.matrix() @ W for view, W in zip(views, self.coef_, strict=True))
+        return (scores + np.sum(self.intercept_, axis=0)) / len(views)
+
+    def _laplacians(self, views: list[View]) -> list[sparse.csr_array]:
+        """One symmetric positive semidefinite matrix per view."""
+        return [laplacian(view, int(self.k)) for view in views]
+
+    def _solve(
+        self, views: list[View], targets: Array, labeled: Array, kernels: list[Array] | None = None
+    ) -> list[Array]:
+        """Minimise Eq. 5, and set every fitted attribute but the coefficients, which it returns.
+
+        These are each view's W; or, given an n x n kernel matrix per view, the n x c matrices A
+        whose scores are K A + intercept. `targets` is zero on unlabelled rows.
+        """
+        n, width = len(targets), sum(view.shape[1] for view in views)
+        form = self.solver
+        if form == "auto":
+            form = "primal" if kernels is None and width < n else "dual"
+        laplacians = self._laplacians(views)
+        warn_unreached(laplacians, labeled)
+        Y = np.asarray(targets, dtype=np.float64)
+        problem = Problem(
+            laplacians, Y, labeled, self.mu, self.gamma, self.lam, self.p, self.q, self.eps
+        )
+        if form == "primal":
+            space = PrimalSpace(views, labeled, problem.ridge, np.float64)
+            return self._keep(JointSolver(problem, space).solve(self.max_iter, self.tol))
+        grams = kernels or [view.gram() for view in views]
+        if form == "paper":
+            shape = (2, len(views), *Y.shape)
+            F, Z = np.random.default_rng(self.random_state).standard_normal(shape)
+            solution = solve_paper(problem, grams, F, Z, self.max_iter, self.tol)
+        else:
+            solver = JointSolver(problem, DualSpace(grams, labeled, problem.ridge))
+            solution = solver.solve(self.max_iter, self.tol)
+        coef = self._keep(solution)
+        return coef if kernels else [v.matrix().T @ A for v, A in zip(views, coef, strict=True)]
+
+    def _keep(self, solution: Solution) -> list[Array]:
+        self.intercept_ = solution.intercept
+        self.label_scores_ = solution.label_scores
+        self.objective_ = solution.objective
+        self.n_iter_ = len(solution.objective)
+        if not solution.converged:
+            warnings.warn(
+                f"RMSL stopped at max_iter={self.max_iter} before it converged; "
+                "raise max_iter or tol.",
+                ConvergenceWarning,
+                stacklevel=5,
+            )
+        return solution.coef
+
+
+class SingleViewRMSL(RMSL):
+    """RMSL-s (Eq. 3): the graph and the robust loss on one view, with no term between views."""
+
+    single_view = True
+    rules: ClassVar[dict[str, Rule]] = {
+        name: rule for name, rule in RMSL.rules.items() if name not in ("lam", "q")
+    }
+
+    def __init__(
+        self,
+        mu: float = 1e6,
+        gamma: float = 0.3,
+        p: float = 1.0,
+        k: int = 15,
+        solver: str = "auto",
+        max_iter: int = 100,
+        tol: float = 1e-5,
+        eps: float = 1e-10,
+        random_state: int = 0,
+    ) -> None:
+        super().__init__(mu, gamma, 0.0, p, 2.0, k, solver, max_iter, tol, eps, random_state)

@@ -1,0 +1,49 @@
+"""What the joint solver needs from the classifiers, whichever way they are written down."""
+
+from typing import Protocol
+
+import numpy as np
+from scipy.linalg import get_lapack_funcs
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.methods.rmsl.coupling import Coupling
+
+# A factorisation is kept until a weight in it is off by this factor.
+STALE = 3.0
+
+
+class Space(Protocol):
+    """The classifiers of all views as one matrix w of `size` rows. Z carries the intercepts."""
+
+    size: int
+
+    def prepare(self, coupling: Coupling) -> None:
+        """Bring the factorisation behind `solve` near enough to these weights."""
+
+    def solve(self, on_Z: Array, on_w: Array) -> tuple[Array, Array]:
+        """The moves of w and Z under forces on them, by the weighted ridge regression."""
+
+    def inner(self, w: Array, other_w: Array, other_Z: Array) -> float:
+        """The sum over the views of <W, other W>."""
+
+    def classifiers(self, w: Array, Z: Array) -> tuple[list[Array], list[Array]]:
+        """Each view's coefficients and intercept."""
+
+
+def is_stale(old: Array | None, new: Array) -> bool:
+    """Whether a factorisation made with the `old` weights should be made again."""
+    return old is None or bool(((new > STALE * old) | (old > STALE * new)).any())
+
+
+def cholesky(matrix: Array) -> Array:
+    """The lower factor from a lower triangle, whose diagonal is raised if rounding demands it."""
+    (potrf,) = get_lapack_funcs(("potrf",), (matrix,))
+    raised = 8 * np.finfo(matrix.dtype).eps
+    while raised < 1e3:
+        trial = np.array(matrix, order="F")
+        trial[np.diag_indices_from(trial)] *= 1 + raised
+        factor, failed = potrf(trial, lower=True, overwrite_a=True, clean=False)
+        if not failed:
+            return factor
+        raised *= 16
+    raise np.linalg.LinAlgError("RMSL's system is not positive definite; scale the features")
