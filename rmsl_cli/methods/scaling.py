@@ -10,6 +10,10 @@ from rmsl_cli.methods.view import View
 
 SCALINGS = ("auto", "none", "unit", "l1", "hellinger", "standard")
 
+SAMPLE_ROWS = 1000
+# From this width on, a view is taken for an embedding or a bag of words, not a table.
+WIDE = 384
+
 
 @dataclass(frozen=True)
 class Scaler:
@@ -20,28 +24,104 @@ class Scaler:
     factor: Array | float = 1.0
 
     def __call__(self, rows: Array) -> Array:
-        """The scaled rows, as float64."""
-        return (
-            _map_rows(np.asarray(rows, dtype=np.float64), self.row_map) - self.shift
-        ) * self.factor
+        """The scaled rows, as a new float64 array."""
+        scaled = np.array(rows, dtype=np.float64)
+        if self.row_map != "none":
+            _map_rows(scaled, self.row_map)
+        if np.any(self.shift):
+            scaled -= self.shift
+        if np.any(self.factor != 1):
+            scaled *= self.factor
+        return scaled
 
 
-def _map_rows(rows: Array, kind: str) -> Array:
-    if kind == "none":
-        return rows
-    lengths = np.linalg.norm(rows, ord=2 if kind == "unit" else 1, axis=1, keepdims=True)
-    rows = rows / np.where(lengths > 0, lengths, 1.0)
-    return np.sign(rows) * np.sqrt(np.abs(rows)) if kind == "hellinger" else rows
+def _map_rows(rows: Array, kind: str) -> None:
+    """Give each row unit length, in place. A row of zeros stays as it is."""
+    if kind == "unit":
+        lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+        rows /= np.where(lengths > 0, lengths, 1.0)[:, None]
+        return
+    signed = rows.min(initial=0.0) < 0
+    lengths = (np.abs(rows) if signed else rows).sum(axis=1)
+    rows /= np.where(lengths > 0, lengths, 1.0)[:, None]
+    if kind == "hellinger" and signed:
+        np.copysign(np.sqrt(np.abs(rows)), rows, out=rows)
+    elif kind == "hellinger":
+        np.sqrt(rows, out=rows)
 
 
 def fit_scaler(view: View, scaling: str) -> Scaler:
-    """The scaler that `scaling` names, fitted to the training rows in `view`."""
+    """The scaler that `scaling` names, fitted to the training rows in `view`.
+
+    `auto` picks a scaling to suit the view, then brings its total variance to 1. It never
+    turns a non-negative view negative.
+    """
     if scaling not in SCALINGS:
         raise unknown_name("scaling", scaling, SCALINGS)
     if scaling not in ("auto", "standard"):
         return Scaler(scaling)
-    X = view.matrix()
-    if scaling == "auto" and X.min() >= 0:
-        return Scaler("hellinger")
-    deviation = X.std(axis=0)
-    return Scaler("none", X.mean(axis=0), 1 / np.where(deviation > 0, deviation, 1.0))
+    kind = suitable_scaling(view) if scaling == "auto" else scaling
+    row_map = "none" if kind == "standard" else kind
+    mean, variance, signed = _column_moments(view, Scaler(row_map))
+    factor: Array | float = 1.0
+    if kind == "standard":
+        factor = np.divide(1.0, np.sqrt(variance), out=np.zeros(len(mean)), where=variance > 0)
+    if scaling == "standard":
+        return Scaler(row_map, mean, factor)
+    total = float(np.sum(variance * factor**2)) or 1.0
+    return Scaler(row_map, mean if signed else 0.0, factor / total**0.5)
+
+
+def suitable_scaling(view: View) -> str:
+    """What `auto` does to a view before the common factor, judged from evenly spaced rows."""
+    X = view.rows(slice(None, None, -(-len(view) // SAMPLE_ROWS)))
+    if not X.any():
+        return "none"
+    if X.min() >= 0 and _looks_like_counts(X):
+        return "hellinger"
+    if _has_mixed_units(X):
+        return "standard"
+    return "unit" if X.shape[1] >= WIDE else "none"
+
+
+def _looks_like_counts(X: Array) -> bool:
+    """Histograms, word counts and rectified activations, whose few large entries mislead."""
+    if X.shape[1] >= WIDE:
+        return True
+    # Normalising the rows of a narrow table would discard much of what it says.
+    if X.shape[1] < 10:
+        return False
+    present, totals = X[X > 0], X.sum(axis=1)
+    equal_totals = np.mean(np.abs(totals - np.median(totals)) <= 1e-3 * totals) > 0.75
+    mostly_zero = present.size < 0.4 * X.size
+    heavy_tailed_integers = not np.any(present % 1) and present.std() > present.mean()
+    return bool(equal_totals or mostly_zero or heavy_tailed_integers)
+
+
+def _has_mixed_units(X: Array) -> bool:
+    """Whether the columns' typical values differ by more than one unit would explain."""
+    X = np.abs(X[:, np.ptp(X, axis=0) > 0])
+    if X.shape[1] < 2:
+        return False
+    sizes = X.sum(axis=0) / np.count_nonzero(X, axis=0)
+    # Principal components shrink from first to last, and their sizes carry meaning.
+    falling = np.corrcoef(np.argsort(-sizes), np.arange(len(sizes)))[0, 1] > 0.9
+    if falling and len(sizes) >= 20:
+        return False
+    small, large = np.quantile(sizes, [0.05, 0.95], method="nearest")
+    return bool(large > 20 * small)
+
+
+def _column_moments(view: View, scaler: Scaler) -> tuple[Array, Array, bool]:
+    """The mean and variance of the scaled columns, and whether any value is negative."""
+    # Sums are taken about the first row: a constant column then has a variance of exactly 0.
+    origin = scaler(view.rows(slice(1)))[0]
+    sums, squares, signed = np.zeros(len(origin)), np.zeros(len(origin)), False
+    for _, block in view.blocks():
+        rows = scaler(block)
+        signed = signed or bool(rows.min() < 0)
+        rows -= origin
+        sums += rows.sum(axis=0)
+        squares += np.einsum("ij,ij->j", rows, rows)
+    offset = sums / len(view)
+    return origin + offset, np.maximum(squares / len(view) - offset**2, 0.0), signed
