@@ -1,0 +1,50 @@
+"""A dataset in a few lines, for `rmsl-data info` and the end of an import."""
+
+import warnings
+
+import numpy as np
+
+from rmsl_cli.data.dataset import Dataset
+from rmsl_cli.data.text import listing
+from rmsl_cli.errors import DataWarning
+
+_CLASSES_SHOWN = 24
+
+
+def describe(dataset: Dataset, all_classes: bool = False) -> str:
+    """Counts of images, labels and classes, and each view's shape and origin."""
+    split, known = dataset.split, dataset.labels[dataset.labeled]
+    parts = "no stored split (a run holds out a seeded half)"
+    if split is not None:
+        parts = f"{(split == 0).sum():,} train, {(split == 1).sum():,} test"
+    per_image, per_class = known.sum(axis=1), known.sum(axis=0)
+    counted = [f"{name} ({n:,})" for name, n in zip(dataset.classes, per_class, strict=True)]
+    rows = {
+        "images": f"{len(dataset):,}: {parts}",
+        "labels": f"{per_image.sum() / max(len(known), 1):.2f} per labelled image; "
+        f"{(per_image == 0).sum():,} with no class, {len(dataset) - len(known):,} unlabelled",
+        "classes": f"{len(counted):,}: "
+        + listing(counted, len(counted) if all_classes else _CLASSES_SHOWN),
+        "ids": "none" if dataset.ids is None else listing(dataset.ids, 3),
+        "views": str(len(dataset.views) or "none yet; add some with rmsl-data extract"),
+    }
+    lines = [dataset.source, *(f"  {key:<8} {value}" for key, value in rows.items())]
+    width = max(map(len, dataset.views), default=0)
+    for name, view in dataset.views.items():
+        recipe = ", ".join(f"{key}={value}" for key, value in dataset.recipe(name).items())
+        size = f"{view.shape[1]:>6,} x {view.dtype.name:<7}"
+        lines.append(f"    {name:<{width}} {size} {recipe}".rstrip())
+    return "\n".join(lines)
+
+
+def check_values(dataset: Dataset) -> None:
+    """Read every view: refuse values that are not finite, and warn of what would spoil a run."""
+    problems = [
+        f"view {name} has {n_zero:,} all-zero rows"
+        for name in dataset.views
+        if (n_zero := dataset.summarize(name).zero_rows)
+    ]
+    if empty := [dataset.classes[j] for j in np.flatnonzero(~dataset.labels.any(axis=0))]:
+        problems.append(f"no image has these {len(empty):,} classes: {listing(empty)}")
+    for problem in problems:
+        warnings.warn(f"{dataset.source}: {problem}.", DataWarning, stacklevel=2)

@@ -1,0 +1,117 @@
+"""Fashion-MNIST from its four idx files."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.data.importers.result import Imported, ViewSource, labelled_dataset
+from rmsl_cli.data.importers.sources import SourceFile, Sources
+from rmsl_cli.data.text import describe_content
+from rmsl_cli.errors import InputError
+
+CLASSES = [
+    *("T-shirt/top", "Trouser", "Pullover", "Dress", "Coat"),
+    *("Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot"),
+]
+CELL_PIXELS = 4
+ORIENTATIONS = 9
+_IMAGES_PER_BLOCK = 250
+
+
+def read_idx(file: SourceFile, n_axes: int) -> Array:
+    """An idx file of bytes: two zeros, type 8, the number of axes, big-endian sizes, values."""
+    data, start = file.read_bytes(), 4 + 4 * n_axes
+    if data[:4] != bytes([0, 0, 8, n_axes]) or len(data) < start:
+        raise InputError(
+            f"{file} has the wrong format: it is {describe_content(data[:512])}, not an idx file "
+            f"of {'labels' if n_axes == 1 else 'images'}. Download it again."
+        )
+    shape = np.frombuffer(data, ">u4", n_axes, offset=4).tolist()
+    if len(data) - start != math.prod(shape):
+        raise InputError(
+            f"{file} is incomplete: it holds {len(data) - start:,} of {math.prod(shape):,} "
+            "values. Download it again."
+        )
+    return np.frombuffer(data, np.uint8, offset=start).reshape(shape)
+
+
+def pixels(images: Array) -> Array:
+    """Grey levels from 0 to 1."""
+    return images.reshape(len(images), -1).astype(np.float32) / 255
+
+
+def gradient_histograms(images: Array) -> Array:
+    """The square root of gradient strength by cell and unsigned orientation, at unit length."""
+    n_images, height, width = images.shape
+    padded = np.pad(images.astype(np.float32), ((0, 0), (1, 1), (1, 1)))
+    down = padded[:, 2:, 1:-1] - padded[:, :-2, 1:-1]
+    right = padded[:, 1:-1, 2:] - padded[:, 1:-1, :-2]
+    strength = np.sqrt(down * down + right * right)
+    position = np.arctan2(down, right) * np.float32(ORIENTATIONS / np.pi) + ORIENTATIONS
+    lower = position.astype(np.int32)
+    upper_vote = strength * (position - lower.astype(np.float32))
+
+    cell_rows, cell_columns = np.indices((height, width)) // CELL_PIXELS
+    cells = cell_rows * (cell_columns.max() + 1) + cell_columns
+    n_cells = cells.max() + 1
+    slots = (np.arange(n_images)[:, None, None] * n_cells + cells) * ORIENTATIONS
+    slots = (slots + lower % ORIENTATIONS).ravel()
+    below, above = (
+        np.bincount(slots, votes.ravel(), n_images * n_cells * ORIENTATIONS).reshape(
+            -1, ORIENTATIONS
+        )
+        for votes in (strength - upper_vote, upper_vote)
+    )
+    histograms = (below + np.roll(above, 1, axis=1)).reshape(n_images, -1)
+    totals = np.maximum(histograms.sum(axis=1, keepdims=True), 1e-12)
+    return np.sqrt(histograms / totals).astype(np.float32)
+
+
+def _read_part(sources: Sources, part: str) -> tuple[Array, Array]:
+    files = []
+    for content, n_axes in (("images", 3), ("labels", 1)):
+        name = f"{part}-{content}-idx{n_axes}-ubyte"
+        file = sources.find(name, name.replace("-idx", ".idx"))
+        if file is None:
+            raise InputError(
+                f"{sources} holds no {name}.gz. Name the folder with all four idx files; Debian's "
+                "dataset-fashion-mnist puts them in /usr/share/datasets/fashion-mnist."
+            )
+        files.append(file)
+    images, class_ids = read_idx(files[0], 3), read_idx(files[1], 1)
+    if len(images) != len(class_ids):
+        raise InputError(
+            f"{files[0]} has {len(images):,} images, but {files[1]} has {len(class_ids):,} labels."
+        )
+    if class_ids.max(initial=0) >= len(CLASSES):
+        raise InputError(f"{files[1]} holds class {class_ids.max()}; Fashion-MNIST has 0 to 9.")
+    return images, class_ids
+
+
+def import_fashion(sources: Sources) -> Imported:
+    """The official split, with the views Pixels and Gradients."""
+    (train, train_ids), (test, test_ids) = (_read_part(sources, p) for p in ("train", "t10k"))
+    if train.shape[1:] != test.shape[1:]:
+        raise InputError(f"{sources}: the training and test images differ in size.")
+    images = np.concatenate([train, test])
+    labels = np.concatenate([train_ids, test_ids])[:, None] == np.arange(len(CLASSES))
+    split = np.repeat([0, 1], [len(train), len(test)])
+
+    def view(name: str, encode: Callable[[Array], Array], **settings: int) -> ViewSource:
+        def blocks() -> Iterator[Array]:
+            for start in range(0, len(images), _IMAGES_PER_BLOCK):
+                yield encode(images[start : start + _IMAGES_PER_BLOCK])
+
+        return ViewSource(name, blocks, {"importer": "fashion", **settings})
+
+    imported = Imported(
+        labelled_dataset(sources, labels, CLASSES, split, None),
+        [
+            view("Pixels", pixels, divided_by=255),
+            view("Gradients", gradient_histograms, cell=CELL_PIXELS, orientations=ORIENTATIONS),
+        ],
+    )
+    imported.compare_with("Fashion-MNIST", train=60_000, test=10_000)
+    return imported
