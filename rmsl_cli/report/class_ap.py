@@ -1,0 +1,78 @@
+"""Per-class average precision, as one panel for each dataset."""
+
+from collections.abc import Hashable, Sequence
+from statistics import fmean
+
+from rmsl_cli.evaluation.record import Record
+from rmsl_cli.report.exhibit import Exhibit
+from rmsl_cli.report.grid import Cell, Panel
+from rmsl_cli.report.values import distinct, grouped, label
+
+MAX_CELLS = 30_000
+
+
+def class_panels(exhibits: Sequence[Exhibit], records: Sequence[Record]) -> list[Panel]:
+    """A row for each setting and a column for each class, in about MAX_CELLS cells in all."""
+    datasets = grouped(_settings(exhibits, records), lambda seeds: seeds[0].dataset)
+    panels = []
+    for dataset, settings in datasets.items():
+        classes = distinct(name for seeds in settings for name in seeds[0].class_ap)
+        shown = settings[: max(1, MAX_CELLS // len(datasets) // (len(classes) + 5))]
+        rows = [[Cell(text) for text in ("setting", "seeds", *classes)]]
+        for name, seeds in zip(_names(shown), shown, strict=True):
+            rows.append([Cell(name), Cell(str(len(seeds))), *(_mean(seeds, c) for c in classes)])
+        first = f"the first {len(shown)} of " if len(shown) < len(settings) else ""
+        count = f"{len(settings)} setting{'s' * (len(settings) > 1)}"
+        panels.append(Panel(f"{dataset}: {len(classes)} classes, {first}{count}", rows))
+    return panels
+
+
+def _mean(seeds: Sequence[Record], name: str) -> Cell:
+    known = [ap for record in seeds if (ap := record.class_ap.get(name)) is not None]
+    return Cell(f"{100 * fmean(known):.1f}" if known else "")
+
+
+def _identity(record: Record) -> Hashable:
+    return record.key or id(record)
+
+
+def _settings(exhibits: Sequence[Exhibit], records: Sequence[Record]) -> list[Sequence[Record]]:
+    """The seeds of each finished setting, those in tables first.
+
+    Tuning may choose other parameters for each seed, so entries say what belongs together.
+    """
+    tables_first = sorted(exhibits, key=lambda exhibit: exhibit.kind != "table")
+    entries = [e.records for x in tables_first if x.kind != "convergence" for e in x.entries]
+    placed = {_identity(record) for seeds in entries for record in seeds}
+    others = grouped(
+        (record for record in records if _identity(record) not in placed),
+        lambda r: (r.dataset, r.role, _name(r), repr(r.params), repr(r.setting)),
+    )
+    settings = {
+        frozenset(map(_identity, seeds)): seeds
+        for seeds in (*entries, *others.values())
+        if seeds and all(r.status == "ok" and r.role == "result" and r.class_ap for r in seeds)
+    }
+    return list(settings.values())
+
+
+def _name(record: Record) -> str:
+    return f"{record.method}, {'+'.join(record.views)}, {record.labeled_per_class} labelled"
+
+
+def _choices(seeds: Sequence[Record]) -> dict[str, str]:
+    """The parameters and settings on which all the seeds agree."""
+    first, *others = ({"tune": r.tune, **r.setting, **r.params} for r in seeds)
+    return {k: label(v) for k, v in first.items() if all(o.get(k) == v for o in others)}
+
+
+def _names(settings: Sequence[Sequence[Record]]) -> list[str]:
+    """Method, views and labelled count, and whatever else tells two settings apart."""
+    described = [(_name(seeds[0]), _choices(seeds)) for seeds in settings]
+    namesakes = grouped(described, lambda pair: pair[0])
+    names = []
+    for name, choices in described:
+        others = [other for _, other in namesakes[name]]
+        own = [f"{k}={v}" for k, v in choices.items() if any(o.get(k, v) != v for o in others)]
+        names.append(", ".join([name, *own]))
+    return names

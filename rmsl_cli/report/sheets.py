@@ -1,0 +1,105 @@
+"""An exhibit's numbers as CSV: one header row, and no lines that a CSV reader must skip."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from rmsl_cli.report.escape import csv_text
+from rmsl_cli.report.grid import curves
+from rmsl_cli.report.summary import Summary
+from rmsl_cli.report.values import Value, distinct, grouped, label, unit
+
+_BESIDE_THE_MEAN = ("sd", "p_value", "published", "difference")
+
+
+def to_csv(summary: Summary) -> str:
+    """A table in its own layout; a figure with a row for each point."""
+    layout = {"table": _table, "convergence": _curves}.get(summary.exhibit.kind, _points)
+    return csv_text(layout(summary))
+
+
+def _rounded(number: float | None) -> str | None:
+    return None if number is None else f"{number:.6g}"
+
+
+def _fields(value: Value) -> dict[str, Any]:
+    return {
+        "mean": _rounded(value.mean),
+        "sd": _rounded(value.deviation),
+        "seeds": len(value.by_seed),
+        "status": value.status,
+        "best": int(value.best),
+        "p_value": _rounded(value.p_value),
+        "chance": _rounded(value.chance),
+        "published": value.published and _rounded(value.published.value),
+        "difference": _rounded(value.difference),
+    }
+
+
+def _note(summary: Summary, values: list[Value]) -> str:
+    notes = [f"{value.status.capitalize()}: {value.reason}" for value in values if value.reason]
+    for published in (value.published for value in values if value.published):
+        notes.append(
+            f"Published: {published.source}{', read off a plot' * published.read_off_plot}"
+        )
+    return " ".join([*summary.caveats, *(note.rstrip(".") + "." for note in distinct(notes))])
+
+
+def _joined(texts: Iterable[object]) -> str:
+    return "; ".join(distinct(str(text) for text in texts if text not in (None, "")))
+
+
+def _table(summary: Summary) -> list[list[Any]]:
+    """The means come first, as in the printed table; a gap holds its status, never a number."""
+    columns = distinct(value.column for value in summary.values)
+    filled = {
+        (name, value.column)
+        for value in summary.values
+        for name, field in _fields(value).items()
+        if field is not None
+    }
+    extras = [(name, c) for name in _BESIDE_THE_MEAN for c in columns if (name, c) in filled]
+    rows: list[list[Any]] = [
+        [
+            *("dataset", "panel", summary.exhibit.row_label or "row", *map(label, columns)),
+            *(f"{label(column)} {name}" for name, column in extras),
+            *("best", "measure", "unit", "seeds", "chance", "note"),
+        ]
+    ]
+    for panel, values in summary.panels.items():
+        for row, group in grouped(values, lambda value: value.row).items():
+            at = {value.column: _fields(value) for value in group}
+            rows.append(
+                [
+                    *(_joined(value.dataset for value in group), panel, label(row)),
+                    *(at[c]["mean"] or at[c]["status"] if c in at else None for c in columns),
+                    *(at[c][name] if c in at else None for name, c in extras),
+                    _joined(label(value.column) for value in group if value.best),
+                    _joined(value.measure for value in group),
+                    _joined(unit(value.measure) for value in group),
+                    _joined(fields["seeds"] or None for fields in at.values()),
+                    _joined(fields["chance"] for fields in at.values()),
+                    _note(summary, group),
+                ]
+            )
+    return rows
+
+
+def _points(summary: Summary) -> list[list[Any]]:
+    axes = ("y", "x") if summary.exhibit.kind == "surface" else ("series", "x")
+    fields = list(_fields(summary.values[0])) if summary.values else []
+    rows: list[list[Any]] = [["dataset", "panel", *axes, "measure", "unit", *fields, "note"]]
+    for value in summary.values:
+        place = value.dataset, value.panel, label(value.row), label(value.column)
+        numbers = value.measure, unit(value.measure), *_fields(value).values()
+        rows.append([*place, *numbers, _note(summary, [value])])
+    return rows
+
+
+def _curves(summary: Summary) -> list[list[Any]]:
+    rows: list[list[Any]] = [["dataset", "panel", "series", "iteration", "objective", "note"]]
+    for panel, values in summary.panels.items():
+        for name, value in curves(values).items():
+            note = _note(summary, [value])
+            points = list(enumerate(value.objective, start=1)) or [(None, None)]
+            rows += [[value.dataset, panel, name, *point, note] for point in points]
+    return rows
