@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from rmsl_cli.errors import InputError
+
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
@@ -26,3 +28,12 @@ def write_text(path: Path, text: str) -> None:
     """Write UTF-8 text atomically, with line ends as given."""
     with atomic_path(path) as temporary:
         temporary.write_bytes(text.encode())
+
+
+def check_writable(path: Path) -> None:
+    """Refuse, before any long work, a path where no file can be written."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; name a file to write.")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise InputError(f"{path} cannot be written, since {folder} is not a writable folder.")

@@ -19,6 +19,7 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.features.cache import Shelf, default_folder, make_key
 from rmsl_cli.features.encoder import Batch, Encoder
 from rmsl_cli.features.photos import BrokenPhoto, Photo
+from rmsl_cli.files import write_text
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -38,6 +39,12 @@ class Workspace:
     def folder(self) -> Path:
         """The cache's folder."""
         return self.cache or default_folder()
+
+    def note(self, kind: str, text: str) -> Path:
+        """Save a list that is too long for a message."""
+        path = self.folder / f"{make_key(kind, text)}.txt"
+        write_text(path, text.encode(errors="replace").decode())
+        return path
 
     def map(
         self, work: Callable[[Sequence[S]], T], items: Sequence[S], title: str
@@ -64,6 +71,11 @@ class Workspace:
                     bar.update(len(batch))
             finally:
                 pool.shutdown(cancel_futures=True)
+
+
+def announce(text: str) -> None:
+    """Tell the user what is going on, beside the progress bars."""
+    tqdm.write(text, file=sys.stderr)
 
 
 def _progress(total: int, title: str) -> tqdm:

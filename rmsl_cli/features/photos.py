@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from rmsl_cli.data.text import natural_key
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.extras import require
 
@@ -91,7 +91,9 @@ def find_photos(source: Path) -> Found:
             f"{source} holds no photo ({len(ignored)} other files). Give a folder or a zip "
             f"archive with files that end in {', '.join(sorted(SUFFIXES))}."
         )
-    return Found(sorted(photos, key=lambda photo: _natural_order(photo.name)), sorted(ignored))
+    return Found(
+        sorted(photos, key=lambda photo: (natural_key(photo.name), photo.name)), sorted(ignored)
+    )
 
 
 def is_photo_name(name: str) -> bool:
@@ -138,11 +140,6 @@ def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
 def _clean_name(name: str) -> str:
     # macOS decomposes accents in file names, and old disks hold names that are not UTF-8.
     return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
-
-
-def _natural_order(name: str) -> tuple[list[str | int], str]:
-    parts = re.split(r"([0-9]+)", name.casefold())
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
 
 
 @cache

@@ -112,7 +112,7 @@ def _family(weights: Weights) -> str:
         return "transformer"
     raise InputError(
         f"{weights.source}: its architecture ({kind}, by config.json) is not a plain ResNet, ViT "
-        "or DINOv2. Name an ONNX export of it instead: NAME=model.onnx or NAME=owner/model/FILE.onnx."
+        "or DINOv2. Name an ONNX export of it: NAME=model.onnx or NAME=owner/model/FILE.onnx."
     )
 
 

@@ -1,0 +1,185 @@
+"""`rmsl-data extract`: photos to the views of a dataset file."""
+
+import argparse
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.data.dataset import Dataset, open_dataset
+from rmsl_cli.data.matching import match_photos
+from rmsl_cli.data.tags import read_tags
+from rmsl_cli.data.text import listing
+from rmsl_cli.errors import DataWarning, InputError
+from rmsl_cli.features import sift
+from rmsl_cli.features.collection import Collection, Workspace, announce
+from rmsl_cli.features.extract import readable_photos, write_views
+from rmsl_cli.features.networks.alexnet import DEFAULT_SOURCE
+from rmsl_cli.features.photos import WORKING_SIDE, Photo, find_photos
+from rmsl_cli.features.views import BUILT_IN, Options, Plan, plan_views, split_views
+from rmsl_cli.files import check_writable
+
+
+def whole_number(low: int, high: int = 10**6) -> Callable[[str], int]:
+    """An argument type for a whole number in a range."""
+
+    def parse(text: str) -> int:
+        if not (text.isdecimal() and low <= int(text) <= high):
+            raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from {low} to {high}")
+        return int(text)
+
+    return parse
+
+
+def add_photo_arguments(parser: argparse.ArgumentParser) -> None:
+    """The options of every command that encodes photos; `photo_options` reads them."""
+    add = parser.add_argument_group("reading and encoding photos").add_argument
+    add("--skip-broken", action="store_true", help="leave out missing and unreadable photos")
+    add("--jobs", type=whole_number(1, 4096), metavar="N", help="threads (default: one per core)")
+    add(
+        "--cache",
+        type=Path,
+        metavar="DIR",
+        help="where features are kept between runs (default: $RMSL_CACHE, or ~/.cache/rmsl)",
+    )
+    add(
+        "--alexnet",
+        default=DEFAULT_SOURCE,
+        metavar="SOURCE",
+        help="Caffe's AlexNet for FC6 and FC7: an ONNX file, here or on the hub (%(default)s)",
+    )
+    add(
+        "--sift-step",
+        type=whole_number(2, 64),
+        default=sift.DEFAULT_STEP,
+        metavar="PIXELS",
+        help="distance between SIFT patches (%(default)s)",
+    )
+    add(
+        "--sift-side",
+        type=whole_number(40, WORKING_SIDE),
+        default=sift.DEFAULT_SIDE,
+        metavar="PIXELS",
+        help="longest side of a photo for SIFT (%(default)s)",
+    )
+
+
+def photo_options(args: argparse.Namespace) -> Options:
+    """The options that `add_photo_arguments` declares."""
+    workspace = Workspace(args.jobs, args.cache)
+    return Options(workspace, args.skip_broken, args.alexnet, args.sift_step, args.sift_side)
+
+
+def list_photos(source: Path) -> list[Photo]:
+    """The photos of a folder or archive, with a line on what was found."""
+    found = find_photos(source)
+    others = f"; ignored {len(found.ignored):,} other files: {listing(found.ignored, 3)}"
+    announce(f"{source}: {len(found.photos):,} photos{others if found.ignored else ''}")
+    return found.photos
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    add = parser.add_argument
+    add("photos", type=Path, metavar="PHOTOS", help="a folder or a zip archive")
+    add("--out", type=Path, required=True, metavar="FILE.h5", help="a new file, or one to add to")
+    add("--tags", type=Path, metavar="CSV", help="image,tags[,split]; not needed to add views")
+    add("--tag-separator", metavar="MARK", help="what separates tags in a cell (default: detected)")
+    add(
+        "--views",
+        default="",
+        metavar="A,B",
+        help=f"{', '.join(BUILT_IN.values())}, owner/model from the hub, or NAME=PATH",
+    )
+    add("--like", type=Path, metavar="FILE.h5", help="encode with the encoders stored in this file")
+    add("--overwrite", action="store_true", help="with --tags: start the file anew")
+    add_photo_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    """Write or extend the dataset file."""
+    out, options = args.out, replace(photo_options(args), like=args.like)
+    check_writable(out)
+    extending = out.exists() and not args.overwrite
+    if args.tags is None and not extending:
+        raise InputError(f"a new {out} needs labels. Give --tags with a CSV file of image,tags.")
+    photos = list_photos(args.photos)
+    tagged = None if args.tags is None else _tagged(args, photos)
+    plan = plan_views(split_views(args.views), options)
+    if tagged is None:
+        with open_dataset(out, need_views=False) as old:
+            _check_replaceable(old, plan)
+            rows, collection = _photos_of_rows(old, photos, options)
+            written = write_views(out, old, rows, collection, plan, options)
+    else:
+        collection, rows = readable_photos(photos, options)
+        if extending:
+            with open_dataset(out, need_views=False) as old:
+                relabelled = _relabel(old, tagged.select(rows), plan)
+                rows = np.arange(len(relabelled))
+                written = write_views(out, relabelled, rows, collection, plan, options)
+        else:
+            written = write_views(out, tagged, rows, collection, plan, options)
+    with open_dataset(out) as result:
+        views = ", ".join(f"{name} ({view.shape[1]})" for name, view in result.views.items())
+    print(
+        f"{out}: {len(written):,} photos ({int((~written.labeled).sum()):,} unlabelled), "
+        f"{len(written.classes):,} classes; views: {views}"
+    )
+    announce(f"Features are cached in {options.workspace.folder}; it is safe to delete.")
+    return 0
+
+
+def _tagged(args: argparse.Namespace, photos: list[Photo]) -> Dataset:
+    tags = read_tags(args.tags, separator=args.tag_separator)
+    return tags.align([photo.name for photo in photos], skip_absent=args.skip_broken)
+
+
+def _check_replaceable(old: Dataset, plan: Plan) -> None:
+    for name in old.views:
+        if name.lower() in map(str.lower, plan) and "encoder_version" not in old.recipe(name):
+            raise InputError(
+                f"{old.source} already has a view {name} that was not made from photos, and it "
+                "would be lost. Write to another file."
+            )
+
+
+def _photos_of_rows(
+    old: Dataset, photos: list[Photo], options: Options
+) -> tuple[Array, Collection]:
+    """The rows of an existing file that have a readable photo, and those photos."""
+    if old.ids is None:
+        raise InputError(f"{old.source} has no /ids, so its rows cannot be matched to photos.")
+    places = match_photos(old.ids, [photo.name for photo in photos], old.source)
+    present = {row: photos[place] for row, place in enumerate(places) if place is not None}
+    if absent := [name for row, name in enumerate(old.ids) if row not in present]:
+        problem = f"{len(absent):,} of {len(old):,} photos of {old.source} are missing: "
+        problem += f"{listing(absent)}."
+        if not present:
+            raise InputError(f"{problem} Give the folder that holds them.")
+        if not options.skip_broken:
+            raise InputError(f"{problem} Add them, or remove their rows with --skip-broken.")
+        warnings.warn(f"{problem} Their rows are removed.", DataWarning, stacklevel=2)
+    collection, readable = readable_photos(list(present.values()), options)
+    return np.array(list(present))[readable], collection
+
+
+def _relabel(old: Dataset, tagged: Dataset, plan: Plan) -> Dataset:
+    """The tags file's labels with the file's other views, which must still be valid for them."""
+    _check_replaceable(old, plan)
+    others = [name for name in old.views if name.lower() not in map(str.lower, plan)]
+    if others and old.ids != tagged.ids:
+        raise InputError(
+            f"{old.source} holds {', '.join(others)} of other photos, or of the same in another "
+            "order. To add views to its rows, leave out --tags; to start anew, give --overwrite."
+        )
+    fitted = [name for name in others if old.encoder(name)]
+    if fitted and not np.array_equal(old.split, tagged.split):  # type: ignore[arg-type]
+        raise InputError(
+            f"{old.source}: {', '.join(fitted)} were fitted on another training split than that "
+            f"of {tagged.source}. Name them in --views too, or give --overwrite."
+        )
+    return replace(tagged, views={name: old.views[name] for name in others}, _file=old._file)

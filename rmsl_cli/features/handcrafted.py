@@ -1,0 +1,135 @@
+"""The views made from dense SIFT (LLC, FK and BoW), and their fitting on training photos."""
+
+import hashlib
+import warnings
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.errors import DataWarning
+from rmsl_cli.features import coding
+from rmsl_cli.features.cache import make_key
+from rmsl_cli.features.collection import Collection, announce
+from rmsl_cli.features.encoder import Batch, Encoder
+from rmsl_cli.features.fitting import fit_mixture, fit_pca, fit_words
+from rmsl_cli.features.sift import dense_sift, grey_levels
+from rmsl_cli.files import atomic_path
+
+WIDTHS = {"LLC": 4096, "FK": 4096, "BoW": 1000}
+GAUSSIANS, REDUCED_LENGTH = 256, 50
+# These bound the time and memory of fitting, however many photos there are.
+DESCRIPTOR_PHOTOS, WORD_SAMPLE, MIXTURE_SAMPLE, PCA_PHOTOS = 2000, 200_000, 80_000, 6000
+
+
+def _descriptors(batch: Batch, step: int, side: int) -> list[Array]:
+    return batch.shared(
+        ("sift", step, side),
+        lambda: [dense_sift(grey_levels(image, side), step) for image in batch.images],
+    )
+
+
+class SiftEncoder(Encoder):
+    """LLC, FK or BoW, by the recipe's kind. An FK with no final axes gives the whole vector."""
+
+    @classmethod
+    def of(cls, recipe: dict[str, Any], arrays: dict[str, Array]) -> Self:
+        """The encoder with these fitted arrays, whose digest joins its recipe."""
+        digest = hashlib.sha256()
+        for name in sorted(arrays):
+            digest.update(np.ascontiguousarray(arrays[name]).data)
+        return cls(recipe | {"sha256": digest.hexdigest()}, arrays)
+
+    def prepare(self) -> None:
+        if "axes" in self.arrays:
+            self._axes = self.arrays["axes"].astype(np.float32)
+
+    def encode(self, batch: Batch) -> Array:
+        photos = _descriptors(batch, self.recipe["sift_step"], self.recipe["sift_side"])
+        rows = np.array([self._code(descriptors) for descriptors in photos], dtype=np.float32)
+        return (rows - self.arrays["centre"]) @ self._axes if "axes" in self.arrays else rows
+
+    def _code(self, descriptors: Array) -> Array:
+        fitted = self.arrays
+        if self.recipe["kind"] == "LLC":
+            return coding.llc_vector(descriptors, fitted["words"])
+        if self.recipe["kind"] == "BoW":
+            return coding.bag_of_words(descriptors, fitted["words"])
+        points = (descriptors - fitted["sift_centre"]) @ fitted["sift_axes"]
+        return coding.fisher_vector(points, fitted["weights"], fitted["means"], fitted["variances"])
+
+
+@dataclass
+class SiftTrainer:
+    """Fits encoders on the training photos, or finds them in the cache."""
+
+    training: Collection
+    step: int
+    side: int
+
+    def encoder(self, kind: str) -> SiftEncoder:
+        """The fitted encoder of LLC, FK or BoW."""
+        recipe = {"kind": kind, "sift_step": self.step, "sift_side": self.side}
+        key = make_key(f"{kind}-encoder", recipe, sorted(set(self.training.digests)))
+        path = self.training.workspace.folder / f"{key}.npz"
+        if path.is_file():
+            with np.load(path) as stored:
+                arrays = dict(stored)
+        else:
+            arrays = self._fit_fisher(recipe) if kind == "FK" else self._fit_words(kind)
+            with atomic_path(path) as temporary, temporary.open("wb") as file:
+                np.savez(file, **arrays)  # type: ignore[arg-type]
+        width = arrays["axes"].shape[1] if kind == "FK" else len(arrays["words"])
+        if width < WIDTHS[kind]:
+            warnings.warn(
+                f"{kind} has {width:,} columns and not {WIDTHS[kind]:,}: "
+                f"{len(self.training):,} training photos are too few for more.",
+                DataWarning,
+                stacklevel=2,
+            )
+        return SiftEncoder.of(recipe | {"training_photos": len(self.training)}, arrays)
+
+    def _photos(self, limit: int) -> Collection:
+        """Distinct photos, drawn by their digests so that their order does not matter."""
+        return self.training.subset(np.unique(self.training.digests, True)[1][:limit])
+
+    @cached_property
+    def _sample(self) -> Array:
+        photos = self._photos(DESCRIPTOR_PHOTOS)
+        each = WORD_SAMPLE // len(photos)
+
+        def draw(batch: Batch) -> Array:
+            chosen = [
+                np.random.default_rng(zlib.crc32(image.tobytes())).permutation(found)[:each]
+                for image, found in zip(
+                    batch.images, _descriptors(batch, self.step, self.side), strict=True
+                )
+            ]
+            return np.concatenate(chosen)
+
+        sample = np.concatenate(list(photos.batches(draw, "sampling SIFT")))
+        return np.random.default_rng(0).permutation(sample)
+
+    def _fit_words(self, kind: str) -> dict[str, Array]:
+        sample = self._sample
+        announce(f"{kind}: fitting a vocabulary to {len(sample):,} descriptors")
+        return {"words": fit_words(sample, WIDTHS[kind])}
+
+    def _fit_fisher(self, recipe: dict[str, Any]) -> dict[str, Array]:
+        sample = self._sample[:MIXTURE_SAMPLE].copy()
+        announce(f"FK: fitting a mixture to {len(sample):,} descriptors")
+        centre, axes = fit_pca(sample, REDUCED_LENGTH)
+        arrays = {"sift_centre": centre, "sift_axes": axes} | fit_mixture(sample @ axes, GAUSSIANS)
+
+        photos, filled = self._photos(PCA_PHOTOS), 0
+        vectors = np.empty((len(photos), 2 * arrays["means"].size), dtype=np.float32)
+        for rows in photos.batches(SiftEncoder(recipe, arrays).encode, "sampling FK"):
+            vectors[filled : filled + len(rows)] = rows
+            filled += len(rows)
+        announce(f"FK: fitting a PCA to {len(photos):,} photos")
+        # Half precision keeps the projection at 210 MB; every photo is encoded with it as stored.
+        arrays["centre"], arrays["axes"] = fit_pca(vectors, WIDTHS["FK"], np.float16)
+        return arrays

@@ -1,0 +1,98 @@
+"""FC6 and FC7: the hidden layers of Caffe's AlexNet (Krizhevsky et al. 2012), after their ReLU."""
+
+from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.errors import InputError
+from rmsl_cli.features.encoder import Batch
+from rmsl_cli.features.extras import require
+from rmsl_cli.features.networks.pretrained import Network
+from rmsl_cli.features.networks.runtime import Session
+from rmsl_cli.features.networks.weights import Weights, find_weights
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+DEFAULT_SOURCE = "onnxmodelzoo/bvlcalexnet-12/bvlcalexnet-12.onnx"
+LAYERS = ("FC6", "FC7")
+
+_WARPED_SIDE, _CROP_SIDE = 256, 227
+_MEAN_BGR = np.array([104.0, 116.7, 122.7], dtype=np.float32)
+_KERNELS = [(96, 3, 11, 11), (256, 48, 5, 5), (384, 256, 3, 3), (384, 192, 3, 3), (256, 192, 3, 3)]
+_MATRICES = [(4096, 9216), (4096, 4096)]
+_WANTED = f"FC6 and FC7 need Caffe's AlexNet as an ONNX file, such as {DEFAULT_SOURCE}"
+
+# FC6 and FC7 share one copy of the 240 MB of weights.
+_sessions: WeakValueDictionary[str, Session] = WeakValueDictionary()
+
+
+class AlexNetLayer(Network):
+    """One of the two layers; one pass through the network serves both."""
+
+    @classmethod
+    def find(cls, layer: str, source: str) -> "AlexNetLayer":
+        """The encoder of FC6 or FC7 with the weights at `source`."""
+        try:
+            weights = find_weights(source)
+        except InputError as error:
+            raise InputError(f"{error} {_WANTED}; name yours with --alexnet.") from error
+        recipe = {"kind": "alexnet", "layer": layer, "source": weights.source}
+        return cls(recipe | {"sha256": weights.digest()}, weights)
+
+    def prepare(self) -> None:
+        weights, digest = self.weights(), self.recipe["sha256"]
+        self._session = _sessions.get(digest) or Session(_hidden_layers(weights), weights.source)
+        _sessions[digest] = self._session
+
+    def encode(self, batch: Batch) -> Array:
+        def both_layers() -> list[list[Array]]:
+            side = (self._session.size or [_CROP_SIDE])[0]
+            photos = [_caffe_pixels(image, side) for image in batch.images]
+            return self._session.run(photos, self._session.outputs)
+
+        place = LAYERS.index(self.recipe["layer"])
+        return np.stack([both[place] for both in batch.shared(self.recipe["sha256"], both_layers)])
+
+
+def _caffe_pixels(image: "Image", side: int) -> Array:
+    """Warped to a square and cropped; BGR from 0 to 255, less the training mean."""
+    from PIL.Image import Resampling
+
+    warped = np.asarray(image.resize((_WARPED_SIDE, _WARPED_SIDE), Resampling.BILINEAR))
+    crop = slice((_WARPED_SIDE - side) // 2, (_WARPED_SIDE + side) // 2)
+    return (warped[crop, crop, ::-1] - _MEAN_BGR).transpose(2, 0, 1)
+
+
+def _hidden_layers(weights: Weights) -> bytes:
+    """The model with FC6 and FC7 as its outputs, found by structure since names vary."""
+    onnx = require("onnx", "networks")
+    try:
+        model = onnx.load(weights.path, format="protobuf")
+    except require("google.protobuf.message", "networks").DecodeError as error:
+        raise InputError(f"{weights.source} is not a whole ONNX file. {_WANTED}.") from error
+    graph = model.graph
+    shapes = {tensor.name: tuple(tensor.dims) for tensor in graph.initializer}
+
+    def weight_shapes(nodes: list[Any]) -> list[tuple[int, ...]]:
+        return [shapes.get(node.input[1], ()) for node in nodes]
+
+    convolutions = [node for node in graph.node if node.op_type == "Conv"]
+    products = [node for node in graph.node if node.op_type == "Gemm"][:2]
+    rectified = {node.input[0]: node.output[0] for node in graph.node if node.op_type == "Relu"}
+    if (
+        weight_shapes(convolutions) != _KERNELS
+        or [tuple(sorted(shape)) for shape in weight_shapes(products)] != _MATRICES
+        or any(node.output[0] not in rectified for node in products)
+    ):
+        raise InputError(
+            f"{weights.source} is another network (torchvision's AlexNet is one). {_WANTED}. "
+            f"To use it under another name: --views NAME={weights.source}"
+        )
+    del graph.output[:]
+    for node in products:
+        name = rectified[node.output[0]]
+        graph.output.append(onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
+    return model.SerializeToString()

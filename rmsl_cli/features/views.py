@@ -1,0 +1,133 @@
+"""Views by name, and their encoders as a file stores them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.data.dataset import open_dataset
+from rmsl_cli.data.layout import check_view_names
+from rmsl_cli.errors import InputError, unknown_name
+from rmsl_cli.features import sift
+from rmsl_cli.features.cache import VERSION
+from rmsl_cli.features.collection import Collection, Workspace
+from rmsl_cli.features.encoder import Encoder
+from rmsl_cli.features.handcrafted import WIDTHS, SiftEncoder, SiftTrainer
+from rmsl_cli.features.networks.alexnet import DEFAULT_SOURCE, LAYERS, AlexNetLayer
+from rmsl_cli.features.networks.pretrained import Pretrained
+
+NAMED_NETWORKS = {"resnet50": "microsoft/resnet-50", "dinov2": "facebook/dinov2-small"}
+BUILT_IN = {name.lower(): name for name in (*WIDTHS, *LAYERS, *NAMED_NETWORKS)}
+
+# A view's encoder, or None where it is still to be fitted.
+Plan = dict[str, Encoder | None]
+
+
+@dataclass(frozen=True)
+class Options:
+    """How views are made. `like` is a dataset file whose stored encoders are used again."""
+
+    workspace: Workspace = field(default_factory=Workspace)
+    skip_broken: bool = False
+    alexnet: str = DEFAULT_SOURCE
+    sift_step: int = sift.DEFAULT_STEP
+    sift_side: int = sift.DEFAULT_SIDE
+    like: Path | None = None
+
+
+def split_views(text: str) -> list[str]:
+    """The views in a list such as LLC,FK or LLC+FK."""
+    return [item.strip() for item in re.split("[,+]", text) if item.strip()]
+
+
+def plan_views(requests: Sequence[str], options: Options) -> Plan:
+    """Check the names and fetch the weights, before any long work."""
+    if options.like is not None:
+        return _stored_plan(options.like, requests)
+    named = [_name_and_source(request) for request in requests]
+    if not named:
+        raise InputError(f"no view was named. Give --views, from: {', '.join(BUILT_IN.values())}.")
+    check_view_names([name for name, _ in named], "--views")
+    plan: Plan = {}
+    for name, source in named:
+        if name in WIDTHS:
+            plan[name] = None
+        elif name in LAYERS:
+            plan[name] = AlexNetLayer.find(name, source or options.alexnet)
+        else:
+            plan[name] = Pretrained.find(source or NAMED_NETWORKS[name])
+    return plan
+
+
+def _name_and_source(request: str) -> tuple[str, str]:
+    name, _, source = request.partition("=")
+    if not source and name.lower() not in BUILT_IN:
+        path = PurePath(name)
+        if len(path.parts) < 2 and not Path(name).exists() and path.suffix.lower() != ".onnx":
+            raise InputError(
+                f"{unknown_name('view', name, BUILT_IN.values())} "
+                "For another network, give owner/model from the hub, or NAME=PATH."
+            )
+        name, source = re.sub(r"(?i)\.(onnx|safetensors)$", "", path.name), name
+    name = BUILT_IN.get(name.lower(), name)
+    if source and name in WIDTHS:
+        raise InputError(f"{name} is the name of a SIFT view. Give {source} another: NAME={source}")
+    return name, source
+
+
+def _stored_plan(path: Path, requests: Sequence[str]) -> Plan:
+    with open_dataset(path) as dataset:
+        names = [dataset.view_name(request) for request in requests] or list(dataset.views)
+        return {
+            name: load_encoder(dataset.recipe(name), dataset.encoder(name), f"{path}: view {name}")
+            for name in names
+        }
+
+
+def encode_views(
+    plan: Plan, photos: Collection, training: Array, options: Options
+) -> dict[str, Encoder]:
+    """Fit what needs fitting on the photos in the mask `training`, then encode all photos."""
+    if None in plan.values() and not training.any():
+        raise InputError(
+            "no photo is in the training split, and LLC, FK and BoW are fitted on those. "
+            "To use the encoders of another file, give --like FILE.h5."
+        )
+    # The networks come first, since bad weights should be found before the long fitting.
+    photos.encode({name: encoder for name, encoder in plan.items() if encoder})
+    trainer = SiftTrainer(
+        photos.subset(training.nonzero()[0]), options.sift_step, options.sift_side
+    )
+    with threadpool_limits(options.workspace.jobs):
+        encoders = {name: encoder or trainer.encoder(name) for name, encoder in plan.items()}
+    photos.encode(encoders)
+    return encoders
+
+
+def stored_recipe(encoder: Encoder) -> dict[str, Any]:
+    """The recipe as a file keeps it."""
+    return encoder.recipe | {"encoder_version": VERSION}
+
+
+def load_encoder(stored: Mapping[str, Any], arrays: dict[str, Array], where: str) -> Encoder:
+    """The encoder behind a `stored_recipe` and its arrays."""
+    recipe = dict(stored)
+    version = recipe.pop("encoder_version", None)
+    if version is None:
+        raise InputError(f"{where} was not made from photos by rmsl, so it has no encoder.")
+    if version != VERSION:
+        raise InputError(
+            f"{where} has encoder version {version}, and this rmsl has version {VERSION}. "
+            "Use the release that wrote it, or make it again."
+        )
+    networks = {"network": Pretrained, "alexnet": AlexNetLayer}
+    if recipe.get("kind") in networks:
+        return networks[recipe["kind"]](recipe)
+    encoder = SiftEncoder.of(recipe, arrays)
+    if recipe.get("kind") not in WIDTHS or encoder.recipe != recipe:
+        raise InputError(f"{where}: its stored encoder is damaged. Make the view again.")
+    return encoder
