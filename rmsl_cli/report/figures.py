@@ -82,11 +82,12 @@ def compose(summary: Summary) -> Figure:
         axes = figure.add_subplot(grid[index])
         draw_panel(axes, values, exhibit, legend)
         x_label = exhibit.column_label or ("iteration" if exhibit.kind == "convergence" else "")
-        name = textwrap.fill(plain(name), int(11 * width / columns))
-        axes.set_xlabel(plain(x_label) or name)
-        axes.set_title(name if x_label else "")
+        axes.set_xlabel(plots.axis_label(x_label or name))
+        if x_label and (len(panels) > 1 or name != values[0].dataset):
+            axes.set_title(plots.axis_label(name))
 
-    notes = [textwrap.fill(plain(n), int(18 * width)) for n in summary.caveats + summary.notes]
+    notes = [*summary.caveats, " ".join([exhibit.caption, *summary.notes]).strip()]
+    notes = [textwrap.fill(plain(note), int(18.5 * width)) for note in notes]
     inches = figure.dpi_scale_trans
     footer = figure.text(
         _MARGIN, _MARGIN, "\n".join(notes), size=6.5, transform=inches, va="bottom"
@@ -100,6 +101,8 @@ def compose(summary: Summary) -> Figure:
     )
     height = math.ceil(10 * (title.get_window_extent().y1 / _DPI + _MARGIN)) / 10
     figure.set_size_inches(width, height)
+    if not panels:
+        return figure
     # Laid out once here, where an engine on the figure would do it again for each file.
     ConstrainedLayoutEngine(
         rect=(0, bottom / height, 1, (top - bottom) / height), w_pad=_MARGIN, h_pad=_MARGIN
@@ -132,7 +135,7 @@ def _add_legend(figure: Figure, legend: plots.Legend, title: str, bottom: float)
     box = figure.legend(
         [handle for _, handle in named],
         labels,
-        title=plain(title) if legend.series else None,
+        title=plots.axis_label(title) if legend.series else None,
         loc="lower center",
         bbox_to_anchor=(width / 2, bottom),
         bbox_transform=figure.dpi_scale_trans,

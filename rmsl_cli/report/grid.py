@@ -1,5 +1,6 @@
 """A summary laid out as panels of text cells, which each table format then sets in its markup."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -33,10 +34,22 @@ class Panel:
     title: str
     rows: list[list[Cell]]
 
-    def columns(self, start: int, stop: int) -> "Panel":
-        """The row names with a range of the other columns."""
-        title = f"{self.title} (continued)" if start and self.title else self.title
-        return Panel(title, [[row[0], *row[1:][start:stop]] for row in self.rows])
+    def wrapped(self, fits: Callable[["Panel"], bool]) -> list["Panel"]:
+        """The fewest parts of about equal width that all fit; each repeats the row names."""
+        continued = self.title and f"{self.title} (continued)"
+        parts = [self]
+        for count in range(2, self.width + 1):
+            if all(map(fits, parts)):
+                break
+            size = math.ceil(self.width / count)
+            parts = [
+                Panel(
+                    continued if start > 1 else self.title,
+                    [[row[0], *row[start : start + size]] for row in self.rows],
+                )
+                for start in range(1, self.width + 1, size)
+            ]
+        return parts
 
     @property
     def width(self) -> int:
@@ -51,7 +64,7 @@ def panels_of(summary: Summary) -> list[Panel]:
         if exhibit.kind == "convergence":
             rows = _convergence_rows(values, exhibit.row_label)
         else:
-            corner = " / ".join(filter(None, (exhibit.row_label, exhibit.column_label)))
+            corner = " \\ ".join(filter(None, (exhibit.row_label, exhibit.column_label)))
             rows = _value_rows(values, corner)
         panels.append(Panel(title, rows))
     return panels
@@ -102,7 +115,7 @@ def _published(value: Value) -> Cell:
     if (published := value.published) is None:
         return Cell()
     text = "≈" * published.read_off_plot + published.printed
-    return Cell(text, published.deviation, muted=True, hint=published.source)
+    return Cell(text, published.deviation, muted=True, hint=published.citation)
 
 
 def _difference(value: Value) -> Cell:

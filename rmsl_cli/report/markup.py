@@ -1,6 +1,5 @@
 """A table in Markdown and in LaTeX."""
 
-import math
 import re
 
 from rmsl_cli.report.escape import latex, markdown
@@ -30,9 +29,9 @@ def _markdown_cell(cell: Cell) -> str:
 
 def to_latex(summary: Summary) -> str:
     """A table float. It needs booktabs; with graphicx loaded, a wide one shrinks to the line."""
-    panels = [part for panel in panels_of(summary) for part in _narrowed(panel)]
+    panels = [part for panel in panels_of(summary) for part in panel.wrapped(_fits_a_page)]
     width = max((panel.width for panel in panels), default=0)
-    body = []
+    body: list[str] = []
     for panel in panels:
         body.append(r"\midrule" if body else r"\toprule")
         if panel.title:
@@ -53,7 +52,7 @@ def to_latex(summary: Summary) -> str:
         r"\small\setlength{\tabcolsep}{4pt}\providecommand{\resizebox}[3]{#3}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{l{'c' * width}}}",
-        *body,
+        *(body or [r"No entries. \\"]),
         r"\bottomrule",
         r"\end{tabular}}",
         r"\par\smallskip\parbox{\linewidth}{\footnotesize",
@@ -64,9 +63,8 @@ def to_latex(summary: Summary) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _narrowed(panel: Panel) -> list[Panel]:
-    size = math.ceil(panel.width / math.ceil(panel.width / _MAX_LATEX_COLUMNS))
-    return [panel.columns(start, start + size) for start in range(0, panel.width, size)]
+def _fits_a_page(panel: Panel) -> bool:
+    return panel.width <= _MAX_LATEX_COLUMNS
 
 
 def _latex_cell(cell: Cell) -> str:

@@ -1,6 +1,7 @@
 """One panel of each kind of figure. Series differ by mark, dash or hatch as well as by colour."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,7 +14,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 from rmsl_cli.report.escape import plain
 from rmsl_cli.report.exhibit import Exhibit
 from rmsl_cli.report.grid import curves
-from rmsl_cli.report.summary import chance_levels
+from rmsl_cli.report.summary import chance_levels, names_its_unit, shortened
 from rmsl_cli.report.values import Value, distinct, grouped, label, number, unit
 
 _INKS = (
@@ -23,12 +24,13 @@ _INKS = (
 _MARKS = "os^vDPX*<>phd8"
 _DASHES = ("-", (0, (5, 2)), (0, (5, 1.5, 1, 1.5)), (0, (2, 1.2)))
 _FILLS = (
-    *("#1d3f72", "#f6c28b", "#5fb49c", "#ffffff", "#c77cb5", "#f5e663"),
-    *("#8ec5ea", "#a8552f", "#d0d0d0", "#8f7fd1", "#cde6a5", "#e86a6a"),
+    *("#3465a4", "#f6c28b", "#6fbfa7", "#ffffff", "#c77cb5", "#f5e663"),
+    *("#8ec5ea", "#c9794f", "#e4e4e4", "#8f7fd1", "#cde6a5", "#e86a6a"),
 )
-_HATCHES = ("", "////", "", "....", "\\\\\\\\", "", "xxxx", "", "----", "++++", "ooo", "||||")
+_HATCHES = ("", "////", "", "....", "\\\\\\\\", "||||", "xxxx", "----", "", "++++", "ooo", "//")
 _CHANCE: dict[str, Any] = {"color": "0.35", "linestyle": ":", "linewidth": 1.1, "zorder": 3}
 _OPEN_MARK: dict[str, Any] = {"linestyle": "", "markerfacecolor": "white", "zorder": 4}
+_MAX_TICK_LENGTH = 24
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -36,7 +38,7 @@ class Legend:
     """What the panels of one figure share: a series has one style in all of them."""
 
     def __init__(self) -> None:
-        self.series: dict[str, Artist | Any] = {}
+        self.series: dict[str, Any] = {}
         self.references: dict[str, Artist] = {}
         self._order: dict[str, int] = {}
 
@@ -110,7 +112,7 @@ def draw_surface(axes: Axes, values: list[Value], exhibit: Exhibit, legend: Lege
     x_of = _categories(axes, _ascending([value.column for value in values]))
     rows = _ascending([value.row for value in values])
     axes.set_yticks(range(len(rows)), _tick_labels(rows))
-    axes.set_ylabel(plain(exhibit.row_label))
+    axes.set_ylabel(axis_label(exhibit.row_label))
     heights = np.full((len(rows), len(x_of)), np.nan)
     for value, mean in zip(values, _heights(values)[0], strict=True):
         heights[rows.index(value.row), int(x_of[value.column])] = mean
@@ -118,6 +120,7 @@ def draw_surface(axes: Axes, values: list[Value], exhibit: Exhibit, legend: Lege
     mesh = axes.pcolormesh(*edges, heights, cmap="YlGnBu")
     scale = axes.inset_axes((1.02, 0, 0.035, 1))
     axes.figure.colorbar(mesh, cax=scale, label=_value_label(values, exhibit))
+    low, high = mesh.get_clim()
     size = min(7.5, 52 / len(x_of))
     top = max((value.mean for value in values if value.best and value.mean), default=None)
     for value in values:
@@ -125,7 +128,7 @@ def draw_surface(axes: Axes, values: list[Value], exhibit: Exhibit, legend: Lege
         if value.mean is None:
             axes.text(x, y, value.status, ha="center", va="center", size=size - 1.5, color="0.3")
             continue
-        ink = "white" if mesh.norm(value.mean) > 0.55 else "black"
+        ink = "white" if value.mean > low + 0.6 * (high - low) else "black"
         axes.text(x, y, f"{value.mean:.1f}", ha="center", va="center", size=size, color=ink)
         if value.mean == top:
             frame = Rectangle((x - 0.45, y - 0.45), 0.9, 0.9, fill=False, ec="#ff9d42", lw=1.8)
@@ -137,7 +140,8 @@ def draw_convergence(axes: Axes, values: list[Value], exhibit: Exhibit, legend: 
     """The objective against the iteration, on a log axis when it spans decades."""
     longest = max(len(value.objective) for value in values)
     for name, value in curves(values).items():
-        style = legend.line_style(name) | {"markevery": max(1, longest // 12)}
+        style = legend.line_style(name)
+        style["markevery"] = max(1, longest // 12)
         iterations = range(1, len(value.objective) + 1)
         (legend.series[name],) = axes.plot(iterations, value.objective, **style)
     heights = [height for value in values for height in value.objective]
@@ -145,8 +149,15 @@ def draw_convergence(axes: Axes, values: list[Value], exhibit: Exhibit, legend: 
         _log_scale(axes, "y")
     else:
         axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{y:.6g}"))
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-    axes.set_ylabel("objective" if exhibit.value_label == "MAP" else plain(exhibit.value_label))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+    axes.set_ylabel(
+        "objective" if exhibit.value_label == "MAP" else axis_label(exhibit.value_label)
+    )
+
+
+def axis_label(text: str) -> str:
+    """Text on lines that are short enough for a panel's side."""
+    return textwrap.fill(plain(text), 36, max_lines=3)
 
 
 def _heights(values: list[Value]) -> tuple[Any, Any]:
@@ -167,7 +178,8 @@ def _numbers(names: Sequence[str | float]) -> list[float]:
 
 
 def _ascending(names: Sequence[str | float]) -> list[str | float]:
-    return [*(_numbers(names) or distinct(names))]
+    ordered: Sequence[str | float] = _numbers(names) or names
+    return distinct(ordered)
 
 
 def _power_of_ten(x: float) -> str | None:
@@ -180,7 +192,7 @@ def _tick_labels(names: Sequence[str | float]) -> list[str]:
     powers = [None if isinstance(name, str) else _power_of_ten(name) for name in names]
     use_powers = any(not 0.01 <= x <= 1000 for x in _numbers(names) if x)
     return [
-        power if power and use_powers else plain(label(name))
+        power if power and use_powers else shortened(plain(label(name)), _MAX_TICK_LENGTH)
         for name, power in zip(names, powers, strict=True)
     ]
 
@@ -232,7 +244,7 @@ def _log_scale(axes: Axes, which: str) -> None:
 def _value_label(values: list[Value], exhibit: Exhibit) -> str:
     units = {unit(value.measure) for value in values}
     suffix = " (%)" if units == {"percent"} else " (s)" if units == {"seconds"} else ""
-    return plain(exhibit.value_label + suffix * ("(" not in exhibit.value_label))
+    return axis_label(exhibit.value_label + suffix * (not names_its_unit(exhibit.value_label)))
 
 
 def _value_axis(axes: Axes, values: list[Value], exhibit: Exhibit) -> None:

@@ -19,6 +19,10 @@ class Published:
     def value(self) -> float:
         return float(self.printed)
 
+    @property
+    def citation(self) -> str:
+        return self.source + " (read off the plot)" * self.read_off_plot
+
 
 def find_published(
     dataset: str, method: str, measure: str, views: tuple[str, ...], labeled_per_class: int | str

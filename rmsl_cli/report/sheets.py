@@ -37,10 +37,7 @@ def _fields(value: Value) -> dict[str, Any]:
 
 def _note(summary: Summary, values: list[Value]) -> str:
     notes = [f"{value.status.capitalize()}: {value.reason}" for value in values if value.reason]
-    for published in (value.published for value in values if value.published):
-        notes.append(
-            f"Published: {published.source}{', read off a plot' * published.read_off_plot}"
-        )
+    notes += [f"Published: {value.published.citation}" for value in values if value.published]
     return " ".join([*summary.caveats, *(note.rstrip(".") + "." for note in distinct(notes))])
 
 
@@ -100,6 +97,6 @@ def _curves(summary: Summary) -> list[list[Any]]:
     for panel, values in summary.panels.items():
         for name, value in curves(values).items():
             note = _note(summary, [value])
-            points = list(enumerate(value.objective, start=1)) or [(None, None)]
+            points: list[Any] = list(enumerate(value.objective, start=1)) or [(None, None)]
             rows += [[value.dataset, panel, name, *point, note] for point in points]
     return rows

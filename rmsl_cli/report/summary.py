@@ -48,7 +48,11 @@ class Summary:
     def table_notes(self, best_mark: str = "Bold") -> list[str]:
         """The notes, with the meaning of a table's marks."""
         marks = _marks_note(self.values, comparison(self.exhibit), best_mark)
-        return [*self.caveats, *self.notes[:1], *marks, *self.notes[1:]]
+        notes = [*self.caveats, *self.notes[:1], *marks, *self.notes[1:]]
+        if published := [value.published for value in self.values if value.published]:
+            read_off = " ≈: read off a plot." * any(value.read_off_plot for value in published)
+            notes.append(f"A difference is ours minus the published value.{read_off}")
+        return notes
 
 
 def summarise(exhibit: Exhibit) -> Summary:
@@ -90,6 +94,11 @@ def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 3] + "..."
 
 
+def names_its_unit(value_label: str) -> bool:
+    """Whether a label such as "Seconds" or "MAP (%)" needs no unit added."""
+    return bool(re.search(r"%|\(s\)|seconds|percent", value_label, re.IGNORECASE))
+
+
 def _title(title: str, datasets: list[str]) -> str:
     title = title.rstrip(". ")
     if all(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", title) for name in datasets):
@@ -115,7 +124,7 @@ def _unit_note(values: list[Value], value_label: str) -> Iterator[str]:
     units = {unit(value.measure) for value in values}
     in_unit = {"percent": " in percent", "seconds": " in seconds", "count": ""}
     if len(units) == 1:
-        what = value_label + ("" if "(" in value_label else in_unit[units.pop()])
+        what = value_label + in_unit[units.pop()] * (not names_its_unit(value_label))
     else:
         asides = {"count": "N+ is a count", "seconds": "times are in seconds"}
         what = f"Values in percent ({'; '.join(asides[u] for u in asides if u in units)})"
@@ -172,13 +181,8 @@ def _left_out_note(exhibit: Exhibit) -> Iterator[str]:
 
 def _published_note(values: list[Value]) -> Iterator[str]:
     if published := [value.published for value in values if value.published]:
-        read_off = " ≈: read off a plot, to about one point."
-        yield (
-            f"Published: {', '.join(distinct(value.source for value in published))}, with the "
-            "authors' own features and splits. A difference is ours minus theirs."
-            + read_off
-            * any(value.read_off_plot for value in published)
-        )
+        sources = ", ".join(distinct(value.citation for value in published))
+        yield f"Published: {sources}; with the authors' own features and splits."
 
 
 def _gap_notes(values: list[Value]) -> Iterator[str]:

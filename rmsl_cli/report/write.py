@@ -14,6 +14,9 @@ from rmsl_cli.report.page import to_html
 from rmsl_cli.report.sheets import to_csv
 from rmsl_cli.report.summary import Summary, summarise
 
+# How a whole file of each format ends.
+_ENDS = {"pdf": b"%%EOF\n", "png": b"IEND\xaeB`\x82"}
+
 
 def write_report(
     out: Path,
@@ -46,15 +49,12 @@ def _figure_files(summary: Summary, out: Path) -> dict[str, bytes]:
     for source in sorted(Path(__file__).parent.glob("*.py")):
         digest.update(source.read_bytes())
     stamp = f"rmsl figure {digest.hexdigest()[:32]}"
-    kept = {suffix: _read(out / f"{summary.exhibit.name}.{suffix}") for suffix in ("pdf", "png")}
+    kept = {suffix: _read(out / f"{summary.exhibit.name}.{suffix}") for suffix in _ENDS}
     if all(stamp.encode() in data and data.endswith(_ENDS[s]) for s, data in kept.items()):
         return kept
     from rmsl_cli.report.figures import draw
 
     return draw(summary, stamp)
-
-
-_ENDS = {"pdf": b"%%EOF\n", "png": b"IEND\xaeB`\x82"}
 
 
 def _read(path: Path) -> bytes:
