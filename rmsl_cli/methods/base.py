@@ -117,16 +117,23 @@ def signed_labels(given: Any, labeled: Any, n_images: int) -> Array:
     mask = mask.astype(bool)
     if not mask.any():
         raise InputError("no image is labelled; at least one row of Y must be.")
-    known = labels if mask.all() else labels[mask]
-    positive, negative, zero = known == 1, known == -1, known == 0
-    if not (positive | negative | zero).all():
-        raise InputError("Y may hold only 1, -1 and 0.")
-    if zero.any() and (labeled is None or negative.any()):
+    has_zero = has_negative = False
+    for block in row_blocks(*labels.shape):
+        known = labels[block][mask[block]]
+        negative, zero = known == -1, known == 0
+        if not ((known == 1) | negative | zero).all():
+            raise InputError("Y may hold only 1, -1 and 0.")
+        has_zero, has_negative = has_zero or zero.any(), has_negative or negative.any()
+    if has_zero and (labeled is None or has_negative):
         raise InputError(
             "a labelled row of Y holds 0, which could mean absent or unknown. Write absent "
             "classes as -1, or pass a 0/1 matrix with labeled=<mask of the labelled rows>."
         )
-    signed = np.zeros(labels.shape, dtype=np.int8)
-    signed[mask] = 2 * positive.astype(np.int8) - 1
-    # A million rows by a thousand tags must stay one byte each.
-    return signed if signed.size > 2**26 else signed.astype(np.float64)
+    # A million rows by a thousand tags must stay one byte each, and be copied only if need be.
+    dtype = np.int8 if labels.size > 2**26 else np.float64
+    if dtype is np.int8 and labels.dtype == dtype and labeled is None:
+        return labels
+    signed = np.zeros(labels.shape, dtype=dtype)
+    for block in row_blocks(*labels.shape):
+        signed[block] = (2 * (labels[block] == 1).astype(np.int8) - 1) * mask[block, None]
+    return signed
