@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from rmsl_cli.arrays import Array, row_blocks
-from rmsl_cli.methods.view import View
+from rmsl_cli.methods.view import View, fingerprint
 
 # A shared search goes this deep whatever k is, so that a grid over k costs one search.
 SEARCH_DEPTH = 1200
@@ -31,6 +31,11 @@ def tag_matrix(Y: Array) -> sparse.csr_array:
     blocks = (Y[block] for block in row_blocks(*Y.shape))
     parts = [sparse.csr_array(rows[rows.any(axis=1)] > 0) for rows in blocks]
     return sparse.vstack(parts, format="csr", dtype=np.float64)
+
+
+def tags_key(tags: sparse.csr_array) -> Hashable:
+    """A cache key for the content of a sparse 0/1 matrix."""
+    return tags.shape, fingerprint(tags.indices), fingerprint(tags.indptr)
 
 
 def most_similar(column_blocks: Iterable[Array], k: int) -> Neighbours:

@@ -1,0 +1,5 @@
+name: pop
+label: Pop
+
+grid: {}
+stages: []

@@ -1,0 +1,23 @@
+name: rkmlh
+label: RKMLH
+reconstructed: true
+kernel: rbf
+width: auto
+delta: 0.12
+rank: null
+semantic_rank: 100
+weighting: log-entropy
+target: binary
+constraints: topics
+n_groups: 100
+n_landmarks: 5000
+k: 100
+vote: weighted
+
+grid:
+  # Each width costs an eigendecomposition; the other parameters share it.
+  width: [0.32, 1]
+  delta: [0.0012, 0.012, 0.12, 1.2, 12]
+  n_groups: [50, 100, 200]
+  k: [5, 10, 20, 50, 100, 200, 300, 500, 800, 1200]
+stages: [[width, k], [delta], [n_groups, k]]

@@ -1,0 +1,12 @@
+name: tagprop_sigma
+label: TP-Sigma
+reconstructed: true
+variant: sigma
+k: 200
+distance: auto
+max_iter: 200
+tol: 1e-4
+
+grid:
+  k: [20, 50, 200]
+stages: [[k]]

@@ -1,0 +1,155 @@
+"""One-versus-rest support vector machines for all tags at once.
+
+Douglas-Rachford splitting alternates a ridge regression with the hinge's proximal map. The
+ridge system is the same for every tag, so it is inverted once and a step is one matrix product.
+"""
+
+import warnings
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import linalg
+from sklearn.exceptions import ConvergenceWarning
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.methods.base import Annotator, labeled_rows
+from rmsl_cli.methods.kernels import Kernel, mean_kernel
+from rmsl_cli.methods.linear import (
+    LinearAnnotator,
+    cholesky,
+    mean_and_scatter,
+    require_square_matrices,
+    ridge_regression,
+)
+from rmsl_cli.methods.view import View
+from rmsl_cli.rules import COUNT, POSITIVE, Choice, Rule
+
+# Both set the speed alone; these took the fewest steps on Corel5k.
+RELAXATION = 1.7
+STEP = 3.0
+
+
+class _HingeMachine(Annotator):
+    """Minimises |f|^2 / 2 + C sum max(0, 1 - y (f(x) + b)) for each tag."""
+
+    rules: ClassVar[dict[str, Rule]] = {"C": POSITIVE, "max_iter": COUNT, "tol": POSITIVE}
+
+    C: float
+    max_iter: int
+    tol: float
+
+    @property
+    def _dtype(self) -> Any:
+        return np.float32 if self.tol >= 1e-3 else np.float64
+
+    def _ridge_targets(self, residuals: Callable[[Array], Array], Y: Array, ridge: float) -> Array:
+        """Targets whose ridge regression is the SVM; `residuals` does that regression on rows.
+
+        A tag is done when both steps agree on its dual variables to `tol`, and its hinge losses
+        exceed what those variables allow by under `tol` of its objective.
+        """
+        targets = np.array(Y.T, dtype=self._dtype, order="C")
+        active = np.flatnonzero(np.ptp(targets, axis=1) > 0)
+        y, state = targets[active], targets[active]
+        self.n_iter_ = 0
+        while len(active) and self.n_iter_ < self.max_iter:
+            self.n_iter_ += 1
+            push = y * np.clip(1 - y * state, 0, self.C * ridge)
+            targets[active] = reflected = state + 2 * push
+            residual = residuals(reflected)
+            gap, fitted = push - residual, reflected - residual
+            state += RELAXATION * gap
+            hinge = self.C * ridge * np.maximum(1 - y * fitted, 0).sum(axis=1)
+            excess = hinge - np.vecdot(push, y - fitted)
+            going = np.vecdot(gap, gap) > self.tol**2 * np.vecdot(push, push)
+            going |= excess > self.tol * (hinge + np.vecdot(residual, fitted) / 2)
+            active, y, state = active[going], y[going], state[going]
+        if len(active):
+            message = f"{len(active)} SVMs stopped at max_iter={self.max_iter}; raise it or lower C"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        return targets.T.astype(np.float64)
+
+    def _ridge(self, variance: float) -> float:
+        """The splitting's step, from the images' variance in feature space."""
+        variance = variance or 1.0
+        return STEP * variance / (self.C * variance) ** 0.5
+
+
+def _residual_operator(K: Array, ridge: float) -> tuple[Array, Array]:
+    """R and u: kernel ridge with a free bias has the residuals R t and the bias u . t."""
+    lower, _ = linalg.lapack.dpotri(cholesky(K, ridge), lower=True, overwrite_c=True)
+    inverse = lower + np.tril(lower, -1).T
+    sums = inverse.sum(axis=0)
+    bias = sums / sums.sum()
+    inverse -= np.outer(sums, bias)
+    inverse *= ridge
+    return inverse, bias
+
+
+class LinearSVM(_HingeMachine, LinearAnnotator):
+    """SVML: one linear SVM per tag."""
+
+    single_view = True
+
+    def __init__(self, C: float = 1.0, max_iter: int = 1000, tol: float = 0.01) -> None:
+        self.C = C
+        self.max_iter = max_iter
+        self.tol = tol
+
+    def _fit(self, views: list[View], Y: Array) -> None:
+        known = labeled_rows(Y)
+        view = views[0].subset(known)
+        n, d = view.shape
+        require_square_matrices(4, int((n * (min(n, d) + Y.shape[1])) ** 0.5))
+        ridge = self._ridge(float(view.matrix().var(axis=0).sum()))
+        if n <= 2 * d:
+            R = _residual_operator(view.gram(), ridge)[0].astype(self._dtype)
+            targets = self._ridge_targets(lambda t: t @ R, Y[known], ridge)
+        else:
+            mean, scatter = mean_and_scatter(view)
+            P = linalg.solve_triangular(
+                cholesky(scatter, ridge), (view.matrix() - mean).T, lower=True
+            )
+            P = np.vstack([P, np.full(n, n**-0.5)]).astype(self._dtype)
+            targets = self._ridge_targets(lambda t: t - (t @ P.T) @ P, Y[known], ridge)
+        W, self.intercept_ = ridge_regression(view, targets, ridge)
+        self.coef_ = [W]
+
+
+class KernelSVM(_HingeMachine):
+    """SVMK: one kernel SVM per tag, with the mean of one kernel per view."""
+
+    rules: ClassVar[dict[str, Rule]] = _HingeMachine.rules | {
+        "kernel": Choice("rbf", "chi2"),
+        "width": POSITIVE,
+    }
+
+    def __init__(
+        self,
+        C: float = 10.0,
+        kernel: str = "rbf",
+        width: float = 0.64,
+        max_iter: int = 1000,
+        tol: float = 0.01,
+    ) -> None:
+        self.C = C
+        self.kernel = kernel
+        self.width = width
+        self.max_iter = max_iter
+        self.tol = tol
+
+    def _fit(self, views: list[View], Y: Array) -> None:
+        known = labeled_rows(Y)
+        require_square_matrices(6, int(known.sum()))
+        self.views_ = [view.subset(known) for view in views]
+        self.kernels_ = [Kernel.fit(view, self.kernel, self.width) for view in self.views_]
+        K = mean_kernel(self.kernels_, self.views_, self.views_)
+        ridge = self._ridge(max(0.0, 1 - float(K.mean())))
+        R, bias = _residual_operator(K, ridge)
+        rounded = R.astype(self._dtype, copy=False)
+        targets = self._ridge_targets(lambda t: t @ rounded, Y[known], ridge)
+        self.dual_coef_, self.intercept_ = R @ targets / ridge, bias @ targets
+
+    def _scores(self, views: list[View]) -> Array:
+        return mean_kernel(self.kernels_, views, self.views_) @ self.dual_coef_ + self.intercept_
