@@ -1,0 +1,49 @@
+defaults:
+  - _self_
+  - dataset: digits
+  - method: rmsl
+  - tune: none
+  - experiment: null
+
+data_dir: ${oc.env:RMSL_DATA,data}  # where named datasets live
+datasets: null        # several datasets in one output, as [a,b]
+methods: null         # several methods in one output, as [a,b]
+params: {}            # parameters of those methods, as params.sfss.mu=10
+
+views: all            # names joined by +
+scaling: auto         # auto, none, unit, l1, hellinger or standard
+labeled_per_class: 5  # a count, a list of counts, or all
+n_train: 2000         # labelled and unlabelled images together, or all
+top_classes: null     # keep the most frequent classes: a count, all, or null for the dataset's own
+split: dataset        # dataset: its own split, else a seeded half; random: a new split per seed
+test_fraction: 0.1    # the test share of split=random
+seeds: 3              # repeated splits
+label_noise: 0        # the share of training tags to corrupt
+noise_kind: flip      # flip: a tag moves to a wrong class; missing: it is dropped
+measure: map          # what the table shows; results.csv holds every measure
+
+tune:
+  mode: none
+  measure: map        # what tuning maximises
+  folds: 3            # tune=validation: folds of the labelled training images
+  max_folds: null     # run only the first of these folds; 1 is a single hold-out
+
+jobs: 1               # worker processes, or the size of a cluster's job array
+store: ${oc.env:RMSL_STORE,results/store}
+out: null             # null: a folder under results/
+
+# What the experiments of each paper assume. A key that you set yourself wins over these.
+protocols:
+  rmsl:
+    datasets: [nuswide, mirflickr, iaprtc12]
+  rkml:
+    datasets: [iaprtc12-inria, espgame, flickr1m]
+    with:
+      views: rkml
+      labeled_per_class: all
+      n_train: all
+      top_classes: all
+      split: random
+      tune: {mode: validation, measure: ap_at_4, folds: 5, max_folds: 1}
+
+exhibits: {}          # the tables and figures to make; experiment= fills this

@@ -26,6 +26,8 @@ class Protocol:
     noise_kind: str = "flip"
     # (which fold, of how many): score on held-out labelled training images, not on the test set.
     fold: tuple[int, int] | None = None
+    # `train` scores the labelled training images themselves, to show overfitting.
+    scored_on: str = "test"
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,8 @@ def make_split(dataset: Dataset, protocol: Protocol) -> Split:
         raise InputError(f"{dataset.source}: no labelled training image has any class.")
     train_labels = np.zeros((len(train), len(classes)), dtype=np.int8)
     train_labels[is_labelled] = 2 * given.astype(np.int8) - 1
+    if protocol.scored_on == "train":
+        test = train[is_labelled]
     split = Split(train, train_labels, test, labels[test], classes, notes)
     return (
         split if protocol.fold is None else _validation_split(split, protocol.seed, *protocol.fold)

@@ -1,0 +1,51 @@
+# make run | test | lint | table1 ... paper | rkml-table1 ... rkml-paper | bench
+# Experiments take DATASET=name, DATASETS=a,b and ARGS='key=value ...'.
+
+VENV ?= .venv
+BIN := $(VENV)/bin
+PYTHON ?= python3 python3.13 python3.12 python3.11
+EXPERIMENTS := $(basename $(notdir $(wildcard configs/experiment/*.yaml)))
+
+comma := ,
+space := $() $()
+DATA := $(if $(DATASETS),'datasets=[$(subst $(space),$(comma),$(strip $(subst $(comma), ,$(DATASETS))))]',$(if $(DATASET),'dataset=$(DATASET)'))
+
+.PHONY: run install photos test lint bench $(EXPERIMENTS)
+
+run: $(VENV)/.core
+	$(BIN)/rmsl-run $(DATA) $(ARGS)
+
+$(EXPERIMENTS): $(VENV)/.core
+	$(BIN)/rmsl-run experiment=$@ $(DATA) $(ARGS)
+
+install: $(VENV)/.core
+
+photos: $(VENV)/.with-photos
+
+test: $(VENV)/.with-test
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+
+lint: $(VENV)/.with-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+BENCHMARKS ?= rmsl sweep table1 large nuswide_fit rkml
+bench: $(VENV)/.with-bench
+	@status=0; for name in $(BENCHMARKS); do \
+	  echo "== $$name"; $(BIN)/python scripts/bench_$$name.py $(ARGS) || status=1; \
+	done; exit $$status
+
+$(BIN)/pip:
+	@for python in $(PYTHON); do \
+	  if $$python -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null; \
+	  then exec $$python -m venv $(VENV); fi; \
+	done; echo "rmsl needs Python 3.11 to 3.13; name one with PYTHON=" >&2; exit 1
+
+$(VENV)/.core: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.with-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	@touch $@ $(VENV)/.core

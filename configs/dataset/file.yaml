@@ -1,0 +1,3 @@
+name: null  # null: the file's name
+path: null
+make: rmsl-data import arrays FEATURES.mat --out {path}

@@ -1,0 +1,1 @@
+mode: none  # the config's values

@@ -1,0 +1,1 @@
+mode: test  # the RMSL paper's search for the best test score; marked on every output

@@ -1,0 +1,1 @@
+mode: validation  # cross-validation over the labelled training images

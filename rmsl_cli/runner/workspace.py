@@ -1,0 +1,67 @@
+"""The splits and scaled views that the cells of one process share."""
+
+from functools import lru_cache
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.data.dataset import Dataset
+from rmsl_cli.evaluation.splits import Protocol, Split, make_split
+from rmsl_cli.methods.cache import Cache
+from rmsl_cli.methods.scaling import Scaler, fit_scaler
+from rmsl_cli.methods.view import View, fingerprint
+from rmsl_cli.runner.cell import Cell, Source
+
+CACHE_BYTES = 1536 * 2**20
+# A larger view stays on disk, and the method decides how much of it to hold.
+IN_MEMORY_BYTES = 512 * 2**20
+
+
+class Workspace:
+    """Open datasets, and a cache keyed on rows, so that label noise and methods share it."""
+
+    def __init__(self) -> None:
+        self.cache = Cache(CACHE_BYTES)
+        self.dataset = lru_cache(maxsize=8)(Source.open)
+        self._split = lru_cache(maxsize=4)(self._make_split)
+
+    def _make_split(self, source: Source, protocol: Protocol) -> Split:
+        return make_split(self.dataset(source), protocol)
+
+    def split(self, cell: Cell) -> Split:
+        """The cell's training and test rows."""
+        return self._split(cell.source, cell.protocol)
+
+    def scalers(self, cell: Cell) -> list[tuple[tuple, Scaler]]:
+        """Each view's scaler, fitted on the training rows, with a key that identifies it."""
+        dataset, train = self.dataset(cell.source), self.split(cell).train
+
+        def scaler(name: str) -> tuple[tuple, Scaler]:
+            key = (cell.source, name, cell.scaling, fingerprint(train))
+            raw = _stored_view(dataset, name, train, Scaler())
+            return key, self.cache.get(key, lambda: fit_scaler(raw, cell.scaling))
+
+        return [scaler(name) for name in cell.views]
+
+    def views(self, cell: Cell, rows: Array) -> list[View]:
+        """The cell's scaled views of some images."""
+        dataset = self.dataset(cell.source)
+
+        def view(name: str, key: tuple, scaler: Scaler) -> View:
+            stored = _stored_view(dataset, name, rows, scaler, self.cache, key)
+            if 8 * stored.shape[0] * stored.shape[1] > IN_MEMORY_BYTES:
+                return stored
+            return View.of(stored.matrix(), self.cache, key)
+
+        scalers = zip(cell.views, self.scalers(cell), strict=True)
+        return [view(name, (key, fingerprint(rows)), scaler) for name, (key, scaler) in scalers]
+
+
+def _stored_view(
+    dataset: Dataset,
+    name: str,
+    rows: Array,
+    scaler: Scaler,
+    cache: Cache | None = None,
+    key: tuple | None = None,
+) -> View:
+    shape = (len(rows), dataset.views[name].shape[1])
+    return View(lambda index: scaler(dataset.read(name, rows[index])), shape, cache, key)
