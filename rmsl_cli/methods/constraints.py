@@ -80,25 +80,30 @@ class Links:
     codes: sparse.csr_array
     threshold: int = 1
 
-    def masks(self, rows: slice) -> tuple[Array, Array]:
+    def masks(self, rows: Array | slice) -> tuple[Array, Array]:
         """The must-links and the cannot-links from some images to all; none to itself."""
         shared = _shared_codes(self.codes, rows)
         return shared >= self.threshold, shared == 0
 
     def sample(self, count: int, seed: int) -> tuple[Array, Array]:
-        """Up to `count` distinct pairs, half of each kind, in random order; and which must link."""
+        """Up to `count` distinct pairs (i < j), half of each kind, and which of them must link."""
         rng, n = np.random.default_rng(seed), self.codes.shape[0]
-        found: tuple[list[Array], list[Array]] = ([], [])
+        # The pairs with the smallest random keys are a uniform sample, whatever the blocks.
+        kept = [(np.empty(0, dtype=int), np.empty(0))] * 2
         for rows in row_blocks(n, n):
-            for pairs, mask in zip(found, self.masks(rows), strict=True):
-                later = np.triu(mask, rows.start + 1)
-                pairs.append(np.flatnonzero(later) + rows.start * n)
-        must, cannot = (
-            rng.choice(flat, min(len(flat), count // 2), replace=False)
-            for flat in map(np.concatenate, found)
-        )
-        order = rng.permutation(len(must) + len(cannot))
-        return np.column_stack(np.divmod(np.r_[must, cannot][order], n)), order < len(must)
+            for kind, mask in enumerate(self.masks(rows)):
+                found = np.flatnonzero(np.triu(mask, rows.start + 1)) + rows.start * n
+                pairs, keys = (
+                    np.r_[kept[kind][0], found],
+                    np.r_[kept[kind][1], rng.random(len(found))],
+                )
+                chosen = (
+                    keys.argpartition(count // 2)[: count // 2] if len(keys) > count // 2 else ...
+                )
+                kept[kind] = pairs[chosen], keys[chosen]
+        (must, _), (cannot, _) = kept
+        flat = np.r_[must, cannot]
+        return np.column_stack(np.divmod(flat, n)), np.arange(len(flat)) < len(must)
 
 
 def image_links(view: View, Y: Array, constraints: str, n_groups: int, seed: int) -> Links:
@@ -114,10 +119,10 @@ def image_links(view: View, Y: Array, constraints: str, n_groups: int, seed: int
     return Links(tags, int(np.clip(np.median(np.concatenate(most)), 1, PAPER_SHARED_TAGS)))
 
 
-def _shared_codes(codes: sparse.csr_array, rows: slice) -> Array:
+def _shared_codes(codes: sparse.csr_array, rows: Array | slice) -> Array:
     small = codes.astype(np.int16)
     shared = (small[rows] @ small.T).toarray()
-    np.fill_diagonal(shared[:, rows], -1)
+    shared[np.arange(len(shared)), np.arange(codes.shape[0])[rows]] = -1
     return shared
 
 

@@ -1,0 +1,1 @@
+"""RKML's metric-learning baselines: a learned distance, then the neighbours' vote."""

@@ -1,0 +1,44 @@
+"""The nearest must-links and cannot-links of each image."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rmsl_cli.arrays import Array, row_blocks
+from rmsl_cli.methods.constraints import Links
+from rmsl_cli.methods.metric.descent import sq_distances
+
+
+class Partners(NamedTuple):
+    """Row numbers, images x places and nearest first, and which places are filled."""
+
+    rows: Array
+    filled: Array
+
+    def pairs(self) -> Array:
+        """One (image, partner) row for each filled place."""
+        return np.column_stack([np.nonzero(self.filled)[0], self.rows[self.filled]])
+
+
+def nearest_links(
+    Z: Array, links: Links, count: int, pool: int | str = "all", seed: int = 0
+) -> tuple[Partners, Partners]:
+    """Each image's `count` nearest must-links, and as many nearest cannot-links.
+
+    The cannot-links are sought in the image's own random pool of about `pool` images.
+    """
+    n, rng, Z = len(Z), np.random.default_rng(seed), Z.astype(np.float32, copy=False)
+    found = [Partners(np.empty((n, count), int), np.empty((n, count), bool)) for _ in range(2)]
+    for block in row_blocks(n, 4 * n):
+        images = np.arange(block.start, block.stop)
+        (must, cannot), distances = links.masks(images), sq_distances(Z, images)
+        if pool != "all":
+            cannot &= rng.random(cannot.shape, dtype=np.float32) < int(pool) / n
+        for partners, mask in zip(found, (must, cannot), strict=True):
+            left = np.where(mask, distances, np.inf)
+            for place in range(count):
+                chosen = np.arange(len(images)), left.argmin(axis=1)
+                partners.rows[block, place] = chosen[1]
+                partners.filled[block, place] = np.isfinite(left[chosen])
+                left[chosen] = np.inf
+    return found[0], found[1]
