@@ -57,7 +57,9 @@ def _settings(exhibits: Sequence[Exhibit], records: Sequence[Record]) -> list[Se
 
 
 def _name(record: Record) -> str:
-    return f"{record.method}, {'+'.join(record.views)}, {record.labeled_per_class} labelled"
+    count = record.labeled_per_class
+    labelled = "all labelled" if count == "all" else f"{count} per class"
+    return f"{record.method}, {'+'.join(record.views)}, {labelled}"
 
 
 def _choices(seeds: Sequence[Record]) -> dict[str, str]:

@@ -7,6 +7,7 @@ from rmsl_cli.report.grid import Cell, Panel, panels_of
 from rmsl_cli.report.summary import Summary
 
 _MAX_LATEX_COLUMNS = 10
+_MAX_HEADING_LENGTH = 12
 
 
 def to_markdown(summary: Summary) -> str:
@@ -37,17 +38,20 @@ def to_latex(summary: Summary) -> str:
         if panel.title:
             body.append(rf"\multicolumn{{{width + 1}}}{{l}}{{\textbf{{{latex(panel.title)}}}}} \\")
         for index, row in enumerate(panel.rows):
-            cells = [_latex_cell(cell) for cell in row] + [""] * (width - panel.width)
+            written = _latex_cell if index else _latex_heading
+            cells = [written(cell) for cell in row] + [""] * (width - panel.width)
             # The empty group keeps a leading parenthesis from being read as an option of a rule.
             start = r"\quad " if row[0].muted else "{}" * cells[0].lstrip().startswith("(")
             body.append(start + " & ".join(cells) + r" \\")
             if index == 0:
                 body.append(rf"\cmidrule{{1-{width + 1}}}")
+    # LaTeX numbers its tables itself.
+    caption = re.sub(r"^Table \w+: (.)", lambda match: match[1].upper(), summary.caption)
     lines = [
         r"% Needs \usepackage{booktabs}. With \usepackage{graphicx} a wide table shrinks to fit.",
         r"\begin{table*}",
         r"\centering",
-        rf"\caption{{{latex(summary.caption)}}}",
+        rf"\caption{{{latex(caption)}}}\smallskip",
         rf"\label{{tab:{re.sub(r'[^A-Za-z0-9_-]', '-', summary.exhibit.name)}}}",
         r"\small\setlength{\tabcolsep}{4pt}\providecommand{\resizebox}[3]{#3}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
@@ -65,6 +69,14 @@ def to_latex(summary: Summary) -> str:
 
 def _fits_a_page(panel: Panel) -> bool:
     return panel.width <= _MAX_LATEX_COLUMNS
+
+
+def _latex_heading(cell: Cell) -> str:
+    """Long names of several views are stacked, since they would set the width of the table."""
+    text = latex(cell.text)
+    if len(cell.text) <= _MAX_HEADING_LENGTH or "+" not in text:
+        return text
+    return r"\shortstack{" + text.replace("+", r"+\\") + "}"
 
 
 def _latex_cell(cell: Cell) -> str:

@@ -93,7 +93,7 @@ def _cell(cell: Cell, tag: str) -> str:
 
 
 def _table(rows: list[list[Cell]], style: str = "") -> str:
-    header = "".join(_cell(cell, "th") for cell in rows[0])
+    header = "".join(_cell(cell, "th") for cell in rows[0]).replace("+", "+<wbr>")
     body = "\n".join(
         f"<tr>{_cell(name, 'th')}{''.join(_cell(cell, 'td') for cell in cells)}</tr>"
         for name, *cells in rows[1:]

@@ -117,7 +117,7 @@ def draw_surface(axes: Axes, values: list[Value], exhibit: Exhibit, legend: Lege
     for value, mean in zip(values, _heights(values)[0], strict=True):
         heights[rows.index(value.row), int(x_of[value.column])] = mean
     edges = np.arange(len(x_of) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5
-    mesh = axes.pcolormesh(*edges, heights, cmap="YlGnBu")
+    mesh = axes.pcolormesh(*edges, heights, cmap="YlGnBu", edgecolors="face", linewidth=0.3)
     scale = axes.inset_axes((1.02, 0, 0.035, 1))
     axes.figure.colorbar(mesh, cax=scale, label=_value_label(values, exhibit))
     low, high = mesh.get_clim()
@@ -138,21 +138,32 @@ def draw_surface(axes: Axes, values: list[Value], exhibit: Exhibit, legend: Lege
 
 def draw_convergence(axes: Axes, values: list[Value], exhibit: Exhibit, legend: Legend) -> None:
     """The objective against the iteration, on a log axis when it spans decades."""
-    longest = max(len(value.objective) for value in values)
-    for name, value in curves(values).items():
+    named = {name: np.array(value.objective) for name, value in curves(values).items()}
+    drawn = [curve for curve in named.values() if len(curve)]
+    y_label = "objective" if exhibit.value_label == "MAP" else exhibit.value_label
+    if _lie_apart(drawn):
+        y_label += " / its last value"
+        for curve in drawn:
+            curve /= curve[-1]
+    for name, curve in named.items():
         style = legend.line_style(name)
-        style["markevery"] = max(1, longest // 12)
-        iterations = range(1, len(value.objective) + 1)
-        (legend.series[name],) = axes.plot(iterations, value.objective, **style)
-    heights = [height for value in values for height in value.objective]
-    if heights and 0 < 20 * min(heights) < max(heights):
+        style["markevery"] = max(1, max(map(len, named.values())) // 12)
+        (legend.series[name],) = axes.plot(range(1, len(curve) + 1), curve, **style)
+    if drawn and 0 < 20 * min(map(min, drawn)) < max(map(max, drawn)):
         _log_scale(axes, "y")
     else:
-        axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{y:.6g}"))
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
-    axes.set_ylabel(
-        "objective" if exhibit.value_label == "MAP" else axis_label(exhibit.value_label)
-    )
+        axes.ticklabel_format(axis="y", useOffset=False)
+    axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+    axes.set_ylabel(axis_label(y_label))
+
+
+def _lie_apart(objectives: list[Any]) -> bool:
+    """Whether fits of different problems would look flat on one scale.
+
+    Two curves are left as they are: they compare solvers, and the gap between them matters.
+    """
+    ends = [objective[-1] for objective in objectives]
+    return len(ends) > 2 and min(ends) > 0 and np.ptp(ends) > max(map(np.ptp, objectives))
 
 
 def axis_label(text: str) -> str:

@@ -60,7 +60,8 @@ def summarise(exhibit: Exhibit) -> Summary:
     values = values_of(exhibit)
     records = [record for entry in exhibit.entries for record in entry.records]
     if exhibit.kind == "convergence":
-        notes = ["Each curve is the objective of one fit, on the first seed."]
+        of_several = any(len(entry.records) > 1 for entry in exhibit.entries)
+        notes = [f"Each curve is the objective of one fit{', on the first seed' * of_several}."]
     else:
         notes = [
             *_unit_note(values, exhibit.value_label),

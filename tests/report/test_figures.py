@@ -47,6 +47,16 @@ def test_scales_and_labels(figures):
     assert figures["times"].axes[0].get_yscale() == "log"
 
 
+def test_objectives_that_lie_apart_are_shown_relative_to_their_ends(figures):
+    apart, together = figures["convergence"].axes[0], figures["convergence"].axes[5]
+    assert (apart.get_ylabel(), together.get_ylabel()) == (
+        "objective / its last value",
+        "objective",
+    )
+    assert [line.get_ydata()[-1] for line in apart.lines] == [1, 1, 1]
+    assert together.lines[0].get_ydata()[0] == 1 + 9**5
+
+
 def test_published_marks_and_chance(figures):
     labels = [text.get_text() for text in figures["bars"].legends[0].get_texts()]
     assert labels[-2:] == ["published", "chance"]

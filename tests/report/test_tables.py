@@ -1,6 +1,7 @@
 import csv
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -42,7 +43,8 @@ def test_markdown():
 def test_latex():
     text = to_latex(summarise(SMALL))
     assert r"RMSL & \textbf{40.00}\,{\scriptsize $\pm$ 10.00}\dag{} \\" in text
-    assert r"\caption{A title (dataset: toy).}" in text
+    numbered = to_latex(summarise(replace(SMALL, title="Table IV: all views")))
+    assert r"\caption{All views (dataset: toy).}" in numbered
 
 
 def test_csv_keeps_published_values_out_of_our_cells():

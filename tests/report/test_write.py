@@ -88,8 +88,8 @@ def test_per_class_ap_averages_seeds_and_tells_settings_apart():
     (panel,) = class_panels([], records)
     assert [[cell.text for cell in row] for row in panel.rows] == [
         ["setting", "seeds", "sky", "sea"],
-        ["rmsl, LLC+FK, 5 labelled, mu=1", "2", "30.0", ""],
-        ["rmsl, LLC+FK, 5 labelled, mu=9", "1", "50.0", ""],
+        ["rmsl, LLC+FK, 5 per class, mu=1", "2", "30.0", ""],
+        ["rmsl, LLC+FK, 5 per class, mu=9", "1", "50.0", ""],
     ]
 
 
