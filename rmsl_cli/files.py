@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -30,10 +30,12 @@ def write_text(path: Path, text: str) -> None:
         temporary.write_bytes(text.encode())
 
 
-def check_writable(path: Path) -> None:
+def check_writable(path: Path, inputs: Iterable[Path | None] = ()) -> None:
     """Refuse, before any long work, a path where no file can be written."""
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a file to write.")
+    if any(given and given.resolve() == path.resolve() for given in inputs):
+        raise InputError(f"{path} is an input and would be overwritten; name another output.")
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"{path} cannot be written, since {folder} is not a writable folder.")

@@ -102,7 +102,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Write or extend the dataset file."""
     out, options = args.out, replace(photo_options(args), like=args.like)
-    check_writable(out)
+    check_writable(out, [args.photos, args.tags])
     extending = out.exists() and not args.overwrite
     if args.tags is None and not extending:
         raise InputError(f"a new {out} needs labels. Give --tags with a CSV file of image,tags.")

@@ -4,11 +4,18 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
+from rmsl_cli.files import atomic_path
 
 # Part of every key. Raise it when decoding or an encoder changes its output.
 VERSION = 1
@@ -64,7 +71,36 @@ class Shelf:
             finally:
                 database.close()
         except sqlite3.Error as error:
-            raise InputError(
-                f"the cache file {self.path} cannot be used: {error}. Delete it, or set "
-                "RMSL_CACHE to a writable folder with free space."
-            ) from error
+            raise _unusable(self.path, error) from error
+
+
+def cached_arrays(path: Path, compute: Callable[[], dict[str, Array]]) -> dict[str, Array]:
+    """The arrays in a cache file, which is written first if it is not there."""
+    if not path.is_file():
+        write_arrays(path, compute())
+    try:
+        return read_arrays(path)
+    except ValueError as error:
+        raise _unusable(path, error) from error
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
+    """Write named arrays as a NumPy archive, atomically."""
+    with atomic_path(path) as temporary, temporary.open("wb") as file:
+        np.savez(file, **arrays)
+
+
+def read_arrays(path: Path) -> dict[str, Array]:
+    """The arrays of a NumPy archive. One that is damaged, or holds a pickle, is a ValueError."""
+    try:
+        with np.lib.npyio.NpzFile(path, allow_pickle=False) as stored:
+            return dict(stored)
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise ValueError(error) from error
+
+
+def _unusable(path: Path, error: Exception) -> InputError:
+    return InputError(
+        f"the cache file {path} cannot be used: {error}. Delete it, or set RMSL_CACHE to a "
+        "writable folder with free space."
+    )

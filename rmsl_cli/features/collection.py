@@ -102,9 +102,8 @@ class Collection:
         photos, digests = [self.photos[row] for row in rows], [self.digests[row] for row in rows]
         return Collection(photos, digests, self.workspace)
 
-    def shelf(self, key: str) -> Shelf:
-        """The cached results of one kind, by photo digest."""
-        return Shelf(self.workspace.folder, key)
+    def _shelf(self, encoder: Encoder) -> Shelf:
+        return Shelf(self.workspace.folder, encoder.key)
 
     def batches(self, work: Callable[[Batch], T], title: str) -> Iterator[T]:
         """The results of `work` on all the photos, a batch at a time, uncached."""
@@ -113,42 +112,31 @@ class Collection:
         )
         return (result for _, result in results)
 
-    def compute(self, tasks: Mapping[str, Callable[[Batch], list[bytes]]], title: str) -> None:
-        """Put each task's result for each photo on the shelf of its key, unless it is there."""
-        missing = {key: self.shelf(key).missing(self.digests) for key in tasks}
+    def encode(self, encoders: Mapping[str, Encoder]) -> None:
+        """Add to the cache the rows of these views that it lacks; `blocks` then reads them."""
+        missing = {name: self._shelf(encoders[name]).missing(self.digests) for name in encoders}
+        missing = {name: digests for name, digests in missing.items() if digests}
+        for name in missing:
+            encoders[name].prepare()
         photo_of = dict(zip(self.digests, self.photos, strict=True))
         pending = [digest for digest in photo_of if any(digest in m for m in missing.values())]
 
-        def work(digests: Sequence[str]) -> dict[str, list[bytes]]:
+        def work(digests: Sequence[str]) -> dict[str, Array]:
             batch = Batch([photo_of[digest].decode() for digest in digests])
-            return {key: tasks[key](batch) for key in tasks if not missing[key].isdisjoint(digests)}
+            names = [name for name in missing if not missing[name].isdisjoint(digests)]
+            return {name: encoders[name].encode(batch).astype("<f4") for name in names}
 
-        with closing(self.workspace.map(work, pending, title)) as results:
-            for digests, entries in results:
-                for key, values in entries.items():
-                    self.shelf(key).put(zip(digests, values, strict=True))
-
-    def encode(self, encoders: Mapping[str, Encoder]) -> None:
-        """Fill the cache with these views of every photo; `blocks` then reads them."""
-        needed = {
-            name: encoder
-            for name, encoder in encoders.items()
-            if self.shelf(encoder.key).missing(self.digests)
-        }
-        for encoder in needed.values():
-            encoder.prepare()
-        tasks = {encoder.key: _row_bytes(encoder) for encoder in needed.values()}
-        self.compute(tasks, "+".join(needed))
+        with closing(self.workspace.map(work, pending, "+".join(missing))) as results:
+            for digests, views in results:
+                for name, rows in views.items():
+                    entries = zip(digests, map(np.ndarray.tobytes, rows), strict=True)
+                    self._shelf(encoders[name]).put(entries)
 
     def blocks(self, encoder: Encoder) -> Iterator[Array]:
         """The encoded rows in the photos' order, a bounded block at a time."""
         for start in range(0, len(self), BLOCK_PHOTOS):
-            rows = self.shelf(encoder.key).get(self.digests[start : start + BLOCK_PHOTOS])
+            rows = self._shelf(encoder).get(self.digests[start : start + BLOCK_PHOTOS])
             yield np.stack([np.frombuffer(row, dtype="<f4") for row in rows])
-
-
-def _row_bytes(encoder: Encoder) -> Callable[[Batch], list[bytes]]:
-    return lambda batch: [row.tobytes() for row in encoder.encode(batch).astype("<f4")]
 
 
 def check_photos(

@@ -12,12 +12,11 @@ import numpy as np
 from rmsl_cli.arrays import Array
 from rmsl_cli.errors import DataWarning
 from rmsl_cli.features import coding
-from rmsl_cli.features.cache import make_key
+from rmsl_cli.features.cache import cached_arrays, make_key
 from rmsl_cli.features.collection import Collection, announce
 from rmsl_cli.features.encoder import Batch, Encoder
 from rmsl_cli.features.fitting import fit_mixture, fit_pca, fit_words
 from rmsl_cli.features.sift import dense_sift, grey_levels
-from rmsl_cli.files import atomic_path
 
 WIDTHS = {"LLC": 4096, "FK": 4096, "BoW": 1000}
 GAUSSIANS, REDUCED_LENGTH = 256, 50
@@ -74,14 +73,10 @@ class SiftTrainer:
         """The fitted encoder of LLC, FK or BoW."""
         recipe = {"kind": kind, "sift_step": self.step, "sift_side": self.side}
         key = make_key(f"{kind}-encoder", recipe, sorted(set(self.training.digests)))
-        path = self.training.workspace.folder / f"{key}.npz"
-        if path.is_file():
-            with np.load(path) as stored:
-                arrays = dict(stored)
-        else:
-            arrays = self._fit_fisher(recipe) if kind == "FK" else self._fit_words(kind)
-            with atomic_path(path) as temporary, temporary.open("wb") as file:
-                np.savez(file, **arrays)  # type: ignore[arg-type]
+        arrays = cached_arrays(
+            self.training.workspace.folder / f"{key}.npz",
+            lambda: self._fit_fisher(recipe) if kind == "FK" else self._fit_words(kind),
+        )
         width = arrays["axes"].shape[1] if kind == "FK" else len(arrays["words"])
         if width < WIDTHS[kind]:
             warnings.warn(
