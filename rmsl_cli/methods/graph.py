@@ -9,7 +9,11 @@ from scipy.sparse.csgraph import connected_components
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.errors import DataWarning, InputError
+from rmsl_cli.methods.neighbours import search
 from rmsl_cli.methods.view import View
+
+# Up to this many images the distances come from the Gram matrix, which other work shares.
+MAX_GRAM_ROWS = 5000
 
 
 def smallest_per_row(values: Array, k: int) -> Array:
@@ -21,16 +25,28 @@ def smallest_per_row(values: Array, k: int) -> Array:
     return columns[order[first[:, None] + np.arange(k)]]
 
 
-def adjacency(view: View, k: int) -> sparse.csr_array:
-    """S of Eq. 1: 1 where either image is among the other's k nearest."""
+def nearest(view: View, k: int) -> Array:
+    """The numbers of each image's k nearest others, n x k; approximate in a very large view."""
     n = len(view)
     if k >= n:
         raise InputError(f"k={k} neighbours need more than {n} training images; lower k.")
 
-    def build() -> sparse.csr_array:
+    def find() -> Array:
+        if n > MAX_GRAM_ROWS:
+            return search(view, k)
         distances = view.sq_distances()
         np.fill_diagonal(distances, np.inf)
-        edges = (np.repeat(np.arange(n), k), smallest_per_row(distances, k).ravel())
+        return smallest_per_row(distances, k)
+
+    return view.memo(("nearest", k), find)
+
+
+def adjacency(view: View, k: int) -> sparse.csr_array:
+    """S of Eq. 1: 1 where either image is among the other's k nearest."""
+
+    def build() -> sparse.csr_array:
+        n, neighbours = len(view), nearest(view, k).ravel()
+        edges = (np.repeat(np.arange(n), k), neighbours)
         directed = sparse.csr_array((np.ones(n * k), edges), shape=(n, n))
         return directed.maximum(directed.T).tocsr()
 

@@ -10,6 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import Annotator, labeled_rows
 from rmsl_cli.methods.graph import laplacian, warn_unreached
+from rmsl_cli.methods.rmsl.choice import choose_solver, feature_type
 from rmsl_cli.methods.rmsl.dual import DualSpace
 from rmsl_cli.methods.rmsl.joint import JointSolver
 from rmsl_cli.methods.rmsl.objective import Problem, Solution
@@ -87,10 +88,8 @@ class RMSL(Annotator):
         These are each view's W; or, given an n x n kernel matrix per view, the n x c matrices A
         whose scores are K A + intercept. `targets` is zero on unlabelled rows.
         """
-        n, width = len(targets), sum(view.shape[1] for view in views)
-        form = self.solver
-        if form == "auto":
-            form = "primal" if kernels is None and width < n else "dual"
+        widths = None if kernels else [view.shape[1] for view in views]
+        form = self.solver_ = choose_solver(self.solver, targets.shape, len(views), widths)
         laplacians = self._laplacians(views)
         warn_unreached(laplacians, labeled)
         Y = np.asarray(targets, dtype=np.float64)
@@ -98,13 +97,14 @@ class RMSL(Annotator):
             laplacians, Y, labeled, self.mu, self.gamma, self.lam, self.p, self.q, self.eps
         )
         if form == "primal":
-            space = PrimalSpace(views, labeled, problem.ridge, np.float64)
+            space = PrimalSpace(views, problem.ridge, feature_type(len(Y), widths or []))
             return self._keep(JointSolver(problem, space).solve(self.max_iter, self.tol))
         grams = kernels or [view.gram() for view in views]
         if form == "paper":
-            shape = (2, len(views), *Y.shape)
-            F, Z = np.random.default_rng(self.random_state).standard_normal(shape)
-            solution = solve_paper(problem, grams, F, Z, self.max_iter, self.tol)
+            features = kernels or [view.matrix() for view in views]
+            solution = solve_paper(
+                problem, features, grams, self.random_state, self.max_iter, self.tol
+            )
         else:
             solver = JointSolver(problem, DualSpace(grams, labeled, problem.ridge))
             solution = solver.solve(self.max_iter, self.tol)

@@ -7,12 +7,25 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.methods.rmsl.objective import Problem, Solution
 
 
+def random_start(features: list[Array], c: int, seed: int) -> tuple[Array, list[Array], Array]:
+    """Line 1 of Algorithm 1: standard normal F, W and b for each view."""
+    rng, m = np.random.default_rng(seed), len(features)
+    F = rng.standard_normal((m, len(features[0]), c))
+    return F, [rng.standard_normal((X.shape[1], c)) for X in features], rng.standard_normal((m, c))
+
+
 def solve_paper(
-    problem: Problem, grams: list[Array], F: Array, Z: Array, max_iter: int, tol: float
+    problem: Problem,
+    features: list[Array],
+    grams: list[Array],
+    seed: int,
+    max_iter: int,
+    tol: float,
 ) -> Solution:
-    """Iterate from the label scores F and the classifier scores Z, which are overwritten."""
-    m = problem.n_views
-    coef, intercept = np.zeros_like(F), np.zeros((m, F.shape[2]))
+    """Iterate until F and the classifiers' scores change by less than `tol` of their norms."""
+    F, W, intercept = random_start(features, problem.Y.shape[1], seed)
+    Z = np.stack([X @ W_t for X, W_t in zip(features, W, strict=True)]) + intercept[:, None]
+    coef = np.zeros_like(F)
     weights = problem.evaluate(F, Z, 0.0)[1]
     objective: list[float] = []
     converged = False
@@ -45,7 +58,7 @@ def _update_view(
             Q += tie[:, None] * F[sum(pair) - t]
     P = problem.laplacians[t] + sparse.diags_array(pull)
     scale = 1 / P.diagonal()
-    P = (sparse.diags_array(scale) @ P).tocsr()
+    P, Q = (sparse.diags_array(scale) @ P).tocsr(), scale[:, None] * Q
     slack = problem.ridge / weights[t]
 
     system = P @ K
@@ -54,10 +67,15 @@ def _update_view(
     system.flat[:: n + 1] += problem.ridge * scale
     # LAPACK reads the rows as columns, so this factors the transpose without a copy.
     factor = linalg.lu_factor(system.T, overwrite_a=True, check_finite=False)
-    sides = np.column_stack([scale[:, None] * Q, P @ np.ones(n)])
+    sides = np.column_stack([Q, P @ np.ones(n)])
     solved = linalg.lu_solve(factor, sides, trans=1, check_finite=False)
     sums = solved.sum(axis=0)
     b = sums[:-1] / sums[-1]
     A = solved[:, :-1] - solved[:, -1:] * b
     Z = K @ A + b
-    return A, b, Z + slack[:, None] * A, Z
+    scores = Z + slack[:, None] * A
+    # Rounding in K A would be multiplied by U's 1e10. One Jacobi sweep, which leaves the exact
+    # solution where it is, takes it out of the rows that are held that tightly.
+    loss = (scale * weights[t])[:, None]
+    scores += (Q - P @ scores + loss * (Z - scores)) / (1 + loss)
+    return A, b, scores, Z

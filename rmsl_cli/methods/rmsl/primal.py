@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.linalg import cho_solve
 
-from rmsl_cli.arrays import Array, row_blocks
+from rmsl_cli.arrays import BLOCK_BYTES, Array, row_blocks
 from rmsl_cli.methods.rmsl.coupling import Coupling
-from rmsl_cli.methods.rmsl.space import cholesky, is_stale
+from rmsl_cli.methods.rmsl.space import cholesky, stale_images
 from rmsl_cli.methods.view import View
 
 
@@ -22,43 +22,49 @@ def _centred(view: View, dtype: type) -> tuple[Array, Array]:
 class PrimalSpace:
     """w stacks each view's W and intercept."""
 
-    def __init__(self, views: list[View], labeled: Array, ridge: float, dtype: type) -> None:
+    def __init__(self, views: list[View], ridge: float, dtype: type) -> None:
         self._X, self._means = zip(*(_centred(view, dtype) for view in views), strict=True)
         ends = np.cumsum([X.shape[1] for X in self._X])
         self._parts = [slice(end - X.shape[1], end) for X, end in zip(self._X, ends, strict=True)]
         self.size = int(ends[-1])
         self._intercepts = ends - 1
-        self._ridge = ridge
-        self._groups = np.flatnonzero(~labeled), np.flatnonzero(labeled)
-        self._used: list[Array | None] = [None, None]
+        self._ridges = np.full(self.size, float(ridge))
+        self._ridges[self._intercepts] = 0.0
+        self._system = np.zeros((self.size, self.size), order="F")
+        self._used = np.zeros((len(views), len(views), len(views[0])))
+        self._peak = np.zeros(self._used.shape[1:])
 
     def prepare(self, coupling: Coupling) -> None:
-        # Labelled images are few and their weights move most, so the others' sum is kept apart.
-        unlabelled, labelled = self._groups
         own = coupling.own_stiffness
-        if is_stale(self._used[0], own[:, unlabelled]):
-            self._kept = np.zeros((self.size, self.size), order="F")
-            self._add_rows(self._kept, unlabelled, coupling.stiffness)
-            self._used = [own[:, unlabelled], None]
-        if is_stale(self._used[1], own[:, labelled]):
-            system = self._kept.copy(order="F")
-            self._add_rows(system, labelled, coupling.stiffness)
-            penalised = np.delete(np.arange(self.size), self._intercepts)
-            system[penalised, penalised] += self._ridge
-            self._factor = cholesky(system)
-            self._used[1] = own[:, labelled]
+        stale = stale_images(np.einsum("tti->ti", self._used), own)
+        if not stale.any():
+            return
+        # Taking a large weight out of the sum again would leave its rounding behind.
+        if stale.mean() > 0.5 or (self._peak > 1e3 * own).any():
+            stale[:] = True
+            self._system[:] = self._used[:] = self._peak[:] = 0.0
+        images = np.flatnonzero(stale)
+        self._factor = np.empty(0)  # Its memory is needed first.
+        self._add(images, coupling.stiffness - self._used)
+        self._used[:, :, images] = coupling.stiffness[:, :, images]
+        np.maximum(self._peak, own, out=self._peak)
+        self._factor = cholesky(self._system, self._ridges)
 
-    def _add_rows(self, system: Array, images: Array, stiffness: Array) -> None:
-        """Add the sum of X_t^T S_ts X_s over these images to the lower triangle."""
-        for block in row_blocks(len(images), self.size):
+    def _add(self, images: Array, stiffness: Array) -> None:
+        """Add the sum of X_t^T S_ts X_s over these images to the system's lower triangle."""
+        dtype = self._X[0].dtype if len(images) > self.size else np.dtype(np.float64)
+        for block in row_blocks(len(images), self.size, 4 * BLOCK_BYTES):
             chosen = images[block]
-            rows = [X[chosen].astype(np.float64, copy=False) for X in self._X]
+            rows = [X[chosen].astype(dtype, copy=False) for X in self._X]
+            weights = stiffness[:, :, chosen, None].astype(dtype)
             for t, part in enumerate(self._parts):
-                rooted = rows[t] * np.sqrt(stiffness[t, t, chosen, None])
-                system[part, part] += (rooted.T @ rooted).T
-                for s, other in enumerate(self._parts[:t]):
-                    weighted = rows[s] * stiffness[t, s, chosen, None]
-                    system[part, other] += (weighted.T @ rows[t]).T
+                for s, other in enumerate(self._parts[: t + 1]):
+                    if s == t and weights[t, t].min() >= 0:
+                        # One matrix on both sides halves the work.
+                        left = right = rows[t] * np.sqrt(weights[t, t])
+                    else:
+                        left, right = rows[s] * weights[t, s], rows[t]
+                    self._system[part, other] += (left.T @ right).T
 
     def solve(self, on_Z: Array, on_w: Array) -> tuple[Array, Array]:
         forces = on_w.copy()

@@ -30,19 +30,19 @@ class Space(Protocol):
         """Each view's coefficients and intercept."""
 
 
-def is_stale(old: Array | None, new: Array) -> bool:
-    """Whether a factorisation made with the `old` weights should be made again."""
-    return old is None or bool(((new > STALE * old) | (old > STALE * new)).any())
+def stale_images(old: Array, new: Array) -> Array:
+    """The mask of the images whose stiffness in some view has moved too far."""
+    return ((new > STALE * old) | (old > STALE * new)).any(axis=0)
 
 
-def cholesky(matrix: Array) -> Array:
-    """The lower factor from a lower triangle, whose diagonal is raised if rounding demands it."""
+def cholesky(matrix: Array, added: Array | float) -> Array:
+    """The lower factor of matrix + diag(added), with the diagonal raised if rounding demands it."""
     (potrf,) = get_lapack_funcs(("potrf",), (matrix,))
-    raised = 8 * np.finfo(matrix.dtype).eps
+    raised = 8 * float(np.finfo(matrix.dtype).eps)
     while raised < 1e3:
         trial = np.array(matrix, order="F")
-        trial[np.diag_indices_from(trial)] *= 1 + raised
-        factor, failed = potrf(trial, lower=True, overwrite_a=True, clean=False)
+        np.fill_diagonal(trial, (matrix.diagonal() + added) * (1 + raised))
+        factor, failed = potrf(trial, lower=True, overwrite_a=True)
         if not failed:
             return factor
         raised *= 16
