@@ -23,7 +23,7 @@ def class_panels(exhibits: Sequence[Exhibit], records: Sequence[Record]) -> list
             rows.append([Cell(name), Cell(str(len(seeds))), *(_mean(seeds, c) for c in classes)])
         first = f"the first {len(shown)} of " if len(shown) < len(settings) else ""
         count = f"{len(settings)} setting{'s' * (len(settings) > 1)}"
-        panels.append(Panel(f"{dataset}: {len(classes)} classes, {first}{count}", rows))
+        panels.append(Panel(f"{dataset}: {first}{count}", rows))
     return panels
 
 

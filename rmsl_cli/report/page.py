@@ -138,14 +138,22 @@ def _warnings(records: Sequence[Record]) -> str:
 
 
 def _provenance(records: Sequence[Record]) -> str:
-    """A value that is not the same everywhere is given with its datasets or its methods."""
+    """A value that is not the same everywhere is given with the cells that have it."""
     facts = ((name, str(value), r) for r in records for name, value in r.provenance.items())
-    rows = []
+    rows = [("item", "cells", "value")]
     for name, group in grouped(facts, lambda fact: fact[0]).items():
         by_value = grouped(group, lambda fact: fact[1])
-        for value, holders in by_value.items():
-            datasets, methods, _ = _where([record for _, _, record in holders])
-            scope = "all" if len(holders) == len(records) else f"{methods} on {datasets}"
-            rows.append([Cell(name), Cell(scope), Cell(value)])
-    header = [Cell("item"), Cell("cells"), Cell("value")]
-    return _table([header, *rows], "prose") if rows else "<p>None.</p>"
+        if name == "finished" and len(by_value) > 1:
+            by_value = {f"{min(by_value)} to {max(by_value)}": group}
+        for value, holders in list(by_value.items())[:_MAX_LISTED]:
+            cells = [record for _, _, record in holders]
+            rows.append((name, "all" if len(cells) == len(records) else _scope(name, cells), value))
+        if len(by_value) > _MAX_LISTED:
+            rows.append((name, "others", f"{len(by_value) - _MAX_LISTED} more values"))
+    return _table([[Cell(text) for text in row] for row in rows], "prose")
+
+
+def _scope(item: str, records: Sequence[Record]) -> str:
+    datasets, methods, _ = _where(records)
+    what = listed(("+".join(r.views) for r in records), 4) if item == "data" else methods
+    return f"{what} on {datasets}"

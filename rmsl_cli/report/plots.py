@@ -28,7 +28,7 @@ _FILLS = (
     *("#8ec5ea", "#c9794f", "#e4e4e4", "#8f7fd1", "#cde6a5", "#e86a6a"),
 )
 _HATCHES = ("", "////", "", "....", "\\\\\\\\", "||||", "xxxx", "----", "", "++++", "ooo", "//")
-_CHANCE: dict[str, Any] = {"color": "0.35", "linestyle": ":", "linewidth": 1.1, "zorder": 3}
+_CHANCE: dict[str, Any] = {"color": "0.2", "gapcolor": "white", "linestyle": ":", "zorder": 3}
 _OPEN_MARK: dict[str, Any] = {"linestyle": "", "markerfacecolor": "white", "zorder": 4}
 _MAX_TICK_LENGTH = 24
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")

@@ -80,6 +80,13 @@ def test_only_changed_or_damaged_figures_are_drawn_again(tmp_path, monkeypatch):
     assert write(tmp_path, curve(top=0.7))["curve.png"] != first["curve.png"]
 
 
+def test_provenance_stays_short_when_every_record_has_its_own_time(tmp_path):
+    records = [record(provenance={"finished": f"{i:04}", "numpy": "2.1"}) for i in range(2000)]
+    (page,) = write_report(tmp_path, [], records, title="", config_yaml="")
+    assert "<td>all</td><td>0000 to 1999</td>" in page.read_text()
+    assert page.read_text().count("<tr>") == 3
+
+
 def test_per_class_ap_averages_seeds_and_tells_settings_apart():
     def fitted(mu, seed, ap, role="result"):
         return record(seed=seed, params={"mu": mu}, class_ap={"sky": ap, "sea": None}, role=role)
