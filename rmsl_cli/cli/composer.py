@@ -54,7 +54,7 @@ class Composer:
         for folder in folders:
             if not folder.is_dir():
                 raise InputError(f"--config-dir {folder} is not a folder.")
-            search_path.append("command-line", f"file://{folder.resolve()}")
+            search_path.prepend("command-line", f"file://{folder.resolve()}")
         self.loader = ConfigLoaderImpl(search_path)
         self._folders = [BUILT_IN, *dict.fromkeys(folder.resolve() for folder in folders)]
         self._config_name = config_name.removesuffix(".yaml")
@@ -101,11 +101,18 @@ class Composer:
         return unknown_name("key", key, valid)
 
     def _load_group(self, group: str, name: str, data_dir: str) -> dict[str, Any]:
-        config = self.compose(f"{group}/{name}", [])
+        file = self.options[group][name]
+        # Composing takes a tenth of a second, and our own files are plain.
+        plain = BUILT_IN in file.parents
+        config = (
+            OmegaConf.create({group: OmegaConf.load(file)})
+            if plain
+            else self.compose(f"{group}/{name}", [])
+        )
         OmegaConf.update(config, "data_dir", data_dir, force_add=True)
         node = self._resolved(config).get(group)
         if not isinstance(node, dict):
-            raise InputError(f"{self.options[group][name]} must hold keys and values.")
+            raise InputError(f"{file} must hold keys and values.")
         return node | {"name": name} if group == "method" else node
 
     @staticmethod
@@ -156,7 +163,8 @@ class Composer:
             load=lambda group, name: self._group(group, name, str(config["data_dir"])),
         )
         pinned = {"tune.mode" if key == "tune" else key for key in map(key_of, overrides)}
-        pinned |= set(config["pinned"] if "pinned" in config else self._edited(config, catalog))
+        if len(self._folders) > 1:
+            pinned |= set(config["pinned"] if "pinned" in config else self._edited(config, catalog))
         return Request(config, catalog, pinned, swept, choices.get("experiment")), composed
 
     def _edited(self, config: dict[str, Any], catalog: Catalog) -> set[str]:

@@ -97,11 +97,11 @@ def _value_changes(
         return [(value, {"with": {key: value}}) for value in values]
     if "param" not in axis:
         raise InputError(f"an axis needs one of {', '.join(_AXIS_KEYS[:6])}.")
-    key = variant.sweep if axis["param"] == "sweep" else axis["param"]
+    key = str(variant.sweep if axis["param"] == "sweep" else axis["param"])
     grid = request.method(variant.method).grid
     own = "values" not in axis or f"grid.{key}" in request.pinned_params(variant.method)
     if own and key not in grid:
-        raise unknown_name(f"grid of {variant.method}", str(key), grid)
+        raise unknown_name(f"grid of {variant.method}", key, grid)
     return [(value, {"vary": {key: value}}) for value in (grid[key] if own else axis["values"])]
 
 

@@ -82,6 +82,7 @@ class Executor:
         key = self._key_of[cell]
         outcome = {k: v for k, v in self._outcomes[key].items() if k in _RECORD_FIELDS}
         hashes = {"code": self._keys.code(cell.code), "data": self._keys.data(cell)}
+        outcome |= {"key": key, "provenance": outcome.get("provenance", {}) | hashes}
         return Record(
             dataset=cell.source.name,
             method=cell.method,
@@ -90,5 +91,5 @@ class Executor:
             seed=cell.protocol.seed,
             params=dict(cell.params),
             setting=cell.setting(),
-            **outcome | {"key": key, "provenance": outcome.get("provenance", {}) | hashes},
+            **outcome,
         )

@@ -30,7 +30,9 @@ def validation_folds(cell: Cell, settings: Settings) -> tuple[Cell, ...]:
     per class there are none, and the config's values stand.
     """
     per_class = cell.protocol.labeled_per_class
-    folds = settings["tune.folds"] if per_class == "all" else min(settings["tune.folds"], per_class)
+    folds: int = settings["tune.folds"]
+    if per_class != "all":
+        folds = min(folds, int(per_class))
     used = range(folds)[: settings["tune.max_folds"]] if folds > 1 else range(0)
     return tuple(cell.with_protocol(fold=(fold, folds)) for fold in used)
 

@@ -1,0 +1,4 @@
+label: Centroid
+shrink: 0
+grid:
+  shrink: [0, 1, 10]

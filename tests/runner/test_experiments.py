@@ -1,0 +1,112 @@
+from pathlib import Path
+
+import pytest
+
+from rmsl_cli.cli.composer import BUILT_IN, Composer
+from rmsl_cli.runner.cell import Source
+from rmsl_cli.runner.plan import plan
+
+ROOT = Path(__file__).parents[2]
+EXPERIMENTS = sorted(file.stem for file in (BUILT_IN / "experiment").glob("*.yaml"))
+PAPER_VIEWS = ("FC7", "LLC", "FC6", "FK")
+
+
+def planned(*overrides, folders=()):
+    request, _ = Composer(folders, "config").request(overrides, {})
+    return {sheet.exhibit.name: sheet.slots for sheet in plan([request], Source.open)}
+
+
+def labels(slots, axis, panel=None):
+    return list(dict.fromkeys(getattr(s, axis) for s in slots if panel in (None, s.panel)))
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_every_experiment_plans_distinct_places(name, toy):
+    for slots in planned(f"experiment={name}", toy).values():
+        assert len({(slot.panel, slot.row, slot.column) for slot in slots}) == len(slots) > 0
+
+
+def test_tables_have_the_papers_layout(write_dataset):
+    write_dataset("data/nuswide.h5", views=PAPER_VIEWS)
+    slots = planned("experiment=table1")["table1"]
+    assert labels(slots, "panel") == ["RMSL", "SFSS"]
+    assert labels(slots, "row") == [f"{count} × c" for count in (1, 3, 5, 10, 15)]  # noqa: RUF001
+    assert labels(slots, "column", "RMSL") == ["LLC", "FK", "LLC+FK", "FC6", "FC7", "FC6+FC7"]
+    assert labels(slots, "column", "SFSS")[2:4] == ["LLC+FK (ef)", "LLC+FK (lf)"]
+    assert {slot.cells[0].source.name for slot in slots} == {"nuswide"}
+    assert {slot.published_as for slot in slots} == {"rmsl", "sfss", "sfss/early", "sfss/late"}
+    slots = planned("experiment=table4", "dataset=nuswide")["table4"]
+    assert [len(labels(slots, "column", p)) for p in labels(slots, "panel")] == [4, 6, 4, 1]
+
+
+def test_without_the_papers_data_it_says_so_and_uses_digits(run):
+    done = run("experiment=table1", "seeds=1", "n_train=60", "labeled_per_class=2", draw=True)
+    assert "no nuswide file" in done.err and "using digits" in done.err
+    for suffix in ("csv", "md", "tex"):
+        assert "digits" in Path(f"results/digits/table1/table1.{suffix}").read_text()
+
+
+def test_several_datasets_become_files_or_panels(write_dataset):
+    write_dataset("data/one.h5"), write_dataset("data/two.h5", seed=1)
+    sheets = planned("experiment=paper", "datasets=[one,two]")
+    assert {"table1-one", "table1-two"} <= set(sheets)
+    assert labels(sheets["figure5"], "panel") == ["one", "two"]
+
+
+def test_your_settings_win_over_an_experiments(toy):
+    (slot, *_) = planned("experiment=rkml-table1", toy)["rkml-table1"]
+    protocol = slot.cells[0].protocol
+    assert (slot.tune, protocol.split, protocol.labeled_per_class) == (
+        "validation",
+        "random",
+        "all",
+    )
+    (slot, *_) = planned("experiment=rkml-table1", toy, "split=dataset", "tune=none")["rkml-table1"]
+    assert (slot.tune, slot.cells[0].protocol.split) == ("none", "dataset")
+
+
+def test_the_rmsl_paper_runs_shrunk(run, toy):
+    grids = [f"method.grid.{key}=[1,2]" for key in ("mu", "gamma", "lambda", "p", "q")]
+    done = run(
+        "experiment=paper", toy, "seeds=1", "labeled_per_class=3", *grids, "out=o", draw=True
+    )
+    assert set(done.column("status")) == {"ok"}
+    figures = {f"figure{number}.pdf" for number in (2, 3, 4, 5, 7)} | {"noise.png"}
+    assert figures | {"table1.tex", "table4.md"} <= {file.name for file in Path("o").iterdir()}
+
+
+def test_the_rkml_paper_runs_shrunk(run, toy):
+    done = run("experiment=rkml-paper", toy, "seeds=1", "tune=none", "out=o", draw=True)
+    assert done.status == 0, done.err
+    assert len({row["method"] for row in done.rows() if row["status"] == "ok"}) >= 28
+    assert len(list(Path("o").glob("rkml-figure?.png"))) == 9
+
+
+def test_the_documented_method_works_and_joins_every_table(run, toy):
+    for file in (ROOT / "examples/method").glob("centroid.*"):
+        assert file.read_text() in (ROOT / "docs/extending.md").read_text()
+    done = run("--config-dir", str(ROOT / "examples"), "method=centroid", "tune=validation")
+    assert all(float(value) > 0.7 for value in done.column("map"))
+    for experiment in ("paper", "rkml-paper"):
+        sheets = planned(f"experiment={experiment}", toy, folders=[ROOT / "examples"])
+        for name in (name for name in sheets if "table" in name or name in ("figure5", "noise")):
+            assert "centroid" in {slot.cells[0].method for slot in sheets[name]}, name
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"rmsl.yaml": "mu: 1"}, "rename it"),
+        ({"mine.yaml": "label: Mine"}, "mine.py"),
+        ({"mine.yaml": "label: Mine", "mine.py": "x = 1"}, "one subclass"),
+        ({"mine.yaml": "label: Mine", "mine.py": "\n1 / 0"}, "mine.py, line 2: ZeroDivisionError"),
+        ({"mine.yaml": "label: [", "mine.py": ""}, "mine.yaml"),
+    ],
+)
+def test_faults_in_a_users_folder_are_named(run, files, words):
+    Path("own/method").mkdir(parents=True)
+    for name, text in files.items():
+        Path("own/method", name).write_text(text)
+    done = run("--config-dir", "own", "method=mine")
+    assert done.status == 2
+    assert words in done.err

@@ -1,0 +1,157 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import h5py
+import pytest
+
+from rmsl_cli.runner import keys
+from rmsl_cli.runner.cell import Code
+
+SWEEP = ("-m", "method.mu=1,10,100", "method.p=1,2", "seeds=1")
+
+# Ridge regression that logs each fit, and kills its process at the fit numbered in KILL_AT.
+FRAGILE = """
+import os, signal
+from rmsl_cli.methods.ridge import Ridge
+
+class Fragile(Ridge):
+    def _fit(self, views, Y):
+        with open("fits.log", "a") as log:
+            log.write("x")
+            log.flush()
+            if str(log.tell()) == os.environ.get("KILL_AT"):
+                os.kill(os.getpid(), signal.SIGKILL)
+        super()._fit(views, Y)
+"""
+
+
+def start(*arguments, **environment):
+    command = [sys.executable, "-m", "rmsl_cli.cli.run", *arguments]
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, env=os.environ | environment, stdout=pipe, stderr=pipe)
+
+
+def finish(process):
+    process.communicate(timeout=300)
+    return process.returncode
+
+
+@pytest.fixture
+def fragile(toy):
+    Path("mine/method").mkdir(parents=True)
+    Path("mine/method/fragile.py").write_text(FRAGILE)
+    Path("mine/method/fragile.yaml").write_text("label: Fragile\n")
+    return ("--config-dir", "mine", toy, "method=fragile", "seeds=6")
+
+
+def test_rerun_trains_nothing_however_the_numbers_are_written(run, toy):
+    first = run(toy, *SWEEP)
+    table = first.rows()
+    assert first.ran == 6
+    assert run(toy, *SWEEP).rows() == table
+    assert run(toy, "-m", "method.p=2.0,1", "method.mu=1e2,1.0,10", "seeds=1").ran == 0
+
+
+def test_key_follows_content_and_not_the_file_name(run, toy, write_dataset):
+    before = run(toy, "seeds=1").column("map")
+    shutil.copy("toy.h5", "copy.h5")
+    with h5py.File("copy.h5", "a") as file:
+        file["views/C"] = file["views/A"][:]
+    copied = run("dataset=copy.h5", "views=A+B", "seeds=1")
+    assert (copied.ran, copied.column("dataset")) == (0, ["copy"])
+    write_dataset("new.h5", seed=1)
+    os.replace("new.h5", "toy.h5")
+    replaced = run(toy, "seeds=1")
+    assert replaced.ran == 1
+    assert replaced.column("map") != before
+
+
+def test_remembered_hash_of_a_view_does_not_outlive_the_file(run, toy, write_dataset, monkeypatch):
+    monkeypatch.setattr(keys, "_SETTLED_SECONDS", -1)
+    run(toy, "seeds=1")
+    times = os.stat("toy.h5")
+    write_dataset("new.h5", seed=1)
+    os.utime("new.h5", ns=(times.st_atime_ns, times.st_mtime_ns))
+    os.replace("new.h5", "toy.h5")
+    assert run(toy, "seeds=1").ran == 1
+
+
+def test_code_hash_covers_shared_numerics_but_not_other_methods(tmp_path, monkeypatch):
+    package = shutil.copytree(keys._PACKAGE, tmp_path / "rmsl_cli")
+    monkeypatch.setattr(keys, "_PACKAGE", package)
+
+    def changes_hash(file, line):
+        code = Code("rmsl_cli.methods.rmsl.estimator", "RMSL")
+        before = keys.code_digest(code)
+        (package / file).write_text((package / file).read_text() + line)
+        return keys.code_digest(code) != before
+
+    for file in ("methods/graph.py", "methods/scaling.py", "evaluation/metrics.py"):
+        assert changes_hash(file, "EDIT = 1\n")
+    assert not changes_hash("methods/taylorboost.py", "EDIT = 1\n")
+    assert not changes_hash("methods/graph.py", "# a comment\n")
+
+
+def test_editing_a_users_method_retrains_it(run, fragile):
+    run(*fragile)
+    assert run(*fragile).ran == 0
+    Path("mine/method/fragile.py").write_text(FRAGILE.replace("views, Y)\n", "views, -Y)\n"))
+    assert run(*fragile).ran == 6
+
+
+def test_damaged_record_is_run_again_and_a_newer_one_is_left_alone(run, toy):
+    run(toy, "seeds=2")
+    first, second = Path("results/store").glob("*/*.json")
+    first.write_text(first.read_text()[:50])
+    assert run(toy, "seeds=2").ran == 1
+    record = json.loads(second.read_text())
+    assert {"numpy", "python"} <= set(record["provenance"]) and "seed" in record["cell"]
+    second.write_text(json.dumps(record | {"format_version": 2}))
+    assert "newer rmsl" in run(toy, "seeds=2").err
+
+
+def test_two_runs_in_one_folder_both_survive(run, toy):
+    for mu in (1, 100):
+        run(toy, f"method.mu={mu}", "seeds=1", "out=both")
+    assert len(list(Path("both/history").glob("*.csv"))) == 2
+    assert run(toy, "-m", "method.mu=1,100", "seeds=1").ran == 0
+
+
+def test_killed_run_resumes_to_the_same_table(run, fragile):
+    assert finish(start(*fragile, KILL_AT="4")) == -9
+    resumed = run(*fragile)
+    table = resumed.column("map")
+    assert resumed.ran == 3
+    assert table == run(*fragile, "store=unbroken").column("map")
+
+
+def test_killed_worker_loses_nothing(run, fragile):
+    assert finish(start(*fragile, "jobs=2", KILL_AT="3")) == 0
+    assert len(Path("fits.log").read_text()) > 6
+    stored = run(*fragile)
+    table = stored.column("map")
+    assert stored.ran == 0
+    assert table == run(*fragile, "store=unbroken").column("map")
+
+
+def test_same_sweep_twice_at_once_on_a_read_only_file(run, toy):
+    Path("toy.h5").chmod(0o444)
+    both = [start(toy, *SWEEP, "out=same") for _ in range(2)]
+    assert [finish(process) for process in both] == [0, 0]
+    assert len(Path("same/results.csv").read_text().splitlines()) == 7
+    assert not list(Path().rglob("*.tmp"))
+    assert run(toy, *SWEEP).ran == 0
+
+
+def test_submitit_runs_the_cells_of_a_sweep(run, toy):
+    pytest.importorskip("hydra_plugins.hydra_submitit_launcher")
+    assert finish(start(toy, *SWEEP, "jobs=2", "hydra/launcher=submitit_local")) == 0
+    assert len(list(Path("results/store/jobs").rglob("*_result.pkl"))) == 2
+    stored = run(toy, *SWEEP)
+    table = [float(value) for value in stored.column("map")]
+    assert stored.ran == 0
+    assert table == pytest.approx([float(v) for v in run(toy, *SWEEP, "store=here").column("map")])

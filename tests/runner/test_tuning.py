@@ -1,0 +1,80 @@
+from pathlib import Path
+
+import h5py
+import numpy as np
+from omegaconf import OmegaConf
+
+KEYS = ("mu", "gamma", "lambda", "p", "q")
+GRIDS = (
+    *("method.grid.mu=[1e-2,1e4]", "method.grid.gamma=[1e-2,1,1e4]", "method.grid.lambda=[1,100]"),
+    *("method.grid.p=[1,2]", "method.grid.q=[1,2]", "seeds=2"),
+)
+
+
+def choices(done):
+    return [tuple(float(row[key]) for key in KEYS) for row in done.rows()]
+
+
+def scramble_test_labels():
+    with h5py.File("toy.h5") as file:
+        content = {name: file[name][:] for name in ("views/A", "views/B", "labels", "split")}
+    content["labels"][60:] = np.random.default_rng(0).permutation(content["labels"][60:])
+    with h5py.File("scrambled.h5", "w") as file:
+        file.update(content)
+    return "dataset=scrambled.h5"
+
+
+def test_test_labels_reach_tuning_only_in_the_papers_mode(run, toy):
+    scrambled = scramble_test_labels()
+    clean, noisy = (run(data, "tune=validation", *GRIDS) for data in (toy, scrambled))
+    assert choices(clean) == choices(noisy)
+    assert [r["map"] for r in clean.rows("search.csv")] == [
+        r["map"] for r in noisy.rows("search.csv")
+    ]
+    assert clean.column("map") != noisy.column("map")
+    assert choices(run(toy, "tune=test", *GRIDS)) != choices(run(scrambled, "tune=test", *GRIDS))
+
+
+def test_stages_follow_the_paper(run, toy):
+    done = run(toy, "tune=test", *GRIDS)
+    scores = {}
+    for row in done.rows("search.csv"):
+        scores.setdefault(tuple(float(row[key]) for key in KEYS), []).append(float(row["map"]))
+
+    def best(points):
+        return max(points, key=lambda point: np.mean(scores[point]))
+
+    point = best([(mu, gamma, 1, 1, 1) for mu in (1e-2, 1e4) for gamma in (1e-2, 1, 1e4)])
+    for position, values in ((2, (1, 100)), (3, (1, 2)), (4, (1, 2))):
+        point = best([(*point[:position], value, *point[position + 1 :]) for value in values])
+    assert choices(done) == [point, point]
+    assert len(scores) == 6 + 3
+
+
+def test_every_output_of_test_tuning_says_so(run, toy):
+    done = run(toy, "method=ridge", "tune=test", "out=marked", draw=True)
+    assert "tune=test" in done.out
+    assert set(done.column("tune")) == {"test"}
+    for name in ("summary.md", "summary.tex", "summary.csv", "report.html", "tuned.yaml"):
+        assert "tune=test" in Path("marked", name).read_text(), name
+
+
+def test_saved_choices_run_again_without_a_search(run, toy):
+    tuned = run(toy, "tune=validation", *GRIDS, "out=first")
+    again = run("--config-dir", "first", "--config-name", "tuned", "out=second", "store=empty")
+    assert again.ran == 2
+    assert (choices(again), again.column("map")) == (choices(tuned), tuned.column("map"))
+    assert again.column("tune") == ["validation"] * 2
+    assert OmegaConf.load("first/tuned.yaml").chosen[0].params.mu == choices(tuned)[0][0]
+
+
+def test_one_label_per_class_keeps_the_configs_values(run, toy):
+    done = run(toy, "tune=validation", "labeled_per_class=1", *GRIDS)
+    assert "needs two labels per class" in done.err
+    assert done.column("tune") == ["none"] * 2
+    assert run(toy, "labeled_per_class=1", "seeds=2").ran == 0
+
+
+def test_a_parameter_set_by_hand_is_not_searched(run, toy):
+    done = run(toy, "tune=test", *GRIDS, "method.p=1.5", "method.mu=7")
+    assert {(float(r["mu"]), float(r["p"])) for r in done.rows("search.csv")} == {(7, 1.5)}
