@@ -1,9 +1,9 @@
 name: cca_ls
 label: CCA-LS
 reconstructed: true
-epsilon: 0.01
+epsilon: 1
 alpha: 1
-n_components: null
+n_components: 100
 fit_on: labeled
 
 grid:

@@ -1,9 +1,9 @@
 name: cca_svm
 label: CCA-SVM
 reconstructed: true
-epsilon: 0.01
+epsilon: 1
 C: 1
-n_components: null
+n_components: 100
 fit_on: labeled
 
 grid:

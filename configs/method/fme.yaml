@@ -1,8 +1,8 @@
 name: fme
 label: FME
 fusion: early
-mu: 100
-gamma: 1
+mu: 30
+gamma: 2
 k: 15
 
 grid:

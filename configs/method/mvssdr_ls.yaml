@@ -1,12 +1,12 @@
 name: mvssdr_ls
 label: MVSSDR-LS
 reconstructed: true
-lambda: 1
-alpha: 0.01
+lambda: 0.1
+alpha: 10
 cannot_link: 1
-must_link: 20
+must_link: 0.3
 n_components: null
-n_pca: 300
+n_pca: 200
 max_iter: 200
 tol: 1e-3
 

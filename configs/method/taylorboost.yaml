@@ -3,7 +3,7 @@ label: TaylorBoost
 reconstructed: true
 fusion: early
 n_rounds: 100
-max_step: 0.25
+max_step: 1
 
 # The paper tunes nothing here.
 grid: {}

@@ -12,7 +12,7 @@ from rmsl_cli.errors import NotApplicable
 from rmsl_cli.methods.base import labeled_rows
 from rmsl_cli.methods.linear import LinearAnnotator, principal_axes, ridge_regression
 from rmsl_cli.methods.view import View
-from rmsl_cli.rules import NON_NEGATIVE, POSITIVE, Choice, Number, Rule
+from rmsl_cli.rules import COUNT, NON_NEGATIVE, POSITIVE, Choice, Rule
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,11 @@ class _CCAClassifier(LinearAnnotator):
 
     rules: ClassVar[dict[str, Rule]] = {
         "epsilon": NON_NEGATIVE,
-        "n_components": Number(1, whole=True, also=(None,)),
+        "n_components": COUNT,
         "fit_on": Choice("labeled", "all"),
     }
     epsilon: float
-    n_components: int | None
+    n_components: int
     fit_on: str
 
     def _classify(self, features: Array, Y: Array) -> tuple[Array, Array]:
@@ -64,7 +64,7 @@ class _CCAClassifier(LinearAnnotator):
         known = labeled_rows(Y)
         labelled = [view.subset(known) for view in views]
         first, second = labelled if self.fit_on == "labeled" else views
-        pairs = canonical_pairs(first, second, self.epsilon, self.n_components or Y.shape[1])
+        pairs = canonical_pairs(first, second, self.epsilon, self.n_components)
         maps = list(zip(labelled, pairs.means, pairs.directions, strict=True))
         features = np.hstack([(view.matrix() - mean) @ P for view, mean, P in maps])
         W, b = self._classify(features, Y[known])
@@ -74,15 +74,15 @@ class _CCAClassifier(LinearAnnotator):
 
 
 class CCALS(_CCAClassifier):
-    """CCA, then ridge regression. `n_components=None` keeps one pair per class."""
+    """CCA, then ridge regression."""
 
     rules: ClassVar[dict[str, Rule]] = {**_CCAClassifier.rules, "alpha": POSITIVE}
 
     def __init__(
         self,
-        epsilon: float = 0.01,
+        epsilon: float = 1.0,
         alpha: float = 1.0,
-        n_components: int | None = None,
+        n_components: int = 100,
         fit_on: str = "labeled",
     ) -> None:
         self.epsilon = epsilon
@@ -95,15 +95,15 @@ class CCALS(_CCAClassifier):
 
 
 class CCASVM(_CCAClassifier):
-    """CCA, then one linear SVM per class. `n_components=None` keeps one pair per class."""
+    """CCA, then one linear SVM per class."""
 
     rules: ClassVar[dict[str, Rule]] = {**_CCAClassifier.rules, "C": POSITIVE}
 
     def __init__(
         self,
-        epsilon: float = 0.01,
+        epsilon: float = 1.0,
         C: float = 1.0,
-        n_components: int | None = None,
+        n_components: int = 100,
         fit_on: str = "labeled",
     ) -> None:
         self.epsilon = epsilon

@@ -15,7 +15,7 @@ class FME(LinearAnnotator):
     rules: ClassVar[dict[str, Rule]] = {"mu": POSITIVE, "gamma": POSITIVE, "k": COUNT}
     single_view = True
 
-    def __init__(self, mu: float = 100.0, gamma: float = 1.0, k: int = 15) -> None:
+    def __init__(self, mu: float = 30.0, gamma: float = 2.0, k: int = 15) -> None:
         self.mu = mu
         self.gamma = gamma
         self.k = k

@@ -6,7 +6,7 @@ import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import Annotator, labeled_rows
-from rmsl_cli.methods.graph import adjacency, smallest_per_row
+from rmsl_cli.methods.graph import adjacency, smallest_per_row, warn_unreached
 from rmsl_cli.methods.linear import cholesky, cholesky_solve, require_square_matrices
 from rmsl_cli.methods.view import View
 from rmsl_cli.rules import COUNT, Number, Rule
@@ -30,6 +30,7 @@ class LabelSpreading(Annotator):
         (self.view_,) = views
         require_square_matrices(4, len(Y))
         known, S = labeled_rows(Y), adjacency(self.view_, self.k)
+        warn_unreached([S], known)
         scale = S.sum(axis=1) ** -0.5
         normalised = (S * scale * scale[:, None]).toarray()
         factor = cholesky(-self.alpha * normalised, 1.0)

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-import psutil
 from scipy import linalg
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.errors import NotApplicable
 from rmsl_cli.methods.base import Annotator
+from rmsl_cli.methods.memory import require_memory
 from rmsl_cli.methods.view import View
 
 
@@ -27,12 +26,7 @@ class LinearAnnotator(Annotator):
 
 def require_square_matrices(count: int, n: int) -> None:
     """Decline a fit whose `count` n x n matrices would not fit in memory."""
-    needed, total = 8 * count * n**2, psutil.virtual_memory().total
-    if needed > total / 2:
-        raise NotApplicable(
-            f"its {n:,} x {n:,} matrices need about {needed / 1e9:,.0f} GB, over half of this "
-            f"machine's {total / 1e9:,.0f} GB; lower n_train"
-        )
+    require_memory(8.0 * count * n**2, f"a fit with {n:,} x {n:,} matrices", "lower n_train")
 
 
 def cholesky(A: Array, shift: float = 0.0) -> Array:

@@ -13,7 +13,7 @@ from scipy import linalg
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import labeled_rows
-from rmsl_cli.methods.graph import laplacian
+from rmsl_cli.methods.graph import laplacian, warn_unreached
 from rmsl_cli.methods.linear import cholesky, require_square_matrices
 from rmsl_cli.methods.view import View, fingerprint
 
@@ -33,6 +33,7 @@ def propagate(view: View, Y: Array, k: int) -> Propagation:
     """Spread Y over the view's graph. Every mu and gamma shares the result."""
     require_square_matrices(5, len(view))
     L = laplacian(view, k)
+    warn_unreached([L], labeled_rows(Y))
 
     def compute() -> Propagation:
         U = np.where(labeled_rows(Y), LABELED_WEIGHT, 1.0)

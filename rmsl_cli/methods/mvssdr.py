@@ -46,12 +46,12 @@ class MVSSDRLS(LinearAnnotator):
 
     def __init__(
         self,
-        lam: float = 1.0,
-        alpha: float = 0.01,
+        lam: float = 0.1,
+        alpha: float = 10.0,
         cannot_link: float = 1.0,
-        must_link: float = 20.0,
+        must_link: float = 0.3,
         n_components: int | None = None,
-        n_pca: int | None = 300,
+        n_pca: int | None = 200,
         max_iter: int = 200,
         tol: float = 1e-3,
     ) -> None:

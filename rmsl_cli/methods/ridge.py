@@ -6,7 +6,7 @@ import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import Annotator, labeled_rows
-from rmsl_cli.methods.kernels import KERNELS, Kernel
+from rmsl_cli.methods.kernels import KERNELS, Kernel, mean_kernel
 from rmsl_cli.methods.linear import (
     LinearAnnotator,
     cholesky,
@@ -24,7 +24,7 @@ class Ridge(LinearAnnotator):
     rules: ClassVar[dict[str, Rule]] = {"alpha": POSITIVE}
     single_view = True
 
-    def __init__(self, alpha: float = 1.0) -> None:
+    def __init__(self, alpha: float = 2.0) -> None:
         self.alpha = alpha
 
     def _fit(self, views: list[View], Y: Array) -> None:
@@ -56,15 +56,8 @@ class KernelRidge(Annotator):
         self.views_ = [view.subset(known) for view in views]
         self.kernels_ = [Kernel.fit(view, self.kernel, self.width) for view in self.views_]
         self.intercept_ = Y[known].mean(axis=0)
-        factor = cholesky(self._mean_kernel(self.views_), self.alpha)
+        factor = cholesky(mean_kernel(self.kernels_, self.views_, self.views_), self.alpha)
         self.dual_coef_ = cholesky_solve(factor, Y[known] - self.intercept_)
 
     def _scores(self, views: list[View]) -> Array:
-        return self._mean_kernel(views) @ self.dual_coef_ + self.intercept_
-
-    def _mean_kernel(self, views: list[View]) -> Array:
-        total = np.zeros((len(views[0]), len(self.views_[0])))
-        for kernel, view, training in zip(self.kernels_, views, self.views_, strict=True):
-            total += kernel(view, training)
-        total /= len(views)
-        return total
+        return mean_kernel(self.kernels_, views, self.views_) @ self.dual_coef_ + self.intercept_

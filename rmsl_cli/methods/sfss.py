@@ -49,15 +49,15 @@ class SFSS(LinearAnnotator):
         (view,) = views
         # Late fusion repeats the single-view fits.
         key = ("sfss", fingerprint(Y), *self.get_params().values())
-        solution, intercept = view.memo(key, lambda: self._solve(view, Y))
+        spread = propagate(view, Y, self.k)
+        solution, intercept = view.memo(key, lambda: self._solve(view, Y, spread))
         self.coef_, self.intercept_ = [solution.coef.copy()], intercept.copy()
         self.objective_ = np.array(solution.objective)
         if not solution.converged:
             message = f"SFSS stopped at max_iter={self.max_iter} before reaching tol={self.tol:g}"
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
-    def _solve(self, view: View, Y: Array) -> tuple[Solution, Array]:
-        spread = propagate(view, Y, self.k)
+    def _solve(self, view: View, Y: Array, spread: Propagation) -> tuple[Solution, Array]:
         if view.shape[1] < len(view):
             key = ("sfss_regression", fingerprint(Y), self.k, self.mu)
             problem = view.memo(key, lambda: _shortened(_whitened(view, spread, self.mu)))

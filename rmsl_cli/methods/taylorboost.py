@@ -67,7 +67,7 @@ class TaylorBoost(LinearAnnotator):
     rules: ClassVar[dict[str, Rule]] = {"n_rounds": COUNT, "max_step": POSITIVE}
     single_view = True
 
-    def __init__(self, n_rounds: int = 100, max_step: float = 0.25) -> None:
+    def __init__(self, n_rounds: int = 100, max_step: float = 1.0) -> None:
         self.n_rounds = n_rounds
         self.max_step = max_step
 

@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist, pdist
+from sklearn import kernel_ridge, linear_model
+
+from rmsl_cli.errors import NotApplicable
+from rmsl_cli.methods.linear import require_square_matrices
+from rmsl_cli.methods.ridge import KernelRidge, Ridge
+from tests.baselines.problems import problem
+
+
+@pytest.mark.parametrize("d", [8, 100])
+def test_ridge_is_scikit_learns_on_the_labelled_rows(d):
+    (X,), Y = problem(widths=(d,))
+    expected = linear_model.Ridge(alpha=3).fit(X[:24], Y[:24]).predict(X)
+    np.testing.assert_allclose(Ridge(alpha=3).fit(X, Y).decision_function(X), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "distance"),
+    [("rbf", "sqeuclidean"), ("chi2", lambda a, b: np.sum((a - b) ** 2 / (a + b)))],
+)
+def test_kernel_ridge_is_scikit_learns_on_the_mean_kernel(kernel, distance):
+    views, Y = problem(widths=(8, 5))
+    views = [np.abs(X) for X in views]
+    K = np.mean(
+        [np.exp(-cdist(X, X[:24], distance) / (2 * pdist(X[:24], distance).mean())) for X in views],
+        axis=0,
+    )
+    mean = Y[:24].mean(axis=0)
+    reference = kernel_ridge.KernelRidge(alpha=0.5, kernel="precomputed").fit(K[:24], Y[:24] - mean)
+    scores = KernelRidge(alpha=0.5, kernel=kernel, width=2).fit(views, Y).decision_function(views)
+    np.testing.assert_allclose(scores, reference.predict(K) + mean, atol=1e-5)
+
+
+def test_a_fit_too_large_for_memory_is_declined():
+    with pytest.raises(NotApplicable, match=r"1,000,000 x 1,000,000.*n_train"):
+        require_square_matrices(4, 10**6)

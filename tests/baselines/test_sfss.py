@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import MultiTaskLasso
+
+from rmsl_cli.methods import sfss
+from rmsl_cli.methods.fusion import LateFusion
+from rmsl_cli.methods.sfss import SFSS
+from rmsl_cli.methods.view import View
+from tests.baselines.problems import manifold_matrices, never_rises, problem
+
+
+def reweighted_sfss(X, Y, mu, gamma, k, steps):
+    """The published iteration: W and the objective at its end."""
+    L, U, H = manifold_matrices(X, Y, k)
+    Xc, P = H @ X, np.linalg.inv(L + U + mu * H)
+    A, E = Xc.T @ (mu * np.eye(len(X)) - mu**2 * P) @ Xc, mu * Xc.T @ P @ U @ Y
+    D = np.eye(X.shape[1])
+    for _ in range(steps):
+        W = np.linalg.solve(A + gamma * D, E)
+        D = np.diag(0.5 / np.sqrt(np.sum(W**2, axis=1) + 1e-20))
+    F = P @ (U @ Y + mu * Xc @ W)
+    graph_terms = np.trace(F.T @ L @ F) + np.trace((F - Y).T @ U @ (F - Y))
+    loss = np.sum((Xc @ W - H @ F) ** 2)
+    b = (F - X @ W).mean(axis=0)
+    return W, b, graph_terms + mu * loss + gamma * np.linalg.norm(W, axis=1).sum()
+
+
+@pytest.mark.parametrize("d", [20, 90])
+def test_sfss_ends_where_the_published_iteration_does(d):
+    (X,), Y = problem(widths=(d,))
+    W, b, objective = reweighted_sfss(X, Y, mu=2, gamma=15, k=5, steps=1500)
+    model = SFSS(mu=2, gamma=15, k=5, tol=1e-12).fit(X, Y)
+    np.testing.assert_allclose(model.coef_[0], W, atol=1e-4)
+    np.testing.assert_allclose(model.intercept_, b, atol=1e-3)
+    assert model.objective_[-1] == pytest.approx(objective, rel=1e-7)
+    assert 0 < model.coef_[0].any(axis=1).sum() < d
+
+    by_default = SFSS(mu=2, gamma=15, k=5).fit(X, Y).objective_
+    assert by_default[-1] == pytest.approx(objective, rel=1e-4)
+    assert len(by_default) <= 10
+
+
+@pytest.mark.parametrize("d", [20, 90])
+def test_sfss_with_every_row_labelled_is_the_multi_task_lasso(d):
+    (X,), Y = problem(widths=(d,), labelled=60)
+    lasso = MultiTaskLasso(alpha=15 / (2 * 2 * 60), tol=1e-12, max_iter=10**5).fit(X, Y)
+    scores = SFSS(mu=2, gamma=15, tol=1e-14).fit(X, Y).decision_function(X)
+    np.testing.assert_allclose(scores, lasso.predict(X), atol=1e-4)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("d", [20, 90])
+@pytest.mark.parametrize("mu", [1e-6, 1, 1e6])
+@pytest.mark.parametrize("gamma", [1e-6, 1, 1e6])
+def test_sfss_converges_at_the_corners_of_the_grid(d, mu, gamma):
+    (X,), Y = problem(widths=(d,))
+    X[:, 0], X[:, 1], X[30] = 7, X[:, 2], X[31]
+    model = SFSS(mu=mu, gamma=gamma, k=5).fit(X, Y)
+    assert never_rises(model.objective_)
+    assert np.isfinite(model.decision_function(X)).all()
+
+
+def test_sfss_warns_at_max_iter_even_when_the_fit_is_reused():
+    (X,), Y = problem(widths=(90,))
+    view = View.of(X)
+    for _ in range(2):
+        with pytest.warns(ConvergenceWarning, match="max_iter=1"):
+            SFSS(max_iter=1).fit([view], Y)
+
+
+def test_late_fusion_reuses_the_single_view_fits(monkeypatch):
+    matrices, Y = problem(widths=(8, 9))
+    views = [View.of(X) for X in matrices]
+    singles = [SFSS().fit([view], Y).decision_function([view]) for view in views]
+    monkeypatch.setattr(sfss, "group_lasso", None)
+    fused = LateFusion(SFSS()).fit(views, Y).decision_function(views)
+    np.testing.assert_allclose(fused, np.mean(singles, axis=0))
