@@ -1,0 +1,47 @@
+import ast
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from hatchling.builders.wheel import WheelBuilder
+
+ROOT = Path(__file__).parents[1]
+LAYERS = [
+    {"cli"},
+    {"runner", "tagging"},
+    {"report"},
+    {"evaluation", "methods", "features"},
+    {"data"},
+]
+
+
+def test_wheel_runs_in_an_empty_folder(tmp_path):
+    (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(tmp_path / "site")
+    (tmp_path / "empty").mkdir()
+    script = "from rmsl_cli.cli import composer, run; print(composer.BUILT_IN); run.main()"
+    done = subprocess.run(
+        [sys.executable, "-c", script, "seeds=1", "n_train=100"],
+        cwd=tmp_path / "empty",
+        env=os.environ | {"PYTHONPATH": str(tmp_path / "site")},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.startswith(str(tmp_path / "site/rmsl_cli/configs"))
+    assert "MAP" in done.stdout
+
+
+def test_imports_point_one_way():
+    depth = {package: number for number, layer in enumerate(LAYERS) for package in layer}
+    for file in (ROOT / "rmsl_cli").glob("*/**/*.py"):
+        package = file.relative_to(ROOT).parts[1]
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                top, inner, *_ = f"{node.module}.".split(".")
+                assert top not in ("hydra", "omegaconf") or package == "cli", file
+                if top == "rmsl_cli" and inner in depth:
+                    assert depth[inner] >= depth[package], f"{file} imports {node.module}"
