@@ -95,8 +95,8 @@ def test_wide_view_with_constant_and_repeated_columns(name, model):
 def test_config_and_class_agree(name, configs):
     method, cls = configs.method(name), method_class(name)
     assert None not in method.rules.values()
-    first_name_of_class = next(other for other in METHODS if method_class(other) is cls)
-    if name == first_name_of_class:
+    # These configs are another setting of a class, not its defaults.
+    if name not in ("rlml", "rkmlh", "tagprop_r", "tagprop_sigma"):
         defaults = cls().get_params()
         given = {python_name(key): v for key, v in method.params.items() if key != "fusion"}
         assert given == {key: defaults[key] for key in given}
