@@ -36,7 +36,7 @@ class NeighbourVote(Annotator):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        dataclass(cls, eq=False, repr=False, kw_only=True)  # type: ignore[call-overload]
+        dataclass(cls, eq=False, repr=False, kw_only=True)
 
     def _learn(self, train: View, Y: Array) -> dict[str, Any]:
         """The fitted attributes, by name. They may depend on any parameter but k."""
@@ -53,7 +53,7 @@ class NeighbourVote(Annotator):
         self.tags_ = train.memo(("tags", labels), lambda: tag_matrix(Y))
         root = math.isqrt(max(1, int(self.tags_.sum(axis=0).max())))
         self.k_ = root - 1 + root % 2 if k == "auto" else int(k)
-        vars(self).update(train.memo(self.key_, lambda: self._learn(train, Y[known])))
+        self.__dict__.update(train.memo(self.key_, lambda: self._learn(train, Y[known])))
 
     def _scores(self, views: list[View]) -> Array:
         test = views[0]
@@ -103,7 +103,7 @@ class EmbeddingLearner(NeighbourVote):
         sample = train.subset(rows)
         axes = self._axes(sample)
         fitted = {"axes_": axes, **self._learn_map(axes.coordinates(sample), sample, Y[rows])}
-        vars(self).update(fitted)
+        self.__dict__.update(fitted)
         return fitted | {"reference_": self._embed(train)}
 
     def _embed(self, view: View) -> Array:

@@ -61,7 +61,7 @@ class BoostMetric(ConstrainedLearner):
             trace += weight
             columns.append(np.sqrt(weight) * direction)
             objective.append(logsumexp(-margins) + self.nu * trace)
-        A = np.linalg.qr(np.array(columns), mode="r").T if columns else np.eye(d)
+        A = linalg.qr(np.array(columns), mode="economic")[1].T if columns else np.eye(d)
         return {"components_": A, "objective_": np.array(objective or [0.0])}
 
 

@@ -36,7 +36,8 @@ class Mixture:
         """From each component's weighted sums of [z, z^2, 1] and a prior scatter per axis."""
         mass = totals[:, -1:] + 1e-12
         mean, square = np.hsplit(totals[:, :-1] / mass, 2)
-        variance = np.maximum(square - mean**2, 0) + prior / np.maximum(mass, 1)
+        # All get the same ridge: with one each, the largest Gaussian would swallow the others.
+        variance = np.maximum(square - mean**2, 0) + prior / mass.mean()
         constant = np.log(mass[:, 0]) - np.sum(mean**2 / variance + np.log(variance), axis=1) / 2
         return cls(np.column_stack([mean / variance, -0.5 / variance, constant]).T)
 
