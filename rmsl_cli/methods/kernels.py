@@ -87,9 +87,9 @@ def l1_distances(a: View, b: View) -> Array:
     return a.memo(("l1", b.key), lambda: pairwise_l1(a.matrix(), b.matrix()))
 
 
-def spread_sample(view: View, size: int) -> View:
-    """At most `size` evenly spaced rows of a view."""
-    return view.subset(np.linspace(0, len(view) - 1, min(size, len(view))).round().astype(int))
+def spread_rows(n: int, size: int) -> Array:
+    """At most `size` evenly spaced row numbers below n."""
+    return np.linspace(0, n - 1, min(size, n)).round().astype(int)
 
 
 def _summed_variance(view: View) -> float:
@@ -110,7 +110,7 @@ def mean_distance(view: View, kind: str) -> float:
     def compute() -> float:
         if kind != "chi2":
             return 2 * _summed_variance(view)
-        sample = spread_sample(view, _CHI2_SAMPLE)
+        sample = view.subset(spread_rows(len(view), _CHI2_SAMPLE))
         return float(chi2_distances(sample, sample).sum()) / (len(sample) * (len(sample) - 1))
 
     return view.memo(("mean distance", kind), compute) or 1.0

@@ -64,14 +64,20 @@ def test_each_view_has_its_own_distance_on_a_common_scale():
         TagRelevance(distance="l1+chi").fit([X, X], Y)
 
 
-@pytest.mark.parametrize(("k", "balance"), [(1, 0), (3, 0.5), (60, 0)])
+def literal_2pknn(d, tags, k):
+    voters = sorted({j for tag in tags.T for j in [j for j in d.argsort() if tag[j]][:k]})
+    return softmax(-5 * d[voters]) @ tags[voters]
+
+
+@pytest.mark.parametrize(("k", "balance"), [(1, 0), (3, 0.5), (60, 0), (60, 1)])
 def test_2pknn_is_its_two_passes(k, balance):
-    expected = []
-    for d in scaled_distances(NEW):
-        voters = sorted({j for tag in TAGS.T for j in [j for j in d.argsort() if tag[j]][:k]})
-        expected.append(softmax(-5 * d[voters]) @ TAGS[voters] / TAGS.sum(axis=0) ** balance)
+    shares = np.array([literal_2pknn(d, TAGS, k) for d in scaled_distances(NEW)])
+    left_out = [
+        literal_2pknn(np.delete(d, i), np.delete(TAGS, i, axis=0), k)
+        for i, d in enumerate(scaled_distances(X))
+    ]
     scores = TwoPassKNN(k=k, decay=5, balance=balance).fit(X, Y).decision_function(NEW)
-    assert scores == pytest.approx(np.array(expected))
+    assert scores == pytest.approx(shares / np.quantile(left_out, 0.998, axis=0) ** balance)
 
 
 @pytest.mark.parametrize("sigmoids", [None, Sigmoids(np.arange(1.0, 8), np.linspace(-2, 1, 7))])
@@ -152,7 +158,7 @@ def test_svm_at_the_default_tolerance_is_within_two_percent_of_the_optimum():
 
 MODELS = [
     *(TagProp(variant) for variant in ("rank", "distance", "sigma")),
-    *(TagRelevance(), TwoPassKNN(), LinearSVM(), KernelSVM()),
+    *(TagRelevance(), TwoPassKNN(), TwoPassKNN(balance=1), LinearSVM(), KernelSVM()),
     *(RKML(), RKML(delta=0), RKML(n_landmarks=4, delta=0), RKML(kernel="linear", delta=0)),
 ]
 

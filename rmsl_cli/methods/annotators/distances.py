@@ -9,7 +9,7 @@ import psutil
 
 from rmsl_cli.arrays import BLOCK_BYTES, Array, row_blocks
 from rmsl_cli.errors import InputError, NotApplicable
-from rmsl_cli.methods.kernels import chi2_distances, l1_distances, spread_sample
+from rmsl_cli.methods.kernels import chi2_distances, l1_distances, spread_rows
 from rmsl_cli.methods.view import View, concatenate
 from rmsl_cli.methods.vote import Neighbours, join, most_similar, shared_search
 from rmsl_cli.rules import Choice
@@ -59,7 +59,7 @@ class BaseDistances:
                 f"it holds all {n:,} labelled images in memory, {8 * n * d / 1e9:,.0f} GB, which "
                 "is over a third of this machine's; lower n_train"
             )
-        samples = [spread_sample(view, _SCALE_SAMPLE) for view in training]
+        samples = [view.subset(spread_rows(n, _SCALE_SAMPLE)) for view in training]
         kinds = tuple(map(_kind, samples, names * (len(training) // len(names))))
         return cls(training, kinds, tuple(map(_scale, samples, kinds)))
 
@@ -68,8 +68,19 @@ class BaseDistances:
         """What the distances depend on."""
         return self.kinds, tuple(view.key for view in self.training)
 
-    def blocks(self, views: list[View]) -> Iterator[tuple[list[Array], Array]]:
-        """For each block of images, their distances in each view, unscaled, and the scaled mean."""
+    def sample(self, size: int) -> tuple[list[View], Array]:
+        """At most `size` evenly spaced training images, and their row numbers."""
+        rows = spread_rows(len(self.training[0]), size)
+        return [view.subset(rows) for view in self.training], rows
+
+    def blocks(
+        self, views: list[View], own: Array | None = None
+    ) -> Iterator[tuple[list[Array], Array]]:
+        """For each block of images, their distances in each view, unscaled, and the scaled mean.
+
+        If the images are training images, `own` gives their row numbers, and the mean distance
+        of each to itself is infinite.
+        """
         for block in row_blocks(len(views[0]), len(self.training[0]), 4 * BLOCK_BYTES):
             rows = np.arange(block.start, block.stop)
             parts = [
@@ -79,22 +90,20 @@ class BaseDistances:
             mean = np.zeros(parts[0].shape)
             for part, scale in zip(parts, self.scales, strict=True):
                 mean += part / (scale * len(parts))
+            if own is not None:
+                mean[np.arange(len(mean)), own[block]] = np.inf
             yield parts, mean
 
     def neighbours(self, views: list[View], k: int, own: Array | None = None) -> Neighbours:
-        """The k nearest training images by the mean distance, with their distance in each view.
+        """The k nearest other training images by the mean distance.
 
-        `similarity` is images x k x views, minus the scaled distances. If the images are
-        training images, `own` gives their row numbers, and none is its own neighbour.
+        `similarity` is images x k x views: minus the scaled distance in each view.
         """
         candidates = len(self.training[0]) - (own is not None)
 
         def search(depth: int) -> Neighbours:
-            found, start = [], 0
-            for parts, mean in self.blocks(views):
-                if own is not None:
-                    mean[np.arange(len(mean)), own[start : start + len(mean)]] = np.inf
-                start += len(mean)
+            found = []
+            for parts, mean in self.blocks(views, own):
                 index = most_similar([np.negative(mean, out=mean)], min(depth, candidates)).index
                 each = np.stack([np.take_along_axis(part, index, 1) for part in parts], axis=2)
                 found.append(Neighbours(index, each / -np.array(self.scales)))

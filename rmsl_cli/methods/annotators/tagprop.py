@@ -57,8 +57,8 @@ class TagProp(Annotator):
             raise NotApplicable("it predicts each labelled image from the others, and there is one")
         self.tags_ = tag_matrix(Y)
         self.distances_ = BaseDistances.fit(views, self.distance)
-        rows = np.linspace(0, n - 1, min(n, MAX_FITTED_IMAGES)).round().astype(int)
-        found = self.distances_.neighbours([v.subset(rows) for v in views], int(self.k), own=rows)
+        sample, rows = self.distances_.sample(MAX_FITTED_IMAGES)
+        found = self.distances_.neighbours(sample, int(self.k), own=rows)
         likelihood = Likelihood(self.tags_[rows].toarray() > 0, found.index, self.tags_)
         similarity = np.ascontiguousarray(found.similarity)
         self.k_ = likelihood.k

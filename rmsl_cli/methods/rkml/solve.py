@@ -29,6 +29,11 @@ class Solution:
     embedding: Array
 
 
+def working_precision(n_images: int, size: int) -> Any:
+    """The type that streamed products use, for a c of this size."""
+    return np.float32 if n_images * size > SINGLE_PRECISION_ABOVE else np.float64
+
+
 def solve_exact(basis: TrainingKernel, target: Target, rank: int, delta: float) -> Solution:
     """G = U_r f(s) U_r^T T, where K = U diag(s) U^T."""
     require_square_matrices(6, basis.size)
@@ -54,8 +59,7 @@ def solve_streamed(
     eigenvalues sigma^2, G = V_r f(sigma^2) V_r^T C^T T. C is never held whole.
     """
     require_square_matrices(4, basis.size)
-    single = len(views[0]) * basis.size > SINGLE_PRECISION_ABOVE
-    dtype = np.float32 if single else np.float64
+    dtype = working_precision(len(views[0]), basis.size)
     cross = None
 
     def decompose() -> Spectrum:
