@@ -145,7 +145,9 @@ def run_jobs(
         names = {"dataset": cell.source.name, "method": cell.method, "views": cell.views}
         split = {"seed": cell.protocol.seed, "labeled_per_class": cell.protocol.labeled_per_class}
         described = names | split | cell.setting() | {"params": dict(cell.params)}
-        store.write(trial.key, {"cell": described} | trial.outcome)
+        # Another run may have finished the cell meanwhile; a failure must not replace that.
+        if store.result(trial.key) is None:
+            store.write(trial.key, {"cell": described} | trial.outcome)
         outcomes[trial.key] = trial.outcome
         on_done(trial.key)
 
