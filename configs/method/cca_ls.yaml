@@ -2,7 +2,7 @@ name: cca_ls
 label: CCA-LS
 reconstructed: true
 epsilon: 1
-alpha: 1
+alpha: 2
 n_components: 100
 fit_on: labeled
 

@@ -4,7 +4,7 @@ reconstructed: true
 lambda: 0.1
 alpha: 10
 cannot_link: 1
-must_link: 0.3
+must_link: 0.6
 n_components: null
 n_pca: 200
 max_iter: 200

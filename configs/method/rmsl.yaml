@@ -1,9 +1,9 @@
 name: rmsl
 label: RMSL
-mu: 1e6
-gamma: 0.3
-lambda: 1e4
-p: 1
+mu: 100
+gamma: 1
+lambda: 0.1
+p: 1.9
 q: 1.9
 k: 15
 solver: auto

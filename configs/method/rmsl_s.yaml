@@ -1,9 +1,9 @@
 name: rmsl_s
 label: RMSL-s
 fusion: early
-mu: 1e6
-gamma: 0.3
-p: 1
+mu: 30
+gamma: 2
+p: 1.9
 k: 15
 solver: auto
 max_iter: 100

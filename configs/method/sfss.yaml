@@ -2,8 +2,8 @@ name: sfss
 label: SFSS
 reconstructed: true
 fusion: early
-mu: 100
-gamma: 30
+mu: 10
+gamma: 3
 k: 15
 max_iter: 100
 tol: 1e-5

@@ -81,7 +81,7 @@ class CCALS(_CCAClassifier):
     def __init__(
         self,
         epsilon: float = 1.0,
-        alpha: float = 1.0,
+        alpha: float = 2.0,
         n_components: int = 100,
         fit_on: str = "labeled",
     ) -> None:

@@ -49,7 +49,7 @@ class MVSSDRLS(LinearAnnotator):
         lam: float = 0.1,
         alpha: float = 10.0,
         cannot_link: float = 1.0,
-        must_link: float = 0.3,
+        must_link: float = 0.6,
         n_components: int | None = None,
         n_pca: int | None = 200,
         max_iter: int = 200,

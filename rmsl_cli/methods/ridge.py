@@ -2,8 +2,6 @@
 
 from typing import ClassVar
 
-import numpy as np
-
 from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import Annotator, labeled_rows
 from rmsl_cli.methods.kernels import KERNELS, Kernel, mean_kernel

@@ -33,8 +33,8 @@ class SFSS(LinearAnnotator):
 
     def __init__(
         self,
-        mu: float = 100.0,
-        gamma: float = 30.0,
+        mu: float = 10.0,
+        gamma: float = 3.0,
         k: int = 15,
         max_iter: int = 100,
         tol: float = 1e-5,

@@ -45,10 +45,10 @@ class RMSL(Annotator):
 
     def __init__(
         self,
-        mu: float = 1e6,
-        gamma: float = 0.3,
-        lam: float = 1e4,
-        p: float = 1.0,
+        mu: float = 100.0,
+        gamma: float = 1.0,
+        lam: float = 0.1,
+        p: float = 1.9,
         q: float = 1.9,
         k: int = 15,
         solver: str = "auto",
@@ -136,9 +136,9 @@ class SingleViewRMSL(RMSL):
 
     def __init__(
         self,
-        mu: float = 1e6,
-        gamma: float = 0.3,
-        p: float = 1.0,
+        mu: float = 30.0,
+        gamma: float = 2.0,
+        p: float = 1.9,
         k: int = 15,
         solver: str = "auto",
         max_iter: int = 100,

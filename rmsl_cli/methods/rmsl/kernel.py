@@ -1,0 +1,76 @@
+"""RMSL with a kernel, centred targets and one graph for all views."""
+
+from typing import ClassVar
+
+import numpy as np
+from scipy import sparse
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.methods.base import labeled_rows
+from rmsl_cli.methods.graph import nearest
+from rmsl_cli.methods.kernels import KERNELS, Kernel, mean_kernel
+from rmsl_cli.methods.linear import require_square_matrices
+from rmsl_cli.methods.rmsl.estimator import RMSL
+from rmsl_cli.methods.view import View, concatenate
+from rmsl_cli.rules import POSITIVE, Choice, Rule
+
+# An edge that only one of its ends chose often leads to a hub, which every class is near.
+ONE_SIDED_WEIGHT = 0.1
+
+
+class KernelRMSL(RMSL):
+    """RMSL's objective and solver on the mean of one kernel per view.
+
+    The views meet in the kernel and in the graph, so there is one F and no term between views.
+    `graph_weight` is the graph's mean degree: how much harder an unlabelled image is pulled
+    toward its neighbours than toward the labelled images' mean.
+    """
+
+    rules: ClassVar[dict[str, Rule]] = {
+        **{name: RMSL.rules[name] for name in ("mu", "gamma", "p", "k", "max_iter", "tol", "eps")},
+        "kernel": Choice(*KERNELS),
+        "width": POSITIVE,
+        "graph_weight": POSITIVE,
+    }
+
+    def __init__(
+        self,
+        mu: float = 30.0,
+        gamma: float = 0.5,
+        p: float = 2.0,
+        k: int = 10,
+        kernel: str = "rbf",
+        width: float = 1.0,
+        graph_weight: float = 100.0,
+        max_iter: int = 100,
+        tol: float = 1e-5,
+        eps: float = 1e-10,
+    ) -> None:
+        super().__init__(mu, gamma, 0.0, p, 2.0, k, "dual", max_iter, tol, eps)
+        self.kernel = kernel
+        self.width = width
+        self.graph_weight = graph_weight
+
+    def _fit(self, views: list[View], Y: Array) -> None:
+        require_square_matrices(5 + len(views), len(Y))
+        known = labeled_rows(Y)
+        self.label_mean_ = Y[known].mean(axis=0)
+        targets = np.where(known[:, None], Y - self.label_mean_, 0.0)
+        self.views_ = views
+        self.kernels_ = [Kernel.fit(view, self.kernel, self.width) for view in views]
+        K = mean_kernel(self.kernels_, views, views)
+        (self.dual_coef_,) = self._solve([concatenate(views)], targets, known, [K])
+
+    def _scores(self, views: list[View]) -> Array:
+        K = mean_kernel(self.kernels_, views, self.views_)
+        return K @ self.dual_coef_ + (self.intercept_[0] + self.label_mean_)
+
+    def _laplacians(self, views: list[View]) -> list[sparse.csr_array]:
+        (joined,) = views
+        n, k = len(joined), int(self.k)
+        edges = (np.repeat(np.arange(n), k), nearest(joined, k).ravel())
+        chose = sparse.csr_array((np.ones(n * k), edges), shape=(n, n))
+        mutual, either = chose.minimum(chose.T), chose.maximum(chose.T)
+        S = mutual + ONE_SIDED_WEIGHT * (either - mutual)
+        S *= self.graph_weight * n / S.sum()
+        return [(sparse.diags_array(S.sum(axis=1)) - S).tocsr()]
