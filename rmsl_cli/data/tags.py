@@ -174,12 +174,9 @@ def _tag_lists(table: TagTable, separator: str | None) -> list[list[str]]:
         pattern = r"\s" if separator == " " else re.escape(separator)
     else:
         plain = "".join(cell for row in table.cells for cell in row if not cell.startswith("["))
-        used = [mark for mark in _TAG_SEPARATORS if mark in plain]
+        marked = any(mark in plain for mark in ";|,")
         one_per_cell = table.layout == "rows" or any(len(row) > 1 for row in table.cells)
-        if set(used) - set("\n\t") or one_per_cell:
-            pattern = f"[{_TAG_SEPARATORS}]"
-        else:
-            pattern = r"\s"
+        pattern = f"[{_TAG_SEPARATORS}]" if marked or one_per_cell else r"\s"
     tag_lists = []
     for row in table.cells:
         items = []

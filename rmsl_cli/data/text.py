@@ -79,7 +79,9 @@ def text_of(data: bytes, source: str) -> str:
     """A text file's content with plain line ends; anything but text is refused."""
     start = data[:512]
     kind = "text" if marked_encoding(start) else describe_content(start)
-    if kind not in ("text", "empty"):
+    # Fixed-width exports pad text with NULs; binary data has other control codes too.
+    padded = kind == "binary data" and start.strip(b"\0") and not re.search(rb"[\1-\10]", start)
+    if kind not in ("text", "empty") and not padded:
         raise InputError(
             f"{source} has the wrong format: it is {kind}, not plain text. "
             "Download it again, or save it as CSV or text."

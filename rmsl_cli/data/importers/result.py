@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -38,8 +39,10 @@ class Imported:
     dataset: Dataset
     views: list[ViewSource] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    photos: list[SourceFile | None] | None = None
+    photos: list[SourceFile] = field(default_factory=list)
     """Each row's photo, if the source holds any."""
+    left_out: list[str] = field(default_factory=list)
+    """Every image that lost its row, with the cause."""
 
     def compare_with(self, title: str, **official: int) -> None:
         """Note that the counts (images, train, test, classes) are the official ones, or warn."""
@@ -58,19 +61,30 @@ class Imported:
             counts = ", ".join(f"{key} {count:,}" for key, count in official.items())
             self.notes.append(f"the counts match {title}: {counts}")
 
-    def keep(self, wanted: Array, reason: str) -> None:
-        """Leave images out, with their labels and their rows of every view, and say which."""
-        if wanted.all():
+    def attach(self, photos: list[SourceFile | None]) -> None:
+        """Give each row its photo. Rows without one are left out, unless none has any."""
+        if not any(photos):
+            self.notes.append("no photos were found; rmsl-data extract can add their views later")
             return
-        names = [(self.dataset.ids or [])[row] for row in np.flatnonzero(~wanted)]
-        problem = f"{len(names):,} of {len(wanted):,} {reason}"
+        self.leave_out({row: "" for row, photo in enumerate(photos) if photo is None}, "missing")
+        self.photos = list(filter(None, photos))
+        self.notes.append(f"found {len(self.photos):,} photos")
+
+    def leave_out(self, causes: Mapping[int, str], state: str) -> None:
+        """Drop the rows of missing or broken photos from the labels and every view."""
+        if not causes:
+            return
+        ids, wanted = self.dataset.ids or [], np.ones(len(self.dataset), bool)
+        wanted[list(causes)] = False
+        names = [f"{ids[row]} ({cause})" if cause else ids[row] for row, cause in causes.items()]
+        self.left_out += [f"{state}\t{name}" for name in names]
+        problem = f"{len(names):,} of {len(wanted):,} photos are {state}"
         if not wanted.any():
             raise InputError(f"{self.dataset.source}: {problem}: {listing(names)}.")
         warn(f"{problem} and are left out with their labels: {listing(names)}.")
         self.dataset = self.dataset.select(wanted)
         self.views = [_filtered(view, wanted) for view in self.views]
-        if self.photos is not None:
-            self.photos = [photo for photo, kept in zip(self.photos, wanted, strict=True) if kept]
+        self.photos = list(compress(self.photos, wanted))
 
     def write(self, path: Path) -> None:
         """Write the labels and stream each view into the file."""
@@ -102,7 +116,13 @@ def _filtered(view: ViewSource, wanted: Array) -> ViewSource:
 def labelled_dataset(
     source: object, labels: Array, classes: list[str], split: Array | None, ids: list[str] | None
 ) -> Dataset:
-    """A dataset whose labels are all known; an image without any is a negative, and is counted."""
-    if n_empty := int((~labels.any(axis=1)).sum()):
-        warn(f"{n_empty:,} of {len(labels):,} images have no class; they are kept as negatives.")
-    return Dataset(str(source), {}, labels, classes, np.ones(len(labels), bool), split, ids)
+    """A dataset whose labels are all known."""
+    dataset = Dataset(str(source), {}, labels, classes, np.ones(len(labels), bool), split, ids)
+    warn_of_untagged(dataset)
+    return dataset
+
+
+def warn_of_untagged(dataset: Dataset) -> None:
+    """Count the images that have no class, which are negatives and not unlabelled."""
+    if n_empty := int((dataset.labeled & ~dataset.labels.any(axis=1)).sum()):
+        warn(f"{n_empty:,} of {len(dataset):,} images have no class; they are kept as negatives.")

@@ -134,6 +134,12 @@ class Sources:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
+    def exclude(self, path: Path) -> None:
+        """Forget a file, such as an earlier output that lies among the inputs."""
+        for file in self._by_name.get(path.name.lower(), ()):
+            if Path(file.path).resolve() == path.resolve():
+                self.files.remove(file)
+
     def find(self, *basenames: str) -> SourceFile | None:
         """The least deeply nested file with the first of these names that exists, in any case."""
         for basename in basenames:
@@ -145,6 +151,11 @@ class Sources:
         """The files whose path ends in whole parts that match a pattern, in any letter case."""
         ending = re.compile(rf"(?:^|/)(?:{pattern})$", re.IGNORECASE)
         return [(match, file) for file in self.files if (match := ending.search(file.name))]
+
+    def numbered(self, pattern: str) -> dict[int, SourceFile]:
+        """The least deeply nested matching file for each number that the pattern captures."""
+        found = sorted(self.matching(pattern), key=lambda item: -item[1].name.count("/"))
+        return {int(match[1]): file for match, file in found}
 
     def photos(self) -> list[SourceFile]:
         return [file for file in self.files if PHOTO_SUFFIX.search(file.name)]

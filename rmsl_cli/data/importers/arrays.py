@@ -1,0 +1,65 @@
+"""Any researcher's arrays: MATLAB, NumPy, HDF5, text and INRIA files, alone or mixed."""
+
+import re
+from pathlib import Path
+
+from rmsl_cli.data.importers.assembly import assemble
+from rmsl_cli.data.importers.binary import VECTOR_TYPES, read_hdf5, read_numpy, read_vectors
+from rmsl_cli.data.importers.result import Imported
+from rmsl_cli.data.importers.sources import SourceFile, Sources
+from rmsl_cli.data.importers.table import read_text
+from rmsl_cli.data.importers.variables import Options, Variable
+from rmsl_cli.data.text import listing
+from rmsl_cli.errors import InputError
+
+_TEXT = {".csv", ".tsv", ".tab", ".txt", ".dat", ".data"}
+_HDF5 = {".h5", ".hdf5", ".hdf", ".he5"}
+_NUMPY = {".npy", ".npz"}
+_SUFFIXES = {".mat", *_TEXT, *_HDF5, *_NUMPY, *VECTOR_TYPES}
+_PROSE = re.compile(r"readme|licen[cs]e|copying|citation|notes?\b|requirements", re.IGNORECASE)
+_ELSEWHERE = {
+    ".arff": "Use rmsl-data import arff.",
+    **dict.fromkeys((".xls", ".xlsx", ".ods", ".parquet"), "Save it as CSV."),
+    **dict.fromkeys((".pkl", ".pickle", ".pt", ".pth"), "Pickles can run code; save it as .npz."),
+}
+
+
+def read_variables(file: SourceFile, sources: Sources, options: Options) -> list[Variable]:
+    """The variables of a file of any format that `import arrays` reads."""
+    if file.suffix == ".mat":
+        # SciPy's readers take a while to load.
+        from rmsl_cli.data.importers.matlab import read_matlab
+
+        return read_matlab(file, sources)
+    if file.suffix in _NUMPY:
+        return read_numpy(file, sources)
+    if file.suffix in _HDF5:
+        return read_hdf5(file, sources)
+    if file.suffix in VECTOR_TYPES:
+        return read_vectors(file, sources)
+    if file.suffix in _ELSEWHERE:
+        raise InputError(f"{file} is not read as arrays. {_ELSEWHERE[file.suffix]}")
+    return read_text(file, options)
+
+
+def import_arrays(sources: Sources, options: Options) -> Imported:
+    """Every file named, and every array file in the folders and archives named."""
+    named = set(map(str, sources.paths))
+    class_list = options.classes and Path(options.classes[:255]).resolve()
+    files, passed = [], []
+    for file in sources.files:
+        readable = file.suffix in _SUFFIXES and not _PROSE.match(file.basename)
+        if not (readable or file.origin in named):
+            passed.append(file.name)
+        elif Path(file.origin).resolve() != class_list:
+            files.append(file)
+    if not files:
+        raise InputError(
+            f"{sources} holds no array file, only {listing(passed) or 'nothing'}. "
+            f"Array files end in {', '.join(sorted(_SUFFIXES))}."
+        )
+    variables = [found for file in files for found in read_variables(file, sources, options)]
+    imported = assemble(variables, options, str(sources))
+    if passed:
+        imported.notes.append(f"not read: {listing(passed, 5)}")
+    return imported

@@ -1,0 +1,210 @@
+"""Putting a source's variables together as one dataset."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.data.dataset import Dataset
+from rmsl_cli.data.importers.labels import from_ids, from_matrix, reorder
+from rmsl_cli.data.importers.naming import name_variables
+from rmsl_cli.data.importers.orientation import Sizes, Stack, orient_labels, orient_views, sizes_of
+from rmsl_cli.data.importers.result import Imported, ViewSource, warn
+from rmsl_cli.data.importers.selection import Selection
+from rmsl_cli.data.importers.sources import SourceFile
+from rmsl_cli.data.importers.table import read_names
+from rmsl_cli.data.importers.variables import Matrix, Options, Variable
+from rmsl_cli.data.layout import check_class_names, check_finite, check_view_names
+from rmsl_cli.data.tags import Tags, parse_split
+from rmsl_cli.data.text import listing, natural_key, tidy
+from rmsl_cli.errors import InputError
+
+
+def assemble(variables: list[Variable], options: Options, source: str) -> Imported:
+    """Find the labels, views, names and split among some variables."""
+    chosen = Selection(name_variables(variables), options, source)
+    views = chosen.views()
+    check_view_names(views, source)
+    labels = orient_labels(chosen.labels, list(views.values()), options.samples)
+    ids = _ids_of([*views.values()], chosen.companion("ids"))
+    joined = ids is not None and _joins(_flat(_ids_of([labels])), _flat(ids))
+    sizes = tuple(map(len, ids)) if ids and joined else sizes_of(labels)
+    views = orient_views(views, sizes, " and ".join(map(str, labels)), options.samples)
+
+    names, names_source = _class_names(chosen, options.classes)
+    dataset = _decode(labels, names, options.unknown_label, source)
+    if flags := chosen.companion("labeled"):
+        dataset.labeled &= np.array(_column(flags, sizes_of(labels))) != "0"
+        dataset.labels &= dataset.labeled[:, None]
+    if len(labels) == 1 and (split := chosen.companion("split")):
+        words = _column(split, sizes_of(labels))
+        dataset.split = parse_split(words, _lines(split), str(split[0]))
+    if ids is not None and joined:
+        dataset = _join(dataset, labels, _flat(ids))
+    elif ids is not None and tuple(map(len, ids)) != sizes:
+        raise InputError(
+            f"{source}: there are {len(_flat(ids))} image names, but {len(dataset)} rows of "
+            f"labels in {listing(labels)}. Give one name for each image."
+        )
+    dataset.ids = next((n for n in (_flat(ids), dataset.ids) if n and not _is_counter(n)), None)
+    if len(labels) > 1:
+        dataset.split = np.repeat([part == "test" for part in chosen.parts], sizes).astype(np.int8)
+        _check_parts_are_disjoint(dataset)
+
+    notes = [f"labels from {_origin(labels)}"]
+    notes += [f"class names from {names_source}"] if names else []
+    notes += [f"view {name} from {_origin(stack)}" for name, stack in views.items()]
+    notes += ["rows are joined to labels by name"] if joined else []
+    notes += ["the validation part joins the training split"] * ("validation" in chosen.parts)
+    notes += [f"not used: {listing(unused)}"] if (unused := chosen.unused()) else []
+    sources = [_view_source(name, _in_order(stack, ids)) for name, stack in views.items()]
+    return Imported(dataset, sources, notes)
+
+
+def _origin(stack: Stack) -> str:
+    shapes = (f"{variable.shape[0]:,} images x {variable.shape[1]:,}" for variable in stack)
+    return " and ".join(f"{v} ({shape})" for v, shape in zip(stack, shapes, strict=True))
+
+
+def _flat(parts: list[list[str]] | None) -> list[str]:
+    return [name for part in parts or () for name in part]
+
+
+def _lines(stack: Stack) -> list[int]:
+    return [line for v in stack for line in v.lines or range(1, max(v.shape) + 1)]
+
+
+def _column(stack: Stack, sizes: Sizes) -> list[str]:
+    """One value for each image."""
+    for variable, size in zip(stack, sizes, strict=True):
+        if max(variable.shape) != size:
+            raise InputError(
+                f"{variable} has {max(variable.shape)} values, but the labels have {size} rows. "
+                "Give one for each image."
+            )
+    return _flat([variable.words() for variable in stack])
+
+
+def _ids_of(stacks: list[Stack], listed: Stack | None = None) -> list[list[str]] | None:
+    """The image names of each part: from a list of them, or from the first table that has some."""
+    if listed is not None:
+        return [variable.words() for variable in listed]
+    for stack in stacks:
+        if all(variable.ids for variable in stack):
+            return [variable.ids or [] for variable in stack]
+    return None
+
+
+def _is_counter(ids: list[str]) -> bool:
+    """Whether names only count the rows, as a table's index does."""
+    return any(ids == [str(start + row) for row in range(len(ids))] for start in (0, 1))
+
+
+def _joins(ours: list[str], theirs: list[str]) -> bool:
+    """Whether rows are matched by their names, and not by their order."""
+    if not ours or ours == theirs:
+        return False
+    return set(ours) == set(theirs) or not (_is_counter(ours) or _is_counter(theirs))
+
+
+def _join(dataset: Dataset, labels: Stack, ids: list[str]) -> Dataset:
+    source, images = listing(labels), dataset.ids or []
+    tags = Tags(
+        source,
+        images,
+        _lines(labels),
+        dataset.classes,
+        dataset.labels,
+        dataset.labeled,
+        dataset.split,
+    )
+    return replace(tags.align(ids), source=dataset.source)
+
+
+def _in_order(stack: Stack, ids: list[list[str]] | None) -> Stack:
+    """A view whose rows have names, in the order of the dataset's."""
+    ordered = []
+    for place, variable in enumerate(stack):
+        if (
+            ids is not None
+            and variable.matrix is not None
+            and _joins(variable.ids or [], ids[place])
+        ):
+            row_of = {name: row for row, name in enumerate(variable.ids or [])}
+            if absent := [name for name in ids[place] if name not in row_of]:
+                raise InputError(f"{variable} has no row for {listing(absent)}. Add these rows.")
+            rows = np.array([row_of[name] for name in ids[place]])
+            variable = replace(variable, matrix=Matrix(variable.matrix.rows(rows)))
+        ordered.append(variable)
+    return ordered
+
+
+def _check_parts_are_disjoint(dataset: Dataset) -> None:
+    ids, split = np.array(dataset.ids or ()), dataset.split
+    if len(ids) and not all(map(str.isdigit, ids)):
+        both = np.intersect1d(ids[split == 0], ids[split == 1]).tolist()
+        if both:
+            warn(f"{len(both):,} image names are in both splits: {listing(both)}.")
+
+
+def _class_names(chosen: Selection, option: str | None) -> tuple[list[str] | None, str]:
+    """The names that --classes gives (a file, a list or a variable), or that the source holds."""
+    if option is not None and "," in option and not Path(option[:255]).is_file():
+        return [tidy(name) for name in option.split(",")], "--classes"
+    if option is not None and Path(option).is_file():
+        return read_names(SourceFile(option, option, option)), option
+    variable = chosen.class_names(option)
+    return (None, "") if variable is None else (variable.words(), str(variable))
+
+
+def _decode(stack: Stack, names: list[str] | None, unknown: str | None, source: str) -> Dataset:
+    where, ids = listing(stack), _flat(_ids_of([stack])) or None
+    check_class_names(names or [], f"{source}: the class names")
+    headings = [variable.columns or [] for variable in stack]
+    if stack[0].shape[1] == 1 and not (stack[0].role == "labels" and headings[0]):
+        values = np.concatenate([variable.array().ravel() for variable in stack])
+        labels, labeled, names = from_ids(values, where, unknown, names)
+        return Dataset(source, {}, labels, names, labeled, None, ids)
+
+    decoded = [from_matrix(variable.array(), str(variable), unknown) for variable in stack]
+    parts, labeled = [labels for labels, _ in decoded], np.concatenate([k for _, k in decoded])
+    if all(headings) and not _is_counter(headings[0]):
+        # Columns that have names are matched by them, since parts may differ in vocabulary.
+        known = list(dict.fromkeys(_flat(headings)))
+        known = known if known == headings[0] else sorted(known, key=natural_key)
+        if names is None or len(names) != len(known) or set(names) & set(known):
+            known = names = names or known
+        for heading in headings:
+            check_class_names(heading, where)
+        parts = [reorder(*part, known, where) for part in zip(parts, headings, strict=True)]
+    labels = np.vstack(parts)
+    if names is not None and len(names) != labels.shape[1]:
+        raise InputError(
+            f"{where} has {labels.shape[1]} classes, but there are {len(names)} class names. "
+            "Give one name for each with --classes."
+        )
+    names = names or list(map(str, range(labels.shape[1])))
+    return Dataset(source, {}, labels, names, labeled, None, ids)
+
+
+def _fits_float32(block: Array) -> bool:
+    with np.errstate(over="ignore"):
+        return np.can_cast(block.dtype, np.float32) or (block.astype(np.float32) == block).all()
+
+
+def _view_source(name: str, stack: Stack) -> ViewSource:
+    """Values are stored as float32 if that changes none, else float64: integers would wrap round."""
+
+    def blocks() -> Iterator[Array]:
+        exact = all(_fits_float32(block) for variable in stack for block in variable.blocks())
+        for variable in stack:
+            n_rows = 0
+            for block in variable.blocks():
+                check_finite(block, f"{variable}: view {name}", n_rows)
+                n_rows += len(block)
+                yield block.astype(np.float32 if exact else np.float64, copy=False)
+
+    origins = ["/".join((variable.file.basename, *variable.path)) for variable in stack]
+    return ViewSource(name, blocks, {"from": " + ".join(origins)})

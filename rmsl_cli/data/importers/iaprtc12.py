@@ -1,0 +1,119 @@
+"""IAPR TC-12 with the region labels of SAIAPR TC-12, as the RMSL paper uses it."""
+
+import html
+import re
+from collections import defaultdict
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from rmsl_cli.data.importers.result import Imported, labelled_dataset, warn
+from rmsl_cli.data.importers.sources import SourceFile, Sources
+from rmsl_cli.data.importers.table import read_names
+from rmsl_cli.data.tags import encode_tags, parse_tags
+from rmsl_cli.data.text import listing
+from rmsl_cli.errors import InputError
+
+N_PAPER_CLASSES = 40
+
+Words = dict[int, set[str]]
+
+
+def _label_names(sources: Sources) -> dict[int, str]:
+    file = sources.find("wlist.txt")
+    if file is None:
+        raise InputError(f"{sources} holds no wlist.txt, which names the labels. Add it.")
+    names = {}
+    for line, text in file.lines():
+        number, *name = text.split(maxsplit=1)
+        if not number.isdecimal():
+            raise InputError(f"{file}, line {line} does not begin with a label's number.")
+        names[int(number)] = name[0] if name else f"label-{number}"
+    return names
+
+
+def _region_labels(sources: Sources, files: list[SourceFile]) -> Words:
+    """The union over each image's regions, which also absorbs a mirror's second copy."""
+    names, words = _label_names(sources), defaultdict(set)
+    for file in files:
+        for line, text in file.lines():
+            cells = [cell.removesuffix(".0") for cell in text.split()]
+            if len(cells) != 3 or not all(map(str.isdecimal, cells)) or int(cells[2]) not in names:
+                raise InputError(
+                    f"{file}, line {line}: '{text[:40]}' is not an image number, a region number "
+                    "and a label number of wlist.txt. Correct it."
+                )
+            words[int(cells[0])].add(names[int(cells[2])])
+    return words
+
+
+def _tabled_labels(files: list[SourceFile]) -> Words:
+    words: Words = defaultdict(set)
+    for file in files:
+        tags = parse_tags(file.text(), str(file))
+        for image, line, labels in zip(tags.images, tags.lines, tags.labels, strict=True):
+            number = PurePosixPath(image).stem
+            if not number.isdecimal():
+                raise InputError(f"{file}, line {line}: {image} is not named by its number.")
+            words[int(number)] |= {tags.classes[column] for column in np.flatnonzero(labels)}
+    return words
+
+
+def _caption_words(captions: dict[int, SourceFile], dictionary: SourceFile) -> Words:
+    """The dictionary's words in each description. The files are Latin-1, and not always XML."""
+    vocabulary, words = set(map(str.lower, read_names(dictionary))), {}
+    for number, file in captions.items():
+        described = " ".join(re.findall(r"<DESCRIPTION>(.*?)</DESCRIPTION>", file.text(), re.S))
+        found = re.findall(r"[\w-]+", html.unescape(described).lower())
+        singular = {
+            re.sub(ending, "", word) for word in found for ending in ("s$", "(?<=[sxh])es$")
+        }
+        words[number] = vocabulary & {*found, *singular}
+    return words
+
+
+def _read_labels(sources: Sources) -> tuple[Words, str]:
+    if regions := [file for _, file in sources.matching(r"labels\.txt")]:
+        return _region_labels(sources, regions), f"the regions in {len(regions)} labels.txt files"
+    if tables := [file for file in sources.files if file.suffix in (".csv", ".tsv")]:
+        return _tabled_labels(tables), listing(tables)
+    captions = sources.numbered(r"(\d+)\.eng")
+    dictionaries = [file for _, file in sources.matching(r"[^/]*dictionary\.txt")]
+    if not (captions and dictionaries):
+        raise InputError(
+            f"{sources} holds no labels. Add SAIAPR TC-12's wlist.txt and labels.txt files, which "
+            "the RMSL paper uses, or a dictionary.txt of words to find in the .eng annotations."
+        )
+    warn("the labels are words of the descriptions, not the RMSL paper's region labels.")
+    return _caption_words(captions, dictionaries[0]), f"the words of {dictionaries[0]}"
+
+
+def import_iaprtc12(sources: Sources, top_classes: int = N_PAPER_CLASSES) -> Imported:
+    """The images that have one of the most frequent labels, alternately train and test."""
+    words, origin = _read_labels(sources)
+    photos = sources.numbered(r"(\d+)\.jpe?g")
+    if bare := sorted(set(photos) - set(words)):
+        warn(f"{len(bare):,} photo(s) without annotation are left out: {listing(bare)}.")
+    numbers = np.array(sorted(words))
+    classes, labels = encode_tags([list(words[number]) for number in numbers], str(sources))
+    columns = np.sort(np.argsort(-labels.sum(axis=0), kind="stable")[:top_classes])
+    kept = labels[:, columns].any(axis=1)
+    numbers = numbers[kept].tolist()
+    imported = Imported(
+        labelled_dataset(
+            sources,
+            labels[kept][:, columns],
+            [classes[column] for column in columns],
+            np.arange(len(numbers)) % 2,
+            [f"{number}.jpg" for number in numbers],
+        )
+    )
+    imported.notes += [
+        f"labels of {len(words):,} images from {origin}",
+        f"kept the {len(columns)} most frequent of {len(classes)} labels; "
+        f"{(~kept).sum():,} images have none of them and are left out",
+    ]
+    if top_classes == N_PAPER_CLASSES:
+        imported.compare_with("the RMSL paper", train=9_648, test=9_648, classes=N_PAPER_CLASSES)
+    imported.attach([photos.get(number) for number in numbers])
+    return imported

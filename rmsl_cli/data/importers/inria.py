@@ -1,0 +1,66 @@
+"""INRIA's features for Corel5k, IAPR TC-12 and ESP Game (Guillaumin et al., ICCV 2009)."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rmsl_cli.data.importers.arrays import read_variables
+from rmsl_cli.data.importers.assembly import assemble
+from rmsl_cli.data.importers.binary import VECTOR_TYPES
+from rmsl_cli.data.importers.labels import reorder
+from rmsl_cli.data.importers.result import Imported, warn_of_untagged
+from rmsl_cli.data.importers.sources import SourceFile, Sources
+from rmsl_cli.data.importers.table import read_names
+from rmsl_cli.data.importers.variables import Matrix, Options, Variable
+from rmsl_cli.data.matching import match_photos
+from rmsl_cli.data.tags import parse_tags
+from rmsl_cli.data.text import listing
+from rmsl_cli.errors import InputError
+
+OFFICIAL = {
+    "corel5k": {"train": 4_500, "test": 499, "classes": 260},
+    "iaprtc12": {"train": 17_665, "test": 1_962, "classes": 291},
+    "espgame": {"train": 18_689, "test": 2_081, "classes": 268},
+}
+
+
+def _labels_from_tags(sources: Sources, name: str, part: str) -> Variable:
+    """Copies that lack an annot file often carry the same labels as tags.csv."""
+    needed = ("tags.csv", f"{name}_{part}_list.txt", f"{name}_dictionary.txt")
+    tags_file, image_list, dictionary = map(sources.find, needed)
+    if tags_file is None or image_list is None or dictionary is None:
+        raise InputError(
+            f"{sources} holds no {name}_{part}_annot.hvecs, which has the labels. "
+            "Add it, or import one part alone with --part."
+        )
+    tags, images = parse_tags(tags_file.text(), str(tags_file)), read_names(image_list)
+    rows = match_photos(images, tags.images, str(image_list))
+    if absent := [image for image, row in zip(images, rows, strict=True) if row is None]:
+        raise InputError(f"{tags_file} has no line for {listing(absent)} of {image_list}.")
+    labels = reorder(tags.labels[np.array(rows)], tags.classes, read_names(dictionary), tags.source)
+    file = replace(tags_file, name=f"{name}_{part}_annot.csv")
+    return Variable(file, (), Matrix(labels), upright=True)
+
+
+def import_inria(sources: Sources, options: Options) -> Imported:
+    """One set's features, labels, lists and dictionary."""
+    suffixes = "|".join(suffix[1:] for suffix in (*VECTOR_TYPES, ".mat"))
+    found = sources.matching(rf"([^/]+)_(train|test)_(\w+\.(?:{suffixes})|(?:annot|list)\.txt)")
+    names = sorted({match[1] for match, _ in found})
+    if len(names) != 1:
+        held = f"the sets {listing(names)}" if names else "no file like corel5k_train_annot.hvecs"
+        raise InputError(f"{sources} holds {held}. Name the archive or folder of one set.")
+    name, parts = names[0], [options.part] if options.part else ["train", "test"]
+    copies = {file.basename: file for match, file in found if match[2].lower() in parts}
+    files: list[SourceFile] = list(copies.values())
+    files += filter(None, [sources.find(f"{name}_dictionary.txt")])
+    variables = [v for file in files for v in read_variables(file, sources, options)]
+    for part in parts:
+        starts = tuple(f"{name}_{part}_{word}.".lower() for word in ("annot", "label"))
+        if not any(file.basename.lower().startswith(starts) for file in files):
+            variables.append(_labels_from_tags(sources, name, part))
+    imported = assemble(variables, options, str(sources))
+    warn_of_untagged(imported.dataset)
+    if name.lower() in OFFICIAL and options.part is None:
+        imported.compare_with(f"INRIA's {name}", **OFFICIAL[name.lower()])
+    return imported

@@ -1,0 +1,93 @@
+"""From class ids, class words or a matrix in any coding to 0/1 labels and class names."""
+
+import numpy as np
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.data.importers.numbers import MISSING, looks_numeric
+from rmsl_cli.data.importers.result import warn
+from rmsl_cli.data.layout import check_finite, decode_labels
+from rmsl_cli.data.tags import encode_tags
+from rmsl_cli.data.text import listing
+from rmsl_cli.errors import InputError
+
+_CODING = (
+    "Say which value marks an unknown label: --unknown-label -1, --unknown-label 0, "
+    "or --unknown-label none."
+)
+
+
+def from_matrix(values: Array, where: str, unknown: str | None) -> tuple[Array, Array]:
+    """Labels and labelled rows from one column per class."""
+    labeled = np.ones(len(values), bool)
+    if values.dtype.kind == "f":
+        labeled = ~np.isnan(values).all(axis=1)
+        values = np.where(labeled[:, None], values, 0)
+    if unknown is not None:
+        if unknown != "none":
+            marked = values == int(unknown)
+            labeled &= ~marked.any(axis=1)
+            if n_partly := int((marked.any(axis=1) & ~marked.all(axis=1)).sum()):
+                warn(f"{where}: {n_partly:,} images with some unknown labels count as unlabelled.")
+        values = np.where(labeled[:, None] & (values != -1), values, 0)
+    fix = _CODING if np.isin(values, (-1, 0, 1)).all() else "Use 1 and 0, or see --labels."
+    return decode_labels(values, labeled, where, fix)
+
+
+def from_ids(
+    ids: Array, where: str, unknown: str | None, names: list[str] | None
+) -> tuple[Array, Array, list[str]]:
+    """Labels, labelled rows and class names from one class number or word per image."""
+    labeled = np.ones(len(ids), bool)
+    if ids.dtype.kind == "U":
+        words = ids.tolist()
+        labeled = np.array([word.lower() not in MISSING - {"none"} for word in words])
+        if not all(looks_numeric(word) for word in ids[labeled].tolist()) or not labeled.any():
+            lists = [[word] * known for word, known in zip(words, labeled.tolist(), strict=True)]
+            classes, labels = encode_tags(lists, where)
+            return reorder(labels, classes, names, where), labeled, names or classes
+        truth = {"true": "1", "false": "0"}
+        ids = np.where(
+            labeled, [truth.get(word.lower(), word.replace(",", ".")) for word in words], "0"
+        )
+    try:
+        ids = ids.astype(np.float64)
+    except ValueError as error:
+        raise InputError(f"{where} holds something that is no class number ({error}).") from error
+    check_finite(ids[:, None], where)
+    if len(fractions := np.flatnonzero(ids % 1)):
+        raise InputError(
+            f"{where}, row {fractions[0] + 1} is {ids[fractions[0]]:g}, which is no class number. "
+            "Name the labels with --labels."
+        )
+    present = set(ids[labeled].tolist())
+    if unknown is None and -1 in present and present != {-1, 1}:
+        raise InputError(f"{where}: is -1 a class, or does it mark an unknown label? {_CODING}")
+    if unknown not in (None, "none"):
+        labeled &= ids != int(unknown)
+    numbers = np.unique(ids[labeled]).astype(np.int64)
+    if names is not None and len(names) != len(numbers):
+        numbers = _numbers_for(names, numbers, where)
+    return (ids[:, None] == numbers) & labeled[:, None], labeled, names or list(map(str, numbers))
+
+
+def _numbers_for(names: list[str], numbers: Array, where: str) -> Array:
+    """The class numbers that a list of names stands for, when some class has no image."""
+    fitting = [start for start in (0, 1) if set(numbers) <= set(range(start, start + len(names)))]
+    if len(fitting) != 1:
+        raise InputError(
+            f"{where} holds the {len(numbers)} class numbers {listing(numbers.tolist())}, but "
+            f"there are {len(names)} class names. Give one name for each with --classes."
+        )
+    return np.arange(len(names)) + fitting[0]
+
+
+def reorder(labels: Array, classes: list[str], names: list[str] | None, where: str) -> Array:
+    """Labels with named columns, rearranged into the columns `names`."""
+    if names is None:
+        return labels
+    column = {name.casefold(): place for place, name in enumerate(names)}
+    if absent := [name for name in classes if name.casefold() not in column]:
+        raise InputError(f"{where} has classes that the class list lacks: {listing(absent)}.")
+    result = np.zeros((len(labels), len(names)), bool)
+    result[:, [column[name.casefold()] for name in classes]] = labels
+    return result

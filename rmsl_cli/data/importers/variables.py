@@ -1,0 +1,122 @@
+"""What the readers of array files return: matrices that are read lazily, and lists of text."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from rmsl_cli.arrays import Array, row_blocks
+from rmsl_cli.data.importers.sources import SourceFile
+from rmsl_cli.data.layout import NUMERIC_KINDS, as_text, reading
+from rmsl_cli.data.text import tidy
+
+Role = Literal["view", "labels", "classes", "view names", "ids", "split", "labeled", "other"]
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user said to settle what a file leaves open; see `rmsl-data import --help`."""
+
+    labels: str | None = None
+    views: tuple[str, ...] = ()
+    classes: str | None = None
+    samples: str | None = None
+    unknown_label: str | None = None
+    label_count: int | None = None
+    labels_first: bool = False
+    part: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header: str | None = None
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A NumPy, sparse or HDF5 array as a matrix; axes after the first are flattened."""
+
+    values: Any
+    turned: bool = False
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        shape = self.values.shape[::-1] if self.turned else self.values.shape
+        return shape[0], math.prod(shape[1:])
+
+    @property
+    def T(self) -> "Matrix":
+        if self.values.ndim != 2:
+            return Matrix(self.rows(slice(None)).T)
+        return replace(self, turned=not self.turned)
+
+    def rows(self, block: slice | Array = slice(None)) -> Array:
+        values = self.values[..., block].T if self.turned else self.values[block]
+        dense = values.toarray() if hasattr(values, "toarray") else np.asarray(values)
+        return dense.reshape(len(dense), self.shape[1])
+
+
+@dataclass(frozen=True)
+class Variable:
+    """One array of a file: a matrix, a list of texts, or else the reason why it is neither."""
+
+    file: SourceFile
+    path: tuple[str, ...] = ()
+    """Its name within the file; empty if it is the file's main content."""
+    matrix: Matrix | None = None
+    texts: list[str] | None = None
+    problem: str | None = None
+    role: Role | None = None
+    """What the format itself says that it is."""
+    upright: bool = False
+    """Whether the format itself says that rows are images."""
+    columns: list[str] | None = None
+    ids: list[str] | None = None
+    lines: list[int] | None = None
+
+    def __str__(self) -> str:
+        return f"{self.file}:{'/'.join(self.path)}" if self.path else str(self.file)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return (len(self.texts or ()), 1) if self.matrix is None else self.matrix.shape
+
+    def turn(self) -> "Variable":
+        assert self.matrix is not None
+        return replace(self, matrix=self.matrix.T)
+
+    def array(self) -> Array:
+        """All of its values, with texts as one column."""
+        if self.matrix is None:
+            return np.array(self.texts, str)[:, None]
+        with reading(str(self.file)):
+            return self.matrix.rows()
+
+    def words(self) -> list[str]:
+        """Its values as a flat list of texts."""
+        values = self.array().ravel()
+        if values.dtype.kind != "U" and (values % 1 == 0).all():
+            values = values.astype(np.int64)
+        return list(map(str, values.tolist()))
+
+    def blocks(self) -> Iterator[Array]:
+        assert self.matrix is not None
+        for block in row_blocks(*self.shape):
+            with reading(str(self.file)):
+                yield self.matrix.rows(block)
+
+
+def variable_of(
+    file: SourceFile, path: tuple[str, ...], values: Any, turned: bool = False
+) -> Variable:
+    """Wrap an array of any type."""
+    if values.shape is None or 0 in values.shape:
+        return Variable(file, path, problem="is empty")
+    if values.dtype.kind in NUMERIC_KINDS and values.shape:
+        return Variable(file, path, Matrix(values, turned), upright=values.ndim > 2)
+    if values.dtype.kind in "SUO":
+        items = np.ravel(values[()]).tolist()
+        if all(isinstance(item, str | bytes) for item in items):
+            return Variable(file, path, texts=[tidy(as_text(item)) for item in items])
+    kind = f"holds values of type {values.dtype}" if values.shape else "is a single value"
+    return Variable(file, path, problem=kind)
