@@ -67,6 +67,13 @@ def add_photo_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_separator_argument(parser: argparse.ArgumentParser) -> None:
+    """The option of every command that reads a tags file."""
+    parser.add_argument(
+        "--tag-separator", metavar="MARK", help="what separates tags in a cell (default: detected)"
+    )
+
+
 def photo_options(args: argparse.Namespace) -> Options:
     """The options that `add_photo_arguments` declares."""
     workspace = Workspace(args.jobs, args.cache)
@@ -87,7 +94,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("photos", type=Path, metavar="PHOTOS", help="a folder or a zip archive")
     add("--out", type=Path, required=True, metavar="FILE.h5", help="a new file, or one to add to")
     add("--tags", type=Path, metavar="CSV", help="image,tags[,split]; not needed to add views")
-    add("--tag-separator", metavar="MARK", help="what separates tags in a cell (default: detected)")
+    add_separator_argument(parser)
     add(
         "--views",
         default="",

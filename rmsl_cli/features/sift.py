@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 CELL_WIDTHS = (4, 6, 8, 10)
 CELLS, ORIENTATIONS = 4, 8
 LENGTH = CELLS * CELLS * ORIENTATIONS
-DEFAULT_STEP, DEFAULT_SIDE = 6, 256
+DEFAULT_STEP, DEFAULT_SIDE = 8, 320
 # A patch is flat if its mean gradient is under half a grey level per pixel.
 FLAT_GRADIENT = 0.5 / 255
 _CLIP = 0.2

@@ -1,0 +1,1 @@
+"""Tagging a collection of photos from a few tagged ones."""

@@ -1,0 +1,64 @@
+const byId = (id) => document.getElementById(id);
+const pageSize = Number(document.querySelector("main").dataset.page);
+const sections = [...document.querySelectorAll("section")];
+const cards = new Map(sections.map((section) => [section, [...section.children].map(read)]));
+let current = sections[0];
+let matches = [];
+let start = 0;
+
+function read(figure) {
+  // A tag shown without a percentage was given by hand.
+  const tags = new Map([...figure.querySelectorAll("li")].map((item) => [
+    item.firstChild.textContent,
+    item.children.length > 1 ? parseInt(item.lastChild.textContent) : 100,
+  ]));
+  return { figure, tags, name: figure.lastChild.textContent.toLowerCase() };
+}
+
+function filter() {
+  const tag = byId("tag").value;
+  const text = byId("search").value.trim().toLowerCase();
+  const direction = Number(byId("order").value);
+  const sureness = (card) => (tag ? card.tags.get(tag) : Math.max(0, ...card.tags.values()));
+  matches = cards.get(current)
+    .filter((card) => (!tag || card.tags.has(tag)) && card.name.includes(text))
+    .sort((a, b) => direction * (sureness(a) - sureness(b)));
+  show(0);
+}
+
+// Only one page of cards is ever in the document.
+function show(first) {
+  start = first;
+  const page = matches.slice(start, start + pageSize).map((card) => card.figure);
+  page.forEach((figure) => { figure.hidden = false; });
+  current.replaceChildren(...page);
+  sections.forEach((section, place) => {
+    section.hidden = section !== current;
+    byId("tabs").children[place].setAttribute("aria-pressed", section === current);
+  });
+  byId("range").value = page.length ? `${start + 1} to ${start + page.length} of ${matches.length}` : "No photo";
+  byId("previous").disabled = start === 0;
+  byId("next").disabled = start + pageSize >= matches.length;
+  scrollTo(0, Math.min(scrollY, document.querySelector("header").offsetHeight));
+}
+
+function choose(tag) {
+  byId("tag").value = tag;
+  byId("order").value = tag ? "-1" : "0";
+  filter();
+}
+
+for (const section of sections) {
+  const tab = byId("tabs").appendChild(document.createElement("button"));
+  tab.textContent = `${section.getAttribute("aria-label")} (${cards.get(section).length})`;
+  tab.onclick = () => { current = section; filter(); };
+  section.onclick = (event) => {
+    const item = event.target.closest("li");
+    if (item) choose(item.firstChild.textContent);
+  };
+}
+byId("tag").onchange = () => choose(byId("tag").value);
+byId("order").onchange = byId("search").oninput = filter;
+byId("previous").onclick = () => show(start - pageSize);
+byId("next").onclick = () => show(start + pageSize);
+filter();
