@@ -18,7 +18,8 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.methods.linear import cholesky, cholesky_solve
 
 PROBES = 32
-MODEL_STEPS = 10
+# The quadratic model is minimised only until an iteration adds under 1% to its gain.
+MODEL_OPTIONS = {"maxiter": 20, "ftol": 0.01, "gtol": 0.0}
 SHORTEST_STEP = 1e-6
 
 
@@ -118,7 +119,7 @@ def _newton_step(features: Array, point: _Point, V: Array, gamma: float) -> tupl
         jac=True,
         method="L-BFGS-B",
         bounds=optimize.Bounds(lowest, np.inf),
-        options={"maxiter": MODEL_STEPS, "ftol": 0.0, "gtol": 0.0},
+        options=MODEL_OPTIONS,
     )
     step[free] = np.where(found.x > lowest, found.x * unit, -point.eta[free])
     return step, -found.fun * (size * gamma / 2) ** 2
