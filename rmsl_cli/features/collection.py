@@ -40,6 +40,11 @@ class Workspace:
         """The cache's folder."""
         return self.cache or default_folder()
 
+    @property
+    def threads(self) -> int:
+        """How many batches are worked on at once."""
+        return self.jobs or cpu_count()
+
     def note(self, kind: str, text: str) -> Path:
         """Save a list that is too long for a message."""
         path = self.folder / f"{make_key(kind, text)}.txt"
@@ -52,7 +57,7 @@ class Workspace:
         """Each batch of items with its result, in order, with few batches in memory at once."""
         if not items:
             return
-        jobs = self.jobs or cpu_count()
+        jobs = self.threads
         running: deque[tuple[Sequence[S], Future[T]]] = deque()
         starts = iter(range(0, len(items), BATCH_PHOTOS))
         # Decoding, BLAS and the networks release the interpreter lock, so threads are enough,

@@ -36,24 +36,13 @@ def readable_photos(photos: Sequence[Photo], options: Options) -> tuple[Collecti
     return collection, np.setdiff1d(np.arange(len(photos)), list(broken))
 
 
-def extract_dataset(
-    out: Path, dataset: Dataset, photos: Sequence[Photo], plan: Plan, options: Options
-) -> Dataset:
-    """Write the dataset, with its own views if it has any, and the planned views of its photos.
-
-    `photos` has one photo per row, and `plan` comes from `views.plan_views`. Rows whose photo is
-    skipped are left out. Returns the labels and lists that were written.
-    """
-    collection, rows = readable_photos(photos, options)
-    return write_views(out, dataset, rows, collection, plan, options)
-
-
 def write_views(
     out: Path, dataset: Dataset, rows: Array, photos: Collection, plan: Plan, options: Options
 ) -> Dataset:
-    """`extract_dataset` for some rows of the dataset, given with their readable photos.
+    """Write some rows of a dataset, with its own views and the planned views of their photos.
 
     A dataset that was opened from `out` is extended, so that all else in the file is kept.
+    Returns the labels and lists that were written.
     """
     kept = dataset.select(rows)
     if kept.split is None and None in plan.values():

@@ -80,8 +80,8 @@ class SiftTrainer:
         width = arrays["axes"].shape[1] if kind == "FK" else len(arrays["words"])
         if width < WIDTHS[kind]:
             warnings.warn(
-                f"{kind} has {width:,} columns and not {WIDTHS[kind]:,}: "
-                f"{len(self.training):,} training photos are too few for more.",
+                f"{kind} has a width of {width:,} and not {WIDTHS[kind]:,}: "
+                f"{len(self.training):,} training photos support no more.",
                 DataWarning,
                 stacklevel=2,
             )

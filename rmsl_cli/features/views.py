@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any
 
+from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from rmsl_cli.arrays import Array
@@ -102,7 +103,7 @@ def encode_views(
     trainer = SiftTrainer(
         photos.subset(training.nonzero()[0]), options.sift_step, options.sift_side
     )
-    with threadpool_limits(options.workspace.jobs):
+    with threadpool_limits(min(options.workspace.threads, cpu_count())):
         encoders = {name: encoder or trainer.encoder(name) for name, encoder in plan.items()}
     photos.encode(encoders)
     return encoders

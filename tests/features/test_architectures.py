@@ -1,59 +1,54 @@
-"""Our graphs against the libraries that define them. Skipped without PyTorch."""
+"""Our graphs against the features that transformers gave; see make_tiny_networks.py."""
 
 import json
+import re
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file, save_file
 
+from rmsl_cli.errors import InputError
 from rmsl_cli.features.encoder import Batch
 from rmsl_cli.features.networks.pretrained import Pretrained
 from tests.features.samples import noise
 
-torch = pytest.importorskip("torch")
-transformers = pytest.importorskip("transformers")
-
-SMALL = {"hidden_size": 24, "num_hidden_layers": 2, "num_attention_heads": 3, "patch_size": 16}
-NARROW = {"embedding_size": 8, "hidden_sizes": [16, 32], "depths": [2, 2]}
+TINY = Path(__file__).with_name("tiny_networks")
 
 
-def randomized(model):
-    torch.manual_seed(0)
-    for name, tensor in model.state_dict().items():
-        if tensor.is_floating_point():
-            tensor += 0.05 * (torch.rand_like if "var" in name else torch.randn_like)(tensor)
-    return model.eval()
-
-
-def assert_same_features(folder, forward):
-    encoder, photos = Pretrained.find(str(folder)), [noise(0, 90, 60), noise(1, 60, 60)]
+def assert_expected_features(folder):
+    encoder, expected = Pretrained.find(str(folder)), np.loadtxt(folder / "expected.txt")
     encoder.prepare()
-    for photo, ours in zip(photos, encoder.encode(Batch(photos)), strict=True):
-        last = forward(torch.tensor(encoder.pixels(photo))[None])[0].detach().numpy()
-        expected = np.r_[last[0], last[1:].mean(axis=0)] if last.ndim == 2 else last.mean((1, 2))
-        np.testing.assert_allclose(ours, expected, atol=1e-4 * abs(expected).max())
+    rows = encoder.encode(Batch([noise(0, 48, 32), noise(0, 32, 48)]))
+    np.testing.assert_allclose(rows, expected, atol=1e-5 * abs(expected).max())
 
 
-@pytest.mark.parametrize(
-    ("family", "config"),
-    [
-        ("Dinov2", SMALL | {"image_size": 80}),
-        ("ViT", SMALL | {"intermediate_size": 40, "qkv_bias": False}),
-        ("ResNet", NARROW),
-        ("ResNet", NARROW | {"layer_type": "basic", "downsample_in_first_stage": True}),
-        ("ResNet", NARROW | {"downsample_in_bottleneck": True}),
-    ],
-)
-def test_graphs_equal_transformers(tmp_path, family, config):
-    classifier = getattr(transformers, f"{family}ForImageClassification")
-    model = randomized(classifier(getattr(transformers, f"{family}Config")(**config)))
-    model.save_pretrained(tmp_path)
-    options = {"interpolate_pos_encoding": True} if family == "ViT" else {}
-    assert_same_features(tmp_path, lambda x: model.base_model(x, **options).last_hidden_state)
+@pytest.mark.parametrize("name", ["dinov2", "vit", "resnet", "resnet-basic", "resnet-v1"])
+def test_graphs_equal_transformers(name):
+    assert_expected_features(TINY / name)
 
 
-@pytest.mark.parametrize("name", ["resnet18", "resnet50"])
-def test_resnets_equal_timm(tmp_path, name):
-    model = randomized(pytest.importorskip("timm").create_model(name))
-    pytest.importorskip("safetensors.torch").save_model(model, tmp_path / "model.safetensors")
-    (tmp_path / "config.json").write_text(json.dumps({"architecture": name}))
-    assert_same_features(tmp_path, model.forward_features)
+def test_timms_names_and_settings_give_the_same_resnet(tmp_path):
+    def timm_name(name):
+        name = re.sub(r".*stages\.(\d)\.layers", lambda m: f"layer{int(m[1]) + 1}", name)
+        name = name.replace("resnet.embedder.embedder", "layer.0")
+        name = name.replace("convolution", "conv").replace("normalization", "bn")
+        name = name.replace("shortcut.conv", "downsample.0").replace("shortcut.bn", "downsample.1")
+        return re.sub(r"layer\.(\d)\.(conv|bn)", lambda m: f"{m[2]}{int(m[1]) + 1}", name)
+
+    weights = {timm_name(k): v for k, v in load_file(TINY / "resnet/model.safetensors").items()}
+    assert {"conv1.weight", "layer2.1.bn3.bias", "layer1.0.downsample.0.weight"} <= set(weights)
+    save_file(weights, tmp_path / "model.safetensors")
+    settings = {"input_size": [3, 40, 40], "mean": [0.5] * 3, "std": [0.25] * 3}
+    config = {"architecture": "resnet50", "pretrained_cfg": settings}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    shutil.copy(TINY / "resnet/expected.txt", tmp_path)
+    assert_expected_features(tmp_path)
+
+
+def test_weights_cut_short_are_refused(tmp_path):
+    weights = shutil.copytree(TINY / "dinov2", tmp_path / "cut") / "model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-100])
+    with pytest.raises(InputError, match="Download it again"):
+        Pretrained.find(str(weights)).prepare()

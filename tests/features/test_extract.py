@@ -168,7 +168,7 @@ def test_blank_photos_give_narrow_equal_rows(folder):
         views = run("blank --tags two.csv --views LLC,FK,BoW --out a.h5")
     assert all(np.array_equal(white, black) for white, black in views.values())
     assert "no train/test split" in str(caught[0].message)
-    assert "LLC has 1 columns and not 32" in str(caught[1].message)
+    assert "LLC has a width of 1 and not 32" in str(caught[1].message)
 
 
 @pytest.mark.parametrize(

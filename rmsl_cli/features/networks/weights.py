@@ -11,6 +11,7 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.features.extras import require
 
 _FILES = ("model.safetensors", "onnx/model.onnx", "model.onnx")
+_SETTINGS = ("config.json", "preprocessor_config.json")
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,7 @@ def find_weights(source: str) -> Weights:
 
 
 def _in_folder(source: str, folder: Path, path: Path) -> Weights:
-    settings = (_read_json(folder / name) for name in ("config.json", "preprocessor_config.json"))
-    return Weights(source, path, *settings)
+    return Weights(source, path, *(_read_json(folder / name) for name in _SETTINGS))
 
 
 def _read_json(path: Path) -> dict[str, Any]:
@@ -77,10 +77,10 @@ def _download(source: str, model: str, names: list[str]) -> Weights:
     for offline in (True, False):
         for name in names:
             if path := fetch(name, offline):
-                folder = path.parents[name.count("/")]
-                for settings in ("config.json", "preprocessor_config.json"):
-                    fetch(settings, offline)
-                return _in_folder(source, folder, path)
+                for settings in _SETTINGS:
+                    if hub.try_to_load_from_cache(model, settings) is None:
+                        fetch(settings, offline=False)
+                return _in_folder(source, path.parents[name.count("/")], path)
     cause = str(failures[0]).partition("\n")[0]
     raise InputError(
         f"{' or '.join(names)} of {model} could not be downloaded from huggingface.co: {cause} "
