@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rmsl_cli.cli.console import run_command
 from rmsl_cli.data.dataset import open_dataset
-from rmsl_cli.data.describe import check_values, describe
+from rmsl_cli.data.describe import check_classes, check_views, describe
 from rmsl_cli.data.importers.arff import import_arff
 from rmsl_cli.data.importers.arrays import import_arrays
 from rmsl_cli.data.importers.fashion import import_fashion
@@ -133,13 +133,14 @@ def _read(args: argparse.Namespace, sources: Sources) -> Imported:
     return flexible[args.kind](sources, Options(**given))
 
 
-def _check_replaceable(out: Path) -> None:
+def _check_replaceable(out: Path, remade: tuple[str, ...]) -> None:
     """An import can be run again at will, but must not cost a foreign file or hours of encoding."""
     if not out.exists() or out.stat().st_size == 0:
         return
     try:
         with open_dataset(out, need_views=False) as old:
-            costly = [name for name in old.views if "encoder_version" in old.recipe(name)]
+            lost = [name for name in old.views if name.lower() not in remade]
+            costly = [name for name in lost if "encoder_version" in old.recipe(name)]
         problem = costly and f"holds views made from photos ({', '.join(costly)})"
     except InputError:
         problem = "exists and is not a dataset file"
@@ -153,7 +154,9 @@ def _import(args: argparse.Namespace) -> int:
         paths, args.labels = [*paths, Path(labels)], Path(labels).name
     check_writable(args.out, paths)
     if not args.overwrite:
-        _check_replaceable(args.out)
+        _check_replaceable(
+            args.out, _names(args.views.lower()) if args.kind in _WITH_PHOTOS else ()
+        )
     with Sources(paths, args.out.parent) as sources:
         sources.exclude(args.out)
         imported = _read(args, sources)
@@ -165,15 +168,17 @@ def _import(args: argparse.Namespace) -> int:
         else:
             imported.write(args.out)
     with open_dataset(args.out, need_views=False) as dataset:
-        print(describe(dataset))
+        print(describe(dataset), flush=True)
+        check_classes(dataset)
     return 0
 
 
 def _info(args: argparse.Namespace) -> int:
     with open_dataset(args.file, need_views=False) as dataset:
         print(describe(dataset, args.classes), flush=True)
+        check_classes(dataset)
         if not args.quick:
-            check_values(dataset)
+            check_views(dataset)
     return 0
 
 

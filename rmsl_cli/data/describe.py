@@ -37,14 +37,16 @@ def describe(dataset: Dataset, all_classes: bool = False) -> str:
     return "\n".join(lines)
 
 
-def check_values(dataset: Dataset) -> None:
-    """Read every view: refuse values that are not finite, and warn of what would spoil a run."""
-    problems = [
-        f"view {name} has {n_zero:,} all-zero rows"
-        for name in dataset.views
-        if (n_zero := dataset.summarize(name).zero_rows)
-    ]
+def check_views(dataset: Dataset) -> None:
+    """Read every view: refuse values that are not finite, and count the rows of zeros."""
+    for name in dataset.views:
+        if n_zero := dataset.summarize(name).zero_rows:
+            message = f"{dataset.source}: view {name} has {n_zero:,} all-zero rows."
+            warnings.warn(message, DataWarning, stacklevel=2)
+
+
+def check_classes(dataset: Dataset) -> None:
+    """Warn of classes that no image has."""
     if empty := [dataset.classes[j] for j in np.flatnonzero(~dataset.labels.any(axis=0))]:
-        problems.append(f"no image has these {len(empty):,} classes: {listing(empty)}")
-    for problem in problems:
-        warnings.warn(f"{dataset.source}: {problem}.", DataWarning, stacklevel=2)
+        message = f"{dataset.source}: no image has these {len(empty):,} classes: {listing(empty)}."
+        warnings.warn(message, DataWarning, stacklevel=2)

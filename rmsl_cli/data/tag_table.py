@@ -3,6 +3,7 @@
 import re
 import warnings
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from typing import Literal
 
@@ -11,10 +12,9 @@ from rmsl_cli.data.matching import PHOTO_SUFFIX
 from rmsl_cli.data.text import listing, split_rows
 from rmsl_cli.errors import DataWarning, InputError
 
-FLAGS = {
-    **dict.fromkeys(["1", "+1", "1.0", "true", "yes", "y", "x", "✓"], 1),
-    **dict.fromkeys(["0", "0.0", "false", "no", "n", ""], 0),
-    **dict.fromkeys(["-1", "-1.0"], -1),
+_FLAG_WORDS = {
+    **dict.fromkeys(["true", "yes", "y", "x", "✓"], 1),
+    **dict.fromkeys(["false", "no", "n", ""], 0),
 }
 IMAGE_HEADING = re.compile(
     r"(image|img|photo|picture|file|sourcefile)s?[ _-]?(file)?[ _-]?(name|path|id)?|path|name|id"
@@ -41,6 +41,15 @@ class TagTable:
     classes: list[str]
 
 
+@lru_cache(maxsize=64)
+def flag_of(cell: str) -> int | None:
+    """The 1, 0 or -1 that a cell stands for, if any."""
+    try:
+        return {1.0: 1, 0.0: 0, -1.0: -1}.get(float(cell.replace(",", ".")))
+    except ValueError:
+        return _FLAG_WORDS.get(cell.lower())
+
+
 def _matches(pattern: re.Pattern[str], heading: str) -> bool:
     return pattern.fullmatch(heading.lower()) is not None
 
@@ -55,7 +64,9 @@ def _locate(text: str, source: str) -> tuple[list[str] | None, Rows]:
     # Rank: a known header, then a photo's name in the first row of data; then the earliest row.
     starts = []
     for preference, separator in enumerate("\t;,| "):
-        for place, (line, cells) in enumerate(islice(split_rows(top, separator, source), 20)):
+        for place, (line, cells) in enumerate(
+            islice(split_rows(top, separator, source), _ROWS_SEARCHED)
+        ):
             headed = not _names_a_photo(cells) and any(_matches(IMAGE_HEADING, c) for c in cells)
             if len(cells) > 1 and (headed or _names_a_photo(cells)):
                 starts.append((separator == " ", line, preference, separator, place, headed))
@@ -92,7 +103,7 @@ def _image_column(header: list[str], columns: list[list[str]]) -> int:
 
 
 def _are_flags(column: list[str]) -> bool:
-    return all(cell.lower() in FLAGS for cell in set(column))
+    return all(flag_of(cell) is not None for cell in set(column))
 
 
 def _guess_header(columns: list[list[str]]) -> list[str]:
@@ -171,7 +182,9 @@ def _choose_columns(
             chosen = [*chosen, chosen[-1] + 1]
         return "lists" if lists or len(singles) > 1 else "rows", chosen
 
-    chosen = [p for p in named if p in flags or any(c and c.lower() in FLAGS for c in columns[p])]
+    chosen = [
+        p for p in named if p in flags or any(c and flag_of(c) is not None for c in columns[p])
+    ]
     if not any(any(columns[place]) for place in chosen):
         raise InputError(
             f"{source} holds no tags: its columns are {listing([h for h in header if h])}. "

@@ -15,7 +15,7 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.layout import decode_labels
 from rmsl_cli.data.matching import match_photos
-from rmsl_cli.data.tag_table import FLAGS, TagTable, find_table
+from rmsl_cli.data.tag_table import TagTable, find_table, flag_of
 from rmsl_cli.data.text import listing, natural_key, text_of, tidy
 from rmsl_cli.errors import DataWarning, InputError
 
@@ -143,7 +143,7 @@ def encode_tags(tag_lists: Sequence[Sequence[str]], source: str) -> tuple[list[s
     """The sorted vocabulary and a 0/1 matrix; spellings that differ only in case are one tag."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for tag, count in Counter(tag for tags in tag_lists for tag in tags).items():
-        spellings[tag.casefold()][tag] = count
+        spellings[unicodedata.normalize("NFKC", tag).casefold()][tag] = count
     if not spellings:
         raise InputError(f"{source} holds no tags. Write some beside each photo's name.")
     if merged := ["/".join(forms) for forms in spellings.values() if len(forms) > 1]:
@@ -190,14 +190,14 @@ def _tag_lists(table: TagTable, separator: str | None) -> list[list[str]]:
 def _from_flags(table: TagTable) -> tuple[list[str], Array, Array]:
     values = np.zeros((len(table.cells), len(table.classes)), np.int8)
     for row, (cells, line) in enumerate(zip(table.cells, table.lines, strict=True)):
-        try:
-            values[row] = [FLAGS[cell.lower()] for cell in cells]
-        except KeyError:
-            column = next(place for place, cell in enumerate(cells) if cell.lower() not in FLAGS)
+        flags = list(map(flag_of, cells))
+        if None in flags:
+            column = flags.index(None)
             raise InputError(
                 f"{table.source}, line {line}, column '{table.classes[column]}': "
                 f"'{cells[column]}' is not a 0 or a 1. Correct it, or remove the column."
-            ) from None
+            )
+        values[row] = flags
     # Where absence is written out, a row left wholly blank is still to be tagged.
     filled = np.array([[bool(cell) for cell in cells] for cells in table.cells])
     writes_absence = (filled & (values < 1)).any()

@@ -195,7 +195,7 @@ def _fits_float32(block: Array) -> bool:
 
 
 def _view_source(name: str, stack: Stack) -> ViewSource:
-    """Values are stored as float32 if that changes none, else float64: integers would wrap round."""
+    """Stored as float32 if that changes no value, else float64: integers would wrap round."""
 
     def blocks() -> Iterator[Array]:
         exact = all(_fits_float32(block) for variable in stack for block in variable.blocks())
@@ -206,5 +206,5 @@ def _view_source(name: str, stack: Stack) -> ViewSource:
                 n_rows += len(block)
                 yield block.astype(np.float32 if exact else np.float64, copy=False)
 
-    origins = ["/".join((variable.file.basename, *variable.path)) for variable in stack]
+    origins = [":".join((variable.file.basename, *variable.path)) for variable in stack]
     return ViewSource(name, blocks, {"from": " + ".join(origins)})

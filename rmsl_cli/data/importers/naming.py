@@ -1,9 +1,9 @@
 """What the names of files and variables say: the split, the role, and what to call a view."""
 
-import os
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import PurePath
 
 from rmsl_cli.data.importers.sources import SourceFile
@@ -81,7 +81,8 @@ def _stems(files: list[SourceFile]) -> dict[str, str]:
     if len(set(folders.values())) > 1:
         # As in hue/train.npy beside sift/train.npy.
         stems = {origin: stem or folders[origin] for origin, stem in stems.items()}
-    shared = len(os.path.commonprefix([stem.split("_") for stem in stems.values()]))
+    by_position = zip(*(stem.split("_") for stem in stems.values()), strict=False)
+    shared = len(list(takewhile(lambda words: len(set(words)) == 1, by_position)))
     return {origin: "_".join(stem.split("_")[shared:]) or stem for origin, stem in stems.items()}
 
 

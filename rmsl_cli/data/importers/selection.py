@@ -101,7 +101,7 @@ class Selection:
             if len({entry.part for entry in entries}) < len(entries):
                 raise InputError(
                     f"view {name} is stored more than once: "
-                    f"{listing([entry.variable for entry in entries])}. Name only the files to read."
+                    f"{listing([entry.variable for entry in entries])}. Name fewer files."
                 )
             if (stack := self._stack(entries)) is not None:
                 stacks[name] = stack
@@ -118,7 +118,7 @@ class Selection:
         return stacks
 
     def _renamed(self, entries: list[Entry]) -> list[tuple[str, Entry]]:
-        """Entries with their names, which a list such as view_names gives if it has one for each."""
+        """Entries with their names, or with those of a list such as view_names."""
         views = dict.fromkeys(entry.name for entry in entries if entry.role == "view")
         new_names = {}
         for entry in entries:

@@ -12,12 +12,13 @@ import numpy as np
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.importers.naming import file_name, role_of
 from rmsl_cli.data.importers.numbers import MISSING, decimal_mark, looks_numeric, parse_numbers
+from rmsl_cli.data.importers.result import warn
 from rmsl_cli.data.importers.sources import SourceFile
 from rmsl_cli.data.importers.variables import Matrix, Options, Role, Variable
 from rmsl_cli.data.matching import PHOTO_SUFFIX
 from rmsl_cli.data.tag_table import IMAGE_HEADING, SPLIT_HEADING, Rows
 from rmsl_cli.data.tags import parse_tags
-from rmsl_cli.data.text import numbered_lines, split_rows
+from rmsl_cli.data.text import listing, numbered_lines, split_rows
 from rmsl_cli.errors import InputError
 
 _SAMPLE_ROWS = 100
@@ -137,41 +138,34 @@ class _Table:
         numbered_by_pandas = first == ["", *counts[:-1]] or (len(first) > 2 and first == counts)
         if (self.options.header == "yes" or numbered_by_pandas) and len(sample) > 1:
             return first, sample[1:]
-        full = Counter(sum(map(bool, cells)) for _, cells in sample[-10:][::-1]).most_common(1)[0][
-            0
-        ]
-
-        def is_data(cells: list[str]) -> bool:
-            values, filled = sum(map(_is_value, cells)), sum(map(bool, cells))
-            return (
-                values > 0
-                and (values == filled or filled >= full)
-                and not any(cell.endswith(":") for cell in cells)
-            )
-
-        start = next((place for place, (_, cells) in enumerate(sample) if is_data(cells)), 0)
-        above = [cells for _, cells in sample[:start] if sum(map(bool, cells)) >= full - 1]
-
-        def heading_rank(cells: list[str]) -> tuple[int, int]:
-            words = [cell.lower() for cell in cells]
-            known = [w for w in words if _LABEL_HEADING.fullmatch(w) or IMAGE_HEADING.fullmatch(w)]
-            return len(set(words) - {""}), len(known)
-
-        for line, cells in sample[:start]:
-            if sum(map(_is_value, cells)) > 1 and sum(map(looks_numeric, cells)) * 2 > len(cells):
-                raise InputError(
-                    f"{self.file}, line {line} is neither a header nor a full row. Correct it, "
-                    "or say --header yes or --header no."
-                )
-        return max(reversed(above), key=heading_rank, default=None), sample[start:]
+        full = Counter(_filled(cells) for _, cells in sample[:-10:-1]).most_common(1)[0][0]
+        values = [sum(map(_is_value, cells)) for _, cells in sample]
+        whole = (
+            n and (n == _filled(c) or _filled(c) >= full)
+            for n, (_, c) in zip(values, sample, strict=True)
+        )
+        start = next((place for place, found in enumerate(whole) if found), 0)
+        # A first row with gaps is faulty data, to be reported, and never a title.
+        while start and values[start - 1]:
+            start -= 1
+        above = [cells for _, cells in sample[:start] if _filled(cells) >= full - 1]
+        header = max(reversed(above), key=_heading_rank, default=None)
+        if passed := [line for line, cells in sample[:start] if cells is not header]:
+            warn(f"{self.file}: line {listing(passed)} above the numbers is taken for a title.")
+        return header, sample[start:]
 
     def _sort_columns(self) -> _Columns:
         columns, asked = _Columns(), (self.options.labels or "").lower()
+        label_matrix = role_of(self.stem) == "labels" and self.width > 2
         for place in range(self.width):
             cells = [row[place] for _, row in self.sample if place < len(row) and row[place]]
             heading = None if self.header is None else self.header[place].lower()
             numeric = any(map(_is_value, cells)) or any(map(_has_number_inside, cells))
-            if heading and (heading == asked or _holds_labels(heading, cells)):
+            flags = len(cells) > 2 and set(cells) <= {"0", "1"} and heading not in (asked, "split")
+            if flags and (label_matrix or IMAGE_HEADING.fullmatch(heading or "")):
+                # Classes and words may be called "picture" or "target".
+                columns.numbers.append(place)
+            elif heading and (heading == asked or _holds_labels(heading, cells)):
                 columns.texts[place] = "labels"
             elif heading and SPLIT_HEADING.fullmatch(heading):
                 columns.texts[place] = "split"
@@ -281,3 +275,16 @@ def _holds_labels(heading: str, cells: list[str]) -> bool:
     # A column y of fractions is a coordinate.
     fractions = any(re.fullmatch(r"[-+]?\d*[.,]\d*[1-9]\d*", cell) for cell in cells)
     return _LABEL_HEADING.fullmatch(heading) is not None and not (heading == "y" and fractions)
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(map(bool, cells))
+
+
+def _heading_rank(cells: list[str]) -> tuple[int, int]:
+    """Headings differ from each other, unlike group names and units, and some are known."""
+    words = {cell.lower() for cell in cells if cell}
+    known = [
+        word for word in words if _LABEL_HEADING.fullmatch(word) or IMAGE_HEADING.fullmatch(word)
+    ]
+    return len(words), len(known)

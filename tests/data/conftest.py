@@ -1,0 +1,62 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+
+from rmsl_cli.cli.data import main
+from rmsl_cli.data.dataset import open_dataset
+
+
+@pytest.fixture
+def rmsl_data(tmp_path, monkeypatch, capsys):
+    """Run the command in the test's folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("RMSL_CACHE", str(tmp_path / ".cache"))
+
+    def run(*words):
+        with pytest.raises(SystemExit) as ended:
+            main([str(word) for word in words])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=ended.value.code, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture
+def imported(rmsl_data, tmp_path):
+    """Import, and give the file's content together with what was printed."""
+
+    def run(*words):
+        result = rmsl_data("import", *words, "--out", "out/data.h5")
+        assert result.status == 0, result.err
+        with open_dataset(tmp_path / "out/data.h5", need_views=False) as dataset:
+            views = {name: view[()] for name, view in dataset.views.items()}
+            return SimpleNamespace(**vars(replace(dataset, views=views)), **vars(result))
+
+    return run
+
+
+@pytest.fixture
+def refused(rmsl_data, tmp_path):
+    """Import what must stop, leaving nothing behind, and give the message."""
+
+    def run(*words):
+        result = rmsl_data("import", *words, "--out", "refused/data.h5")
+        assert result.status == 2, result.out
+        assert not list(tmp_path.glob("refused/*"))
+        return result.err
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write text or bytes below the test's folder."""
+
+    def run(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return run

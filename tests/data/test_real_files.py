@@ -1,0 +1,43 @@
+"""Other people's files, with counts that were found without our readers."""
+
+import numpy as np
+import pytest
+from scipy.io import loadmat
+
+
+@pytest.mark.parametrize(
+    ("kind", "source", "shape", "widths"),
+    [
+        ("arrays", "formats/mat/Scene-15.mat", (4485, 15), [20, 59, 40]),
+        ("arrays", "formats/mat/my_UCI.mat", (2000, 10), [240, 76, 6]),
+        ("arrays", "formats/mat/BBC.mat", (685, 5), [4659, 4633, 4665, 4684]),
+        ("arrays", "formats/mat/Handwritten_fea.mat", (2000, 10), [216, 76, 64, 6, 240, 47]),
+        ("arff", "formats/mulan/emotions.arff", (593, 6), [72]),
+        ("arff", "formats/mulan/Corel5k-sparse.arff", (5000, 374), [499]),
+        ("inria", "corel5k-inria/original", (4999, 260), []),
+        ("inria", "iaprtc12", (19627, 291), []),
+        ("inria", "espgame", (20770, 268), []),
+        ("arrays", "saiapr", (19996, 255), []),
+        ("arrays", "nuswide-meta/hashnet_test.txt", (5000, 81), []),
+        ("mirflickr", "mirflickr", (1000, 24), []),
+    ],
+)
+def test_shapes(imported, real_data, kind, source, shape, widths):
+    result = imported(kind, real_data / source)
+    assert result.labels.shape == shape
+    assert [view.shape[1] for view in result.views.values()] == widths
+
+
+def test_corel5k_agrees_across_its_three_forms(imported, real_data):
+    folder = real_data / "corel5k-inria"
+    mat = imported(
+        "arrays", folder / "mat", "--classes", folder / "original/corel5k_dictionary.txt"
+    )
+    assert list(mat.views) == ["DenseHue", "DenseSift", "Lab", "Rgb"] and mat.split.sum() == 499
+    hue = loadmat(folder / "mat/corel5k_train_DenseHue.mat")["corel5k_train_DenseHue_data"]
+    assert np.array_equal(mat.views["DenseHue"][:4500], hue)
+    vectors = imported("inria", folder / "original", "--part", "test")
+    assert np.array_equal(vectors.views["DenseSift"], mat.views["DenseSift"][4500:])
+    tags = imported("arrays", real_data / "corel5k/tags.csv")
+    assert np.array_equal(tags.labels[:, list(map(tags.classes.index, mat.classes))], mat.labels)
+    assert np.array_equal(tags.split, mat.split)
