@@ -12,12 +12,13 @@ import time
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 from benchlib import hardware_line, in_child, verdict, write_generated
 
 from rmsl_cli import RKML
 from rmsl_cli.arrays import row_blocks
-from rmsl_cli.data.dataset import open_dataset
+from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.evaluation.metrics import annotation_measures
 from rmsl_cli.methods.rkml.solve import MOMENT_BLOCK_BYTES, working_precision
 from rmsl_cli.methods.view import View
@@ -25,12 +26,14 @@ from rmsl_cli.methods.view import View
 
 def fit_and_vote(path: Path, args: argparse.Namespace) -> dict[str, Any]:
     """Fit to the training rows of the file and annotate its test rows."""
-    with open_dataset(path) as dataset:
-        whole = View(lambda rows: dataset.read("X", rows), dataset.views["X"].shape)
-        train, test = whole.subset(dataset.split == 0), whole.subset(dataset.split == 1)
-        truth, counts = dataset.labels[args.images :].copy(), dataset.labels[: args.images].sum(0)
+    with h5py.File(path) as file:
+        X, labels, n = file["views/X"], file["labels"].astype(np.int8), args.images
+        dataset = Dataset(str(path), {"X": X}, np.empty((len(X), 0)), [], np.ones(len(X), bool))
+        whole = View(lambda rows: dataset.read("X", rows), X.shape)
+        train, test = whole.subset(np.arange(n)), whole.subset(np.arange(n, len(X)))
+        Y, truth = labels[:n], labels[n:]
+        counts = Y.sum(axis=0)
         # 0/1 becomes -1/1 in place: at full size the labels are a gigabyte.
-        Y = dataset.labels[: args.images].view(np.int8)
         Y *= 2
         Y -= 1
         start = time.perf_counter()

@@ -46,6 +46,7 @@ METHODS = {
     "svml": "annotators.svm:LinearSVM",
     "svmk": "annotators.svm:KernelSVM",
     "2pknn": "annotators.two_pass_knn:TwoPassKNN",
+    "balanced_ridge": "annotators.balanced_ridge:BalancedRidge",
 }
 
 

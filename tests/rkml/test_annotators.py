@@ -4,6 +4,7 @@ from scipy.optimize import approx_fprime, minimize
 from scipy.spatial.distance import cdist, pdist
 from scipy.special import expit, softmax
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import additive_chi2_kernel
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.svm import SVC
@@ -11,6 +12,7 @@ from sklearn.svm import SVC
 from rmsl_cli import RKML
 from rmsl_cli.errors import InputError
 from rmsl_cli.methods.annotators import distances
+from rmsl_cli.methods.annotators.balanced_ridge import BalancedRidge
 from rmsl_cli.methods.annotators.pop import Pop
 from rmsl_cli.methods.annotators.svm import KernelSVM, LinearSVM
 from rmsl_cli.methods.annotators.tagprop import TagProp
@@ -154,6 +156,16 @@ def test_svm_at_the_default_tolerance_is_within_two_percent_of_the_optimum():
     best = objective(np.vstack([f.coef_ for f in fits]).T, np.hstack([f.intercept_ for f in fits]))
     model = LinearSVM().fit(X, Y)
     assert objective(model.coef_[0], model.intercept_) == pytest.approx(best, rel=0.02)
+
+
+def test_balanced_ridge_is_kernel_ridge_less_a_handicap():
+    frequency = TAGS.mean(axis=0)
+    ridge = KernelRidge(alpha=0.5, kernel="rbf", gamma=1 / pdist(X, "sqeuclidean").mean())
+    chance = ridge.fit(X, TAGS - frequency).predict(NEW) + frequency
+    scores = (
+        BalancedRidge(alpha=0.5, width=1, balance=2, power=0.5).fit(X, Y).decision_function(NEW)
+    )
+    assert scores == pytest.approx(chance - 2 * np.sqrt(frequency))
 
 
 MODELS = [

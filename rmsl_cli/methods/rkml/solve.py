@@ -1,6 +1,5 @@
 """RKML's closed forms: from the kernel itself, or from moments gathered over row blocks."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,24 +59,25 @@ def solve_streamed(
     """
     require_square_matrices(4, basis.size)
     dtype = working_precision(len(views[0]), basis.size)
-    cross = None
+    cross: Array | None = None
 
     def decompose() -> Spectrum:
         nonlocal cross
         cross, spectrum = _cross_and_spectrum(basis, views, target, dtype)
         return spectrum
 
-    key: Hashable = ("rkml spectrum", basis.key, tuple(view.key for view in views))
+    key = ("rkml spectrum", basis.key, tuple(view.key for view in views))
     spectrum = views[0].memo(key, decompose).leading(rank)
     if cross is None:
-        blocks = basis.blocks(views, dtype)
-        cross = sum(C.T @ target.rows(block) for block, C in blocks)
+        cross = np.zeros((basis.size, target.width))
+        for block, C in basis.blocks(views, dtype):
+            cross += C.T @ target.rows(block)
     if isinstance(basis, Features):
         gains = damped_inverse(spectrum.values, delta)
     else:
         sigma = np.sqrt(spectrum.values)
         gains = damped_inverse(sigma, delta) / sigma
-    coef = spectrum.apply(gains, np.asarray(cross))
+    coef = spectrum.apply(gains, cross)
     return Solution(coef, embed(basis, views, coef, dtype))
 
 
