@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rmsl_cli.arrays import BLOCK_BYTES
 from rmsl_cli.errors import InputError
 from rmsl_cli.methods import memory
 
@@ -20,21 +21,22 @@ def memory_needed(solver: str, shape: tuple[int, ...], m: int, widths: list[int]
     gaps = m * (m + 1) // 2
     if solver == "primal":
         features = np.dtype(feature_type(n, widths)).itemsize * n * width
-        return features + 8.0 * (3 * width**2 + (14 * m + 3 * gaps) * n * c)
+        blocks = 2 * min(8 * n * width, 4 * BLOCK_BYTES)
+        return features + blocks + 8.0 * (2.5 * width**2 + (14 * m + 3 * gaps) * n * c)
     squares = m + 2 if solver == "paper" else 3 * m + 4
     return 8.0 * (n * width + squares * n**2 + (22 * m + 3 * gaps) * n * c)
 
 
-def choose_solver(asked: str, shape: tuple[int, ...], m: int, widths: list[int] | None) -> str:
-    """The solver to run; `widths` is None for kernels. Declines a problem that cannot fit."""
-    if widths is None and asked == "primal":
+def choose_solver(asked: str, shape: tuple[int, ...], m: int, widths: list[int]) -> str:
+    """The solver to run; kernels have no `widths`. Declines a problem that cannot fit."""
+    if not widths and asked == "primal":
         raise InputError("solver=primal needs linear features; with a kernel use auto or dual.")
     options = [asked]
-    if asked == "auto" and widths is None:
+    if asked == "auto" and not widths:
         options = ["dual"]
     elif asked == "auto":
-        options = ["primal", "dual"] if sum(widths or []) < shape[0] else ["dual", "primal"]
-    needs = {solver: memory_needed(solver, shape, m, widths or []) for solver in options}
+        options = ["primal", "dual"] if sum(widths) < shape[0] else ["dual", "primal"]
+    needs = {solver: memory_needed(solver, shape, m, widths) for solver in options}
     memory.require_memory(
         min(needs.values()),
         f"RMSL with solver={asked} on {shape[0]:,} images",

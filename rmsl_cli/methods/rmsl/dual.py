@@ -6,7 +6,7 @@ plus, only where the views are tied tightly enough to need it, one for the hub t
 """
 
 import numpy as np
-from scipy.linalg import cho_solve, get_blas_funcs, get_lapack_funcs
+from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.methods.rmsl.coupling import Coupling
@@ -19,8 +19,13 @@ HUB_TIGHTNESS = 100.0
 
 def _triangular_solve(factor: Array, sides: Array, transposed: bool = False) -> Array:
     (trsm,) = get_blas_funcs(("trsm",), (factor,))
-    # Solving from the right reads row-major sides in place.
-    return trsm(1.0, factor, sides.T, side=1, lower=True, trans_a=not transposed).T
+    # Solving from the right takes row-major sides as they are.
+    rows = sides.astype(factor.dtype, order="C").T
+    return trsm(1.0, factor, rows, side=1, lower=True, trans_a=not transposed, overwrite_b=True).T
+
+
+def _cholesky_solve(factor: Array, sides: Array) -> Array:
+    return _triangular_solve(factor, _triangular_solve(factor, sides), transposed=True)
 
 
 class _ViewFactor:
@@ -33,29 +38,26 @@ class _ViewFactor:
         self._unlabelled, self._labelled = unlabelled, labelled = groups
         self._corner = K[labelled].take(labelled, axis=1)
         if len(unlabelled):
-            rows = K[unlabelled].astype(dtype, copy=False)
+            rows: Array = K[unlabelled].astype(dtype, copy=False)
             self._leading = cholesky(rows.take(unlabelled, axis=1).T, a[unlabelled])
             self._border = _triangular_solve(self._leading, rows.take(labelled, axis=1))
             self._corner -= self._border.T @ self._border
 
-    def finish(self, a: Array) -> None:
+    def finish(self, a: Array, dtype: type) -> None:
         """Factor the labelled corner."""
-        self._trailing = cholesky(self._corner.T, a[self._labelled])
+        self._trailing = cholesky(self._corner.T.astype(dtype, copy=False), a[self._labelled])
 
     def solve(self, sides: Array) -> Array:
         """(K + diag(a))^-1 sides."""
         if not len(self._unlabelled):
-            return self._solve_corner(sides)
-        dtype, solved = self._leading.dtype, np.empty_like(sides)
-        head = _triangular_solve(self._leading, sides[self._unlabelled].astype(dtype))
-        tail = self._solve_corner(sides[self._labelled] - self._border.T @ head)
-        head -= self._border @ tail.astype(dtype)
+            return _cholesky_solve(self._trailing, sides).astype(np.float64, copy=False)
+        solved = np.empty_like(sides)
+        head = _triangular_solve(self._leading, sides[self._unlabelled])
+        tail = _cholesky_solve(self._trailing, sides[self._labelled] - self._border.T @ head)
+        head -= self._border @ tail.astype(head.dtype)
         solved[self._unlabelled] = _triangular_solve(self._leading, head, transposed=True)
         solved[self._labelled] = tail
         return solved
-
-    def _solve_corner(self, sides: Array) -> Array:
-        return _triangular_solve(self._trailing, _triangular_solve(self._trailing, sides), True)
 
     def leading_inverse(self) -> Array:
         """The lower triangle of the inverse of the unlabelled images' block."""
@@ -65,7 +67,7 @@ class _ViewFactor:
 
     def correction(self) -> Array:
         """C such that `leading_inverse` + C^T C is that block of the whole inverse."""
-        return _triangular_solve(self._trailing, self._reach.T.astype(np.float64))
+        return _triangular_solve(self._trailing, self._reach.T)
 
 
 class DualSpace:
@@ -81,6 +83,7 @@ class DualSpace:
         self._a = np.zeros_like(self._diagonals)
         self._v: Array | None = None
         self._factors: list[_ViewFactor] = []
+        self._dtype: type = np.float64
 
     def prepare(self, coupling: Coupling) -> None:
         own, (unlabelled, labelled) = coupling.own_stiffness, self._groups
@@ -89,10 +92,14 @@ class DualSpace:
             return
         self._used[:, labelled] = own[:, labelled]
         self._a[:, labelled] = self._ridge / own[:, labelled]
-        if not self._factors or stale[unlabelled].any() or self._needs_double_precision():
+        if (
+            not self._factors
+            or stale[unlabelled].any()
+            or (self._dtype is np.float32 and self._precision(unlabelled) is np.float64)
+        ):
             self._factor_unlabelled(coupling)
         for factor, a in zip(self._factors, self._a, strict=True):
-            factor.finish(a)
+            factor.finish(a, self._precision(labelled))
         if self._v is not None:
             parts = zip(self._factors, self._v, strict=True)
             C = np.vstack([(f.correction() * v).astype(self._dtype) for f, v in parts])
@@ -109,14 +116,12 @@ class DualSpace:
         tied = self._tightness(own, a + v**2) > HUB_TIGHTNESS
         self._a[:, rows] = self._ridge * a if tied else self._ridge / own
         self._v = np.sqrt(self._ridge) * v if tied else None
-        self._dtype: type = np.float32
-        if self._needs_double_precision():
-            self._dtype = np.float64
+        self._dtype = self._precision(rows)
         self._factors.clear()
         for K, a_t in zip(self._grams, self._a, strict=True):
             self._factors.append(_ViewFactor(K, self._groups, a_t, self._dtype))
         if self._v is not None:
-            self._kept_hub = np.zeros((len(rows), len(rows)), self._dtype, order="F")
+            self._kept_hub: Array = np.zeros((len(rows), len(rows)), self._dtype, order="F")
             for factor, v_t in zip(self._factors, self._v.astype(self._dtype), strict=True):
                 inverse = factor.leading_inverse()
                 inverse *= v_t
@@ -133,14 +138,12 @@ class DualSpace:
         freedom = 0.1 * (spread[:, self._groups[0]] * own).sum(axis=1).max() / self._ridge
         return min(freedom, (own * compliance).max())
 
-    def _needs_double_precision(self) -> bool:
-        """Whether single precision is in use and its rounding could show in the stiffest image."""
-        if self._dtype is np.float64 or not len(self._groups[0]):
-            return False
+    def _precision(self, rows: Array) -> type:
+        """Single precision for these images' block, unless the stiffest image would feel it."""
         relative = self._a / np.maximum(self._diagonals.max(axis=1, keepdims=True), 1e-100)
-        rounding = relative.shape[1] * 1e-13
+        margin = relative[:, rows].min(initial=np.inf) * relative.min() / relative.shape[1]
         in_range = self._a.min() > 1e-15 and max(self._a.max(), self._diagonals.max()) < 1e15
-        return not (in_range and relative[:, self._groups[0]].min() * relative.min() > rounding)
+        return np.float32 if in_range and margin > 1e-13 else np.float64
 
     def _solve_system(self, sides: Array, on_hub: Array | float) -> Array:
         """The solution for the right-hand side `sides` + v `on_hub`, without the intercepts."""
@@ -148,9 +151,8 @@ class DualSpace:
         if self._v is None:
             return solved
         rows, v = self._groups[0], self._v[:, :, None]
-        pull = (on_hub - (v * solved[:, rows]).sum(axis=0)).astype(self._dtype)
         sides = np.zeros_like(sides)
-        sides[:, rows] = v * _triangular_solve(self._hub, _triangular_solve(self._hub, pull), True)
+        sides[:, rows] = v * _cholesky_solve(self._hub, on_hub - (v * solved[:, rows]).sum(axis=0))
         return solved + np.stack([f.solve(x) for f, x in zip(self._factors, sides, strict=True)])
 
     def solve(self, on_Z: Array, on_w: Array) -> tuple[Array, Array]:
@@ -159,7 +161,7 @@ class DualSpace:
         if self._v is not None:
             on_hub = (self._v[:, :, None] * forces[:, self._groups[0]]).sum(axis=0)
         A = self._solve_system(self._a[:, :, None] * forces, on_hub)
-        b = cho_solve((self._intercept_factor, True), A.sum(axis=1), check_finite=False)
+        b = _cholesky_solve(self._intercept_factor, A.sum(axis=1))
         A -= self._for_intercepts @ b
         A -= A.mean(axis=1, keepdims=True)
         Z = np.stack([K @ A_t for K, A_t in zip(self._grams, A, strict=True)]) + b[:, None]

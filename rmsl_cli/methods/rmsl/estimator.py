@@ -88,7 +88,7 @@ class RMSL(Annotator):
         These are each view's W; or, given an n x n kernel matrix per view, the n x c matrices A
         whose scores are K A + intercept. `targets` is zero on unlabelled rows.
         """
-        widths = None if kernels else [view.shape[1] for view in views]
+        widths = [] if kernels else [view.shape[1] for view in views]
         form = self.solver_ = choose_solver(self.solver, targets.shape, len(views), widths)
         laplacians = self._laplacians(views)
         warn_unreached(laplacians, labeled)
@@ -97,7 +97,7 @@ class RMSL(Annotator):
             laplacians, Y, labeled, self.mu, self.gamma, self.lam, self.p, self.q, self.eps
         )
         if form == "primal":
-            space = PrimalSpace(views, problem.ridge, feature_type(len(Y), widths or []))
+            space = PrimalSpace(views, problem.ridge, feature_type(len(Y), widths))
             return self._keep(JointSolver(problem, space).solve(self.max_iter, self.tol))
         grams = kernels or [view.gram() for view in views]
         if form == "paper":
@@ -117,12 +117,10 @@ class RMSL(Annotator):
         self.objective_ = solution.objective
         self.n_iter_ = len(solution.objective)
         if not solution.converged:
-            warnings.warn(
-                f"RMSL stopped at max_iter={self.max_iter} before it converged; "
-                "raise max_iter or tol.",
-                ConvergenceWarning,
-                stacklevel=5,
-            )
+            cause = f"max_iter={self.max_iter} ended it; raise max_iter or tol"
+            if self.n_iter_ < self.max_iter:
+                cause = "its weights outran double precision; raise gamma or eps"
+            warnings.warn(f"RMSL did not converge: {cause}.", ConvergenceWarning, stacklevel=5)
         return solution.coef
 
 

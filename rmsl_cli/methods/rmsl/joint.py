@@ -1,14 +1,14 @@
 """The default solver: reweighting, with all views moved at once.
 
 An iteration fixes the weights, lowers their quadratic bound by preconditioned conjugate
-gradients, and then minimises the objective itself over that step and the steps before it.
+gradients, and then minimises the objective itself over that step and the one before it.
 Every part can only lower the objective. The preconditioner is the bound's Hessian with each
 Laplacian cut to its diagonal, which leaves a small network per image and one ridge regression.
 """
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
+from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.methods.rmsl.coupling import Coupling
 from rmsl_cli.methods.rmsl.objective import Problem, Solution, row_dots
 from rmsl_cli.methods.rmsl.space import Space
@@ -17,8 +17,13 @@ MAX_CG_STEPS = 12
 # Conjugate gradients stop at a step that gains less than this share of the gain so far.
 CG_GAIN = 0.1
 FIRST_CG_GAIN = 1e-3
-REMEMBERED_STEPS = 1
-SEARCH_ROUNDS = 6
+SEARCH_ROUNDS = 5
+
+
+def _add_multiple(total: Array, factor: float, part: Array) -> None:
+    """total += factor * part, without a temporary of their size."""
+    for block in row_blocks(len(total), total.shape[1], 2**20):
+        total[block] += factor * part[block]
 
 
 class JointSolver:
@@ -38,16 +43,17 @@ class JointSolver:
         point += self._bound_step(point, problem.unit_weights(), FIRST_CG_GAIN)
         value, weights = self._evaluate(point)
         floor = problem.robust_terms(np.zeros_like(weights))[0]
-        objective, steps, calm = [value], [], 0
+        objective, calm = [value], 0
+        steps: list[Array] = []
         while len(objective) < max_iter and calm < 2:
-            steps = [self._bound_step(point, weights, CG_GAIN), *steps[:REMEMBERED_STEPS]]
-            steps[0] = self._best_combination(point, steps, weights)
+            steps.insert(0, self._bound_step(point, weights, CG_GAIN))
+            steps = [self._best_combination(point, steps, weights)]
             point += steps[0]
             value, weights = self._evaluate(point)
             if not value <= objective[-1] * (1 + 1e-12):
                 # Only rounding can cause a rise, so the point before it is as good as it gets.
                 point -= steps[0]
-                calm = 2
+                calm = 2 if value <= objective[-1] * (1 + max(tol, 1e-9)) else 0
                 break
             # With a small mu the classifiers hardly count in the objective: watch them too.
             moved = self._split(steps[0])[1].mean(axis=0).var(axis=0).sum()
@@ -94,8 +100,13 @@ class JointSolver:
         move = np.empty_like(force)
         F, Z, w = self._split(move)
         loss = coupling.loss[:, :, None]
-        w[:], Z[:] = self.space.solve(on_Z + loss * coupling.solve(on_F), on_w)
-        F[:] = coupling.solve(on_F + loss * Z)
+        # F's place holds each force in turn, since on large data every temporary counts.
+        np.multiply(loss, coupling.solve(on_F), out=F)
+        F += on_Z
+        w[:], Z[:] = self.space.solve(F, on_w)
+        np.multiply(loss, Z, out=F)
+        F += on_F
+        F[:] = coupling.solve(F)
         return move
 
     def _bound_step(self, point: Array, weights: Array, enough: float) -> Array:
@@ -111,14 +122,15 @@ class JointSolver:
             if not curvature > 0:
                 break
             length = slope / curvature
-            step -= length * direction
+            _add_multiple(step, -length, direction)
             gained += length * slope
             if length * slope <= enough * gained or not remaining:
                 break
-            residual -= length * response
+            _add_multiple(residual, -length, response)
             fresh = self._precondition(residual, coupling)
             direction *= -self._work(response, fresh) / curvature
             direction += fresh
+            del fresh, response
         return step
 
     def _best_combination(self, point: Array, steps: list[Array], weights: Array) -> Array:
@@ -151,4 +163,7 @@ class JointSolver:
             full = np.append(1.0, mix)
             sq_gaps = np.tensordot(np.outer(full, full), rows)
             weights = problem.robust_terms(np.maximum(sq_gaps, 0.0))[1]
-        return sum(share * step for share, step in zip(mix, steps, strict=True))
+        combined = np.zeros_like(point)
+        for share, step in zip(mix, steps, strict=True):
+            _add_multiple(combined, share, step)
+        return combined

@@ -25,15 +25,16 @@ def solve_paper(
     """Iterate until F and the classifiers' scores change by less than `tol` of their norms."""
     F, W, intercept = random_start(features, problem.Y.shape[1], seed)
     Z = np.stack([X @ W_t for X, W_t in zip(features, W, strict=True)]) + intercept[:, None]
-    coef = np.zeros_like(F)
+    coef, sq_norms = np.zeros_like(F), np.zeros(len(F))
     weights = problem.evaluate(F, Z, 0.0)[1]
     objective: list[float] = []
     converged = False
     while len(objective) < max_iter and not converged:
         before = F.copy(), Z.copy()
-        for t, K in enumerate(grams):
-            coef[t], intercept[t], F[t], Z[t] = _update_view(problem, t, K, F, weights)
-        value, weights = problem.evaluate(F, Z, float(np.vdot(coef, Z - intercept[:, None])))
+        for t, (X, K) in enumerate(zip(features, grams, strict=True)):
+            step = _update_view(problem, t, X, K, F, weights)
+            coef[t], intercept[t], F[t], Z[t], sq_norms[t] = step
+        value, weights = problem.evaluate(F, Z, sq_norms.sum())
         objective.append(value)
         converged = all(
             np.linalg.norm(new - old) <= tol * np.linalg.norm(new)
@@ -43,9 +44,9 @@ def solve_paper(
 
 
 def _update_view(
-    problem: Problem, t: int, K: Array, F: Array, weights: Array
-) -> tuple[Array, Array, Array, Array]:
-    """Eqs. 9 to 16 for view t, with W = X^T A: the new A, b, F and Z.
+    problem: Problem, t: int, X: Array, K: Array, F: Array, weights: Array
+) -> tuple[Array, Array, Array, Array, float]:
+    """Eqs. 9 to 16 for view t, with W = X^T A: the new A, b, F, Z and |W|^2.
 
     With G = K + mu gamma (mu D)^-1, they reduce to (P G + mu gamma I) A = Q - P 1 b^T and
     1^T A = 0. No inverse of G is formed, which keeps the step exact when a weight is huge.
@@ -72,10 +73,16 @@ def _update_view(
     sums = solved.sum(axis=0)
     b = sums[:-1] / sums[-1]
     A = solved[:, :-1] - solved[:, -1:] * b
-    Z = K @ A + b
+    if X.shape[1] < n:
+        # K is singular, and A can be huge in directions that only K's rounding would see.
+        W = X.T @ A
+        Z, sq_norm = X @ W + b, np.vdot(W, W)
+    else:
+        Z = K @ A + b
+        sq_norm = np.vdot(A, Z - b)
     scores = Z + slack[:, None] * A
     # Rounding in K A would be multiplied by U's 1e10. One Jacobi sweep, which leaves the exact
     # solution where it is, takes it out of the rows that are held that tightly.
     loss = (scale * weights[t])[:, None]
     scores += (Q - P @ scores + loss * (Z - scores)) / (1 + loss)
-    return A, b, scores, Z
+    return A, b, scores, Z, float(sq_norm)

@@ -8,10 +8,13 @@ from rmsl_cli.methods.rmsl.coupling import Coupling
 from rmsl_cli.methods.rmsl.space import cholesky, stale_images
 from rmsl_cli.methods.view import View
 
+# An image whose ties hold less than this share of its stiffness adds nothing between views.
+LOOSE_TIES = 0.3
+
 
 def _centred(view: View, dtype: type) -> tuple[Array, Array]:
     """The features less their mean, with a column of ones for the intercept; and that mean."""
-    X = np.ones((len(view), view.shape[1] + 1), dtype=dtype)
+    X: Array = np.ones((len(view), view.shape[1] + 1), dtype=dtype)
     for block, rows in view.blocks(dtype):
         X[block, :-1] = rows
     mean = X[:, :-1].mean(axis=0, dtype=np.float64).astype(dtype)
@@ -45,8 +48,10 @@ class PrimalSpace:
             self._system[:] = self._used[:] = self._peak[:] = 0.0
         images = np.flatnonzero(stale)
         self._factor = np.empty(0)  # Its memory is needed first.
-        self._add(images, coupling.stiffness - self._used)
-        self._used[:, :, images] = coupling.stiffness[:, :, images]
+        loose = (coupling.stiffness.sum(axis=1) > (1 - LOOSE_TIES) * own).all(axis=0)
+        stiffness = np.where(loose, np.eye(len(own))[:, :, None] * own, coupling.stiffness)
+        self._add(images, stiffness - self._used)
+        self._used[:, :, images] = stiffness[:, :, images]
         np.maximum(self._peak, own, out=self._peak)
         self._factor = cholesky(self._system, self._ridges)
 
@@ -59,6 +64,8 @@ class PrimalSpace:
             weights = stiffness[:, :, chosen, None].astype(dtype)
             for t, part in enumerate(self._parts):
                 for s, other in enumerate(self._parts[: t + 1]):
+                    if not weights[t, s].any():
+                        continue
                     if s == t and weights[t, t].min() >= 0:
                         # One matrix on both sides halves the work.
                         left = right = rows[t] * np.sqrt(weights[t, t])

@@ -32,7 +32,7 @@ class Space(Protocol):
 
 def stale_images(old: Array, new: Array) -> Array:
     """The mask of the images whose stiffness in some view has moved too far."""
-    return ((new > STALE * old) | (old > STALE * new)).any(axis=0)
+    return np.asarray(((new > STALE * old) | (old > STALE * new)).any(axis=0))
 
 
 def cholesky(matrix: Array, added: Array | float) -> Array:

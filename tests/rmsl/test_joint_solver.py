@@ -1,0 +1,133 @@
+from itertools import combinations, product
+
+import cvxpy as cp
+import numpy as np
+import pytest
+
+from rmsl_cli import RMSL
+from rmsl_cli.methods.rmsl import choice
+from rmsl_cli.methods.rmsl.coupling import Coupling
+from rmsl_cli.methods.rmsl.objective import Problem
+from tests.rmsl.literal import literal_laplacian
+from tests.rmsl.problems import awkward, clustered, objective_of
+
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
+    pytest.mark.filterwarnings("ignore::rmsl_cli.errors.DataWarning"),
+    pytest.mark.filterwarnings("error::RuntimeWarning"),
+]
+
+WEIGHTS, POWERS = (1e-6, 1, 1e6), (0.1, 1, 1.9)
+
+
+@pytest.mark.parametrize("mu", WEIGHTS)
+@pytest.mark.parametrize(
+    ("solver", "widths"), [("primal", (4, 6)), ("dual", (4, 40)), ("paper", (4, 40))]
+)
+def test_objective_never_rises_at_the_corners_of_the_grid(solver, widths, mu):
+    views, Y = awkward(widths)
+    for gamma, lam, p, q in product(WEIGHTS, WEIGHTS, POWERS, POWERS):
+        model = RMSL(mu, gamma, lam, p, q, k=3, solver=solver, max_iter=10).fit(views, Y)
+        values = np.array(model.objective_)
+        assert (np.diff(values) <= 1e-9 * values[:-1]).all(), model
+        assert np.isfinite(model.decision_function(views)).all(), model
+        assert objective_of(model, views, Y) == pytest.approx(values[-1], rel=1e-3), model
+
+
+def convex_optimum(views, Y, mu, gamma, lam, p, q, k):
+    """Eq. 5 without smoothing, by an interior-point solver."""
+    (n, c), root_U = Y.shape, np.where(Y.any(axis=1), 1e5, 1.0)[:, None]
+    # Variables are scaled so that the 1e10 in U never meets the solver.
+    moves = [cp.Variable((n, c)) for _ in views]
+    F = [Y + cp.multiply(1 / root_U, move) for move in moves]
+
+    def row_powers(R, power):
+        return cp.sum(cp.power(cp.norm(R, axis=1), power))
+
+    total = sum(lam * row_powers(a - b, q) for a, b in combinations(F, 2))
+    for X, scores, move in zip(views, F, moves, strict=True):
+        W, b = cp.Variable((X.shape[1], c)), cp.Variable((1, c))
+        first, second = np.nonzero(np.triu(literal_laplacian(X, k), 1))
+        total += cp.sum_squares(scores[first] - scores[second]) + cp.sum_squares(move)
+        total += mu * row_powers(X @ W + np.ones((n, 1)) @ b - scores, p)
+        total += mu * gamma * cp.sum_squares(W)
+    problem = cp.Problem(cp.Minimize(total / max(1, mu)))
+    problem.solve(solver="CLARABEL", canon_backend="SCIPY")
+    assert problem.status == "optimal"
+    return problem.value * max(1, mu)
+
+
+@pytest.mark.filterwarnings("ignore:.*approximated")
+@pytest.mark.parametrize("widths", [(4, 5), (30, 4, 25)])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        (1, 1, 1, 1, 1),
+        (1, 10, 1e4, 1, 1),
+        (1, 0.01, 1e6, 1, 1),
+        (1e-6, 1, 1e6, 1.5, 1),
+        (1e6, 10, 1e6, 1, 1),
+        (1e6, 0.3, 1e4, 1, 1.9),
+        (100, 0.01, 10, 1, 1),
+        (100, 0.01, 1e4, 1.9, 1.5),
+    ],
+)
+def test_default_solver_reaches_the_convex_optimum(widths, settings):
+    views, Y, _ = clustered(21, widths)
+    model = RMSL(*settings, k=3).fit(views, Y)
+    optimum = convex_optimum(views, Y, *settings, k=3)
+    assert objective_of(model, views, Y, eps=0) == pytest.approx(optimum, rel=1e-3)
+
+
+@pytest.mark.parametrize("solver", ["primal", "dual"])
+def test_squared_losses_give_the_closed_form(solver):
+    (X,), Y, _ = clustered(40, (7,))
+    mu, gamma, centred = 3.0, 0.5, X - X.mean(axis=0)
+    to_W = np.linalg.solve(centred.T @ centred + gamma * np.eye(7), centred.T)
+    U = np.diag(np.where(Y.any(axis=1), 1e10, 1.0))
+    loss = np.eye(40) - 1 / 40 - centred @ to_W
+    F = np.linalg.solve(literal_laplacian(X, 4) + U + mu * loss, U @ Y)
+    model = RMSL(mu, gamma, p=2, k=4, solver=solver, tol=1e-14).fit([X], Y)
+    np.testing.assert_allclose(model.label_scores_[0], F, atol=1e-6)
+    np.testing.assert_allclose(model.coef_[0], to_W @ F, atol=1e-6)
+    np.testing.assert_allclose(model.intercept_[0], (F - X @ to_W @ F).mean(axis=0), atol=1e-6)
+
+
+@pytest.mark.parametrize("labelled", [12, 90])
+@pytest.mark.parametrize("settings", [(1e6, 0.3, 1e4, 1, 1.9), (10, 0.01, 1e4, 1, 1)])
+def test_every_form_gives_the_same_scores(settings, labelled, monkeypatch):
+    views, Y, _ = clustered(90, (6, 20, 9), labelled=labelled)
+
+    def scores(solver):
+        model = RMSL(*settings, k=5, solver=solver, tol=1e-10).fit(views, Y)
+        return model.decision_function(views)
+
+    exact = scores("dual")
+    np.testing.assert_allclose(scores("primal"), exact, atol=1e-3)
+    monkeypatch.setattr(choice, "MAX_DOUBLE_VALUES", 0)
+    np.testing.assert_allclose(scores("primal"), exact, atol=1e-3)
+
+
+def test_a_tiny_mu_does_not_stop_the_fit_before_the_classifiers_settle():
+    views, Y, _ = clustered(60, (6, 9))
+    usual, tight = (
+        RMSL(mu=1e-6, gamma=0.01, lam=1, p=1, q=2, k=5, tol=tol).fit(views, Y)
+        for tol in (RMSL().tol, 1e-12)
+    )
+    scores = tight.decision_function(views)
+    np.testing.assert_allclose(usual.decision_function(views), scores, atol=0.02 * scores.std())
+
+
+def test_one_images_network_is_solved_exactly():
+    m, rng = 4, np.random.default_rng(0)
+    problem = Problem([None] * m, np.zeros((1, 2)), np.zeros(1, bool), 1, 1, 1, 1, 1, 1e-10)
+    ground, weights = rng.uniform(1, 9, (m, 1)), rng.uniform(1, 99, (m + 6, 1))
+    loss = np.diag(weights[:m, 0])
+    hessian = np.diag(ground[:, 0]) + loss
+    for (t, s), tie in zip(problem.pairs, weights[m:, 0], strict=True):
+        edge = np.eye(m)[t] - np.eye(m)[s]
+        hessian += tie * np.outer(edge, edge)
+    coupling, forces = Coupling(problem, ground, weights), rng.standard_normal((m, 1, 2))
+    np.testing.assert_allclose(coupling.solve(forces)[:, 0], np.linalg.solve(hessian, forces[:, 0]))
+    schur = loss - loss @ np.linalg.solve(hessian, loss)
+    np.testing.assert_allclose(coupling.stiffness[:, :, 0], schur)
