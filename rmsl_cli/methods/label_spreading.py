@@ -46,4 +46,4 @@ class LabelSpreading(Annotator):
             ("nearest_training_rows", self.view_.key, self.k),
             lambda: smallest_per_row(view.sq_distances(self.view_), self.k),
         )
-        return sum(self.label_scores_[column] for column in nearest.T) / self.k
+        return np.asarray(sum(self.label_scores_[column] for column in nearest.T)) / self.k

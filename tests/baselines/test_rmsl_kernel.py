@@ -28,7 +28,7 @@ def test_it_reaches_the_optimum_of_a_convex_solver(p, kernel, distance):
         np.exp(-cdist(X, X[:30], distance) / pdist(X[:30], distance).mean()) for X in everything
     ]
     K = np.mean(kernels, axis=0)
-    chose = kneighbors_graph(np.hstack(views), 4).toarray()
+    chose = kneighbors_graph(1 - K[:30], 4, metric="precomputed").toarray()
     S = np.choose((chose + chose.T).astype(int), [0, 0.1, 1])
     L = (np.diag(S.sum(axis=1)) - S) * 20 / S.sum(axis=1).mean()
 

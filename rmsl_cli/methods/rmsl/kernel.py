@@ -6,12 +6,13 @@ import numpy as np
 from scipy import sparse
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.errors import InputError
 from rmsl_cli.methods.base import labeled_rows
-from rmsl_cli.methods.graph import nearest
+from rmsl_cli.methods.graph import smallest_per_row
 from rmsl_cli.methods.kernels import KERNELS, Kernel, mean_kernel
 from rmsl_cli.methods.linear import require_square_matrices
 from rmsl_cli.methods.rmsl.estimator import RMSL
-from rmsl_cli.methods.view import View, concatenate
+from rmsl_cli.methods.view import View
 from rmsl_cli.rules import POSITIVE, Choice, Rule
 
 # An edge that only one of its ends chose often leads to a hub, which every class is near.
@@ -21,7 +22,8 @@ ONE_SIDED_WEIGHT = 0.1
 class KernelRMSL(RMSL):
     """RMSL's objective and solver on the mean of one kernel per view.
 
-    The views meet in the kernel and in the graph, so there is one F and no term between views.
+    The graph joins images that are near in that kernel. The views meet in it, so there is one F
+    and no term between views.
     `graph_weight` is the graph's mean degree: how much harder an unlabelled image is pulled
     toward its neighbours than toward the labelled images' mean.
     """
@@ -52,23 +54,28 @@ class KernelRMSL(RMSL):
         self.graph_weight = graph_weight
 
     def _fit(self, views: list[View], Y: Array) -> None:
-        require_square_matrices(5 + len(views), len(Y))
+        require_square_matrices(6 + 2 * len(views), len(Y))
         known = labeled_rows(Y)
         self.label_mean_ = Y[known].mean(axis=0)
         targets = np.where(known[:, None], Y - self.label_mean_, 0.0)
         self.views_ = views
         self.kernels_ = [Kernel.fit(view, self.kernel, self.width) for view in views]
         K = mean_kernel(self.kernels_, views, views)
-        (self.dual_coef_,) = self._solve([concatenate(views)], targets, known, [K])
+        (self.dual_coef_,) = self._solve([View.of(K)], targets, known, [K])
 
     def _scores(self, views: list[View]) -> Array:
         K = mean_kernel(self.kernels_, views, self.views_)
         return K @ self.dual_coef_ + (self.intercept_[0] + self.label_mean_)
 
     def _laplacians(self, views: list[View]) -> list[sparse.csr_array]:
-        (joined,) = views
-        n, k = len(joined), int(self.k)
-        edges = (np.repeat(np.arange(n), k), nearest(joined, k).ravel())
+        """The weighted graph of the one view that `_fit` hands on: the kernel matrix."""
+        K, k = views[0].matrix(), int(self.k)
+        if k >= (n := len(K)):
+            raise InputError(f"k={k} neighbours need more than {n} training images; lower k.")
+        # Distances in the kernel's space, less a term that is the same along each row.
+        distances = K.diagonal() / 2 - K
+        np.fill_diagonal(distances, np.inf)
+        edges = (np.repeat(np.arange(n), k), smallest_per_row(distances, k).ravel())
         chose = sparse.csr_array((np.ones(n * k), edges), shape=(n, n))
         mutual, either = chose.minimum(chose.T), chose.maximum(chose.T)
         S = mutual + ONE_SIDED_WEIGHT * (either - mutual)
