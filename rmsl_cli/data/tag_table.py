@@ -148,13 +148,12 @@ def find_table(text: str, source: str) -> TagTable:
     others = [place for place in others if place != split]
     layout, chosen = _choose_columns(header, columns, others, source)
 
-    cells = [list(row) for row in zip(*(columns[place] for place in chosen), strict=True)]
-    if layout != "columns":
-        cells = [[cell for cell in row if cell] for row in cells]
+    picked = zip(*(columns[place] for place in chosen), strict=True)
+    held = [[cell for cell in row if cell or layout == "columns"] for row in picked]
     classes = [header[place] for place in chosen] if layout == "columns" else []
     check_class_names(classes, source)
     split_cells = None if split is None else columns[split]
-    return TagTable(source, layout, lines, columns[image], split_cells, cells, classes)
+    return TagTable(source, layout, lines, columns[image], split_cells, held, classes)
 
 
 def _is_split(heading: str, column: list[str]) -> bool:

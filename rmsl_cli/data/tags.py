@@ -101,7 +101,7 @@ def parse_tags(
         classes, labels, labeled = _from_flags(table)
     else:
         classes, labels = encode_tags(_tag_lists(table, separator), source)
-        labeled = labels.any(axis=1) | (not blank_unlabeled)
+        labeled = np.logical_or(labels.any(axis=1), not blank_unlabeled)
     split = None if table.split is None else parse_split(table.split, table.lines, source)
     images = [name.replace("\\", "/") for name in table.images]
 
@@ -154,9 +154,9 @@ def encode_tags(tag_lists: Sequence[Sequence[str]], source: str) -> tuple[list[s
     labels = np.zeros((len(tag_lists), len(keys)), bool)
     for row, tags in enumerate(tag_lists):
         labels[row, [column[tag] for tag in tags]] = True
-    return [
-        max(sorted(spellings[key], reverse=True), key=spellings[key].__getitem__) for key in keys
-    ], labels
+    # The commonest spelling names a tag; a tie goes to the plain one, whatever the rows' order.
+    ranked = (((-n, form != key, form) for form, n in spellings[key].items()) for key in keys)
+    return [min(forms)[2] for forms in ranked], labels
 
 
 def _python_list(cell: str) -> list[str] | None:
@@ -179,7 +179,7 @@ def _tag_lists(table: TagTable, separator: str | None) -> list[list[str]]:
         pattern = f"[{_TAG_SEPARATORS}]" if marked or one_per_cell else r"\s"
     tag_lists = []
     for row in table.cells:
-        items = []
+        items: list[str] = []
         for cell in row:
             listed = _python_list(cell)
             items += re.split(pattern, cell) if listed is None else listed
@@ -197,7 +197,7 @@ def _from_flags(table: TagTable) -> tuple[list[str], Array, Array]:
                 f"{table.source}, line {line}, column '{table.classes[column]}': "
                 f"'{cells[column]}' is not a 0 or a 1. Correct it, or remove the column."
             )
-        values[row] = flags
+        values[row] = np.array(flags)
     # Where absence is written out, a row left wholly blank is still to be tagged.
     filled = np.array([[bool(cell) for cell in cells] for cells in table.cells])
     writes_absence = (filled & (values < 1)).any()

@@ -164,6 +164,20 @@ def test_one_table_with_names_split_and_labels(imported, write):
     assert result.split.tolist() == [0, 1, 0] and result.labeled.tolist() == [1, 1, 0]
 
 
+@pytest.mark.parametrize("header", ["", "0,1,2,3,species\n"])
+def test_a_column_of_repeating_words_is_the_labels(imported, write, header):
+    words = np.array(["ash", "elm", "oak"])[IDS - 1]
+    result = imported("arrays", write("t.csv", header + lines(np.c_[X, words])))
+    assert only_view(result) == X.tolist() and (result.labels == Y).all()
+
+
+def test_linked_views_are_copied_in(imported):
+    with h5py.File("far.h5", "w") as far, h5py.File("a.h5", "w") as file:
+        far["Z"], file["views/Z"], file["labels"] = Z, h5py.ExternalLink("far.h5", "Z"), Y
+        file.attrs["format_version"] = 1
+    assert imported("arrays", "a.h5").views["Z"].tolist() == Z.tolist()
+
+
 def test_label_columns_at_the_end_of_a_table(imported, write):
     table = write("t.csv", "a,b,c,d,sky,sea,sun\n" + lines(np.hstack([X, Y])))
     result = imported("arrays", table, "--label-count", 3)

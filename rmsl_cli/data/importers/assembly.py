@@ -155,6 +155,8 @@ def _class_names(chosen: Selection, option: str | None) -> tuple[list[str] | Non
         return [tidy(name) for name in option.split(",")], "--classes"
     if option is not None and Path(option).is_file():
         return read_names(SourceFile(option, option, option)), option
+    if option is not None and Path(option).suffix:
+        raise InputError(f"--classes: the file {option} does not exist. Check the path.")
     variable = chosen.class_names(option)
     return (None, "") if variable is None else (variable.words(), str(variable))
 

@@ -70,9 +70,13 @@ def read_hdf5(file: SourceFile, sources: Sources) -> list[Variable]:
     opened = open_hdf5(sources.on_disk(file))
     sources.close_later(opened)
     with reading(str(file)):
-        if "format_version" in opened.attrs and "views" in opened:
-            check_version(opened)
-        return list(_walk_hdf5(file, opened, (), [opened]))
+        variables = list(_walk_hdf5(file, opened, (), [opened]))
+        if not ("format_version" in opened.attrs and "views" in opened):
+            return variables
+        check_version(opened)
+    # In our own format rows are images, unless the file is brought here for breaking that rule.
+    upright = len({v.shape[0] for v in variables if v.path[0] in ("views", "labels")}) == 1
+    return [replace(variable, upright=upright) for variable in variables]
 
 
 def _walk_hdf5(

@@ -18,9 +18,9 @@ _CODING = (
 
 def from_matrix(values: Array, where: str, unknown: str | None) -> tuple[Array, Array]:
     """Labels and labelled rows from one column per class."""
-    labeled = np.ones(len(values), bool)
+    labeled: Array = np.ones(len(values), bool)
     if values.dtype.kind == "f":
-        labeled = ~np.isnan(values).all(axis=1)
+        labeled &= ~np.isnan(values).all(axis=1)
         values = np.where(labeled[:, None], values, 0)
     if unknown is not None:
         if unknown != "none":

@@ -69,7 +69,7 @@ def _flags(file: SourceFile, part: _Part) -> tuple[Array, list[tuple[int, int]]]
 
 def _concept_labels(sources: Sources, concept: str, part: _Part, whole: _Part | None) -> Array:
     file = _label_file(sources, concept, part)
-    whole_file = whole and _label_file(sources, concept, whole)
+    whole_file = None if whole is None else _label_file(sources, concept, whole)
 
     def from_all_labels(images: list[str]) -> Array:
         assert whole is not None and whole_file is not None
@@ -139,7 +139,7 @@ def _feature_blocks(file: SourceFile, part: _Part, where: str) -> Iterator[Array
             try:
                 block = np.loadtxt([line for _, line in chunk], np.float32, comments=None, ndmin=2)
             except ValueError:
-                block = np.empty((0, 0))
+                block = np.empty((0, 0), np.float32)
             if block.shape[1] != width or not np.isfinite(block).all():
                 rows = [line.split() for _, line in chunk]
                 for (number, _), row in zip(chunk, rows, strict=True):

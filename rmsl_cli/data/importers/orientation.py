@@ -72,9 +72,11 @@ def orient_views(
     for name, readings in fitting.items():
         if not readings:
             others = "".join(f" and view {other}" for other in views if fitting[other])
+            off_by_one = abs(sum(sizes_of(views[name])) - sum(sizes)) == len(sizes)
+            header = " If a table's first line is misread, see --header." * off_by_one
             raise InputError(
                 f"view {name} does not fit: {_shapes(views[name])}, but there are "
                 f"{' + '.join(map(str, sizes))} images in {counted}{others}. Give it one row or "
-                "column per image, or choose the views with --views."
+                f"column per image, or choose the views with --views.{header}"
             )
     return {name: _settle(stack, fitting[name], samples) for name, stack in views.items()}

@@ -44,7 +44,7 @@ class Selection:
         labels = [entry for entry in pool if entry.role == "labels"]
         if not labels:
             labels = (
-                pool if self.options.labels else [e for e in pool if _flags_by_name(e.variable)]
+                pool if self.options.labels else [e for e in pool if _looks_like_labels(e.variable)]
             )
         if not labels:
             held = listing([f"{e.name} ({e.variable.problem or _size(e.variable)})" for e in pool])
@@ -162,8 +162,10 @@ def _family(entry: Entry) -> str:
     return path[-1].partition("{")[0] if path and "{" in path[-1] else entry.name
 
 
-def _flags_by_name(variable: Variable) -> bool:
-    """Whether a table holds 0/1 flags beside photo names, as many repackaged datasets do."""
+def _looks_like_labels(variable: Variable) -> bool:
+    """Whether it is words that repeat, or 0/1 flags beside photo names."""
+    if variable.texts is not None and variable.role != "split":
+        return 1 < len(set(variable.texts)) <= len(variable.texts) / 2
     if variable.ids is None or variable.matrix is None:
         return False
     return bool(np.isin(variable.array(), (0, 1)).all())

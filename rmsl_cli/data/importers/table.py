@@ -4,7 +4,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
@@ -133,11 +133,10 @@ class _Table:
         """The header and the rows below it; titles and export details above it are passed over."""
         if self.options.header == "no":
             return None, sample
-        first = sample[0][1]
-        counts = [str(number) for number in range(len(first))]
-        numbered_by_pandas = first == ["", *counts[:-1]] or (len(first) > 2 and first == counts)
-        if (self.options.header == "yes" or numbered_by_pandas) and len(sample) > 1:
-            return first, sample[1:]
+        if len(sample) > 1 and (self.options.header == "yes" or _is_numbered(sample[0][1])):
+            if self.options.header is None and all(map(looks_numeric, sample[0][1])):
+                warn(f"{self.file}: the row 0, 1, 2... is taken for a header; see --header.")
+            return sample[0][1], sample[1:]
         full = Counter(_filled(cells) for _, cells in sample[:-10:-1]).most_common(1)[0][0]
         values = [sum(map(_is_value, cells)) for _, cells in sample]
         whole = (
@@ -213,56 +212,56 @@ class _Table:
             return None
         return values if values.shape[1] == self.width and np.isfinite(values).all() else None
 
+    def _read(
+        self, numeric: list[int], worded: list[int]
+    ) -> tuple[Array, dict[int, list[str]], list[int]]:
+        """Some columns as numbers, others as text, and each row's line."""
+        cells = (row[place] for _, row in self.sample for place in numeric if place < len(row))
+        decimal = self.options.decimal or decimal_mark(cells, str(self.file))
+        where = (
+            str(self.file) if role_of(self.stem) == "labels" else f"{self.file}: view {self.stem}"
+        )
+        texts: dict[int, list[str]] = {place: [] for place in worded}
+        lines: list[int] = []
+        blocks, rows = [], self._rows()
+        while chunk := list(islice(rows, _ROWS_AT_ONCE)):
+            numbers = [[row[place] for place in numeric] for _, row in chunk]
+            at = [line for line, _ in chunk]
+            blocks.append(parse_numbers(numbers, at, where, decimal, len(lines), _HINT))
+            lines += at
+            for place, column in texts.items():
+                column += [row[place] for _, row in chunk]
+        return np.vstack(blocks), texts, lines
+
     def variables(self) -> list[Variable]:
         """The numbers, and each column that is something else."""
-        file, columns, header = self.file, self.columns, self.header
+        columns, header = self.columns, self.header
         numeric = columns.numbers + columns.labels
-        values, lines = self._plain_numbers(), []
-        texts: dict[int | None, list[str]] = {place: [] for place in columns.texts}
-        if columns.ids is not None:
-            texts[columns.ids] = []
-        if values is None:
-            cells = (row[place] for _, row in self.sample for place in numeric if place < len(row))
-            decimal = self.options.decimal or decimal_mark(cells, str(file))
-            blocks, rows, where = [], self._rows(), f"{file}: view {self.stem}"
-            if role_of(self.stem) == "labels":
-                where = str(file)
-            while chunk := list(islice(rows, _ROWS_AT_ONCE)):
-                numbers = [[row[place] for place in numeric] for _, row in chunk]
-                at = [line for line, _ in chunk]
-                blocks.append(parse_numbers(numbers, at, where, decimal, len(lines), _HINT))
-                lines += at
-                for place, column in texts.items():
-                    column += [row[place] for _, row in chunk if place is not None]
-            values = np.vstack(blocks)
+        worded = [*columns.texts, *([] if columns.ids is None else [columns.ids])]
+        plain = self._plain_numbers()
+        values, texts, lines = self._read(numeric, worded) if plain is None else (plain, {}, [])
+        table = Variable(
+            self.file,
+            upright=header is not None or bool(worded),
+            ids=None if columns.ids is None else texts[columns.ids],
+            lines=lines or None,
+        )
 
-        shared = {
-            "upright": header is not None or len(numeric) < self.width - 1 or bool(texts),
-            "ids": texts.get(columns.ids),
-            "lines": lines or None,
-        }
-
-        def numbers_in(path: tuple[str, ...], places: list[int], role: Role | None) -> Variable:
+        def numbers_in(places: list[int]) -> Variable:
             start = numeric.index(places[0])
-            matrix = Matrix(values[:, start : start + len(places)])
             names = None if header is None else [header[place] for place in places]
-            return Variable(file, path, matrix, role=role, columns=names, **shared)  # type: ignore[arg-type]
+            return replace(
+                table, matrix=Matrix(values[:, start : start + len(places)]), columns=names
+            )
 
-        found = [numbers_in((), columns.numbers, None)] if columns.numbers else []
+        found = [numbers_in(columns.numbers)] if columns.numbers else []
         if columns.labels:
-            found.append(numbers_in(("labels",), columns.labels, "labels"))
+            found.append(replace(numbers_in(columns.labels), path=("labels",), role="labels"))
         for place, role in columns.texts.items():
             name = (header[place] if header else "") or f"column {place + 1}"
-            alone = not numeric and len(columns.texts) == 1 and role == "other"
-            found.append(
-                Variable(
-                    file,
-                    () if alone else (name,),
-                    texts=texts[place],
-                    role=None if alone else role,
-                    **shared,
-                )  # type: ignore[arg-type]
-            )
+            column = replace(table, texts=texts[place])
+            is_all = not numeric and len(columns.texts) == 1 and role == "other"
+            found.append(column if is_all else replace(column, path=(name,), role=role))
         return found
 
 
@@ -275,6 +274,13 @@ def _holds_labels(heading: str, cells: list[str]) -> bool:
     # A column y of fractions is a coordinate.
     fractions = any(re.fullmatch(r"[-+]?\d*[.,]\d*[1-9]\d*", cell) for cell in cells)
     return _LABEL_HEADING.fullmatch(heading) is not None and not (heading == "y" and fractions)
+
+
+def _is_numbered(cells: list[str]) -> bool:
+    """Whether a row is the headings 0, 1, 2 and so on, which pandas gives to unnamed columns."""
+    numbers = list(filter(looks_numeric, cells))
+    counts = numbers == [str(number) for number in range(len(numbers))]
+    return counts and len(numbers) >= (3 if cells[0] else 1)
 
 
 def _filled(cells: list[str]) -> int:
