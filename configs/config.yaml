@@ -45,5 +45,7 @@ protocols:
       top_classes: all
       split: random
       tune: {mode: validation, measure: ap_at_4, folds: 5, max_folds: 1}
+    # The paper's vote, which the other metrics use too.
+    params: {rkml: {vote: plain}, rlml: {vote: plain}, rkmlh: {vote: plain}}
 
 exhibits: {}          # the tables and figures to make; experiment= fills this

@@ -6,7 +6,7 @@ exhibits:
     protocol: rkml
     dataset_in: file
     with: {views: all, split: dataset, seeds: 1, tune: {measure: tag_f1}}
-    rows: {methods: [rkml, euclid, tagprop_d, tagprop_sigma, 2pknn]}
+    rows: {methods: [rkml, euclid, tagprop_d, tagprop_sigma, 2pknn, balanced_ridge]}
     columns:
       variants:
         - {label: Precision, measure: tag_precision}

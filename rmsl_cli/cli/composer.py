@@ -97,7 +97,7 @@ class Composer:
         if beside:
             return unknown_name("key", key, [f"{parent}.{child}" for child in sorted(beside)])
         top = {k.split(".")[0] for k in keys} | {k for k in keys if k.startswith("method.")}
-        valid = sorted(k for k in top | {"experiment"} if k.count(".") < 2)
+        valid = sorted(k for k in top - {"hydra"} | {"experiment"} if k.count(".") < 2)
         return unknown_name("key", key, valid)
 
     def _load_group(self, group: str, name: str, data_dir: str) -> dict[str, Any]:
@@ -149,12 +149,15 @@ class Composer:
         overrides = [self._checked(override) for override in overrides]
         composed = self.compose(self._config_name, overrides)
         config, choices = self._resolved(composed), composed.hydra.runtime.choices
-        for group in ("method", "dataset", "tune"):
+        for group in ("method", "dataset", "tune", "params"):
             if not isinstance(config.get(group), dict):
                 raise InputError(
                     f"{self._config_name}.yaml has no '{group}' section, or cannot switch it. "
                     "A config of your own starts with 'defaults: [config, _self_]'."
                 )
+        for name in [name for name in config["params"] if re.match(r"_\d", name)]:
+            given = config["params"].pop(name)
+            config["params"][name[1:]] = config["params"].get(name[1:], {}) | given
         config["method"]["name"] = choices.get("method") or config["method"].get("name")
         catalog = Catalog(
             methods=list(self.options["method"]),

@@ -35,7 +35,8 @@ def _normalised(argument: str, multirun: bool) -> str:
     if not equals and not key.startswith("~"):
         raise InputError(f"'{argument}' is not a setting; write key=value, as in dataset=digits.")
     if key.startswith("params."):
-        return f"++{argument}"
+        # Hydra's keys cannot start with a digit, as 2pknn does; the composer drops the mark.
+        return "++" + re.sub(r"^params\.(?=\d)", "params._", argument)
     if key == "datasets" and value[:1] == "[" and not re.search("['\"$]", value):
         return f"datasets=[{','.join(_quoted(name.strip()) for name in value[1:-1].split(','))}]"
     literal = value[:1] not in ("'", '"', "[") and "${" not in value and value != "null"

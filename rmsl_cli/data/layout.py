@@ -192,6 +192,9 @@ def read_labels(file: h5py.File) -> tuple[Array, Array]:
     labeled = np.ones(len(values), bool) if flags is None else flags.astype(bool)
     # What an unlabelled row holds, be it NaN or a withheld answer, must reach nobody.
     values[~labeled] = 0
+    if values.dtype in (np.int8, np.uint8) and values.min() >= 0 and values.max() <= 1:
+        # No copy: at a million images these labels are a gigabyte.
+        return values.view(bool), labeled
     fix = f"Store 1 (has the class) or 0. {_convert_hint(path)}"
     return decode_labels(values, labeled, f"{path}: /labels", fix)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
+from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.errors import InputError
 
@@ -47,7 +47,9 @@ def make_split(dataset: Dataset, protocol: Protocol) -> Split:
     notes: list[str] = []
     pool, test = _partition(dataset, protocol, notes)
     known = pool[dataset.labeled[pool]]
-    columns = _kept_classes(dataset.labels[known].sum(axis=0), protocol.top_classes)
+    blocks = row_blocks(len(known), len(dataset.classes))
+    frequency = np.sum([dataset.labels[known[block]].sum(axis=0) for block in blocks], axis=0)
+    columns = _kept_classes(frequency, protocol.top_classes)
     classes = [dataset.classes[j] for j in columns]
     labels = dataset.labels if len(columns) == len(dataset.classes) else dataset.labels[:, columns]
 
@@ -61,8 +63,13 @@ def make_split(dataset: Dataset, protocol: Protocol) -> Split:
     given = add_label_noise(labels[train[is_labelled]], protocol)
     if not given.any():
         raise InputError(f"{dataset.source}: no labelled training image has any class.")
-    train_labels = np.zeros((len(train), len(classes)), dtype=np.int8)
-    train_labels[is_labelled] = 2 * given.astype(np.int8) - 1
+    # In place: a million images by a thousand tags is a gigabyte a copy.
+    train_labels = given.view(np.int8)
+    train_labels *= 2
+    train_labels -= 1
+    if not is_labelled.all():
+        signed, train_labels = train_labels, np.zeros((len(train), len(classes)), dtype=np.int8)
+        train_labels[is_labelled] = signed
     if protocol.scored_on == "train":
         test = train[is_labelled]
     split = Split(train, train_labels, test, labels[test], classes, notes)

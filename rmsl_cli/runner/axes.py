@@ -27,6 +27,7 @@ class Variant:
 
     settings: Settings
     views: tuple[str, ...]
+    protocol_params: Mapping[str, Mapping[str, Any]]
     method: str
     measure: str
     params: dict[str, Any] = field(default_factory=dict)
@@ -47,7 +48,7 @@ def view_pairs(views: tuple[str, ...]) -> list[tuple[str, ...]]:
 
 def changed(variant: Variant, changes: Mapping[str, Any]) -> Variant:
     """A variant with the changes that an experiment's config spells out."""
-    direct = [part.name for part in fields(Variant)[2:]]
+    direct = [part.name for part in fields(Variant)[3:]]
     check_keys(changes, [*direct, "label", "with", "pair"], "a variant")
     own = {key: changes[key] for key in direct if key in changes}
     own["params"] = variant.params | changes.get("params", {})

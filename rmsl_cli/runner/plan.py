@@ -107,7 +107,8 @@ def _sheets(
         slots = []
         for dataset in group:
             views = dataset.select_views(open_source(dataset.source), settings["views"])
-            start = Variant(settings, views, request.main_method, settings["measure"])
+            params = protocol.get("params", {})
+            start = Variant(settings, views, params, request.main_method, settings["measure"])
             for labels, variant in _places(spec, changed(start, spec.get("base", {})), request):
                 if where != "file":
                     labels[where] = _joined(dataset.source.name, labels[where])

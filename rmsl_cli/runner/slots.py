@@ -56,7 +56,7 @@ def _stages(variant: Variant, request: Request, fixed: set[str]) -> list[Stage]:
 def make_slot(
     place: tuple[str, Label, Label], variant: Variant, dataset: DatasetConfig, request: Request
 ) -> Slot:
-    """Parameters come from the method, then the dataset, then the user, then the exhibit."""
+    """Parameters come from the method, the protocol, the dataset, the user and the exhibit."""
     method, settings = request.method(variant.method), variant.settings
     fixed = request.pinned_params(method.name) | set(variant.params)
     if len(variant.views) == 1:
@@ -66,7 +66,8 @@ def make_slot(
     if "scaling" in request.pinned:
         scaling = settings["scaling"]
     of_dataset = method.check(of_dataset, f"dataset.params.{method.name}")
-    params = method.params | {key: v for key, v in of_dataset.items() if key not in fixed}
+    suggested = method.check(variant.protocol_params.get(method.name, {})) | of_dataset
+    params = method.params | {key: v for key, v in suggested.items() if key not in fixed}
     params |= method.check(variant.params)
     if "fusion" in params and len(variant.views) == 1:
         params["fusion"] = "early"

@@ -90,6 +90,11 @@ def test_awkward_paths_need_no_quotes(run, write_dataset, path):
     assert Path("résultats (1)/results.csv").is_file()
 
 
+def test_any_method_takes_parameters_by_name(run, toy):
+    done = run(toy, "methods=[2pknn,fme]", "params.2pknn.k=2", "params.fme.k=7", "seeds=1")
+    assert done.column("k") == ["2", "7"]
+
+
 def test_sweep_ends_in_one_table(run, toy):
     done = run("-m", toy, "method.mu=1,100", "method.lambda=1,1e4", "seeds=2", "out=sweep")
     pairs = [(float(row["mu"]), float(row["lambda"])) for row in done.rows()]

@@ -63,6 +63,11 @@ def test_your_settings_win_over_an_experiments(toy):
     )
     (slot, *_) = planned("experiment=rkml-table1", toy, "split=dataset", "tune=none")["rkml-table1"]
     assert (slot.tune, slot.cells[0].protocol.split) == ("none", "dataset")
+    assert dict(slot.cells[0].params)["vote"] == "plain"
+    (slot, *_) = planned("experiment=rkml-table1", toy, "++params.rkml.vote=weighted")[
+        "rkml-table1"
+    ]
+    assert dict(slot.cells[0].params)["vote"] == "weighted"
 
 
 def test_the_rmsl_paper_runs_shrunk(run, toy):
