@@ -11,7 +11,7 @@ from rmsl_cli.methods.rmsl.choice import choose_solver
 from rmsl_cli.methods.rmsl.estimator import SingleViewRMSL
 from rmsl_cli.methods.view import View
 from rmsl_cli.metrics import mean_average_precision
-from tests.rmsl.problems import clustered
+from tests.rmsl.problems import clustered, objective_of
 
 SOLVERS = ["primal", "dual", "paper"]
 quiet = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -72,7 +72,7 @@ def test_a_far_cluster_without_labels_is_counted(solver):
 
 
 @quiet
-@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("solver", ["auto", "primal", "paper"])
 @pytest.mark.parametrize("fault", ["times 1e6", "outlier", "repeated columns", "constant"])
 def test_badly_scaled_features_give_finite_scores(solver, fault):
     views, Y, _ = clustered(20, (100, 4))
@@ -124,10 +124,23 @@ def test_bad_settings_are_refused(settings, message):
         RMSL(**settings).fit(views, Y)
 
 
+@pytest.mark.parametrize(("width", "copied"), [(4, []), (60, [1, 20])])
+def test_features_that_dwarf_gamma_go_to_the_primal_solver(width, copied):
+    views, Y, _ = clustered(30, (50, width))
+    views[1][copied] = views[1][0]
+    views[1] *= 1e6
+    model = RMSL(gamma=1e-4, k=4).fit(views, Y)
+    assert model.solver_ == "primal"
+    assert objective_of(model, views, Y) == pytest.approx(model.objective_[-1], rel=1e-6)
+    with pytest.raises(NotApplicable, match=r"gamma=0\.0001 is too small .* solver=primal"):
+        model.set_params(solver="dual").fit(views, Y)
+
+
 def test_auto_chooses_by_size_and_memory(monkeypatch):
     def choose(n, widths, gigabytes):
         monkeypatch.setattr(memory, "usable_memory", lambda: gigabytes * 1e9)
-        return choose_solver("auto", (n, 81), 2, widths)
+        views = [View.of(np.broadcast_to(0.0, (n, d))) for d in widths]
+        return choose_solver("auto", (n, 81), 2, views, gamma=1.0)
 
     assert choose(2000, [4096, 4096], 16) == "dual"
     assert choose(2000, [64, 72], 16) == "primal"

@@ -88,8 +88,9 @@ class RMSL(Annotator):
         These are each view's W; or, given an n x n kernel matrix per view, the n x c matrices A
         whose scores are K A + intercept. `targets` is zero on unlabelled rows.
         """
-        widths = [] if kernels else [view.shape[1] for view in views]
-        form = self.solver_ = choose_solver(self.solver, targets.shape, len(views), widths)
+        linear = [] if kernels else views
+        form = choose_solver(self.solver, targets.shape, len(views), linear, self.gamma)
+        self.solver_ = form
         laplacians = self._laplacians(views)
         warn_unreached(laplacians, labeled)
         Y = np.asarray(targets, dtype=np.float64)
@@ -97,7 +98,8 @@ class RMSL(Annotator):
             laplacians, Y, labeled, self.mu, self.gamma, self.lam, self.p, self.q, self.eps
         )
         if form == "primal":
-            space = PrimalSpace(views, problem.ridge, feature_type(len(Y), widths))
+            dtype = feature_type(len(Y), [view.shape[1] for view in views])
+            space = PrimalSpace(views, problem.ridge, dtype)
             return self._keep(JointSolver(problem, space).solve(self.max_iter, self.tol))
         grams = kernels or [view.gram() for view in views]
         if form == "paper":

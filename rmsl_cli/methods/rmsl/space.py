@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import get_lapack_funcs
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.errors import NotApplicable
 from rmsl_cli.methods.rmsl.coupling import Coupling
 
 # A factorisation is kept until a weight in it is off by this factor.
@@ -46,4 +47,4 @@ def cholesky(matrix: Array, added: Array | float) -> Array:
         if not failed:
             return factor
         raised *= 16
-    raise np.linalg.LinAlgError("RMSL's system is not positive definite; scale the features")
+    raise NotApplicable("its equations outran double precision; scale the views or raise gamma")
