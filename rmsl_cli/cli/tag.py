@@ -97,8 +97,8 @@ def _run(args: argparse.Namespace) -> int:
         write_text(doubts, result.doubts_csv())
         wrong = [doubt for doubt in result.doubts if doubt.kind == "wrong"]
         lines.append(
-            f"{len(wrong):,} of your tags look wrong, and {len(result.doubts) - len(wrong):,} "
-            f"look missing: {doubts}"
+            f"Worth a second look: {len(wrong):,} of your tags, and "
+            f"{len(result.doubts) - len(wrong):,} that may be missing: {doubts}"
         )
         lines += [
             f"  {result.tagged.photos[doubt.photo].name}: {result.classes[doubt.tag]}?"

@@ -93,7 +93,7 @@ def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
 def read_arrays(path: Path) -> dict[str, Array]:
     """The arrays of a NumPy archive. One that is damaged, or holds a pickle, is a ValueError."""
     try:
-        with np.lib.npyio.NpzFile(path, allow_pickle=False) as stored:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
             return dict(stored)
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise ValueError(error) from error

@@ -9,8 +9,9 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.evaluation.metrics import average_precisions, top_tags
 from rmsl_cli.tagging.model import Calibration, fit_scorer, score
 
-# With fewer examples, a low score says that the tag is hard to learn and not that it is wrong.
-FEWEST_TO_DOUBT = 4
+# A low score counts against a given tag only if that tag is learnt: it has this many examples,
+# and most of them score above this.
+FEWEST_TO_DOUBT, LEARNT_SCORE = 4, 0.15
 LIKELY_MISSING = 0.9
 
 
@@ -74,14 +75,16 @@ class Review:
         labels, probabilities = self.labels, self.calibration(self.held_out)
         # Scoring well under the tag's share of all photos is evidence against it.
         floor = np.maximum(labels.mean(axis=0) / 2, 0.02)
-        wrong = labels & (self.held_out < floor) & (labels.sum(axis=0) >= FEWEST_TO_DOUBT)
+        learnt = [
+            given.sum() >= FEWEST_TO_DOUBT and np.median(scores[given]) > LEARNT_SCORE
+            for given, scores in zip(labels.T, self.held_out.T, strict=True)
+        ]
+        wrong = labels & (self.held_out < floor) & np.array(learnt)
         missing = ~labels & (probabilities > LIKELY_MISSING)
         doubts = []
-        for kind, mask, clearest in (
-            ("wrong", wrong, self.held_out - labels.mean(axis=0)),
-            ("missing", missing, -self.held_out),
-        ):
-            for photo, tag in np.argwhere(mask)[np.argsort(clearest[mask], kind="stable")]:
+        for kind, mask, direction in (("wrong", wrong, 1), ("missing", missing, -1)):
+            clearest_first = np.argsort(direction * self.held_out[mask], kind="stable")
+            for photo, tag in np.argwhere(mask)[clearest_first]:
                 doubts.append(Doubt(photo, tag, kind, probabilities[photo, tag]))
         return doubts
 

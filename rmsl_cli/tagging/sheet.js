@@ -1,28 +1,36 @@
 const byId = (id) => document.getElementById(id);
 const pageSize = Number(document.querySelector("main").dataset.page);
 const sections = [...document.querySelectorAll("section")];
-const cards = new Map(sections.map((section) => [section, [...section.children].map(read)]));
+const cards = new Map(sections.map((section) => [
+  section,
+  [section, section.lastChild.content].flatMap((part) => [...part.querySelectorAll("figure")]).map(read),
+]));
 let current = sections[0];
 let matches = [];
 let start = 0;
 
 function read(figure) {
-  // A tag shown without a percentage was given by hand.
+  // A tag shown without a percentage was given by the user.
   const tags = new Map([...figure.querySelectorAll("li")].map((item) => [
     item.firstChild.textContent,
     item.children.length > 1 ? parseInt(item.lastChild.textContent) : 100,
   ]));
-  return { figure, tags, name: figure.lastChild.textContent.toLowerCase() };
+  return { figure, tags, name: figure.lastChild.textContent.toLowerCase(), lot: Math.random() };
 }
 
 function filter() {
   const tag = byId("tag").value;
   const text = byId("search").value.trim().toLowerCase();
-  const direction = Number(byId("order").value);
   const sureness = (card) => (tag ? card.tags.get(tag) : Math.max(0, ...card.tags.values()));
+  const key = {
+    listed: () => 0,
+    shuffled: (card) => card.lot,
+    surest: (card) => -sureness(card),
+    unsure: sureness,
+  }[byId("order").value];
   matches = cards.get(current)
     .filter((card) => (!tag || card.tags.has(tag)) && card.name.includes(text))
-    .sort((a, b) => direction * (sureness(a) - sureness(b)));
+    .sort((a, b) => key(a) - key(b));
   show(0);
 }
 
@@ -30,7 +38,6 @@ function filter() {
 function show(first) {
   start = first;
   const page = matches.slice(start, start + pageSize).map((card) => card.figure);
-  page.forEach((figure) => { figure.hidden = false; });
   current.replaceChildren(...page);
   sections.forEach((section, place) => {
     section.hidden = section !== current;
@@ -44,7 +51,7 @@ function show(first) {
 
 function choose(tag) {
   byId("tag").value = tag;
-  byId("order").value = tag ? "-1" : "0";
+  byId("order").value = tag ? "surest" : "listed";
   filter();
 }
 

@@ -42,15 +42,17 @@ def write_sheet(path: Path, title: str, result: Result) -> None:
         tag_table=_tag_table(result),
         options="".join(f"<option>{html(tag)}</option>" for tag in result.classes),
         page_photos=PAGE_PHOTOS,
-        sections="\n".join(
-            f'<section aria-label="{name}">\n{cards}</section>'
-            for name, lines in sections.items()
-            if (cards := "".join(lines))
-        ),
+        sections="".join(_section(name, list(cards)) for name, cards in sections.items()),
         style=(assets / "sheet.css").read_text("utf-8"),
         script=(assets / "sheet.js").read_text("utf-8"),
     )
     write_text(path, page)
+
+
+def _section(name: str, cards: list[str]) -> str:
+    # A browser neither lays out nor loads what is in a template, however much that is.
+    first, rest = "".join(cards[:PAGE_PHOTOS]), "".join(cards[PAGE_PHOTOS:])
+    return first and f'<section aria-label="{name}">{first}<template>{rest}</template></section>\n'
 
 
 def _suggested_chips(result: Result, row: int) -> list[Chip]:
@@ -75,18 +77,18 @@ def _given_chips(result: Result) -> dict[int, list[Chip]]:
 def _cards(
     folder: Path, photos: Collection, tags: Iterable[tuple[int, list[Chip]]]
 ) -> Iterator[str]:
-    for place, (row, chips) in enumerate(tags):
+    thumbnails = _link(folder, folder.parent)
+    for row, chips in tags:
         photo = photos.photos[row]
-        small = _link(folder / thumbnail_name(photos.digests[row]), folder.parent)
+        small = f"{thumbnails}/{thumbnail_name(photos.digests[row])}"
         whole = _link(photo.location, folder.parent) if isinstance(photo.location, Path) else small
         items = "".join(
             f'<li class="{style}"><b>{html(tag)}</b>'
             + ("</li>" if probability is None else f" <i>{probability:.0%}</i></li>")
             for tag, style, probability in chips
         )
-        # Hidden cards load no picture, so the page opens at once however many there are.
         yield (
-            f'<figure{" hidden" if place >= PAGE_PHOTOS else ""}><a href="{whole}">'
+            f'<figure><a href="{whole}">'
             f'<img loading="lazy" src="{small}" alt="{html(photo.name)}"></a>'
             f"<ul>{items}</ul><figcaption>{html(photo.name)}</figcaption></figure>\n"
         )
