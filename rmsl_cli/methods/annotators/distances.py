@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import psutil
 
 from rmsl_cli.arrays import BLOCK_BYTES, Array, row_blocks
-from rmsl_cli.errors import InputError, NotApplicable
+from rmsl_cli.errors import InputError
 from rmsl_cli.methods.kernels import chi2_distances, l1_distances, spread_rows
+from rmsl_cli.methods.memory import require_memory
 from rmsl_cli.methods.view import View, concatenate
 from rmsl_cli.methods.vote import Neighbours, join, most_similar, shared_search
 from rmsl_cli.rules import Choice
@@ -54,11 +54,8 @@ class BaseDistances:
                 "name one for all views, or one for each."
             )
         n, d = concatenate(training).shape
-        if 8 * n * d > psutil.virtual_memory().total / 3:
-            raise NotApplicable(
-                f"it holds all {n:,} labelled images in memory, {8 * n * d / 1e9:,.0f} GB, which "
-                "is over a third of this machine's; lower n_train"
-            )
+        # The features, and a working copy for the distances.
+        require_memory(2 * 8 * n * d, f"holding all {n:,} labelled images", "lower n_train")
         samples = [view.subset(spread_rows(n, _SCALE_SAMPLE)) for view in training]
         kinds = tuple(map(_kind, samples, names * (len(training) // len(names))))
         return cls(training, kinds, tuple(map(_scale, samples, kinds)))

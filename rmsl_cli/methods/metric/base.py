@@ -9,12 +9,11 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, dataclass_transform
 
 import numpy as np
-import psutil
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.errors import NotApplicable
 from rmsl_cli.methods.base import Annotator, labeled_rows
 from rmsl_cli.methods.constraints import CONSTRAINTS, Links, image_groups, image_links
+from rmsl_cli.methods.memory import require_memory
 from rmsl_cli.methods.metric.axes import SHARED_AXES, Axes, principal_axes, sample_of
 from rmsl_cli.methods.view import View, fingerprint
 from rmsl_cli.methods.vote import Neighbours, nearest, shared_search, tag_matrix, vote
@@ -92,13 +91,11 @@ class EmbeddingLearner(NeighbourVote):
         return 2 * (learned_from * d + square + n * self.n_components) + d * SHARED_AXES
 
     def _learn(self, train: View, Y: Array) -> dict[str, Any]:
-        needed, present = 8 * self._numbers_needed(*train.shape), psutil.virtual_memory().total
-        if needed > present / 2:
-            raise NotApplicable(
-                f"{len(train):,} images of {train.shape[1]:,} features need about "
-                f"{needed / 1e9:.0f} GB, over half of this machine's {present / 1e9:.0f} GB; "
-                "lower n_train, method.max_images or method.n_components"
-            )
+        require_memory(
+            8 * self._numbers_needed(*train.shape),
+            f"a fit to {len(train):,} images of {train.shape[1]:,} features",
+            "lower n_train, method.max_images or method.n_components",
+        )
         rows = sample_of(len(train), self.max_images, self.random_state)
         sample = train.subset(rows)
         axes = self._axes(sample)
