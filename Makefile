@@ -20,7 +20,7 @@ $(EXPERIMENTS): $(VENV)/.core
 
 install: $(VENV)/.core
 
-photos: $(VENV)/.with-photos
+photos: $(VENV)/.with-networks
 
 test: $(VENV)/.with-test
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
