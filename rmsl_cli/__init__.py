@@ -1,5 +1,6 @@
 """Image annotation with few labels: RMSL, RKML and their baselines."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,10 @@ if TYPE_CHECKING:
     from rmsl_cli.methods.rmsl.estimator import RMSL
 
 __all__ = ["RKML", "RMSL", "Annotator", "metrics"]
+
+# NumPy and SciPy each bring an OpenBLAS, and by default the idle one's threads spin on the cores
+# that the other needs. This shortens the spin, in those that are not loaded yet.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
 
 _HOMES = {
     "Annotator": "rmsl_cli.methods.base",
