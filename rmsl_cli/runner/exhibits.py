@@ -56,11 +56,8 @@ def _convergence(name: str, entries: Sequence[Entry]) -> Iterator[Exhibit]:
         for record in entry.records:
             if record.method.startswith("rmsl") and record.objective:
                 panel = f"{record.dataset}, {record.method}, {'+'.join(record.views)}"
-                parts = [str(entry.row), f"seed {record.seed}"]
-                if len({other.column for other in entries if other.row == entry.row}) > 1:
-                    parts[1:1] = (
-                        [] if entry.column == "+".join(record.views) else [str(entry.column)]
-                    )
+                column = [] if entry.column == "+".join(record.views) else [str(entry.column)]
+                parts = [str(entry.row), *column, f"seed {record.seed}"]
                 groups.setdefault(panel, []).append((", ".join(parts), record))
     panels: list[list[Entry]] = []
     for panel, curves in groups.items():

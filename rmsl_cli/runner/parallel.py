@@ -1,11 +1,12 @@
 """Sharing cells among worker processes on one machine."""
 
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Future, wait
 from itertools import groupby
 
 from joblib import cpu_count
-from joblib.externals.loky import get_reusable_executor
+from joblib.externals.loky import get_reusable_executor, process_executor
 
 from rmsl_cli.runner.store import Store
 from rmsl_cli.runner.worker import Job, Outcome, run_jobs
@@ -18,6 +19,11 @@ _THREAD_VARIABLES = (
     "VECLIB_MAXIMUM_THREADS",
 )
 _TASKS_PER_WORKER = 4
+
+
+def _keep_caches() -> None:
+    """Loky takes a worker's growing cache for a leak, and would restart it after every task."""
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
 
 
 def _halves(task: list[Job]) -> list[list[Job]]:
@@ -63,7 +69,10 @@ class ProcessPool:
     ) -> dict[str, Outcome]:
         threads = str(max(1, cpu_count() // self.workers))
         pool = get_reusable_executor(
-            self.workers, timeout=60, env=dict.fromkeys(_THREAD_VARIABLES, threads)
+            self.workers,
+            timeout=60,
+            initializer=_keep_caches,
+            env=dict.fromkeys(_THREAD_VARIABLES, threads),
         )
         outcomes: dict[str, Outcome] = {}
         try:
