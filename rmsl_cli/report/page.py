@@ -61,7 +61,10 @@ def _overview(records: Sequence[Record]) -> str:
     counts = ", ".join(f"{count} {status}" for status, count in statuses.items()) or "none"
     datasets = ", ".join(distinct(record.dataset for record in records)) or "none"
     lines = [(f"Datasets: {datasets}. Cells: {counts}.", "failed" in statuses)]
-    lines += [(note, note == TUNED_ON_TEST) for note in caveats(records)]
+    only_some = any(record.tune != "test" for record in records)
+    where = " This holds for the tables and figures that say so." if only_some else ""
+    for note in caveats(records):
+        lines.append((note + where, True) if note == TUNED_ON_TEST else (note, False))
     return "\n".join(
         ('<p class="alert">' if alert else "<p>") + f"{html(text)}</p>" for text, alert in lines
     )
