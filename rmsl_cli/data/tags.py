@@ -129,7 +129,8 @@ def parse_split(cells: Sequence[str], lines: Sequence[int], source: str) -> Arra
     """0 (train) or 1 (test) for each word of a split column; None if the column is empty."""
     if not any(cells):
         return None
-    words = [unicodedata.normalize("NFKC", cell).lower().removesuffix(".0") for cell in cells]
+    folded = (unicodedata.normalize("NFKC", cell).lower() for cell in cells)
+    words = [word.removesuffix(".0").removesuffix(".") for word in folded]
     for word, cell, line in zip(words, cells, lines, strict=True):
         if word not in _SPLITS and word not in _VALIDATION:
             raise InputError(f"{source}, line {line}: the split is '{cell}'. Write train or test.")
@@ -140,14 +141,18 @@ def parse_split(cells: Sequence[str], lines: Sequence[int], source: str) -> Arra
 
 
 def encode_tags(tag_lists: Sequence[Sequence[str]], source: str) -> tuple[list[str], Array]:
-    """The sorted vocabulary and a 0/1 matrix; spellings that differ only in case are one tag."""
+    """The sorted vocabulary and a 0/1 matrix; case and a final full stop make no new tag."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for tag, count in Counter(tag for tags in tag_lists for tag in tags).items():
-        spellings[unicodedata.normalize("NFKC", tag).casefold()][tag] = count
+        folded = unicodedata.normalize("NFKC", tag).casefold()
+        spellings[folded.removesuffix(".") or folded][tag] = count
     if not spellings:
         raise InputError(f"{source} holds no tags. Write some beside each photo's name.")
     if merged := ["/".join(forms) for forms in spellings.values() if len(forms) > 1]:
-        message = f"{source}: tags that differ only in letter case are merged: {listing(merged)}."
+        message = (
+            f"{source}: tags that differ only in letter case or a final full stop are merged: "
+            f"{listing(merged)}."
+        )
         warnings.warn(message, DataWarning, stacklevel=2)
     keys = sorted(spellings, key=lambda key: (natural_key(key), key))
     column = {form: place for place, key in enumerate(keys) for form in spellings[key]}

@@ -118,13 +118,26 @@ def test_text_tables(imported, write, table):
     assert result.views["hue"].tolist() == X.tolist() and result.ids is None
 
 
+@pytest.mark.parametrize("column", [0, 1])
 @pytest.mark.parametrize("row", [0, 2])
-@pytest.mark.parametrize("value", ["NaN", "inf", "", "?", "#DIV/0!"])
-def test_a_missing_value_is_located(refused, write, value, row):
+@pytest.mark.parametrize("value", ["NaN", "inf", "", "?", "#DIV/0!", "#N/A", "####"])
+def test_a_missing_value_is_located(refused, write, value, row, column):
     cells = X.astype(object)
-    cells[row, 1] = value
+    cells[row, column] = value
     message = refused("arrays", write("hue.csv", lines(cells)), write("y.txt", lines(IDS)))
-    assert f"view hue, row {row + 1}, column 2" in message
+    assert f"view hue, row {row + 1}, column {column + 1}" in message
+
+
+def test_a_name_that_starts_with_a_hash_is_no_comment(imported, write):
+    table = "id,f,label\n#1,1.5,cat\n# a note, 2 words\n#2,2.5,dog\nc,3.5,cat\n"
+    result = imported("arrays", write("t.csv", table))
+    assert result.ids == ["#1", "#2", "c"] and only_view(result) == [[1.5], [2.5], [3.5]]
+
+
+def test_a_final_full_stop_makes_no_new_class_or_split(imported, write):
+    table = "f,split,label\n1.5,train.,cat.\n2.5,test,dog\n3.5,train,cat\n"
+    result = imported("arrays", write("t.csv", table))
+    assert result.classes == ["cat", "dog"] and result.split.tolist() == [0, 1, 0]
 
 
 def test_a_gap_in_the_first_row_is_not_taken_for_a_title(refused, write):

@@ -9,6 +9,7 @@ from rmsl_cli.runner.plan import plan
 ROOT = Path(__file__).parents[2]
 EXPERIMENTS = sorted(file.stem for file in (BUILT_IN / "experiment").glob("*.yaml"))
 PAPER_VIEWS = ("FC7", "LLC", "FC6", "FK")
+pytestmark = pytest.mark.filterwarnings("ignore:.* is left out")
 
 
 def planned(*overrides, folders=()):

@@ -23,7 +23,10 @@ from rmsl_cli.errors import InputError
 
 _SAMPLE_ROWS = 100
 _ROWS_AT_ONCE = 500
-_COMMENT = re.compile(r"^[ \t]*(%|#(?![,;\t])).*$", re.MULTILINE)
+# What may follow # in a row of the table: the rest of an index heading, of a spreadsheet's error
+# such as #DIV/0!, or of a name that has numbers beside it.
+_CELL_REST = r"[,;\t]|(N/A|[A-Z/0]+[!?])([,;\s]|$)|[^\s,;]+[,;\t][-+.\d]"
+_COMMENT = re.compile(rf"^[ \t]*(%|#(?!{_CELL_REST})).*$", re.MULTILINE)
 _INDEX_HEADING = re.compile(r"|#|index|idx|unnamed: \d+")
 _LABEL_HEADING = re.compile(r"label|class|target|category|gt|y")
 _HINT = " If the line is split in the wrong places, see --separator, --decimal and --header."
@@ -206,6 +209,7 @@ class _Table:
                 io.StringIO(self.text),
                 delimiter=self.separator.strip(" ") or None,
                 skiprows=self.sample[0][0] - 1,
+                comments=None,
                 ndmin=2,
             )
         except ValueError:
