@@ -25,11 +25,28 @@ def smallest_per_row(values: Array, k: int) -> Array:
     return columns[order[first[:, None] + np.arange(k)]]
 
 
+def check_k(k: int, n: int) -> None:
+    """Refuse more neighbours than there are other images."""
+    if k >= n:
+        raise InputError(f"k={k} neighbours need more than {n} training images; lower k.")
+
+
+def directed_graph(neighbours: Array) -> sparse.csr_array:
+    """1 from each image to each of its neighbours, which are given as n x k numbers."""
+    n, k = neighbours.shape
+    edges = (np.repeat(np.arange(n), k), neighbours.ravel())
+    return sparse.csr_array((np.ones(n * k), edges), shape=(n, n))
+
+
+def laplacian_of(S: sparse.csr_array) -> sparse.csr_array:
+    """L = D - S."""
+    return (sparse.diags_array(S.sum(axis=1)) - S).tocsr()
+
+
 def nearest(view: View, k: int) -> Array:
     """The numbers of each image's k nearest others, n x k; approximate in a very large view."""
     n = len(view)
-    if k >= n:
-        raise InputError(f"k={k} neighbours need more than {n} training images; lower k.")
+    check_k(k, n)
 
     def find() -> Array:
         if n > MAX_GRAM_ROWS:
@@ -45,18 +62,15 @@ def adjacency(view: View, k: int) -> sparse.csr_array:
     """S of Eq. 1: 1 where either image is among the other's k nearest."""
 
     def build() -> sparse.csr_array:
-        n, neighbours = len(view), nearest(view, k).ravel()
-        edges = (np.repeat(np.arange(n), k), neighbours)
-        directed = sparse.csr_array((np.ones(n * k), edges), shape=(n, n))
+        directed = directed_graph(nearest(view, k))
         return directed.maximum(directed.T).tocsr()
 
     return view.memo(("adjacency", k), build)
 
 
 def laplacian(view: View, k: int) -> sparse.csr_array:
-    """L = D - S."""
-    S = adjacency(view, k)
-    return (sparse.diags_array(S.sum(axis=1)) - S).tocsr()
+    """The Laplacian of Eq. 1's graph."""
+    return laplacian_of(adjacency(view, k))
 
 
 def warn_unreached(graphs: Sequence[sparse.csr_array], labeled: Array) -> None:

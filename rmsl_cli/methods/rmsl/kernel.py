@@ -6,9 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.errors import InputError
 from rmsl_cli.methods.base import labeled_rows
-from rmsl_cli.methods.graph import smallest_per_row
+from rmsl_cli.methods.graph import check_k, directed_graph, laplacian_of, smallest_per_row
 from rmsl_cli.methods.kernels import KERNELS, Kernel, mean_kernel
 from rmsl_cli.methods.linear import require_square_matrices
 from rmsl_cli.methods.rmsl.estimator import RMSL
@@ -70,14 +69,12 @@ class KernelRMSL(RMSL):
     def _laplacians(self, views: list[View]) -> list[sparse.csr_array]:
         """The weighted graph of the one view that `_fit` hands on: the kernel matrix."""
         K, k = views[0].matrix(), int(self.k)
-        if k >= (n := len(K)):
-            raise InputError(f"k={k} neighbours need more than {n} training images; lower k.")
+        check_k(k, len(K))
         # Distances in the kernel's space, less a term that is the same along each row.
         distances = K.diagonal() / 2 - K
         np.fill_diagonal(distances, np.inf)
-        edges = (np.repeat(np.arange(n), k), smallest_per_row(distances, k).ravel())
-        chose = sparse.csr_array((np.ones(n * k), edges), shape=(n, n))
+        chose = directed_graph(smallest_per_row(distances, k))
         mutual, either = chose.minimum(chose.T), chose.maximum(chose.T)
         S = mutual + ONE_SIDED_WEIGHT * (either - mutual)
-        S *= self.graph_weight * n / S.sum()
-        return [(sparse.diags_array(S.sum(axis=1)) - S).tocsr()]
+        S *= self.graph_weight * len(K) / S.sum()
+        return [laplacian_of(S)]
