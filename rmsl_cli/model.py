@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from rmsl_cli.archives import read_arrays, write_arrays
 from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.errors import InputError
-from rmsl_cli.features.cache import read_arrays, write_arrays
 from rmsl_cli.methods.base import Annotator, best_classes, check_views
 from rmsl_cli.methods.state import from_state, to_state
 from rmsl_cli.numerics.scaling import Scaler

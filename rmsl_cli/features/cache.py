@@ -5,18 +5,14 @@ import json
 import os
 import sqlite3
 import warnings
-import zipfile
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
+from rmsl_cli.archives import read_arrays, write_arrays
 from rmsl_cli.arrays import Array
 from rmsl_cli.errors import DataWarning, InputError
-from rmsl_cli.files import atomic_path
 
 # Part of every key. Raise it when decoding or an encoder changes its output.
 VERSION = 1
@@ -135,25 +131,6 @@ def cached_arrays(
             _warn_of_damage(path, error)
     write_arrays(path, compute())
     return read_arrays(path)
-
-
-def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
-    """Write named arrays as a NumPy archive, atomically."""
-    with atomic_path(path) as temporary, temporary.open("wb") as file:
-        np.savez(file, **arrays)
-
-
-def read_arrays(path: Path) -> dict[str, Array]:
-    """The arrays of a NumPy archive. One that is damaged, or holds a pickle, is a ValueError."""
-    with path.open("rb") as file:
-        try:
-            # NumPy stops where an array's header says, which may be short of the checksum.
-            if member := zipfile.ZipFile(file).testzip():
-                raise ValueError(f"{member} has a wrong checksum")
-            with np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
-                return dict(stored)
-        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
-            raise ValueError(error) from error
 
 
 def _warn_of_damage(path: Path, cause: object) -> None:

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from rmsl_cli.archives import write_arrays
 from rmsl_cli.arrays import Array
 from rmsl_cli.errors import NotApplicable, warn
 from rmsl_cli.evaluation.evaluate import scored
 from rmsl_cli.evaluation.measures import BUILT_IN, MEASURES
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.evaluation.splits import VALIDATION_PART, has_validation_part
-from rmsl_cli.features.cache import write_arrays
 from rmsl_cli.files import digest
 from rmsl_cli.numerics.view import fingerprint
 from rmsl_cli.runner.cell import EXTERNAL, Cell, Search

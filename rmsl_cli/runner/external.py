@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
+from rmsl_cli.archives import read_arrays
 from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.splits import Split
-from rmsl_cli.features.cache import read_arrays
 from rmsl_cli.runner.cell import Cell
 
 

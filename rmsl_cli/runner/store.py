@@ -6,7 +6,6 @@ can share the folder without locks, on a network file system too.
 
 import json
 import os
-import zipfile
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import fields
@@ -15,10 +14,10 @@ from typing import Any
 
 import numpy as np
 
+from rmsl_cli.archives import is_whole, read_arrays, write_arrays
 from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.record import Record
-from rmsl_cli.features.cache import read_arrays, write_arrays
 from rmsl_cli.files import digest, write_text
 
 # Version 1 had no checksum.
@@ -60,8 +59,8 @@ class Store:
             raise InputError(
                 f"{self.path(key)} was written by a newer rmsl; upgrade, or use another store=."
             )
-        is_whole = (version, checksum) in ((1, None), (FORMAT_VERSION, digest(stored)))
-        return stored if is_whole else None
+        is_sound = (version, checksum) in ((1, None), (FORMAT_VERSION, digest(stored)))
+        return stored if is_sound else None
 
     def result(self, key: str) -> dict[str, Any] | None:
         """A finished cell. Failed and skipped cells are on record, but are tried again."""
@@ -86,11 +85,7 @@ class Store:
 
     def holds(self, kind: str, key: str) -> bool:
         """Whether an archive is there and undamaged."""
-        try:
-            with zipfile.ZipFile(self.archive(kind, key)) as archive:
-                return archive.testzip() is None
-        except (FileNotFoundError, zipfile.BadZipFile):
-            return False
+        return is_whole(self.archive(kind, key))
 
     def write_scores(self, key: str, arrays: dict[str, Any], facts: dict[str, Any]) -> None:
         """Keep a scores file, with what the record must say of the fit behind it."""
