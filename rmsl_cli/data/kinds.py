@@ -5,7 +5,10 @@ from typing import Any
 
 _INRIA = ("DenseHue", "DenseSift", "HarrisHue", "HarrisSift", "Gist", "Hsv", "Lab", "Rgb")
 _NAMES = {
-    "network": ("network", "alexnet", "FC6", "FC7", "resnet50", "dinov2", "siglip"),
+    "network": (
+        *("network", "alexnet", "vgg", "siglip"),
+        *("FC6", "FC7", "vgg16_fc6", "vgg16_fc7", "resnet50", "dinov2"),
+    ),
     "hand-crafted": (
         *("LLC", "FK", "BoW", "Gradients", "CH", "CORR", "EDH", "WT", "CM55"),
         *(name + layout for name in _INRIA for layout in ("", "V3H1")),

@@ -18,6 +18,7 @@ from rmsl_cli.features.cache import VERSION
 from rmsl_cli.features.collection import Collection, Workspace
 from rmsl_cli.features.encoder import Encoder
 from rmsl_cli.features.handcrafted import WIDTHS, SiftEncoder, SiftTrainer
+from rmsl_cli.features.networks import vgg
 from rmsl_cli.features.networks.alexnet import DEFAULT_SOURCE, LAYERS, AlexNetLayer
 from rmsl_cli.features.networks.pretrained import Pretrained
 from rmsl_cli.features.networks.siglip import Siglip
@@ -28,7 +29,8 @@ NAMED_NETWORKS = {
     "dinov2": "facebook/dinov2-small",
     "siglip": "google/siglip-base-patch16-224",
 }
-BUILT_IN = {name.lower(): name for name in (*WIDTHS, *LAYERS, *NAMED_NETWORKS)}
+BUILT_IN = {name.lower(): name for name in (*WIDTHS, *LAYERS, *vgg.LAYERS, *NAMED_NETWORKS)}
+_NETWORKS = {"network": Pretrained, "alexnet": AlexNetLayer, "siglip": Siglip, "vgg": vgg.VggLayer}
 
 # A view's encoder, or None where it is still to be fitted.
 Plan = dict[str, Encoder | None]
@@ -69,6 +71,8 @@ def plan_views(requests: Sequence[str], options: Options) -> Plan:
             plan[name] = None
         elif name in LAYERS:
             plan[name] = AlexNetLayer.find(name, source or options.alexnet)
+        elif name in vgg.LAYERS:
+            plan[name] = vgg.VggLayer.find(name, source or vgg.DEFAULT_SOURCE)
         else:
             plan[name] = _network(source or NAMED_NETWORKS[name])
     return plan
@@ -142,9 +146,8 @@ def load_encoder(stored: Mapping[str, Any], arrays: dict[str, Array], where: str
             f"{where} has encoder version {version}, and this rmsl has version {VERSION}. "
             "Use the release that wrote it, or make it again."
         )
-    networks = {"network": Pretrained, "alexnet": AlexNetLayer, "siglip": Siglip}
-    if recipe.get("kind") in networks:
-        return networks[recipe["kind"]](recipe)
+    if recipe.get("kind") in _NETWORKS:
+        return _NETWORKS[recipe["kind"]](recipe)
     encoder = SiftEncoder.of(recipe, arrays)
     if recipe.get("kind") not in WIDTHS or encoder.recipe != recipe:
         raise InputError(f"{where}: its stored encoder is damaged. Make the view again.")

@@ -19,7 +19,7 @@ from rmsl_cli.features.networks.weights import CONFIG, PREPROCESSING, Weights, f
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_IMAGENET_MEAN, _IMAGENET_STD = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
+IMAGENET_MEAN, IMAGENET_STD = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
 _POOLED_OUTPUTS = ("image_embeds", "last_hidden_state")
 _WIDEST_ASPECT = 2.0
 
@@ -135,6 +135,6 @@ def _preprocessing(weights: Weights) -> dict[str, Any]:
     return {
         "side": min(size.values()) if isinstance(size, dict) else size,
         "unit": weights.config.get("patch_size", 16),
-        "mean": settings.get("image_mean") or timm.get("mean", _IMAGENET_MEAN),
-        "std": settings.get("image_std") or timm.get("std", _IMAGENET_STD),
+        "mean": settings.get("image_mean") or timm.get("mean", IMAGENET_MEAN),
+        "std": settings.get("image_std") or timm.get("std", IMAGENET_STD),
     }

@@ -14,10 +14,15 @@ from rmsl_cli.extras import require
 _GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider")
 
 
+def gpu_providers() -> list[str]:
+    """The kinds of GPU that the installed ONNX Runtime can use."""
+    runtime = require("onnxruntime", "networks")
+    return [name for name in runtime.get_available_providers() if name in _GPU_PROVIDERS]
+
+
 def open_session(model: bytes | Path, source: str) -> Any:
     """ONNX Runtime's session for a model."""
-    runtime = require("onnxruntime", "networks")
-    gpus = [name for name in runtime.get_available_providers() if name in _GPU_PROVIDERS]
+    runtime, gpus = require("onnxruntime", "networks"), gpu_providers()
     if "CUDAExecutionProvider" in gpus:
         runtime.preload_dlls()
     options = runtime.SessionOptions()
