@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rmsl_cli.cli.extract import add_photo_arguments, photo_options
+from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.data.importers.result import Imported, warn
 from rmsl_cli.data.importers.sources import SourceFile

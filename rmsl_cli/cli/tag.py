@@ -8,12 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from rmsl_cli.cli.console import run_command
-from rmsl_cli.cli.extract import (
-    add_photo_arguments,
-    list_photos,
-    photo_options,
-    whole_number,
-)
+from rmsl_cli.cli.extract import list_photos
+from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options, whole_number
 from rmsl_cli.cli.tags_file import (
     add_table_arguments,
     given_names,

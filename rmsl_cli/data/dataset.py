@@ -15,6 +15,7 @@ from rmsl_cli.data import kinds, layout
 from rmsl_cli.data.class_vectors import DESCRIPTIONS, read_class_vectors
 from rmsl_cli.data.masks import Fold, Masks, blanked, read_folds, read_known, read_present
 from rmsl_cli.data.painted import warn_of_painted_views
+from rmsl_cli.data.provenance import Provenance
 from rmsl_cli.errors import InputError, unknown_name
 
 # One HDF5 read costs about as much as copying this many bytes, so smaller gaps are read through.
@@ -50,6 +51,7 @@ class Dataset:
     folds: tuple[Fold, ...] = ()
     class_vectors: dict[str, Array] = field(default_factory=dict)
     """For some views, each class's name in the view's space: classes x columns."""
+    provenance: Provenance = field(default_factory=Provenance)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -190,6 +192,7 @@ def open_dataset(path: Path, need_views: bool = True) -> Dataset:
             masks = Masks.of(read_present(file, views, n_images), known)
             folds = read_folds(file, views, labels.shape)
             vectors = read_class_vectors(file, views, n_classes)
+            provenance = Provenance.read(file)
         if need_views and not views:
             raise InputError(
                 f"{path} has labels but no views yet. Add some with: "
@@ -199,6 +202,7 @@ def open_dataset(path: Path, need_views: bool = True) -> Dataset:
             str(path), views, labels, classes, labeled, split, ids, file, official, masks, folds
         )
         dataset.class_vectors = vectors
+        dataset.provenance = provenance
         warn_of_painted_views(dataset)
     except BaseException:
         file.close()

@@ -6,6 +6,7 @@ import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
+from rmsl_cli.data.provenance import Provenance
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import DataWarning
 
@@ -22,6 +23,7 @@ def describe(dataset: Dataset, all_classes: bool = False) -> str:
     rows = {
         "images": f"{len(dataset):,}: {parts}",
         "share": _share(dataset),
+        "caveat": _caveat(dataset),
         "labels": f"{per_image.sum() / max(n_labelled, 1):.2f} per labelled image; "
         f"{(per_image == 0).sum():,} with no class, {len(dataset) - n_labelled:,} unlabelled",
         "unknown": _unknown(dataset),
@@ -75,6 +77,12 @@ def _share(dataset: Dataset) -> str:
         return f"all of {name}"
     # Rounded down, so that a part never reads as 100%.
     return f"{10_000 * len(dataset) // count / 100:g}% of the {count:,} images of {name}"
+
+
+def _caveat(dataset: Dataset) -> str:
+    if dataset.provenance == Provenance():
+        return ""
+    return dataset.provenance.note(len(dataset), dataset.official)
 
 
 def check_views(dataset: Dataset) -> None:

@@ -95,6 +95,7 @@ def _write_labels(file: h5py.File, dataset: Dataset) -> None:
         raise InputError(f"{dataset.source}: no {'class' if len(dataset) else 'image'} to write.")
     if dataset.official is not None:
         file.attrs.update(zip(layout.OFFICIAL_ATTRIBUTES, dataset.official, strict=True))
+    dataset.provenance.write(file)
     file.create_group("views", track_order=True)
     labels = (dataset.labels if dataset.labels.dtype == bool else dataset.labels > 0).view(np.uint8)
     file.create_dataset("labels", data=labels, compression="gzip", compression_opts=1)

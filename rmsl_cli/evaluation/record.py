@@ -57,3 +57,5 @@ class Record:
     filled: list[str] = field(default_factory=list)
     # What the method chose by itself, by name, such as each view's weight.
     learned: dict[str, float] = field(default_factory=dict)
+    # False for a part of an official dataset that was not drawn at random from all of it.
+    fair_sample: bool = True

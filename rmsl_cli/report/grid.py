@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from rmsl_cli.report.claims import Finding
+from rmsl_cli.report.published import OTHER_NETWORK_MARK
 from rmsl_cli.report.ranks import Ranking
 from rmsl_cli.report.summary import Summary
 from rmsl_cli.report.values import SIGNIFICANCE, Value, distinct, grouped, label, number
@@ -150,6 +151,8 @@ def _published(value: Value) -> Box:
         return Box()
     text = "≈" * published.read_off_plot + published.printed
     text += f" ± {published.deviation}" * bool(published.deviation)
+    if published.other_network:
+        text += OTHER_NETWORK_MARK
     lead = "" if value.difference is None else f"({number(value.difference, value.measure, '+')})"
     return Box(text, lead, muted=True, hint=published.citation)
 

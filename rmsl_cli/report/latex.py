@@ -8,7 +8,8 @@ from itertools import zip_longest
 from rmsl_cli.report.escape import latex
 from rmsl_cli.report.grid import Box, Panel, aligned, panels_of, wrapped
 from rmsl_cli.report.layout import Drawing
-from rmsl_cli.report.summary import DIFFERENCES, TUNED_ON_TEST, Summary
+from rmsl_cli.report.published import DIFFERENCES
+from rmsl_cli.report.summary import TUNED_ON_TEST, Summary
 
 # In points, for article's twocolumn, which is narrower than most journals' styles.
 _COLUMN, _PAGE = 229, 469

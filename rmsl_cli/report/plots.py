@@ -94,7 +94,10 @@ def draw_lines(axes: Axes, values: list[Value], exhibit: Exhibit, legend: Legend
             axes.fill_between(x, *band, color=ink, alpha=0.2 * alpha, linewidth=0)
         if points := _published_points(group, x):
             (marks,) = axes.plot(*points, **style | _OPEN_MARK)
-            legend.references.setdefault("published (open)", marks)
+            name = "published (open)"
+            if any(value.published and value.published.other_network for value in group):
+                name = "published, for AlexNet (open)"
+            legend.references.setdefault(name, marks)
     _value_axis(axes, values, exhibit)
     _chance_lines(axes, values, x_of, legend)
 

@@ -15,6 +15,7 @@ from rmsl_cli.report.cited import Cited, cited_note, cited_rows
 from rmsl_cli.report.claims import Finding, judge, verdicts_note
 from rmsl_cli.report.exhibit import Entry, Exhibit
 from rmsl_cli.report.fairness import parameters_note
+from rmsl_cli.report.published import published_notes
 from rmsl_cli.report.ranks import Ranking, outcomes_note, rank, ranking_notes
 from rmsl_cli.report.values import (
     SIGNIFICANCE,
@@ -30,7 +31,6 @@ from rmsl_cli.report.values import (
 from rmsl_cli.report.words import listed, sentence, shortened, span
 
 TUNED_ON_TEST = "Parameters were tuned on the test set (tune=test), so results are optimistic."
-DIFFERENCES = "In brackets: the difference, ours minus published."
 _FILLING = {
     ABSENT_VIEWS: "An absent view is filled with its training mean",
     UNKNOWN_LABELS: "An unknown label counts as absent",
@@ -77,9 +77,7 @@ class Summary:
         if self.rankings:
             marks.append(outcomes_note(self.rankings, self.exhibit.against))
         notes = [*self.caveats, *self.notes[:1], *marks, *self.notes[1:]]
-        if published := [value.published for value in self.values if value.published]:
-            notes += ["≈: read off a plot."] * any(value.read_off_plot for value in published)
-            notes.append(DIFFERENCES)
+        notes += published_notes([value.published for value in self.values if value.published])
         return notes
 
 

@@ -55,7 +55,7 @@ class Value:
     @property
     def difference(self) -> float | None:
         """Ours minus the published value."""
-        if self.mean is None or self.published is None:
+        if self.mean is None or self.published is None or not self.published.is_comparable:
             return None
         return self.mean - self.published.value
 
@@ -193,6 +193,8 @@ def _value(entry: Entry, exhibit: Exhibit) -> Value:
         published = find_published(
             paper, entry.published_as, measure, records[0].views, records[0].labeled_per_class
         )
+    if published and not records[0].fair_sample:
+        published = replace(published, other_images=True)
     return Value(
         panel=entry.panel,
         row=entry.row,

@@ -242,11 +242,13 @@ class Experiment:
         origin: Document = {"code": keys.code, "data": keys.data, "estimator": cell.code.class_name}
         origin["reconstructed"] = cell.code.reconstructed
         record = record_of(document | {"cell": cell.described(), "key": keys.record})
+        dataset = self._shared.dataset(cell.source)
         return replace(
             record,
             measures=record.measures | self._added_measures(cell, keys),
             provenance=record.provenance | origin,
-            dataset_note=self._dataset_note(cell),
+            dataset_note=dataset.provenance.note(len(dataset), dataset.official),
+            fair_sample=dataset.provenance.is_fair_sample(len(dataset), dataset.official),
         )
 
     def _added_measures(self, cell: Cell, keys: Keys) -> dict[str, float]:
@@ -260,13 +262,6 @@ class Experiment:
             if function := MEASURES[name].function:
                 values[name] = function(judged)
         return values
-
-    def _dataset_note(self, cell: Cell) -> str:
-        dataset = self._shared.dataset(cell.source)
-        if dataset.official is None or len(dataset) >= dataset.official[1]:
-            return ""
-        name, size = dataset.official
-        return f"{len(dataset):,} of the {size:,} images of {name} ({len(dataset) / size:.1%})"
 
     def _result(self, cell: Cell, settled: Cell) -> Record:
         record, tuning = self._record(settled), cell.tuning
