@@ -54,13 +54,15 @@ class Calibration:
 
 def decision_measures(truth: Array, decided: Array, known: Array | None) -> dict[str, float]:
     """Unknown labels count nowhere, and a class with no positive image is left out of macro F1."""
-    decided = decided if known is None else decided & known
+    if known is None:
+        known = np.ones(truth.shape, bool)
+    decided = decided & known
     wrong = decided != truth
     hits, sizes = (decided & truth).sum(axis=0), decided.sum(axis=0) + truth.sum(axis=0)
     occurs = truth.any(axis=0)
     return {
-        "hamming_loss": float(wrong.sum() / (wrong.size if known is None else known.sum())),
+        "hamming_loss": float(wrong.sum() / known.sum()),
         "macro_f1": float(np.mean(2 * hits[occurs] / sizes[occurs])),
         "micro_f1": float(2 * hits.sum() / sizes.sum()),
-        "accuracy": float(1 - wrong.any(axis=1).mean()),
+        "accuracy": float(1 - wrong.any(axis=1).sum() / known.any(axis=1).sum()),
     }

@@ -1,5 +1,6 @@
 """The table of measures: what each is called, how it is shown, and how it is computed."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
@@ -40,7 +41,7 @@ class Scored:
     @cached_property
     def annotation(self) -> dict[str, float]:
         """The measures of each image's first tags."""
-        return annotation_measures(self.truth, self.scores, self.tag_frequency)
+        return annotation_measures(self.truth, self.scores, self.tag_frequency, known=self.known)
 
     @cached_property
     def ranking(self) -> dict[str, float]:
@@ -54,6 +55,7 @@ class Measure:
 
     `decimals` is None for three significant digits. A time has no `function`, nor has a measure
     `of_decisions`, which needs calibration, nor one that shows 1 minus its `complement`.
+    One that `needs_every_label` has no way to leave out an unknown label.
     """
 
     name: str
@@ -64,6 +66,16 @@ class Measure:
     function: Callable[[Scored], float] | None = None
     of_decisions: bool = False
     complement: str = ""
+    needs_every_label: bool = False
+
+    def check_labels(self, known: Array | None, where: str) -> None:
+        """Refuse scored images whose unknown labels the measure would take for negatives."""
+        if self.needs_every_label and known is not None and not known.all():
+            raise InputError(
+                f"{where}: {np.count_nonzero(~known):,} labels of the scored images are unknown, "
+                f"and the measure '{self.name}' would count them as negatives. Give its function "
+                "a third parameter, `known`: it gets the mask of the known labels."
+            )
 
 
 def _map(scored: Scored) -> float:
@@ -122,29 +134,70 @@ BUILT_IN = (
 MEASURES = {measure.name: measure for measure in BUILT_IN}
 
 
+def _mask_parameter(function: Callable[..., float]) -> str | None:
+    """The name of the parameter by which a function takes the mask of the known labels."""
+    try:
+        later = list(inspect.signature(function).parameters.values())[2:]
+    except ValueError:
+        # A function written in C may have no signature.
+        return None
+    for parameter in later:
+        is_named = parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+        is_required = parameter.default is parameter.empty
+        if is_named and (is_required or parameter.name in ("known", "mask")):
+            return parameter.name
+    return None
+
+
 def add_measure(
     name: str,
-    function: Callable[[Array, Array], float],
+    function: Callable[..., float],
     *,
     label: str | None = None,
     unit: str = "percent",
     higher_is_better: bool = True,
 ) -> None:
-    """Let `measure=` name `function(truth, scores)`, which takes two images x classes matrices.
+    """Add a measure that `measure=` and `tune.measure` can name.
 
-    With the unit percent, the function returns a fraction.
+    Parameters
+    ----------
+    name : str
+        The measure's key, and its column in `results.csv`.
+    function : callable
+        `function(truth, scores)` takes two matrices of images x classes and returns a number.
+        If it requires a third argument, or has one named `known` or `mask`, it also gets the
+        boolean mask of the known labels, and must leave the others out. If it has none, a run
+        whose scored images have unknown labels stops before it trains.
+    label : str, optional
+        What tables call the measure. The default is its name.
+    unit : {"percent", "count", "number"}, default "percent"
+        With percent, the function returns a fraction and tables show it times 100.
+    higher_is_better : bool, default True
+        False for a loss.
     """
     taken = {each.name for each in BUILT_IN} | {part.name for part in fields(Record)}
     if name in taken:
         raise InputError(f"'{name}' is a built-in measure or column; give yours another name.")
+    if not callable(function):
+        raise InputError(f"the measure '{name}' needs a function(truth, scores), not {function!r}.")
     unit = Choice("percent", "count", "number").check("unit", unit)
+    mask_parameter = _mask_parameter(function)
+
+    def of_scored(scored: Scored) -> float:
+        if mask_parameter is None:
+            MEASURES[name].check_labels(scored.known, "add_measure")
+            return float(function(scored.truth, scored.scores))
+        known = np.ones(scored.truth.shape, bool) if scored.known is None else scored.known.copy()
+        return float(function(scored.truth, scored.scores, **{mask_parameter: known}))
+
     MEASURES[name] = Measure(
         name,
         label or name,
         unit,
         higher_is_better,
-        2 if unit == "percent" else None,
-        lambda scored: float(function(scored.truth, scored.scores)),
+        decimals=2 if unit == "percent" else None,
+        function=of_scored,
+        needs_every_label=mask_parameter is None,
     )
 
 

@@ -73,28 +73,60 @@ def _f1(precision: float, recall: float) -> float:
     return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
 
 
-def annotation_measures(
-    y_true: Any, scores: Any, tag_frequency: Array | None = None
-) -> dict[str, float]:
-    """AP@t, AR@t and F1@t per image, and per-tag precision, recall, F1 and N+ at five tags.
+def _known_part(truth: Array, scores: Array, known: Any) -> tuple[Array, Array, Array]:
+    """The images that have a known label, with their unknown labels false and ranked last."""
+    known = np.asarray(known, bool)
+    if known.shape != truth.shape:
+        raise InputError(f"known has shape {known.shape} and the labels {truth.shape}.")
+    if not (truth & known).any():
+        raise InputError("no known label is positive, so nothing can be measured.")
+    rows = known.any(axis=1)
+    return (truth & known)[rows], np.where(known, scores, -np.inf)[rows], known[rows]
 
-    Images without a tag count in AP@t and are left out of AR@t. `tag_frequency`, from the
-    training labels, breaks ties.
+
+def annotation_measures(
+    y_true: Any, scores: Any, tag_frequency: Array | None = None, *, known: Any = None
+) -> dict[str, float]:
+    """The measures of each image's first tags.
+
+    Parameters
+    ----------
+    y_true : array of shape (n_images, n_classes)
+        The labels, as 0/1 or -1/1.
+    scores : array of shape (n_images, n_classes)
+        Higher means more likely.
+    tag_frequency : array of shape (n_classes,), optional
+        How often each tag occurs in training. Of tied tags, the more frequent comes first.
+    known : boolean array of shape (n_images, n_classes), optional
+        False where a label is unknown. An image is then given only its known tags, so it may get
+        fewer than t, and its precision is the share of those that are right.
+
+    Returns
+    -------
+    dict
+        AP@t, AR@t and F1@t per image, and per-tag precision, recall, F1 and N+ at five tags.
+        Images without a tag count in AP@t and are left out of AR@t.
     """
     truth, scores = _checked(y_true, scores)
+    if known is None:
+        known = np.ones(truth.shape, bool)
+    else:
+        truth, scores, known = _known_part(truth, scores, known)
     ranked = top_tags(scores, TOP_RANKS[-1], tag_frequency)
     correct = np.take_along_axis(truth, ranked, axis=1)
     n_tags = truth.sum(axis=1)
+    most_given = np.where(known.all(axis=1), TOP_RANKS[-1], known.sum(axis=1))
     measures = {}
     for t in TOP_RANKS:
         hits = correct[:, :t].sum(axis=1)
-        precision = float(hits.mean() / t)
+        precision = float(np.mean(hits / np.minimum(t, most_given)))
         recall = float(np.mean(hits[n_tags > 0] / n_tags[n_tags > 0]))
         measures[f"ap_at_{t}"], measures[f"ar_at_{t}"] = precision, recall
         measures[f"f1_at_{t}"] = _f1(precision, recall)
 
     given, present = ranked[:, :TAGS_PER_IMAGE], truth.any(axis=0)
-    predicted = np.bincount(given.ravel(), minlength=truth.shape[1])[present]
+    is_judged = np.take_along_axis(known, given, axis=1)
+    predicted = np.bincount(given[is_judged], minlength=truth.shape[1])[present]
     found = np.bincount(given[correct[:, :TAGS_PER_IMAGE]], minlength=truth.shape[1])[present]
     precision = float(np.mean(found / np.maximum(predicted, 1)))
     recall = float(np.mean(found / truth.sum(axis=0)[present]))

@@ -26,7 +26,10 @@ def ranking_measures(truth: Array, scores: Array, n_known: Array) -> dict[str, f
     """A false tag wins its ties with a true one, and an image without tags counts as 0.
 
     `n_known` counts each image's known labels; its other tags must score below all of those.
+    An image with no known label is left out.
     """
+    if not n_known.all():
+        truth, scores, n_known = (each[n_known > 0] for each in (truth, scores, n_known))
     images, false, true, turn = _true_tag_ranks(truth, scores)
     n, c = truth.shape
     n_true = truth.sum(axis=1)
@@ -36,7 +39,7 @@ def ranking_measures(truth: Array, scores: Array, n_known: Array) -> dict[str, f
     return {
         "label_ranking_ap": float(np.sum(true / (false + true) / n_true[images]) / n),
         "ranking_loss": float(np.sum(false / np.maximum(pairs, 1)[images]) / n),
-        "coverage": float((worst.mean() - 1) / c),
+        "coverage": float(np.mean((worst - 1) / n_known)),
         "pooled_auc": _pooled_auc(false + turn, n_known, c),
     }
 

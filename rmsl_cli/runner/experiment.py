@@ -89,6 +89,7 @@ class Experiment:
         by_split: dict[tuple, list[Cell]] = {}
         for cell in (*self.cells, *judges):
             by_split.setdefault((cell.source, cell.protocol), []).append(cell)
+        self._check_added_measures()
         splits_of_file: dict[Path, str] = {}
         for (source, _), cells in by_split.items():
             dataset, split = self._shared.dataset(source), self._shared.split(cells[0])
@@ -113,6 +114,15 @@ class Experiment:
         if "models" in self._save:
             for method in dict.fromkeys(c.method for c in self.cells if not _can_be_saved(c)):
                 warn(f"no model of {method} is saved: only built-in methods can be")
+
+    def _check_added_measures(self) -> None:
+        wanted = [(name, cell) for cell in self.cells for name in sorted(self._added)]
+        for search in self._searches:
+            if search.measure in self._added:
+                wanted += [(search.measure, judge) for judge in search.judges]
+        by_split = {(cell.source, cell.protocol, name): cell for name, cell in wanted}
+        for (source, _, name), cell in by_split.items():
+            MEASURES[name].check_labels(self._shared.split(cell).test_known, source.name)
 
     def run(self, engine: Engine) -> dict[Cell, Record]:
         """Each cell's record. Whatever the store holds is not made again."""
