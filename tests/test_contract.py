@@ -67,6 +67,8 @@ def test_estimator_contract(name, model):
     assert (model.predict(new) == np.eye(3)[scores.argmax(axis=1)]).all()
     close = {"rtol": 1e-5, "atol": 1e-6}
     np.testing.assert_allclose(model.decision_function([v[4:5] for v in new]), scores[4:5], **close)
+    beside_outlier = model.decision_function([np.vstack([v, 1e12 * v[:1]]) for v in new])
+    np.testing.assert_allclose(beside_outlier[:-1], scores, **close)
     np.testing.assert_allclose(
         pickle.loads(pickle.dumps(model)).decision_function(new), scores, **close
     )

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from rmsl_cli.arrays import Array
+from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.data import layout
 from rmsl_cli.data.class_vectors import checked_by_view
 from rmsl_cli.data.dataset import Dataset, open_dataset
 from rmsl_cli.data.masks import Fold, Masks, absent_rows, blanked
+from rmsl_cli.data.sparse_rows import SparseRows
 from rmsl_cli.errors import InputError
 from rmsl_cli.files import file_stamp
 
@@ -50,7 +51,19 @@ class StoredView:
 
 
 def _dense(given: Any) -> Array:
-    return given.toarray() if sparse.issparse(given) else np.asarray(given)
+    return np.asarray(SparseRows(given) if sparse.issparse(given) else given)
+
+
+def _present_rows(matrix: Any, marked: Array, where: str) -> Array:
+    """The `marked` rows that are not NaN throughout. Their values must be finite."""
+    present = marked.copy()
+    for block in row_blocks(*matrix.shape):
+        rows = matrix[block]
+        present[block] &= ~absent_rows(rows)
+        layout.check_finite(blanked(rows, present[block]), where, block.start)
+    if not present.any():
+        raise InputError(f"{where} is absent, or NaN, for every image. Leave it out.")
+    return present
 
 
 def _flags(given: Any, shape: tuple[int, ...], name: str, meaning: str) -> Array:
@@ -88,13 +101,18 @@ def from_arrays(
     if not isinstance(views, Mapping):
         listed = list(views) if isinstance(views, list | tuple) else [views]
         views = {f"view{number}": view for number, view in enumerate(listed, start=1)}
-    matrices = {str(key): _dense(view) for key, view in views.items()}
+    matrices = {
+        str(key): SparseRows(view) if sparse.issparse(view) else np.asarray(view)
+        for key, view in views.items()
+    }
     layout.check_view_names(matrices, name)
     given = _dense(labels)
     if not matrices or given.ndim not in (1, 2) or not given.size:
         raise InputError(f"{name}: give at least one view, and labels of images x classes.")
     n_images, has_view = len(given), {}
-    if present is not None:
+    if present is None:
+        present = np.ones((n_images, len(matrices)), bool)
+    else:
         present = _flags(present, (n_images, len(matrices)), "present", "false for an absent view")
     for place, (key, matrix) in enumerate(matrices.items()):
         if matrix.ndim != 2 or matrix.dtype.kind not in "biuf" or not matrix.shape[1]:
@@ -107,12 +125,7 @@ def from_arrays(
                 f"{name}: view {key} has {len(matrix)} rows and the labels have {n_images}. "
                 "Rows must be images."
             )
-        has_view[key] = ~absent_rows(matrix) & (True if present is None else present[:, place])
-        if not has_view[key].any():
-            raise InputError(
-                f"{name}: view {key} is absent, or NaN, for every image. Leave it out."
-            )
-        layout.check_finite(blanked(matrix, has_view[key]), f"{name}: view {key}")
+        has_view[key] = _present_rows(matrix, present[:, place], f"{name}: view {key}")
 
     is_labeled = np.ones(n_images, bool)
     if labeled is not None:

@@ -10,10 +10,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.data.class_vectors import check_class_vectors
+from rmsl_cli.data.sparse_rows import SparseRows
 from rmsl_cli.errors import InputError, NotApplicable
 from rmsl_cli.methods import filling
 from rmsl_cli.numerics.cache import Cache
 from rmsl_cli.numerics.names import ClassVectors
+from rmsl_cli.numerics.scaling import check_magnitude
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import Rule
 
@@ -79,6 +81,9 @@ class Annotator(BaseEstimator):
             # In its canonical form, so that k=5.0 counts as 5.
             setattr(self, name, rule.check(name, getattr(self, name)))
         checked = check_views(views, present)
+        for number, (view, given) in enumerate(zip(checked, _listed(views), strict=True), start=1):
+            if not isinstance(given, View):
+                check_magnitude(view, f"view {number}")
         if self.single_view and len(checked) > 1:
             raise InputError(
                 f"{type(self).__name__} takes one view and got {len(checked)}; "
@@ -148,13 +153,19 @@ def labeled_rows(Y: Array) -> Array:
     return np.asarray(Y.any(axis=1))
 
 
+def _listed(views: Any) -> list[Any]:
+    """One matrix, or a sequence of them, as a list."""
+    is_sequence = isinstance(views, Sequence) and not isinstance(views, str)
+    if is_sequence and (not views or isinstance(views[0], View) or np.ndim(views[0]) == 2):
+        return list(views)
+    return [views]
+
+
 def check_views(views: Any, present: Any = None) -> list[View]:
     """A list of views from one matrix or a sequence of them, and the mask of their present rows."""
-    listed = isinstance(views, Sequence) and not isinstance(views, str)
-    several = listed and (not views or isinstance(views[0], View) or np.ndim(views[0]) == 2)
-    cache, given = Cache(), list(views if several else [views])
+    cache, given = Cache(), _listed(views)
     checked = [
-        matrix if isinstance(matrix, View) else View.of(_check_matrix(matrix, number), cache)
+        matrix if isinstance(matrix, View) else _as_view(matrix, number, cache)
         for number, matrix in enumerate(given, start=1)
     ]
     if not checked:
@@ -195,14 +206,16 @@ def _check_mask(given: Any, name: str, shape: tuple[int, ...], meaning: str) -> 
     return mask.astype(bool)
 
 
-def _check_matrix(given: Any, number: int) -> Array:
-    matrix = given.toarray() if sparse.issparse(given) else np.asarray(given)
-    if matrix.ndim != 2 or matrix.size == 0 or matrix.dtype.kind not in "biuf":
+def _as_view(given: Any, number: int, cache: Cache) -> View:
+    matrix = SparseRows(given) if sparse.issparse(given) else np.asarray(given)
+    if matrix.ndim != 2 or 0 in matrix.shape or matrix.dtype.kind not in "biuf":
         raise InputError(
             f"view {number} has shape {matrix.shape} and type {matrix.dtype}; "
             "it must be a numeric n x d matrix with at least one row and column."
         )
-    return matrix
+    if isinstance(matrix, SparseRows):
+        return View(matrix.__getitem__, matrix.shape, cache)
+    return View.of(matrix, cache)
 
 
 def _check_finite(view: View, number: int) -> None:

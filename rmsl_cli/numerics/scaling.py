@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.errors import unknown_name
+from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.numerics.view import View
 
 SCALINGS = ("auto", "none", "unit", "l1", "hellinger", "standard")
@@ -13,6 +13,12 @@ SCALINGS = ("auto", "none", "unit", "l1", "hellinger", "standard")
 SAMPLE_ROWS = 1000
 # From this width on, a view is taken for an embedding or a bag of words, not a table.
 WIDE = 384
+# Between these sizes, a value's square is well within double precision.
+TINY, HUGE = 1e-100, 1e100
+# Below this size, the usual penalties leave a linear model's scores tied.
+FAINT = 1e-6
+# The inverse of a smaller deviation could overflow.
+_SMALLEST = 1e-300
 
 
 @dataclass(frozen=True)
@@ -39,10 +45,38 @@ class Scaler:
         return scaled
 
 
+@np.errstate(over="ignore")
+def _lengths(rows: Array) -> Array:
+    """Each row's Euclidean length, even where its squares would underflow or overflow."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    doubtful = np.flatnonzero((lengths < TINY) | (lengths > HUGE))
+    extreme = doubtful[rows[doubtful].any(axis=1)]
+    lengths[extreme] = np.hypot.reduce(rows[extreme], axis=1, initial=0.0)
+    return lengths
+
+
+def check_magnitude(view: View, where: str) -> None:
+    """Refuse unscaled features whose squares would be lost, and warn of very small ones."""
+    rows = _sample(view)
+    largest = max(rows.max(), -rows.min())
+    fix = "Scale it first; in a run, scaling=auto does."
+    if largest > HUGE or 0 < largest < TINY:
+        raise InputError(
+            f"{where} has values of about {largest:.0e}, whose products are beyond double "
+            f"precision. {fix}"
+        )
+    if 0 < largest < FAINT:
+        warn(f"{where} has values of only about {largest:.0e}, which a penalty can drown. {fix}")
+
+
+def _sample(view: View) -> Array:
+    return view.rows(slice(None, None, -(-len(view) // SAMPLE_ROWS)))
+
+
 def _map_rows(rows: Array, kind: str) -> None:
     """Give each row unit length, in place. A row of zeros stays as it is."""
     if kind == "unit":
-        lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+        lengths = _lengths(rows)
         rows /= np.where(lengths > 0, lengths, 1.0)[:, None]
         return
     signed = rows.min(initial=0.0) < 0
@@ -54,7 +88,7 @@ def _map_rows(rows: Array, kind: str) -> None:
         np.sqrt(rows, out=rows)
 
 
-def fit_scaler(view: View, scaling: str) -> Scaler:
+def fit_scaler(view: View, scaling: str, where: str = "the view") -> Scaler:
     """The scaler that `scaling` names, fitted to the training rows in `view`.
 
     `auto` picks a scaling to suit the view, then brings its total variance to 1. It never
@@ -62,23 +96,30 @@ def fit_scaler(view: View, scaling: str) -> Scaler:
     """
     if scaling not in SCALINGS:
         raise unknown_name("scaling", scaling, SCALINGS)
+    if scaling == "none":
+        check_magnitude(view, where)
     if scaling not in ("auto", "standard"):
         return Scaler(scaling, name=scaling)
     kind = suitable_scaling(view) if scaling == "auto" else scaling
     row_map = "none" if kind == "standard" else kind
-    mean, variance, signed = _column_moments(view, Scaler(row_map))
+    mean, deviation, signed = _column_moments(view, Scaler(row_map))
+    if 0 < deviation.max() <= _SMALLEST:
+        raise InputError(
+            f"{where} varies by only {deviation.max():.0e}, which double precision cannot scale "
+            "up. Multiply it by a constant."
+        )
     factor: Array | float = 1.0
     if kind == "standard":
-        factor = np.divide(1.0, np.sqrt(variance), out=np.zeros(len(mean)), where=variance > 0)
+        factor = np.divide(1.0, deviation, out=np.zeros(len(mean)), where=deviation > _SMALLEST)
     if scaling == "standard":
         return Scaler(row_map, mean, factor, kind)
-    total = float(np.sum(variance * factor**2)) or 1.0
-    return Scaler(row_map, mean if signed else 0.0, factor / total**0.5, kind)
+    total = float(np.hypot.reduce(deviation * factor)) or 1.0
+    return Scaler(row_map, mean if signed else 0.0, factor / total, kind)
 
 
 def suitable_scaling(view: View) -> str:
     """What `auto` does to a view before the common factor, judged from evenly spaced rows."""
-    X = view.rows(slice(None, None, -(-len(view) // SAMPLE_ROWS)))
+    X = _sample(view)
     if not X.any():
         return "none"
     if X.min() >= 0 and _looks_like_counts(X):
@@ -98,7 +139,7 @@ def _looks_like_counts(X: Array) -> bool:
     present, totals = X[X > 0], X.sum(axis=1)
     equal_totals = np.mean(np.abs(totals - np.median(totals)) <= 1e-3 * totals) > 0.75
     mostly_zero = present.size < 0.4 * X.size
-    heavy_tailed_integers = not np.any(present % 1) and present.std() > present.mean()
+    heavy_tailed_integers = not np.any(present % 1) and (present / present.mean()).std() > 1
     return bool(equal_totals or mostly_zero or heavy_tailed_integers)
 
 
@@ -117,15 +158,17 @@ def _has_mixed_units(X: Array) -> bool:
 
 
 def _column_moments(view: View, scaler: Scaler) -> tuple[Array, Array, bool]:
-    """The mean and variance of the scaled columns, and whether any value is negative."""
-    # Sums are taken about the first row: a constant column then has a variance of exactly 0.
+    """The mean and deviation of the scaled columns, and whether any value is negative."""
+    # Sums are taken about the first row: a constant column then has a deviation of exactly 0.
     origin = scaler(view.rows(slice(1)))[0]
-    sums, squares, signed = np.zeros(len(origin)), np.zeros(len(origin)), False
+    sums, lengths, signed = np.zeros(len(origin)), np.zeros(len(origin)), False
     for _, block in view.blocks():
         rows = scaler(block)
         signed = signed or bool(rows.min() < 0)
         rows -= origin
         sums += rows.sum(axis=0)
-        squares += np.einsum("ij,ij->j", rows, rows)
-    offset = sums / len(view)
-    return origin + offset, np.maximum(squares / len(view) - offset**2, 0.0), signed
+        lengths = np.hypot(lengths, _lengths(rows.T))
+    offset, root_mean_square = np.abs(sums) / len(view), lengths / len(view) ** 0.5
+    # The root of a difference of squares, with no square taken.
+    below, above = np.maximum(root_mean_square - offset, 0), root_mean_square + offset
+    return origin + sums / len(view), np.sqrt(below) * np.sqrt(above), signed

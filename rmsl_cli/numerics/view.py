@@ -10,8 +10,10 @@ import numpy as np
 
 from rmsl_cli.arrays import BLOCK_BYTES, Array, row_blocks
 from rmsl_cli.numerics.cache import Cache
+from rmsl_cli.numerics.memory import require_memory
 
 T = TypeVar("T")
+_FEWER = "use fewer images, or reduce its columns first"
 
 
 def fingerprint(array: Array) -> str:
@@ -76,8 +78,16 @@ class View:
 
     def matrix(self) -> Array:
         """All rows as float64."""
-        # `read` may hand out its owner's array, whose flags are not ours to change.
-        return self.memo("matrix", lambda: self.rows(slice(None)).view())
+
+        def read_all() -> Array:
+            n, d = self.shape
+            if 8 * n * d > BLOCK_BYTES:
+                # Reading and scaling hold two copies.
+                require_memory(16.0 * n * d, f"a dense view of {n:,} x {d:,}", _FEWER)
+            # `read` may hand out its owner's array, whose flags are not ours to change.
+            return self.rows(slice(None)).view()
+
+        return self.memo("matrix", read_all)
 
     def subset(self, index: Array) -> "View":
         """The view of some rows, given as numbers or as a mask."""

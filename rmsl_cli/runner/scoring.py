@@ -8,12 +8,13 @@ from functools import cache, partial
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
+from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.errors import InputError
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.weights import Weights, linear_weights
 from rmsl_cli.numerics.cache import Cache
+from rmsl_cli.numerics.kernels import spread_rows
 from rmsl_cli.numerics.scaling import Scaler
 from rmsl_cli.numerics.view import View
 
@@ -21,6 +22,11 @@ from rmsl_cli.numerics.view import View
 WHOLE_TEST_ROWS = 5000
 BLOCK_ROWS = 2048
 BLOCK_CACHE_BYTES = 384 * 2**20
+# A block has fewer rows if one view of it would be larger than this.
+BLOCK_VIEW_BYTES = 128 * 2**20
+CENTRE_ROWS = 101
+# A scaler's factor beyond this shows features that are too small for single precision.
+LARGEST_FACTOR = 1e20
 
 
 @dataclass
@@ -39,12 +45,24 @@ class Scorer:
 
     def __post_init__(self) -> None:
         self.seconds, self.failed = 0.0, False
-        can_share = self.shape[0] > WHOLE_TEST_ROWS and self.present.all()
-        self.weights = linear_weights(self.model) if can_share else None
-        if self.weights and {np.shape(W)[1:] for W in self.weights[0]} != {self.shape[1:]}:
+        self.start(self._shareable_weights())
+
+    def _shareable_weights(self) -> Weights | None:
+        """The weights of a linear model that can join the single-precision product."""
+        if self.shape[0] <= WHOLE_TEST_ROWS or not self.present.all():
+            return None
+        if any(np.max(scaler.factor) > LARGEST_FACTOR for _, scaler in self.scalers.values()):
+            return None
+        weights = linear_weights(self.model)
+        if weights and {np.shape(W)[1:] for W in weights[0]} != {self.shape[1:]}:
             # Left to its own method, where the error will be its alone.
-            self.weights = None
-        self.partial = np.zeros(self.shape, np.float32 if self.weights else np.float64)
+            return None
+        return weights
+
+    def start(self, weights: Weights | None) -> None:
+        """Start with no scores. Without weights, the model scores by its own method."""
+        self.weights = weights
+        self.partial = np.zeros(self.shape, np.float32 if weights else np.float64)
         self.unit, self.offset = np.ones(self.shape[1]), np.zeros(self.shape[1])
 
     def scores(self) -> Array:
@@ -74,21 +92,24 @@ class _Product:
     """All linear models' weights on one view, side by side in single precision.
 
     Rows are centred and weights brought near 1 first, so that rounding is relative to how much
-    the scores vary, however large their common part.
+    the scores vary, however large their common part. The centre is the median of `unscored` rows,
+    so neither an outlier nor any scored image can move it.
     """
 
-    def __init__(self, row_map: str, parts: list[tuple[Scorer, Scaler, Array]]) -> None:
+    def __init__(
+        self, row_map: str, parts: list[tuple[Scorer, Scaler, Array]], unscored: Array
+    ) -> None:
         self._map, self._parts = Scaler(row_map), parts
         self._weights = np.hstack([W / scorer.unit for scorer, _, W in parts], dtype=np.float32)
-        self._centre: Array | None = None
+        self._centre = np.median(self._map(unscored), axis=0)
+        for scorer, scaler, W in parts:
+            scorer.offset += (self._centre - scaler.shift) @ W
 
+    # An overflow shows in the scores, which are then made again.
+    @np.errstate(over="ignore", invalid="ignore")
     def add(self, stored: Array, rows: slice) -> None:
         start = time.perf_counter()
         mapped = stored if self._map.row_map == "none" else self._map(stored)
-        if self._centre is None:
-            self._centre = mapped.mean(axis=0, dtype=np.float64)
-            for scorer, scaler, W in self._parts:
-                scorer.offset += (self._centre - scaler.shift) @ W
         centred = np.subtract(mapped, self._centre, out=np.empty(mapped.shape, np.float32))
         products = np.hsplit(centred @ self._weights, self._borders())
         share = (time.perf_counter() - start) / len(products)
@@ -112,19 +133,36 @@ def _unscaled(scorer: Scorer, weights: Weights) -> Iterator[tuple[str, Scaler, A
 
 def score_streamed(scorers: Sequence[Scorer], dataset: Dataset, test: Array) -> None:
     """Read the test rows once for all the models, with one product a view for the linear ones."""
-    parts: dict[tuple[str, str], list[tuple[Scorer, Scaler, Array]]] = {}
-    for scorer in scorers:
-        for view, scaler, W in _unscaled(scorer, scorer.weights) if scorer.weights else ():
-            parts.setdefault((view, scaler.row_map), []).append((scorer, scaler, W))
-    products = [(view, _Product(row_map, same)) for (view, row_map), same in parts.items()]
-    for start in range(0, len(test), BLOCK_ROWS):
-        block, shared = slice(start, start + BLOCK_ROWS), Cache(BLOCK_CACHE_BYTES)
-        read = cache(partial(dataset.read, rows=test[block]))
+    products = _products(scorers, dataset, test)
+    widest = max(dataset.views[view].shape[1] for scorer in scorers for view in scorer.scalers)
+    for block in row_blocks(len(test), widest, min(8 * widest * BLOCK_ROWS, BLOCK_VIEW_BYTES)):
+        shared, read = Cache(BLOCK_CACHE_BYTES), cache(partial(dataset.read, rows=test[block]))
         for view, product in products:
             product.add(read(view), block)
         for scorer in scorers:
             if not scorer.weights:
                 scorer.score(partial(_block_views, scorer, read, shared, block), block)
+    overflowed = [each for each in scorers if each.weights and not np.isfinite(each.partial).all()]
+    if overflowed:
+        for scorer in overflowed:
+            scorer.start(None)
+        score_streamed(overflowed, dataset, test)
+
+
+def _products(
+    scorers: Sequence[Scorer], dataset: Dataset, test: Array
+) -> list[tuple[str, _Product]]:
+    """A product for each view and row map that a linear model reads."""
+    parts: dict[tuple[str, str], list[tuple[Scorer, Scaler, Array]]] = {}
+    for scorer in scorers:
+        for view, scaler, W in _unscaled(scorer, scorer.weights) if scorer.weights else ():
+            parts.setdefault((view, scaler.row_map), []).append((scorer, scaler, W))
+    others = np.setdiff1d(np.arange(len(dataset)), test)
+    sample = others[spread_rows(len(others), CENTRE_ROWS)]
+    return [
+        (view, _Product(row_map, same, dataset.read(view, sample)))
+        for (view, row_map), same in parts.items()
+    ]
 
 
 def _block_views(

@@ -75,7 +75,8 @@ class Shared:
                 raise NotApplicable(f"no training image has the view {name}")
             key = digest(repr(cell.source), name, cell.scaling, fingerprint(rows))
             raw = _stored_view(dataset, name, rows, Scaler())
-            return key, self.cache.get(key, lambda: fit_scaler(raw, cell.scaling))
+            where = f"{cell.source.name}: view {name}"
+            return key, self.cache.get(key, lambda: fit_scaler(raw, cell.scaling, where))
 
         present = zip(cell.views, self.present(cell, train).T, strict=True)
         return [scaler(name, train[has_view]) for name, has_view in present]
