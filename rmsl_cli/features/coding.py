@@ -38,18 +38,28 @@ def llc_codes(descriptors: Array, words: Array, neighbours: int) -> tuple[Array,
     This is the approximated LLC of Wang et al. (2010).
     """
     nearest = nearest_words(descriptors, words, min(neighbours, len(words)))
+    return nearest, _rebuilding_weights(descriptors, words, nearest)
+
+
+def _rebuilding_weights(descriptors: Array, words: Array, nearest: Array) -> Array:
     offsets = words[nearest]
     offsets -= descriptors[:, None]
     gram = np.einsum("tid,tjd->tij", offsets, offsets).astype(np.float64)
     trace = np.einsum("tii->t", gram)
     gram += np.where(trace > 0, LLC_RIDGE * trace, 1)[:, None, None] * np.eye(nearest.shape[1])
     codes = np.linalg.solve(gram, np.ones((*nearest.shape, 1)))[..., 0]
-    return nearest, codes / codes.sum(axis=1, keepdims=True)
+    return codes / codes.sum(axis=1, keepdims=True)
 
 
 def llc_vector(descriptors: Array, words: Array, neighbours: int = LLC_NEIGHBOURS) -> Array:
     """Each word's largest code over the photo, at unit length."""
-    nearest, codes = llc_codes(descriptors, words, neighbours)
+    nearest = nearest_words(descriptors, words, min(neighbours, len(words)))
+    return pooled_llc(descriptors, words, nearest)
+
+
+def pooled_llc(descriptors: Array, words: Array, nearest: Array) -> Array:
+    """`llc_vector`, where each descriptor's nearest words are already known."""
+    codes = _rebuilding_weights(descriptors, words, nearest)
     pooled = np.zeros(len(words))
     np.maximum.at(pooled, nearest.ravel(), codes.ravel())
     return unit_rows(pooled)

@@ -15,14 +15,20 @@ ITERATIONS = 12
 _SMALLEST_VARIANCE = 1e-4
 
 
-def fit_words(points: Array, size: int) -> Array:
-    """k-means centres; fewer than `size` unless there are four distinct points for each."""
+def first_words(points: Array, size: int) -> Array:
+    """Distinct points to start k-means from; fewer than `size` unless there are four for each."""
     rng = np.random.default_rng(0)
     # Distinct points have distinct projections, and one column sorts far faster than 128.
     _, distinct = np.unique(np.einsum("ij,j->i", points, rng.random(points.shape[1])), True)
     size = min(size, max(1, len(distinct) // 4))
-    start = points[rng.choice(distinct, size, replace=False)]
-    return KMeans(size, init=start, n_init=1, max_iter=ITERATIONS).fit(points).cluster_centers_
+    return points[rng.choice(distinct, size, replace=False)]
+
+
+def fit_words(points: Array, size: int) -> Array:
+    """k-means centres; fewer than `size` unless there are four distinct points for each."""
+    start = first_words(points, size)
+    means = KMeans(len(start), init=start, n_init=1, max_iter=ITERATIONS)
+    return means.fit(points).cluster_centers_
 
 
 def fit_mixture(points: Array, size: int) -> dict[str, Array]:

@@ -16,13 +16,18 @@ from rmsl_cli.features.cache import cached_arrays, make_key
 from rmsl_cli.features.collection import Collection, announce
 from rmsl_cli.features.encoder import Batch, Encoder
 from rmsl_cli.features.fitting import fit_mixture, fit_pca, fit_words
+from rmsl_cli.features.shortlists import Shortlists, fit_vocabulary
 from rmsl_cli.features.sift import dense_sift, grey_levels
 
 WIDTHS = {"LLC": 4096, "FK": 4096, "BoW": 1000}
 GAUSSIANS, REDUCED_LENGTH = 256, 50
 # These bound the time and memory of fitting, however many photos there are.
 DESCRIPTOR_PHOTOS, WORD_SAMPLE, MIXTURE_SAMPLE, PCA_PHOTOS = 2000, 200_000, 80_000, 6000
-_FISHER_ARRAYS = ["sift_centre", "sift_axes", "weights", "means", "variances", "centre", "axes"]
+_ARRAYS = {
+    "LLC": ["words", "regions", "shortlists"],
+    "FK": ["sift_centre", "sift_axes", "weights", "means", "variances", "centre", "axes"],
+    "BoW": ["words"],
+}
 
 
 def _descriptors(batch: Batch, step: int, side: int) -> list[Array]:
@@ -33,7 +38,11 @@ def _descriptors(batch: Batch, step: int, side: int) -> list[Array]:
 
 
 class SiftEncoder(Encoder):
-    """LLC, FK or BoW, by the recipe's kind. An FK with no final axes gives the whole vector."""
+    """LLC, FK or BoW, by the recipe's kind.
+
+    An FK with no final axes gives the whole vector. An LLC with no shortlists, as older files and
+    models hold, searches all its words.
+    """
 
     @classmethod
     def of(cls, recipe: dict[str, Any], arrays: dict[str, Array]) -> Self:
@@ -49,8 +58,23 @@ class SiftEncoder(Encoder):
 
     def encode(self, batch: Batch) -> Array:
         photos = _descriptors(batch, self.recipe["sift_step"], self.recipe["sift_side"])
+        if "shortlists" in self.arrays:
+            return self._llc_by_shortlists(photos)
         rows = np.array([self._code(descriptors) for descriptors in photos], dtype=np.float32)
         return (rows - self.arrays["centre"]) @ self._axes if "axes" in self.arrays else rows
+
+    def _llc_by_shortlists(self, photos: list[Array]) -> Array:
+        """The whole batch is searched at once, since one photo has few descriptors in a region."""
+        words = self.arrays["words"]
+        shortlists = Shortlists(self.arrays["regions"], self.arrays["shortlists"])
+        count = min(coding.LLC_NEIGHBOURS, len(words))
+        nearest = shortlists.nearest(np.concatenate(photos), words, count)
+        by_photo = np.split(nearest, np.cumsum([len(descriptors) for descriptors in photos])[:-1])
+        rows = [
+            coding.pooled_llc(descriptors, words, found)
+            for descriptors, found in zip(photos, by_photo, strict=True)
+        ]
+        return np.array(rows, dtype=np.float32)
 
     def _code(self, descriptors: Array) -> Array:
         fitted = self.arrays
@@ -72,12 +96,14 @@ class SiftTrainer:
 
     def encoder(self, kind: str) -> SiftEncoder:
         """The fitted encoder of LLC, FK or BoW."""
-        recipe = {"kind": kind, "sift_step": self.step, "sift_side": self.side}
+        recipe: dict[str, Any] = {"kind": kind, "sift_step": self.step, "sift_side": self.side}
+        if kind == "LLC":
+            recipe["search"] = "shortlists"
         key = make_key(f"{kind}-encoder", recipe, sorted(set(self.training.digests)))
         arrays = cached_arrays(
             self.training.workspace.folder / f"{key}.npz",
             lambda: self._fit_fisher(recipe) if kind == "FK" else self._fit_words(kind),
-            _FISHER_ARRAYS if kind == "FK" else ["words"],
+            _ARRAYS[kind],
         )
         width = arrays["axes"].shape[1] if kind == "FK" else len(arrays["words"])
         if width < WIDTHS[kind]:
@@ -99,12 +125,11 @@ class SiftTrainer:
         each = WORD_SAMPLE // len(photos)
 
         def draw(batch: Batch) -> Array:
-            chosen = [
-                np.random.default_rng(zlib.crc32(image.tobytes())).permutation(found)[:each]
-                for image, found in zip(
-                    batch.images, _descriptors(batch, self.step, self.side), strict=True
-                )
-            ]
+            chosen = []
+            descriptors = _descriptors(batch, self.step, self.side)
+            for image, found in zip(batch.images, descriptors, strict=True):
+                rng = np.random.default_rng(zlib.crc32(image.tobytes()))
+                chosen.append(found[rng.permutation(len(found))[:each]])
             return np.concatenate(chosen)
 
         sample = np.concatenate(list(photos.batches(draw, "sampling SIFT")))
@@ -113,7 +138,10 @@ class SiftTrainer:
     def _fit_words(self, kind: str) -> dict[str, Array]:
         sample = self._sample
         announce(f"{kind}: fitting a vocabulary to {len(sample):,} descriptors")
-        return {"words": fit_words(sample, WIDTHS[kind])}
+        if kind == "BoW":
+            return {"words": fit_words(sample, WIDTHS[kind])}
+        words, shortlists = fit_vocabulary(sample, WIDTHS[kind])
+        return {"words": words, "regions": shortlists.centres, "shortlists": shortlists.lists}
 
     def _fit_fisher(self, recipe: dict[str, Any]) -> dict[str, Array]:
         sample = self._sample[:MIXTURE_SAMPLE].copy()
