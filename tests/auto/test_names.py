@@ -33,14 +33,16 @@ def test_the_prior_is_a_logistic_regression_with_shared_and_own_lines():
     after = prior.NamePrior.fit(vectors, views, (2.0 * truth - 1) * known)
 
     (rows, tags), z = known.nonzero(), before.matches(views)[known][:, None]
-    own, (slopes, offsets) = np.eye(5)[tags], (prior.SLOPE_SPREADS, prior.OFFSET_SPREADS)
-    design = np.hstack([slopes[0] * z, slopes[1] * z * own, offsets[0] + 0 * z, offsets[1] * own])
+    own, common, each = np.eye(5)[tags], prior.SHARED_SPREAD, prior.OWN_SPREAD
+    design = np.hstack(
+        [common.slope * z, each.slope * z * own, common.intercept + 0 * z, each.intercept * own]
+    )
     start, steps = before.log_odds(views)[rows, tags], np.zeros(12)
     for _ in range(30):
         p = expit(start + design @ steps)
         curvature = design.T * (p * (1 - p)) @ design + np.eye(12)
         steps -= np.linalg.solve(curvature, design.T @ (p - truth[known]) + steps)
-    np.testing.assert_allclose(after.log_odds(views)[known], start + design @ steps, atol=2e-3)
+    np.testing.assert_allclose(after.log_odds(views)[known], start + design @ steps, atol=1e-5)
 
 
 def test_labels_overrule_a_name_that_says_nothing():

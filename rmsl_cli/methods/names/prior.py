@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit, logit
+from scipy.special import expit, logit
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.numerics.calibration import Lines, Spread
 from rmsl_cli.numerics.kernels import spread_rows
 from rmsl_cli.numerics.linalg import cholesky, cholesky_solve
 from rmsl_cli.numerics.names import ClassVectors, mean_cosines
@@ -27,7 +27,7 @@ SLOPE, FIT_WEIGHT = 1.5, 0.3
 # The offset then gives an image about this many classes, and a class at most this share.
 CLASSES_EACH, LARGEST_SHARE = 3, 0.2
 # How far the labels may move all the classes' lines, and each class's own.
-SLOPE_SPREADS, OFFSET_SPREADS = (1.0, 0.3), (1.0, 1.5)
+SHARED_SPREAD, OWN_SPREAD = Spread(slope=1.0, intercept=1.0), Spread(slope=0.3, intercept=1.5)
 
 
 @dataclass(frozen=True)
@@ -68,27 +68,8 @@ class NamePrior:
         return cls(names, mean, deviation, np.full(len(mean), SLOPE), offsets)
 
     def _given(self, matches: Array, signs: Array) -> "NamePrior":
-        """The most probable lines. Each moves by a step that all share, and by one of its own."""
-        spreads = np.array([SLOPE_SPREADS, OFFSET_SPREADS])
-        shared, own = spreads[:, :1], spreads[:, 1:]
-
-        def lines(flat: Array) -> Array:
-            steps = flat.reshape(2, -1)
-            return [self.slopes, self.offsets] + shared * steps[:, :1] + own * steps[:, 1:]
-
-        def loss(flat: Array) -> tuple[float, Array]:
-            slopes, offsets = lines(flat)
-            # An unknown label has a margin of 0 whatever the line is.
-            margins = signs * (slopes * matches + offsets)
-            errors = -signs * expit(-margins)
-            pull = np.array([(errors * matches).sum(axis=0), errors.sum(axis=0)])
-            gradient = np.hstack([shared * pull.sum(axis=1, keepdims=True), own * pull])
-            return flat @ flat / 2 - log_expit(margins).sum(), flat + gradient.ravel()
-
-        start = np.zeros(2 * (1 + signs.shape[1]))
-        found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 200})
-        slopes, offsets = lines(found.x)
-        return replace(self, slopes=slopes, offsets=offsets)
+        lines = Lines(self.slopes, self.offsets).given(matches, signs, SHARED_SPREAD, OWN_SPREAD)
+        return replace(self, slopes=np.asarray(lines.slope), offsets=np.asarray(lines.intercept))
 
     def matches(self, views: Sequence[View]) -> Array:
         """Images x classes, standardised; 0 for an image that has no view with names."""
