@@ -12,9 +12,11 @@ from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options
 from rmsl_cli.cli.photo_options import whole_number as whole_number
 from rmsl_cli.cli.tags_file import (
     add_table_arguments,
-    given_tags,
+    has_tags,
+    photos_and_tags,
     warn_of_idle_table_options,
 )
+from rmsl_cli.cli.tags_file import list_photos as list_photos
 from rmsl_cli.data.dataset import Dataset, open_dataset
 from rmsl_cli.data.masks import Fold, Masks
 from rmsl_cli.data.matching import match_photos
@@ -22,17 +24,9 @@ from rmsl_cli.data.text import listing
 from rmsl_cli.errors import DataWarning, InputError
 from rmsl_cli.features.collection import Collection, announce
 from rmsl_cli.features.extract import readable_photos, renamed_vectors, write_views
-from rmsl_cli.features.photos import Found, Photo, find_photos
+from rmsl_cli.features.photos import Photo
 from rmsl_cli.features.views import BUILT_IN, Options, Plan, plan_views, split_views
 from rmsl_cli.files import check_writable
-
-
-def list_photos(source: Path) -> Found:
-    """The photos of a folder or archive, with a line on what was found."""
-    found = find_photos(source)
-    others = f"; ignored {len(found.ignored):,} other files: {listing(found.ignored, 3)}"
-    announce(f"{source}: {len(found.photos):,} photos{others if found.ignored else ''}")
-    return found
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("photos", type=Path, metavar="PHOTOS", help="a folder or a zip archive")
     add("--out", type=Path, required=True, metavar="FILE.h5", help="a new file, or one to add to")
-    add("--tags", type=Path, metavar="CSV", help="image,tags[,split]; not needed to add views")
+    add("--tags", type=Path, metavar="PATH", help="a table of tags, or a folder of label files")
     add(
         "--views",
         default="",
@@ -58,11 +52,16 @@ def run(args: argparse.Namespace) -> int:
     out, options = args.out, replace(photo_options(args), like=args.like)
     check_writable(out, [args.photos, args.tags, args.descriptions])
     extending = out.exists() and not args.overwrite
-    if args.tags is None and not extending:
-        raise InputError(f"a new {out} needs labels. Give --tags with a CSV file of image,tags.")
+    if not has_tags(args) and not extending:
+        raise InputError(
+            f"a new {out} needs labels. Give --tags with a table of image,tags or a folder of "
+            "label files, or --tags-from folders, or --tags-from keywords."
+        )
     warn_of_idle_table_options(args)
-    found = list_photos(args.photos)
-    photos, tagged = found.photos, None if args.tags is None else _tagged(args, found)
+    found, tags = photos_and_tags(args)
+    photos, tagged = found.photos, None
+    if tags is not None:
+        tagged = tags.align([photo.name for photo in photos], args.skip_broken, found.ignored)
     plan = plan_views(split_views(args.views), options)
     if tagged is None:
         with open_dataset(out, need_views=False) as old:
@@ -86,11 +85,6 @@ def run(args: argparse.Namespace) -> int:
     )
     announce(f"Features are cached in {options.workspace.folder}; it is safe to delete.")
     return 0
-
-
-def _tagged(args: argparse.Namespace, found: Found) -> Dataset:
-    names = [photo.name for photo in found.photos]
-    return given_tags(args).align(names, args.skip_broken, found.ignored)
 
 
 def _check_replaceable(old: Dataset, plan: Plan) -> None:

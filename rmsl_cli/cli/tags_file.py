@@ -2,14 +2,19 @@
 
 import argparse
 import os
-from dataclasses import fields
+import sys
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from rmsl_cli.data.readers.folders import read_folders
+from rmsl_cli.data.readers.keywords import read_keywords
+from rmsl_cli.data.readers.label_files import read_label_files
 from rmsl_cli.data.table import TableOptions
 from rmsl_cli.data.tags import Tags, read_tags
-from rmsl_cli.data.text import numbered_lines, read_whole, text_of, tidy
+from rmsl_cli.data.text import listing, numbered_lines, read_whole, text_of, tidy
 from rmsl_cli.errors import InputError, warn
+from rmsl_cli.features.photos import Found, find_photos
 from rmsl_cli.report.escape import plain
 
 
@@ -46,6 +51,12 @@ def add_table_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading tables, where what is found does not do")
     add = group.add_argument
     add_encoding_argument(group)
+    parser.add_argument(
+        "--tags-from",
+        choices=["folders", "keywords"],
+        help="in place of --tags: the photos' folders, or the keywords in them and their sidecars",
+    )
+    add("--min-score", type=float, metavar="S", help="the least score at which a detection counts")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--separator", type=_separator, metavar="MARK", help="between cells: a mark, tab or space")
     add("--header", choices=["yes", "no"], help="whether the first row holds headings")
@@ -66,10 +77,50 @@ def warn_of_idle_table_options(args: argparse.Namespace) -> None:
             warn(f"--{name.replace('_', '-')} has no effect without --tags.")
 
 
+def has_tags(args: argparse.Namespace) -> bool:
+    """Whether the user named a source of tags."""
+    return bool(args.tags or args.tags_from)
+
+
+def list_photos(source: Path) -> Found:
+    """The photos of a folder or archive, with a line on what was found."""
+    found = find_photos(source)
+    line = f"{source}: {len(found.photos):,} photos"
+    if found.ignored:
+        line += f"; ignored {len(found.ignored):,} other files: {listing(found.ignored, 3)}"
+    print(line, file=sys.stderr)
+    return found
+
+
+def photos_and_tags(
+    args: argparse.Namespace, for_tagging: bool = False
+) -> tuple[Found, Tags | None]:
+    """The photos that PHOTOS names, and any tags that --tags or --tags-from gives them.
+
+    For tagging, a blank row is still to be tagged, and earlier suggestions are not tags.
+    """
+    if args.tags and args.tags_from:
+        raise InputError("--tags and --tags-from both name the tags. Give one of them.")
+    found = list_photos(args.photos)
+    if not args.tags_from:
+        return found, given_tags(args, for_tagging) if args.tags else None
+    locations = {photo.name: photo.location for photo in found.photos}
+    if args.tags_from == "folders":
+        tags = read_folders(locations, str(args.photos))
+    else:
+        tags = read_keywords(locations, str(args.photos), keep_unconfirmed=not for_tagging)
+    print(plain(tags), flush=True)
+    distinct = set(tags.images)
+    return replace(found, photos=[p for p in found.photos if p.name in distinct]), tags
+
+
 def given_tags(args: argparse.Namespace, blank_unlabeled: bool = False) -> Tags:
     """The file that --tags names, with a line on what was understood."""
     options = TableOptions(**_table_options(args))
-    tags = read_tags(args.tags, blank_unlabeled=blank_unlabeled, options=options)
+    if args.tags.is_dir():
+        tags = read_label_files(args.tags, options)
+    else:
+        tags = read_tags(args.tags, blank_unlabeled=blank_unlabeled, options=options)
     print(plain(tags), flush=True)
     return tags
 

@@ -36,6 +36,7 @@ class TableOptions:
     ignore_columns: tuple[str, ...] = ()
     tag_columns: tuple[str, ...] = ()
     tag_separator: str | None = None
+    min_score: float | None = None
     applied: set[str] = field(default_factory=set, compare=False)
     """The options that some table has had a use for, as `check_applied` spells them."""
 
@@ -46,11 +47,25 @@ class TableOptions:
         self.applied.update(f"--{option}-columns {header[place].lower()}" for place in places)
         return places
 
+    def is_sure_enough(self, score: float, where: str) -> bool:
+        """Whether a detection with this score counts as a tag."""
+        if self.min_score is not None:
+            self.applied.add("--min-score")
+            return score >= self.min_score
+        if score != 1:
+            raise InputError(
+                f"{where} has the score {score:g}, so it is a detector's guess. Say which "
+                "scores count as tags, as in --min-score 0.5."
+            )
+        return True
+
     def check_applied(self, source: object) -> None:
         """Refuse an option that found nothing to act on."""
         given = [f"--ignore-columns {name.lower()}" for name in self.ignore_columns]
         given += [f"--tag-columns {name.lower()}" for name in self.tag_columns]
         given += ["--sheet"] * bool(self.sheet)
+        if self.min_score is not None:
+            given.append("--min-score")
         if idle := [option for option in given if option not in self.applied]:
             raise InputError(f"{source} has nothing that {idle[0]} could mean. Check the name.")
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -21,11 +21,12 @@ from rmsl_cli.data.table_file import table_in
 from rmsl_cli.data.tag_cells import split_cells
 from rmsl_cli.data.tag_table import BLANK, TagTable, flag_of, tag_table
 from rmsl_cli.data.text import listing, natural_key, read_whole
-from rmsl_cli.errors import DataWarning, InputError
+from rmsl_cli.errors import DataWarning, InputError, warn
 from rmsl_cli.limits import check_labels
 
 _SPLITS = {"train": 0, "training": 0, "0": 0, "test": 1, "testing": 1, "1": 1}
 _VALIDATION = {"val", "valid", "validation", "dev"}
+PARTS = {"train", "training", "val", "valid", "validation", "test", "testing"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,17 @@ class Tags:
     split: Array | None
     known: Array | None = None
     """False where the file does not say whether a photo has a tag."""
+    reading: str = ""
+    """How the source was understood, to be shown to the user."""
+
+    @classmethod
+    def from_lists(
+        cls, source: str, lists: Mapping[str, Sequence[str]], blank_unlabeled: bool = False
+    ) -> "Tags":
+        """From each photo's tags, for a source that has no lines."""
+        classes, labels = encode_tags(list(lists.values()), source)
+        labeled = np.logical_or(labels.any(axis=1), not blank_unlabeled)
+        return cls(source, list(lists), [0] * len(lists), classes, labels, labeled, None)
 
     @classmethod
     def empty(cls, source: str) -> "Tags":
@@ -138,6 +150,8 @@ class Tags:
         return [fault for fault in faults if fault[0]]
 
     def _cite(self, row: int) -> str:
+        if not self.lines[row]:
+            return self.images[row]
         return f"{self.images[row]} (line {self.lines[row]})"
 
 
@@ -276,6 +290,19 @@ def parse_split(cells: Sequence[str], lines: Sequence[int], source: str) -> Arra
         message = f"{source}: {n_validation:,} validation rows join the training split."
         warnings.warn(message, DataWarning, stacklevel=2)
     return np.array([_SPLITS.get(word, 0) for word in words], np.int8)
+
+
+def split_by_folders(paths: Sequence[str], source: str) -> Array | None:
+    """0 (train) or 1 (test) for each path, if folders such as train/ and test/ say so."""
+    folders = [set(path.lower().split("/")[:-1]) for path in paths]
+    is_test = np.array([not own.isdisjoint({"test", "testing"}) for own in folders])
+    is_validation = np.array([not own.isdisjoint(_VALIDATION & PARTS) for own in folders])
+    if is_validation.any() and is_test.any():
+        warn(f"{source}: {is_validation.sum():,} validation photos join the training split.")
+    elif is_validation.any() and not is_validation.all():
+        warn(f"{source} has no test folder, so its validation photos are the test split.")
+        is_test = is_validation
+    return is_test.astype(np.int8) if 0 < is_test.sum() < len(paths) else None
 
 
 def _key(tag: str) -> str:

@@ -8,8 +8,6 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cache
-from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -17,6 +15,7 @@ import numpy as np
 
 from rmsl_cli.data.packed import how_to_unpack, is_packed
 from rmsl_cli.data.painted import is_painted
+from rmsl_cli.data.photo_files import Location, pillow_formats, size_of
 from rmsl_cli.data.text import natural_key
 from rmsl_cli.errors import InputError
 from rmsl_cli.extras import require
@@ -34,7 +33,6 @@ WORKING_SIDE = 512
 
 # Photos of more pixels are decoded one at a time, whatever the number of threads.
 _HUGE_PIXELS, _ONE_HUGE_PHOTO = 50_000_000, threading.Lock()
-_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "PPM", "JPEG2000", "AVIF", "HEIF")
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN")
 # Folders of rmsl-tag's thumbnails, which must not be taken for photos on the next run.
 THUMBNAILS_SUFFIX = ".thumbnails"
@@ -53,7 +51,7 @@ class Photo:
     """A photo's name in a dataset, and the file or zip member that holds it."""
 
     name: str
-    location: Path | zipfile.Path
+    location: Location
 
     def stamp(self) -> str:
         """A text that changes when the file does, found without reading it."""
@@ -64,16 +62,11 @@ class Photo:
         times = (found.st_mtime_ns, found.st_ctime_ns)
         return ascii((os.path.abspath(self.location), found.st_size, found.st_ino, *times))
 
-    def _size(self) -> int:
-        if isinstance(self.location, zipfile.Path):
-            return self.location.root.getinfo(self.location.at).file_size
-        return self.location.stat().st_size
-
     def decode(self) -> "Image":
         """The photo as a person sees it: upright, 8-bit RGB, transparency on white."""
-        pillow, formats = require("PIL.Image", "photos"), _formats()
+        pillow, formats = require("PIL.Image", "photos"), pillow_formats()
         try:
-            check_memory(self._size(), "the file", "Shrink it")
+            check_memory(size_of(self.location), "the file", "Shrink it")
             content = self.location.read_bytes()
             image = pillow.open(io.BytesIO(content), formats=formats)
             PIXELS.check(n_pixels := image.width * image.height, f"{image.width} x {image.height}")
@@ -123,7 +116,7 @@ def is_photo_name(name: str) -> bool:
     )
 
 
-def _files(source: Path) -> Iterator[tuple[str, Path | zipfile.Path]]:
+def _files(source: Path) -> Iterator[tuple[str, Location]]:
     if source.is_dir():
         yield from ((path.relative_to(source).as_posix(), path) for path in _walk(source))
     elif not source.exists():
@@ -160,19 +153,6 @@ def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
 def _clean_name(name: str) -> str:
     # macOS decomposes accents in file names, and old disks hold names that are not UTF-8.
     return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
-
-
-@cache
-def _formats() -> list[str]:
-    """The photo formats that can be read here; Pillow's others include PostScript programs."""
-    from PIL import Image
-
-    if find_spec("pillow_heif"):
-        require("pillow_heif", "photos").register_heif_opener()
-    Image.init()
-    if Image.MAX_IMAGE_PIXELS is not None:
-        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, PIXELS.most)
-    return [name for name in _FORMATS if name in Image.OPEN]
 
 
 def _why_unidentified(content: bytes) -> str:
