@@ -5,7 +5,7 @@ The file is a NumPy archive of plain arrays with a JSON header. It holds no pick
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,9 +15,10 @@ import numpy as np
 from rmsl_cli.archives import read_arrays, write_arrays
 from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.errors import InputError
-from rmsl_cli.methods.base import Annotator, best_classes, check_views
+from rmsl_cli.methods.base import Annotator, check_views
 from rmsl_cli.methods.state import from_state, to_state
 from rmsl_cli.numerics.scaling import Scaler
+from rmsl_cli.numerics.view import View
 
 # Raise it when the layout changes, or what an estimator's attributes stand for.
 FORMAT_VERSION = 2
@@ -47,6 +48,26 @@ class Model:
 
         `present` is n x views, and false where an image lacks a view.
         """
+        return self._in_blocks(self.estimator.decision_function, views, present)
+
+    def predict(self, views: Any, present: Any = None) -> Array:
+        """The estimator's 1 or 0 for each image and class.
+
+        Most give an image its best classes, as many as a labelled image had on average.
+        """
+        return self._in_blocks(self.estimator.predict, views, present)
+
+    def predict_proba(self, views: Any, present: Any = None) -> Array:
+        """Each class's own probability, n x c, if the estimator gives any, as `rmsl_auto` does."""
+        if not hasattr(self.estimator, "predict_proba"):
+            raise InputError(
+                f"{type(self.estimator).__name__} gives scores and no probabilities; "
+                "call decision_function, or fit rmsl_auto."
+            )
+        return self._in_blocks(self.estimator.predict_proba, views, present)
+
+    def _in_blocks(self, method: Callable[[list[View]], Array], views: Any, present: Any) -> Array:
+        """One of the estimator's methods, on the scaled views."""
         if isinstance(views, Mapping):
             if absent := [name for name in self.scalers if name not in views]:
                 raise InputError(f"the model needs the view {absent[0]}; it takes {self.views}.")
@@ -64,12 +85,8 @@ class Model:
         pairs, scores = list(zip(self.scalers.values(), given, strict=True)), []
         for block in row_blocks(len(has_view), sum(widths)):
             scaled = [scale(view.rows(block)) for scale, view in pairs]
-            scores.append(self.estimator.decision_function(check_views(scaled, has_view[block])))
+            scores.append(method(check_views(scaled, has_view[block])))
         return np.vstack(scores)
-
-    def predict(self, views: Any, present: Any = None) -> Array:
-        """1 for each image's best classes, as many as a labelled image had on average; else 0."""
-        return best_classes(self.decision_function(views, present), self.estimator.tags_per_image_)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model. A network's weights are named and not included."""

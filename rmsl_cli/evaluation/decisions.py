@@ -1,55 +1,43 @@
-"""From scores to a yes or no for each tag, and the measures of those decisions."""
+"""The measures of a yes or no for each tag, and of probabilities."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.numerics.kernels import spread_rows
 
-# The training images are scored in this many folds, each by a model that did not see it.
-CALIBRATION_FOLDS = 3
-MAX_LABELS = 2_000_000
-# What all classes share enters this much larger, and so is hardly penalised.
-_SHARED = 100.0
+CALIBRATION_BINS = 15
 
 
 @dataclass(frozen=True)
-class Calibration:
-    """Each class's log-odds, as a line in its score."""
+class Predictions:
+    """A yes or no for each image and class, and its probability if one was asked for."""
 
-    slope: Array
-    intercept: Array
+    decided: Array
+    probabilities: Array | None
+    one_class_each: bool
 
-    @classmethod
-    def fit(cls, scores: Array, labels: Array) -> "Calibration":
-        """Logistic regression on held-out scores and their labels: 1, -1, or 0 if unknown.
+    def measures(
+        self, truth: Array, known: Array | None, rows: Array | slice = slice(None)
+    ) -> dict[str, float]:
+        """The measures over some rows of all the scored images. Unknown labels count nowhere."""
+        truth, decided = truth[rows], self.decided[rows]
+        known = np.ones(truth.shape, bool) if known is None else known[rows]
+        measures = decision_measures(truth, decided, known)
+        if self.probabilities is not None:
+            errors = self.probabilities[rows] - truth
+            measures["brier"] = float(np.mean(errors[known] ** 2))
+            judged = known & decided if self.one_class_each else known
+            if judged.any():
+                given = self.probabilities[rows][judged]
+                measures["calibration_error"] = _calibration_error(given, errors[judged])
+        return measures
 
-        Each class's line is drawn toward a common one, on which a rare class can lean.
-        """
-        from sklearn.linear_model import LogisticRegression
 
-        n_classes = labels.shape[1]
-        rows = spread_rows(len(labels), max(1, MAX_LABELS // n_classes))
-        scores, labels = scores[rows], labels[rows]
-        if not (labels > 0).any() or not (labels < 0).any():
-            return cls(np.zeros(n_classes), np.full(n_classes, 1.0 if (labels > 0).any() else -1.0))
-        centre, spread = scores.mean(axis=0), scores.std(axis=0)
-        spread[spread <= 1e-12 * np.abs(centre)] = np.inf
-        images, tags = np.nonzero(labels)
-        z = ((scores - centre) / spread)[images, tags]
-        own = sparse.eye_array(n_classes, format="csr")[tags]
-        design = sparse.hstack([own * z[:, None], own, _SHARED * z[:, None]], format="csr")
-        model = LogisticRegression(solver="newton-cholesky").fit(design, labels[images, tags])
-        slopes, intercepts, (shared,) = np.split(model.coef_[0], [n_classes, 2 * n_classes])
-        # A lower score is never evidence for a tag.
-        slope = np.maximum(slopes + _SHARED * shared, 0) / spread
-        return cls(slope, intercepts + model.intercept_ - slope * centre)
-
-    def log_odds(self, scores: Array) -> Array:
-        """Above 0 where a tag's probability is above a half."""
-        return scores * self.slope + self.intercept
+def _calibration_error(probabilities: Array, errors: Array) -> float:
+    """The mean gap between probability and outcome in bins of equal width, weighted by size."""
+    bins = np.minimum((probabilities * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+    return float(np.abs(np.bincount(bins, errors)).sum() / len(errors))
 
 
 def decision_measures(truth: Array, decided: Array, known: Array | None) -> dict[str, float]:

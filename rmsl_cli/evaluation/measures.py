@@ -55,6 +55,7 @@ class Measure:
 
     `decimals` is None for three significant digits. A time has no `function`, nor has a measure
     `of_decisions`, which needs calibration, nor one that shows 1 minus its `complement`.
+    One `of_probabilities` is also `of_decisions`, and needs calibration even with one class each.
     One that `needs_every_label` has no way to leave out an unknown label.
     """
 
@@ -66,6 +67,7 @@ class Measure:
     function: Callable[[Scored], float] | None = None
     of_decisions: bool = False
     complement: str = ""
+    of_probabilities: bool = False
     needs_every_label: bool = False
 
     def check_labels(self, known: Array | None, where: str) -> None:
@@ -98,6 +100,12 @@ def _ranking(name: str, label: str, higher_is_better: bool = True) -> Measure:
     return Measure(name, label, "percent", higher_is_better, function=partial(_of_ranking, name))
 
 
+def _probability_loss(name: str, label: str) -> Measure:
+    return Measure(
+        name, label, higher_is_better=False, decimals=2, of_decisions=True, of_probabilities=True
+    )
+
+
 def _one_error(scored: Scored) -> float:
     return 1 - scored.annotation["ap_at_1"]
 
@@ -128,6 +136,8 @@ BUILT_IN = (
     Measure("macro_f1", "macro F1", of_decisions=True),
     Measure("micro_f1", "micro F1", of_decisions=True),
     Measure("accuracy", "accuracy", of_decisions=True),
+    _probability_loss("brier", "Brier score"),
+    _probability_loss("calibration_error", "calibration error"),
     *(Measure(f"one_minus_{n}", f"1-{short}", complement=n) for n, short in _LOSSES.items()),
     Measure("fit_seconds", "training time", "seconds", higher_is_better=False, decimals=None),
 )

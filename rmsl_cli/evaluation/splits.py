@@ -13,9 +13,17 @@ from rmsl_cli.evaluation.hiding import drop_views, hide_labels
 
 # Each random choice has its own stream, so that changing one leaves the others as they were.
 _PARTITION, _LABELLED, _SAMPLE, _FOLDS, _NOISE, _VALIDATION, _VIEWS, _HIDDEN = range(8)
+_REFERENCE = 8
 # As a protocol's `fold`: the validation part, in place of a fold of the training images.
 VALIDATION_PART = (0, 1)
-_NEWER = ("n_folds", "validation_fraction", "labeled_fraction", "missing_views", "missing_labels")
+_NEWER = (
+    "n_folds",
+    "validation_fraction",
+    "labeled_fraction",
+    "missing_views",
+    "missing_labels",
+    "n_reference",
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,8 @@ class Protocol:
     labeled_fraction: float = 0.0
     missing_views: float = 0.0
     missing_labels: float = 0.0
+    # For calibration: this many unlabelled images leave training, and are scored after the others.
+    n_reference: int = 0
 
     def values(self) -> dict[str, Any]:
         """The fields, less the newer ones that are not used: saved searches carry their hash."""
@@ -125,9 +135,9 @@ def make_split(dataset: Dataset, protocol: Protocol) -> Split:
     is_partial = known is not None or protocol.missing_labels > 0
     truth = kept(dataset.labels, test)
     split = Split(train, train_labels, test, truth, classes, notes, test_known, is_partial)
-    if protocol.fold in (None, VALIDATION_PART):
-        return split
-    return _validation_split(split, protocol.seed, *protocol.fold)
+    if protocol.fold is not None and protocol.fold != VALIDATION_PART:
+        split = _validation_split(split, protocol.seed, *protocol.fold)
+    return _with_reference(split, protocol) if protocol.n_reference else split
 
 
 def present_views(
@@ -335,4 +345,19 @@ def _validation_split(split: Split, seed: int, fold: int, folds: int) -> Split:
         test=split.train[held_out],
         test_labels=split.train_labels[held_out] > 0,
         test_known=split.train_labels[held_out] != 0 if split.is_partial else None,
+    )
+
+
+def _with_reference(split: Split, protocol: Protocol) -> Split:
+    """Move some unlabelled images from training to scoring, with every label unknown."""
+    unlabelled = np.flatnonzero(~split.train_labels.any(axis=1))
+    moved = np.sort(_some(unlabelled, protocol.n_reference, protocol.seed, _REFERENCE))
+    more = ((0, len(moved)), (0, 0))
+    return replace(
+        split,
+        train=np.delete(split.train, moved),
+        train_labels=np.delete(split.train_labels, moved, axis=0),
+        test=np.append(split.test, split.train[moved]),
+        test_labels=np.pad(split.test_labels, more),
+        test_known=np.pad(split.signed_test_labels() != 0, more),
     )

@@ -1,14 +1,22 @@
-"""From scores to probabilities: Platt scaling under a normal prior."""
+"""From scores to probabilities: Platt scaling under a normal prior. See docs/probabilities.md."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, log_expit
+from scipy.special import expit, log_expit, logit, logsumexp
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.numerics.kernels import spread_rows
 
 NEWTON_STEPS, HALVINGS, TOLERANCE = 50, 20, 1e-6
+# A fit reads about this many labels at most.
+MAX_LABELS = 2_000_000
+# Fewer unlabelled images than the least cannot show how the scores spread.
+LEAST_REFERENCE_ROWS, MOST_REFERENCE_ROWS = 30, 500
+# In log-odds for each standard deviation of the scores. The usual slope is the prior's mean. The
+# least keeps every ranking, and a lower score from ever being evidence for a class.
+USUAL_SLOPE, LEAST_SLOPE = 1.5, 0.05
 
 
 class Spread(NamedTuple):
@@ -16,6 +24,9 @@ class Spread(NamedTuple):
 
     slope: float
     intercept: float
+
+
+SHARED_SPREAD, OWN_SPREAD = Spread(slope=1.0, intercept=2.0), Spread(slope=0.3, intercept=0.7)
 
 
 @dataclass(frozen=True)
@@ -86,3 +97,89 @@ def _newton_change(
     gradient = steps[0] + shared * pull.sum(axis=0) - np.einsum("cki,ck->i", coupling, alone)
     common = np.linalg.solve(complement, gradient)
     return -np.vstack([common, alone - response @ common])
+
+
+class HeldOut(NamedTuple):
+    """What a calibration is fitted to. Each matrix is images x classes.
+
+    `scores` come from fits that did not see the image's labels, which are `signs`. `reference`
+    has the final fit's scores of ordinary images, whose labels are not needed. `is_learnt` is false
+    for a class that one of the held-out fits knew nothing of.
+    """
+
+    scores: Array
+    signs: Array
+    reference: Array
+    is_learnt: Array
+
+
+def reference_rows(unlabelled: Array) -> Array:
+    """The unlabelled images that serve as the reference; none, if there are too few."""
+    size = MOST_REFERENCE_ROWS if len(unlabelled) >= LEAST_REFERENCE_ROWS else 0
+    return unlabelled[spread_rows(len(unlabelled), size)]
+
+
+def deviation(scores: Array) -> float:
+    """How far scores spread about their classes' means; 1 if they do not."""
+    return float(np.sqrt(scores.var(axis=0).mean())) or 1.0
+
+
+def leads(scores: Array) -> Array:
+    """Each class's lead over its rivals: the logit of the scores' softmax."""
+    best = np.arange(scores.shape[1]) == scores.argmax(axis=1, keepdims=True)
+    total = logsumexp(scores, axis=1, keepdims=True)
+    # The best class's rivals are summed apart: its share can round to 1.
+    rivals = total + np.log1p(-np.exp(np.where(best, -np.inf, scores - total)))
+    rivals[best] = logsumexp(np.where(best, -np.inf, scores), axis=1)
+    return scores - rivals
+
+
+def tag_lines(held: HeldOut, own_share: float = 1.0) -> Lines:
+    """Each tag's line in its score. At an `own_share` of 0, all tags have the same line."""
+    counted = held.signs * held.is_learnt
+    return _fitted(held, counted, deviation(held.reference), own_share)
+
+
+def class_lines(held: HeldOut) -> Lines:
+    """For images of one class each: one line in the `leads` of the scores."""
+    of_unlearnt_class = (held.signs[:, ~held.is_learnt] > 0).any(axis=1, keepdims=True)
+    counted = np.where(of_unlearnt_class, 0, held.signs)
+    of_leads = held._replace(scores=leads(held.scores), reference=leads(held.reference))
+    return _fitted(of_leads, counted, deviation(held.reference), own_share=0.0)
+
+
+def _fitted(held: HeldOut, counted: Array, unit: float, own_share: float) -> Lines:
+    """The prior has the usual slope, and gives the reference images each class's labelled rate.
+
+    The `counted` labels then move it. With one label per class there may be none.
+    """
+
+    def blended(own: Array, common: Array | float) -> Array:
+        return common + own_share * (own - common)
+
+    positives, known = (held.signs > 0).sum(axis=0), np.count_nonzero(held.signs, axis=0)
+    mean_rate = (positives.sum() + 0.5) / (known.sum() + 1)
+    rates = (positives + mean_rate) / (known + 1)
+    most_rows = max(1, MAX_LABELS // len(rates))
+    reference = held.reference[spread_rows(len(held.reference), most_rows)]
+    centre = blended(reference.mean(axis=0), reference.mean())
+    usual = USUAL_SLOPE * (reference - centre) / unit
+    intercept = blended(_offsets(usual, rates), _offsets(usual.reshape(-1, 1), mean_rate))
+
+    rows = spread_rows(len(counted), most_rows)
+    own = Spread(own_share * OWN_SPREAD.slope, own_share * OWN_SPREAD.intercept)
+    lines = Lines(USUAL_SLOPE, intercept).given(
+        (held.scores[rows] - centre) / unit, counted[rows], SHARED_SPREAD, own
+    )
+    slope = np.maximum(lines.slope, LEAST_SLOPE) / unit
+    return Lines(slope, lines.intercept - slope * centre)
+
+
+def _offsets(log_odds: Array, rates: Array | float) -> Array:
+    """What to add to each column so that its mean probability is its rate, by bisection."""
+    low, high = logit(rates) - log_odds.max(axis=0), logit(rates) - log_odds.min(axis=0)
+    for _ in range(HALVINGS):
+        middle = (low + high) / 2
+        is_high = expit(log_odds + middle).mean(axis=0) > rates
+        low, high = np.where(is_high, low, middle), np.where(is_high, middle, high)
+    return (low + high) / 2

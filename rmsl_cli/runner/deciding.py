@@ -1,58 +1,156 @@
-"""The measures that need a yes or no for each tag, and the extra cells that calibrate them."""
+"""A cell's decisions and probabilities, and the extra cells that calibrate them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.errors import NotApplicable
-from rmsl_cli.evaluation.decisions import (
-    CALIBRATION_FOLDS,
-    Calibration,
-    decision_measures,
-)
+from rmsl_cli.evaluation.decisions import Predictions
 from rmsl_cli.evaluation.evaluate import first_tags
 from rmsl_cli.evaluation.splits import Split
+from rmsl_cli.methods.base import Annotator, labeled_rows
 from rmsl_cli.methods.fusion import EarlyFusion, LateFusion
+from rmsl_cli.numerics.calibration import (
+    HeldOut,
+    class_lines,
+    deviation,
+    leads,
+    reference_rows,
+    tag_lines,
+)
 from rmsl_cli.numerics.labels import has_one_class_each
 from rmsl_cli.runner.cell import EXTERNAL, Cell
 from rmsl_cli.runner.estimators import build_estimator
 
+# The labelled images are scored in this many folds, each by a model that did not see it.
+CALIBRATION_FOLDS = 3
+# At most one unlabelled image in this many leaves training to serve as the reference.
+REFERENCE_STRIDE = 4
+# A class further than this below the best one, in standard deviations, is simply ruled out.
+FURTHEST = 20.0
 
-def _half(cell: Cell) -> float | None:
-    """The score that stands for a probability of a half, if the method says so itself."""
-    if cell.code == EXTERNAL:
-        return 0.5 if dict(cell.params).get("probabilities") else None
+
+class _Fitted(NamedTuple):
+    """A calibrating cell's scores of labelled images, their labels, and its reference scores."""
+
+    scores: Array
+    signs: Array
+    reference: Array
+    is_learnt: Array
+
+
+def _method(cell: Cell) -> Annotator:
     estimator = build_estimator(cell)
-    inner = estimator.estimator if isinstance(estimator, EarlyFusion | LateFusion) else estimator
-    return 0.0 if inner.gives_log_odds else None
+    return estimator.estimator if isinstance(estimator, EarlyFusion | LateFusion) else estimator
 
 
-def calibrating_cells(cell: Cell, split: Split) -> list[Cell]:
-    """The cells that score each labelled training image without having seen it, if any must."""
-    if cell.code == EXTERNAL or has_one_class_each(split.train_labels) or _half(cell) is not None:
+def calibrating_cells(
+    cell: Cell, split_of: Callable[[Cell], Split], needs_probabilities: bool
+) -> list[Cell]:
+    """The cells whose scores calibrate this one's, if it needs any.
+
+    They are the folds of the labelled images. A fit to all of them comes last, if there are
+    unlabelled images to show how its scores spread, or if no fold could tell anything.
+    """
+    labels = split_of(cell).train_labels
+    if cell.code == EXTERNAL or _method(cell).gives_log_odds or not labels.any():
         return []
-    folds = [(fold, CALIBRATION_FOLDS) for fold in range(CALIBRATION_FOLDS)]
-    return [cell.with_protocol(fold=fold, scored_on="test") for fold in folds]
+    if has_one_class_each(labels) and not needs_probabilities:
+        return []
+    unlabelled = np.flatnonzero(~labeled_rows(labels))
+    n_reference = len(reference_rows(unlabelled[::REFERENCE_STRIDE]))
+    whole = cell.with_protocol(scored_on="train", n_reference=n_reference)
+    most_positives = int((labels > 0).sum(axis=0).max())
+    if most_positives < 2 and not _method(cell).takes_names:
+        return [whole]
+    # With two images a class, two folds keep the classes balanced.
+    count = 2 if most_positives == 2 else CALIBRATION_FOLDS
+    folds = [whole.with_protocol(fold=(fold, count), scored_on="test") for fold in range(count)]
+    folds = [fold for fold in folds if split_of(fold).test_labels.any()]
+    return [*folds, whole] if n_reference else folds
 
 
-def decided(
-    cell: Cell, split_of: Callable[[Cell], Split], scores_of: Callable[[Cell], Array]
-) -> dict[str, float]:
-    """A cell's measures of decisions. Only training labels have a say in those decisions."""
+def predicted(
+    cell: Cell,
+    split_of: Callable[[Cell], Split],
+    scores_of: Callable[[Cell], Array],
+    needs_probabilities: bool,
+) -> Predictions:
+    """What a cell says of its scored images. Only training images have a say in the calibration."""
     split, scores = split_of(cell), scores_of(cell)
-    if has_one_class_each(split.train_labels):
-        decisions = first_tags(split, scores)
-    elif (half := _half(cell)) is not None:
-        decisions = scores > half
-    elif cell.code == EXTERNAL:
-        raise NotApplicable(
-            "scores from elsewhere cannot be calibrated; if they are probabilities, "
-            f"set params.{cell.method}.probabilities=true"
-        )
+    is_single = has_one_class_each(split.train_labels)
+    if is_single and not needs_probabilities:
+        return Predictions(first_tags(split, scores), None, is_single)
+    if cell.code == EXTERNAL:
+        if not dict(cell.params).get("probabilities"):
+            raise NotApplicable(
+                "scores from elsewhere cannot be calibrated; if they are probabilities, "
+                f"set params.{cell.method}.probabilities=true"
+            )
+        probabilities = scores
+    elif _method(cell).gives_log_odds:
+        probabilities = expit(scores)
     else:
-        folds = calibrating_cells(cell, split)
-        held_out = np.vstack([scores_of(fold) for fold in folds])
-        labels = np.vstack([split_of(fold).signed_test_labels() for fold in folds])
-        decisions = Calibration.fit(held_out, labels).log_odds(scores) > 0
-    return decision_measures(split.test_labels, decisions, split.test_known)
+        cells = calibrating_cells(cell, split_of, needs_probabilities)
+        if not cells:
+            raise NotApplicable("its scores cannot be calibrated with no labelled image")
+        held = _held_out(cells, split_of, scores_of)
+        probabilities = _of_classes(held, scores) if is_single else _of_tags(held, scores)
+    decided = first_tags(split, scores) if is_single else probabilities > 0.5
+    return Predictions(decided, probabilities, is_single)
+
+
+def _held_out(
+    cells: Sequence[Cell], split_of: Callable[[Cell], Split], scores_of: Callable[[Cell], Array]
+) -> HeldOut:
+    def fitted(cell: Cell) -> _Fitted:
+        split, scores = split_of(cell), scores_of(cell)
+        n = len(scores) - cell.protocol.n_reference
+        is_learnt = np.logical_or((split.train_labels > 0).any(axis=0), _method(cell).takes_names)
+        return _Fitted(scores[:n], split.signed_test_labels()[:n], scores[n:], is_learnt)
+
+    folds = [fitted(cell) for cell in cells if cell.protocol.fold]
+    whole = None if cells[-1].protocol.fold else fitted(cells[-1])
+    if whole and not folds:
+        reference = whole.reference if len(whole.reference) else whole.scores
+        return HeldOut(whole.scores, whole.signs, reference, np.zeros_like(whole.is_learnt))
+    signs = np.vstack([fold.signs for fold in folds])
+    is_learnt = np.all([fold.is_learnt for fold in folds], axis=0)
+    if whole:
+        # All of a class's scores sink when some of its few images are left out; this undoes it.
+        scores = np.vstack([fold.scores - fold.reference.mean(axis=0) for fold in folds])
+        return HeldOut(scores + whole.reference.mean(axis=0), signs, whole.reference, is_learnt)
+    # What a fit gives to a class that it never saw says nothing of how the others score it.
+    unseen = np.vstack([np.broadcast_to(~fold.is_learnt, fold.scores.shape) for fold in folds])
+    scores = np.vstack([fold.scores for fold in folds])
+    means = np.ma.array(scores, mask=unseen).mean(axis=0).filled(scores.mean(axis=0))
+    scores = np.where(unseen, means, scores)
+    return HeldOut(scores, signs, scores, is_learnt)
+
+
+def _of_tags(held: HeldOut, scores: Array) -> Array:
+    """A method's tags need not share a unit, so each is standardised on its own."""
+    centre, spread = held.reference.mean(axis=0), held.reference.std(axis=0)
+    spread[spread <= 1e-12 * np.abs(centre)] = np.inf
+
+    def standardised(values: Array) -> Array:
+        return (values - centre) / spread
+
+    held = held._replace(scores=standardised(held.scores), reference=standardised(held.reference))
+    return tag_lines(held).probabilities(standardised(scores))
+
+
+def _of_classes(held: HeldOut, scores: Array) -> Array:
+    """The classes share one unit, so the best score gets the highest probability."""
+    unit = deviation(held.reference - held.reference.mean(axis=1, keepdims=True))
+
+    def standardised(values: Array) -> Array:
+        below_best = (values - values.max(axis=1, keepdims=True)) / unit
+        kept = np.maximum(below_best, -FURTHEST)
+        return kept - kept.mean(axis=1, keepdims=True)
+
+    held = held._replace(scores=standardised(held.scores), reference=standardised(held.reference))
+    return class_lines(held).probabilities(leads(standardised(scores)))

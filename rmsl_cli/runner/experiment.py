@@ -19,7 +19,7 @@ from rmsl_cli.evaluation.splits import VALIDATION_PART, has_validation_part
 from rmsl_cli.files import digest
 from rmsl_cli.numerics.view import fingerprint
 from rmsl_cli.runner.cell import EXTERNAL, Cell, Search
-from rmsl_cli.runner.deciding import calibrating_cells, decided
+from rmsl_cli.runner.deciding import calibrating_cells, predicted
 from rmsl_cli.runner.engines import Engine
 from rmsl_cli.runner.external import external_scores, scores_path
 from rmsl_cli.runner.keys import KeyMaker, Keys, decisions_key
@@ -74,6 +74,7 @@ class Experiment:
         self._added = {measure.name for measure in asked.values() if measure not in BUILT_IN}
         # Calibration takes more fits, so only the cells that show such a measure get it.
         self._deciding = [c for name in asked if asked[name].of_decisions for c in measures[name]]
+        self._needs_probabilities = any(measure.of_probabilities for measure in asked.values())
         self._decided: dict[str, Document] = {}
         self._make_keys = KeyMaker(store, shared.dataset)
         self._keys: dict[Cell, Keys] = {}
@@ -151,21 +152,29 @@ class Experiment:
         lacking = {}
         for cell in cells:
             key = self._keys[cell].record
-            if not self._rerun and (stored := self._store.read(decisions_key(key))):
+            if not self._rerun and (stored := self._store.read(self._decisions_key(key))):
                 self._decided[key] = stored
             elif self._documents[key]["status"] == "ok":
                 lacking[key] = cell
         wanted = [(cell, self._needs(cell) | {"scores"}) for cell in lacking.values()]
         for cell in lacking.values():
-            wanted += [(f, {"scores"}) for f in calibrating_cells(cell, self._shared.split(cell))]
+            extra = calibrating_cells(cell, self._shared.split, self._needs_probabilities)
+            wanted += [(each, {"scores"}) for each in extra]
         self._run(wanted, engine, "calibrating")
         for key, cell in lacking.items():
             try:
-                self._decided[key] = {"measures": decided(cell, self._shared.split, self._scores)}
-                self._store.write(decisions_key(key), self._decided[key])
+                split = self._shared.split(cell)
+                said = predicted(cell, self._shared.split, self._scores, self._needs_probabilities)
+                self._decided[key] = {
+                    "measures": said.measures(split.test_labels, split.test_known)
+                }
+                self._store.write(self._decisions_key(key), self._decided[key])
             except NotApplicable as reason:
                 warn(note := f"{cell.method} has no thresholded measures: {reason}")
                 self._decided[key] = {"warning": note}
+
+    def _decisions_key(self, record: str) -> str:
+        return digest(decisions_key(record), self._needs_probabilities)
 
     def _scores(self, cell: Cell) -> Array:
         keys = self._keys[cell]

@@ -72,11 +72,13 @@ def test_the_diffusion_kernel_is_the_squared_inverse(rng):
 
 def test_held_out_scores_are_those_of_a_fit_without_the_row(rng):
     X, T = rng.normal(size=(15, 6)), rng.normal(size=(15, 2))
-    fit = regression.ridge(X, T, np.ones(T.shape, bool), 0.7)
+    typical = rng.normal(size=6)
+    fit = regression.ridge(X, T, np.ones(T.shape, bool), 0.7, typical)
     np.testing.assert_allclose(X @ fit.coef + fit.intercept, Ridge(0.7).fit(X, T).predict(X))
     for row in range(15):
         without = Ridge(0.7).fit(np.delete(X, row, 0), np.delete(T, row, 0))
         np.testing.assert_allclose(fit.held_out[row], without.predict(X[[row]])[0])
+        np.testing.assert_allclose(fit.levels[row], without.predict([typical])[0])
 
 
 def test_filling_tends_to_a_fit_on_the_known_rows_alone(rng, monkeypatch):
@@ -90,8 +92,9 @@ def test_filling_tends_to_a_fit_on_the_known_rows_alone(rng, monkeypatch):
 
 def test_weighted_ridge_is_scikit_learns(rng):
     X, T, weights = rng.normal(size=(40, 5)), rng.normal(size=(40, 3)), rng.random(40)
-    coef, intercept = regression.weighted_ridge(X, T, weights, 0.3)
+    coef, intercept, held_out = regression.weighted_ridge(X, T, weights, 0.3, np.array([0]))
     np.testing.assert_allclose(X @ coef + intercept, Ridge(0.3).fit(X, T, weights).predict(X))
+    np.testing.assert_allclose(held_out, Ridge(0.3).fit(X[1:], T[1:], weights[1:]).predict(X[:1]))
 
 
 def test_a_class_lead_is_the_logit_of_a_softmax_even_where_that_rounds_to_one(rng):

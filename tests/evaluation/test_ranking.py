@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from scipy.special import expit
 from sklearn import metrics
 
-from rmsl_cli.evaluation.decisions import Calibration, decision_measures
+from rmsl_cli.evaluation.decisions import decision_measures
 from rmsl_cli.evaluation.evaluate import evaluate
 from rmsl_cli.evaluation.splits import Split
 from rmsl_cli.numerics.labels import has_one_class_each
@@ -101,22 +100,6 @@ def test_decisions_agree_with_scikit_learn():
     ours = decision_measures(truth & known, decided, known)
     assert ours["hamming_loss"] == pytest.approx(np.mean(truth[known] != decided[known]))
     assert ours["micro_f1"] == pytest.approx(metrics.f1_score(truth[known], decided[known]))
-
-
-def test_calibration_finds_each_classes_true_probabilities_whatever_the_scores_unit():
-    rng = np.random.default_rng(0)
-    z = rng.normal(size=(6000, 3))
-    chances = expit(z * [1, 2, 3] + [0, -2, -4])
-    labels = np.where(rng.random(z.shape) < chances, 1, -1) * (rng.random(z.shape) < 0.5)
-    scores = z * [1e-4, 1, 50] + [7, 0, -300]
-    found = expit(Calibration.fit(scores, labels).log_odds(scores))
-    assert np.abs(found - chances).mean(axis=0).max() < 0.02
-
-
-def test_calibration_gives_constant_scores_the_rate_of_their_class():
-    labels = np.where(np.arange(400)[:, None] < [300, 40], 1, -1)
-    found = expit(Calibration.fit(np.full((400, 2), 0.1), labels).log_odds(np.zeros((1, 2))))
-    assert found[0] == pytest.approx([0.75, 0.1], abs=0.02)
 
 
 def test_one_class_each_is_told_from_training_labels():

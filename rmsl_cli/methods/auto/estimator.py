@@ -1,7 +1,8 @@
 """The four steps of `rmsl_auto`: weigh the views, regress, teach, and link. See docs/auto.md."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,12 +12,14 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.errors import NotApplicable
 from rmsl_cli.methods.auto.diffusion import diffusion_features, graph_of
 from rmsl_cli.methods.auto.evidence import weigh
+from rmsl_cli.methods.auto.held_out import with_names, without_names
 from rmsl_cli.methods.auto.kernel import WeightedKernel
 from rmsl_cli.methods.auto.link import ClassLink, TagLink, own_log_odds
-from rmsl_cli.methods.auto.regression import Fit, ridge, weighted_ridge
+from rmsl_cli.methods.auto.regression import ridge, weighted_ridge
 from rmsl_cli.methods.base import NEEDS_LABELS, Annotator, labeled_rows
 from rmsl_cli.methods.filling import ABSENT_VIEWS, UNKNOWN_LABELS
 from rmsl_cli.methods.names.prior import NamePrior
+from rmsl_cli.numerics.calibration import HeldOut, reference_rows
 from rmsl_cli.numerics.kernels import spread_rows
 from rmsl_cli.numerics.labels import has_one_class_each
 from rmsl_cli.numerics.linalg import cholesky, triangular_solve
@@ -61,7 +64,20 @@ class AutoRMSL(Annotator):
     names: bool = True
 
     def predict_proba(self, views: Any, present: Any = None) -> Array:
-        """Each class's own probability, n x c. Rows need not sum to 1."""
+        """Each class's own calibrated probability.
+
+        Parameters
+        ----------
+        views : array of shape (n_images, n_columns), or a list of them
+            The views, in the order of fitting.
+        present : boolean array of shape (n_images, n_views), optional
+            False where an image lacks a view.
+
+        Returns
+        -------
+        array of shape (n_images, n_classes)
+            Rows need not sum to 1. Where every image has one class, they do so on average.
+        """
         return expit(self.decision_function(views, present))
 
     def learned(self, view_names: Sequence[str]) -> dict[str, float]:
@@ -74,14 +90,15 @@ class AutoRMSL(Annotator):
 
     def _fit(self, views: list[View], Y: Array) -> None:
         named = self.names and any(self.class_vectors_)
-        self.names_ = NamePrior.fit(self.class_vectors_, views, Y) if named else None
+        names_alone = NamePrior.adapted(self.class_vectors_, views) if named else None
+        self.names_ = names_alone.given(views, Y) if names_alone else None
         self.has_labels_ = bool(Y.any())
         if self.has_labels_:
-            self._fit_labels(views, Y)
+            self._fit_labels(views, Y, names_alone)
         elif not named:
             raise NotApplicable(NEEDS_LABELS)
 
-    def _fit_labels(self, views: list[View], Y: Array) -> None:
+    def _fit_labels(self, views: list[View], Y: Array, names_alone: NamePrior | None) -> None:
         is_labelled = labeled_rows(Y)
         labelled, unlabelled = np.flatnonzero(is_labelled), np.flatnonzero(~is_labelled)
         first = labelled[spread_rows(len(labelled), LABELED_CENTRES)]
@@ -108,19 +125,45 @@ class AutoRMSL(Annotator):
         features, self.trust_ = X[:, : len(first)], 0.0
         if teaches and self.graph:
             features = self._with_graph(views, features, labelled, targets, known)
-        fit = ridge(features[labelled], targets, known, self.noise_)
-        fit = replace(fit, held_out=fit.held_out + lift[labelled])
-        coef, self.intercept_, scores = fit.coef, fit.intercept, fit.held_out
+        reference = reference_rows(unlabelled)
+        typical = reference if len(reference) else labelled
+        mean = features[typical].mean(axis=0)
+        regress = partial(ridge, features[labelled], known=known, noise=self.noise_, typical=mean)
+        fit = regress(targets)
+        if names_alone:
+            held = with_names(names_alone, views, labelled, typical, Y, self.rates_, regress)
+        else:
+            held = without_names(fit)
+
+        coef, self.intercept_, scores = fit.coef, fit.intercept, held.scores
+        regressed = unseen = features[reference] @ fit.coef + fit.intercept
         if teaches:
             taught = features @ fit.coef.astype(dtype) + fit.intercept
             if is_single and self.sharpen:
                 taught = self._sharpened(taught + lift, labelled, Y) - lift
             growth = max(1.0, len(X) / TAUGHT_IMAGES)
             weights = np.where(is_labelled, LABELED_WEIGHT * growth, 1.0)
-            coef, self.intercept_ = weighted_ridge(X, taught, weights, TAUGHT_PENALTY * growth**1.5)
+            penalty = TAUGHT_PENALTY * growth**1.5
+            coef, self.intercept_, unseen = weighted_ridge(X, taught, weights, penalty, reference)
             scores = X @ coef.astype(dtype) + self.intercept_ + lift
         self.dual_coef_ = triangular_solve(factor, coef, transposed=True).astype(np.float64)
-        self.link_ = self._fitted_link(fit, scores, Y, is_single, dtype) if self.link else None
+
+        rows = spread_rows(len(Y), LINK_ROWS)
+        if len(reference):
+            # Teaching changes how far the scores spread.
+            gain = unseen.std(axis=0) / np.maximum(regressed.std(axis=0), 1e-12)
+            unseen = unseen + lift[reference]
+            levelled = held.levelled(gain, unseen.mean(axis=0))[rows]
+        else:
+            levelled = unseen = held.levelled(1.0, scores.mean(axis=0))[rows]
+        # A class's only image is held out of a fit that then knows nothing of it but its name.
+        is_learnt = ((Y > 0).sum(axis=0) > 1) | bool(names_alone)
+        evidence = HeldOut(levelled, Y[rows], unseen, is_learnt)
+        self.link_: ClassLink | TagLink | None = None
+        if self.link and is_single:
+            self.link_ = ClassLink.fit(*self._standardising(scores), evidence)
+        elif self.link:
+            self.link_ = TagLink.calibrated(self.rates_, held.scores[rows], evidence, dtype)
 
     def _scores(self, views: list[View]) -> Array:
         if self.names_ and not self.has_labels_:
@@ -185,14 +228,6 @@ class AutoRMSL(Annotator):
         decided -= decided.mean(axis=0)
         decided *= scores.std(axis=0) / np.maximum(decided.std(axis=0), 1e-6)
         return scores + SHARPENED_SHARE * (decided + scores.mean(axis=0) - scores)
-
-    def _fitted_link(
-        self, fit: Fit, scores: Array, Y: Array, is_single: bool, dtype: type
-    ) -> ClassLink | TagLink:
-        rows = spread_rows(len(Y), LINK_ROWS)
-        if is_single:
-            return ClassLink.fit(*self._standardising(scores), fit.held_out[rows], Y[rows])
-        return TagLink.fit(self.rates_, fit.held_out[rows], Y[rows], dtype)
 
 
 def _require_room(views: list[View], Y: Array, n_labelled: int, n_centres: int) -> None:

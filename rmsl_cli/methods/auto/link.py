@@ -1,13 +1,15 @@
 """From the regression's scores, which estimate label minus rate, to log-odds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg
 from scipy.optimize import minimize
-from scipy.special import expit, log_expit, logit, logsumexp
+from scipy.special import expit, log_expit, logit
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.methods.auto.held_out import folds
+from rmsl_cli.numerics.calibration import HeldOut, Lines, class_lines, leads, tag_lines
 from rmsl_cli.numerics.kernels import spread_rows
 from rmsl_cli.numerics.linalg import cholesky, triangular_solve
 
@@ -17,6 +19,9 @@ PENALTY_IMAGES, PENALTY_FLOOR = 300, 0.1
 # Keeps a rare tag's noise from being magnified by 1 over its variance.
 VARIANCE_FLOOR = 0.05
 STEPS = 30
+# The correction is fitted again without each fold, until this many images have been held out.
+CORRECTION_FOLDS, CALIBRATION_IMAGES = 3, 1000
+_IDENTITY = Lines(1.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -25,33 +30,18 @@ class ClassLink:
 
     factor: Array
     shift: Array
-    slope: float = 1.0
-    intercept: float = 0.0
+    slope: Array | float = 1.0
+    intercept: Array | float = 0.0
 
     @classmethod
-    def fit(cls, factor: Array, shift: Array, held_out: Array, Y: Array) -> "ClassLink":
-        """Platt's scaling, shared by all classes. Its softened targets keep the slope finite."""
-        lead, positive = cls(factor, shift)(held_out)[Y != 0], Y[Y != 0] > 0
-        targets = np.where(positive, 1 - 1 / (positive.sum() + 2), 1 / ((~positive).sum() + 2))
-
-        def loss(line: Array) -> tuple[float, Array]:
-            z = line[0] * lead + line[1]
-            error = expit(z) - targets
-            value = np.mean((1 - targets) * z - log_expit(z))
-            return float(value), np.array([np.mean(error * lead), error.mean()])
-
-        found = minimize(loss, [1.0, 0.0], jac=True, bounds=[(0.1, None), (None, None)])
-        return cls(factor, shift, *map(float, found.x))
+    def fit(cls, factor: Array, shift: Array, held: HeldOut) -> "ClassLink":
+        """The factor and the shift put the classes' scores on one scale."""
+        scores, reference = held.scores * factor + shift, held.reference * factor + shift
+        lines = class_lines(held._replace(scores=scores, reference=reference))
+        return cls(factor, shift, lines.slope, lines.intercept)
 
     def __call__(self, scores: Array) -> Array:
-        z = scores * self.factor + self.shift
-        best = z == z.max(axis=1, keepdims=True)
-        best &= best.cumsum(axis=1) == 1
-        total = logsumexp(z, axis=1, keepdims=True)
-        # The best class's rivals are summed apart: its share can round to 1.
-        rivals = total + np.log1p(-np.exp(np.where(best, -np.inf, z - total)))
-        rivals[best] = logsumexp(np.where(best, -np.inf, z), axis=1)
-        return self.slope * (z - rivals) + self.intercept
+        return Lines(self.slope, self.intercept).log_odds(leads(scores * self.factor + self.shift))
 
 
 def _profiles(scores: Array, rates: Array) -> Array:
@@ -72,12 +62,14 @@ def own_log_odds(scores: Array, rates: Array) -> Array:
 class TagLink:
     """For images of several tags: a tag's own log-odds, corrected by what all the scores say.
 
-    The correction is a kernel logistic regression on an image's scores at unit length.
+    The correction is a kernel logistic regression on an image's scores at unit length. `lines`
+    then calibrate the sum, and change no tag's ranking of the images.
     """
 
     rates: Array
     centres: Array
     coef: Array
+    lines: Lines = _IDENTITY
 
     @classmethod
     def fit(cls, rates: Array, held_out: Array, Y: Array, dtype: type) -> "TagLink":
@@ -107,6 +99,24 @@ class TagLink:
         W = axes @ (found.x.reshape(unit.shape) * unit)
         return cls(rates, centres, triangular_solve(factor, W, transposed=True))
 
+    @classmethod
+    def calibrated(cls, rates: Array, held_out: Array, held: HeldOut, dtype: type) -> "TagLink":
+        """The correction is fitted to `held_out`, and the lines to `held`, of the same images."""
+        Y, log_odds, signs = held.signs, [], []
+        link = cls.fit(rates, held_out, Y, dtype)
+        for fold in folds(len(Y), CORRECTION_FOLDS):
+            without = link if fold.all() else cls.fit(rates, held_out[~fold], Y[~fold], dtype)
+            log_odds.append(without(held.scores[fold]))
+            signs.append(Y[fold])
+            if sum(map(len, signs)) >= CALIBRATION_IMAGES:
+                break
+        crossed = HeldOut(
+            np.vstack(log_odds), np.vstack(signs), link(held.reference), held.is_learnt
+        )
+        # With many labels the correction has found each tag's level, and one line serves all.
+        own_share = PENALTY_IMAGES / (PENALTY_IMAGES + len(Y))
+        return replace(link, lines=tag_lines(crossed, own_share))
+
     def __call__(self, scores: Array) -> Array:
         correction = _profile_kernel(_profiles(scores, self.rates), self.centres) @ self.coef
-        return own_log_odds(scores, self.rates) + correction
+        return self.lines.log_odds(own_log_odds(scores, self.rates) + correction)

@@ -12,15 +12,22 @@ FILLING_ROUNDS = 4
 
 @dataclass(frozen=True)
 class Fit:
-    """Scores are X coef + intercept. `held_out` scores each training row without its targets."""
+    """Scores are X coef + intercept. `held_out` scores each training row without its targets.
+
+    `levels` has, for each row, what the fit without it gives to the features `typical`.
+    """
 
     coef: Array
     intercept: Array
     held_out: Array
+    levels: Array
 
 
-def ridge(X: Array, T: Array, known: Array, noise: float) -> Fit:
-    """Fit T with a free bias. An unknown target becomes its held-out score, round by round."""
+def ridge(X: Array, T: Array, known: Array, noise: float, typical: Array | None = None) -> Fit:
+    """Fit T with a free bias. An unknown target becomes its held-out score, round by round.
+
+    `typical` is a row of features, by default the mean of X.
+    """
     mean = X.mean(axis=0)
     X = X - mean
     factor = cholesky((X.T @ X).astype(np.float64), noise, max_lift=1e-2).astype(X.dtype)
@@ -34,18 +41,33 @@ def ridge(X: Array, T: Array, known: Array, noise: float) -> Fit:
         projected = Q.T @ centred
         held_out = T - (centred - Q @ projected) / freedom
     coef = triangular_solve(factor, projected, transposed=True).astype(np.float64)
-    return Fit(coef, T.mean(axis=0) - mean @ coef, held_out)
+    intercept = T.mean(axis=0) - mean @ coef
+    typical = mean if typical is None else typical
+    # Leaving out a row lowers a score by the row's influence on it, times its held-out error.
+    influence = 1 / len(X) + Q @ triangular_solve(factor, typical - mean)
+    levels = typical @ coef + intercept - influence[:, None] * (T - held_out)
+    return Fit(coef, intercept, held_out, levels)
 
 
-def weighted_ridge(X: Array, T: Array, weights: Array, penalty: float) -> tuple[Array, Array]:
-    """The coefficients and the free bias of weighted least squares, with no copy of X."""
+def weighted_ridge(
+    X: Array, T: Array, weights: Array, penalty: float, rows: Array
+) -> tuple[Array, Array, Array]:
+    """The coefficients and free bias of weighted least squares, and `rows`' held-out scores.
+
+    It makes no copy of X.
+    """
     shares = weights / weights.sum()
     mean, target_mean = shares.astype(X.dtype) @ X, shares @ T
     gram, cross = np.zeros((X.shape[1], X.shape[1])), np.zeros((X.shape[1], T.shape[1]))
     for block in row_blocks(*X.shape):
         root = np.sqrt(weights[block, None]).astype(X.dtype)
-        rows = (X[block] - mean) * root
-        gram += rows.T @ rows
-        cross += rows.T @ ((T[block] - target_mean).astype(X.dtype) * root)
-    coef = cholesky_solve(cholesky(gram, penalty, max_lift=1e-2), cross)
-    return coef, target_mean - mean @ coef
+        centred = (X[block] - mean) * root
+        gram += centred.T @ centred
+        cross += centred.T @ ((T[block] - target_mean).astype(X.dtype) * root)
+    factor = cholesky(gram, penalty, max_lift=1e-2)
+    coef = cholesky_solve(factor, cross)
+    intercept = target_mean - mean @ coef
+    Q = triangular_solve(factor, (X[rows] - mean).T)
+    leverage = shares[rows] + weights[rows] * np.einsum("ij,ij->j", Q, Q)
+    errors = T[rows] - X[rows] @ coef - intercept
+    return coef, intercept, T[rows] - errors / np.maximum(1 - leverage, 1e-6)[:, None]

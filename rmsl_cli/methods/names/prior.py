@@ -43,17 +43,15 @@ class NamePrior:
     @classmethod
     def fit(cls, names: list[ClassVectors | None], views: Sequence[View], Y: Array) -> "NamePrior":
         """Adapt the names to all the images, and fit to the known labels of Y, if it has any."""
-        sample = [view.subset(spread_rows(len(Y), SAMPLE_ROWS)) for view in views]
+        return cls.adapted(names, views).given(views, Y)
+
+    @classmethod
+    def adapted(cls, names: list[ClassVectors | None], views: Sequence[View]) -> "NamePrior":
+        """The prior before any label, with the names adapted to the images."""
+        sample = [view.subset(spread_rows(len(view), SAMPLE_ROWS)) for view in views]
         first = cls._unlabelled(names, sample)(sample)
         pairs = zip(names, sample, strict=True)
-        before = cls._unlabelled(
-            [one and _adapted(one, view, first) for one, view in pairs], sample
-        )
-        labelled = np.flatnonzero(Y.any(axis=1))
-        rows = labelled[spread_rows(len(labelled), SAMPLE_ROWS)]
-        if not len(rows):
-            return before
-        return before._given(before.matches([view.subset(rows) for view in views]), Y[rows])
+        return cls._unlabelled([one and _adapted(one, view, first) for one, view in pairs], sample)
 
     @classmethod
     def _unlabelled(cls, names: list[ClassVectors | None], views: Sequence[View]) -> "NamePrior":
@@ -67,8 +65,14 @@ class NamePrior:
         offsets = offset + FIT_WEIGHT * SLOPE * (mean - mean.mean()) / deviation.mean()
         return cls(names, mean, deviation, np.full(len(mean), SLOPE), offsets)
 
-    def _given(self, matches: Array, signs: Array) -> "NamePrior":
-        lines = Lines(self.slopes, self.offsets).given(matches, signs, SHARED_SPREAD, OWN_SPREAD)
+    def given(self, views: Sequence[View], Y: Array) -> "NamePrior":
+        """This prior, moved by the known labels of Y."""
+        labelled = np.flatnonzero(Y.any(axis=1))
+        rows = labelled[spread_rows(len(labelled), SAMPLE_ROWS)]
+        if not len(rows):
+            return self
+        matches = self.matches([view.subset(rows) for view in views])
+        lines = Lines(self.slopes, self.offsets).given(matches, Y[rows], SHARED_SPREAD, OWN_SPREAD)
         return replace(self, slopes=np.asarray(lines.slope), offsets=np.asarray(lines.intercept))
 
     def matches(self, views: Sequence[View]) -> Array:

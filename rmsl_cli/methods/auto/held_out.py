@@ -1,0 +1,68 @@
+"""Scores of the labelled images from fits that did not see their labels, for the link."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.methods.auto.regression import Fit
+from rmsl_cli.methods.names.prior import NamePrior
+from rmsl_cli.numerics.view import View
+
+NAME_FOLDS = 5
+
+
+class HeldOutScores(NamedTuple):
+    """`scores` estimate label minus rate.
+
+    `regression` and `names` are their two parts, each less its own fit's mean over typical images.
+    """
+
+    scores: Array
+    regression: Array
+    names: Array | float
+
+    def levelled(self, gain: Array | float, level: Array) -> Array:
+        """The scores about the final fit's level.
+
+        All of a class's scores sink when one of its few images is left out; this undoes that.
+        """
+        return gain * self.regression + self.names + level
+
+
+def folds(n: int, count: int) -> list[Array]:
+    """Masks that share n rows at random, the same on every call. None is empty."""
+    numbers = np.random.default_rng(0).permutation(n) % count
+    return [numbers == fold for fold in range(min(count, n))]
+
+
+def without_names(fit: Fit) -> HeldOutScores:
+    """The regression's leave-one-out scores."""
+    return HeldOutScores(fit.held_out, fit.held_out - fit.levels, 0.0)
+
+
+def with_names(
+    names_alone: NamePrior,
+    views: Sequence[View],
+    labelled: Array,
+    typical: Array,
+    Y: Array,
+    rates: Array,
+    regress: Callable[[Array], Fit],
+) -> HeldOutScores:
+    """The names' prior, which also sets the regression's targets, is fitted without each fold.
+
+    Y has the labels of the `labelled` rows, and `names_alone` has seen none of them.
+    """
+    of_labelled = [view.subset(labelled) for view in views]
+    of_typical = [view.subset(typical) for view in views]
+    scores, of_regression, of_names = np.zeros((3, *Y.shape))
+    for fold in folds(len(Y), NAME_FOLDS):
+        names = names_alone.given(of_labelled, np.where(fold[:, None], 0, Y))
+        prior = names(of_labelled)
+        fit = regress(np.where(Y != 0, (Y > 0) - prior, 0.0))
+        scores[fold] = (fit.held_out + prior - rates)[fold]
+        of_regression[fold] = (fit.held_out - fit.levels)[fold]
+        of_names[fold] = prior[fold] - names(of_typical).mean(axis=0)
+    return HeldOutScores(scores, of_regression, of_names)
