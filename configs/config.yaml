@@ -27,6 +27,7 @@ label_noise: 0        # the share of training tags to corrupt
 noise_kind: flip      # flip: a tag moves to a wrong class; missing: it is dropped
 scored_on: test       # test, or the unlabeled or labelled (train) training images
 measure: map          # what the table shows, one or a list; results.csv holds every measure
+against: null         # test every other entry of a table against this method, or this row
 
 tune:
   mode: none

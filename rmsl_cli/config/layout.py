@@ -1,6 +1,7 @@
 """From a config to the exhibits that it asks for, with the cells behind each entry."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -19,6 +20,7 @@ from rmsl_cli.report.captions import captioned
 from rmsl_cli.report.convergence import convergence_plots
 from rmsl_cli.report.exhibit import KINDS, LOOKS, Entry, Exhibit
 from rmsl_cli.report.rule import read_rule
+from rmsl_cli.report.values import label as label_text
 from rmsl_cli.rules import Choice
 from rmsl_cli.runner.cell import Cell
 
@@ -111,9 +113,13 @@ def _datasets(names: list[str], config: Config) -> list[DatasetConfig]:
 def _layouts(name: str, spec: Mapping[str, Any], axes: AxisWalker) -> Iterator[Layout]:
     config, datasets = axes.config, axes.datasets
     check_keys(spec, _SPEC_KEYS, f"exhibits.{name}")
-    kind = Choice(*KINDS).check(f"exhibits.{name}.kind", spec.get("kind", "table"))
+    usual_kind = "claims" if "claims" in spec else "table"
+    kind = Choice(*KINDS).check(f"exhibits.{name}.kind", spec.get("kind", usual_kind))
+    _check_claims(name, kind, spec)
+    usual_place = "file" if kind == "claims" else "panel"
     where = Choice("panel", "row", "column", "file").check(
-        f"exhibits.{name}.dataset_in", spec.get("dataset_in", "panel")
+        f"exhibits.{name}.dataset_in",
+        spec.get("dataset_in", usual_place),
     )
     protocols = config.values["protocols"]
     protocol = protocols.get(Choice(None, *protocols).check("protocol", spec.get("protocol")), {})
@@ -127,17 +133,23 @@ def _layouts(name: str, spec: Mapping[str, Any], axes: AxisWalker) -> Iterator[L
 
     for group in [[dataset] for dataset in chosen] if where == "file" else [chosen]:
         entries: list[Planned] = []
+        # A claim has a panel for each measure, and for each dataset unless those are files.
+        panels: dict[Label, list[str]] = {}
         for dataset in group:
             views = datasets.views(dataset, (shared | own)["views"])
             params = protocol.get("params", {})
             start = Place(dataset, views, config.main_method, shared, shared, params, frozenset())
             for labels, place in _counted(name, _places(spec, axes.moved(start, own), axes)):
+                says = labels["panel"]
                 if where != "file" and "dataset" not in place.set_here:
                     labels[where] = joined(datasets.source(dataset).name, labels[where])
-                entries += _planned(labels, place, bool(spec.get("published")), axes)
+                planned = list(_planned(labels, place, bool(spec.get("published")), axes))
+                panels.setdefault(says, []).extend(each.entry.panel for each in planned)
+                entries += planned
         suffix = re.sub(r"[/\\]", "-", f"-{datasets.source(group[0]).name}")
         methods = [config.method(each.place.method) for each in entries]
         looks = _axis_names(kind, spec) | {key: spec[key] for key in LOOKS if key in spec}
+        looks["against"] = label_text(looks.get("against") or "")
         looks["latex"] = {m.label: m.latex for m in methods if m.latex} | looks.get("latex", {})
         exhibit = Exhibit(
             name=name if len(group) == len(chosen) else name + suffix,
@@ -145,11 +157,33 @@ def _layouts(name: str, spec: Mapping[str, Any], axes: AxisWalker) -> Iterator[L
             title=spec.get("title", name),
             entries=(),
             papers=datasets.papers,
-            rules={claim["says"]: claim["rule"] for claim in spec.get("claims", [])},
+            rules={
+                panel: claim["rule"]
+                for claim in spec.get("claims", [])
+                for panel in panels.get(claim["says"], [claim["says"]])
+            },
             **looks,
         )
         at_home = all((each.published_as or each.name) in listed for each in group)
         yield Layout(exhibit, tuple(dict.fromkeys(entries)), bool(spec.get("convergence")), at_home)
+
+
+def _check_claims(name: str, kind: str, spec: Mapping[str, Any]) -> None:
+    """Refuse what would leave a claim unjudged after all the training."""
+    claims = spec.get("claims")
+    if kind != "claims" and claims is None:
+        return
+    if not claims or not isinstance(claims, list):
+        raise InputError(f"exhibits.{name} needs a list under `claims:`, each with says and rule.")
+    if kind != "claims":
+        warn(f"the claims of {name} are not judged, as its kind is {kind}; write kind: claims")
+    for axis in ("panels", "rows", "columns"):
+        if spec.get(axis):
+            warn(f"exhibits.{name}.{axis} has no effect: each claim has its own rows and columns")
+    said = Counter(str(claim.get("says")) for claim in claims if isinstance(claim, Mapping))
+    for says, count in said.items():
+        if count > 1:
+            raise InputError(f"exhibits.{name} has {count} claims that say '{says}'; reword them.")
 
 
 def _axis_names(kind: str, spec: Mapping[str, Any]) -> dict[str, Any]:

@@ -55,6 +55,7 @@ RUN_RULES: dict[str, Rule | None] = {
     "out": None,
     "save": Choice("splits", "scores", "models"),
     "rerun": FLAG,
+    "against": None,
 }
 SECTIONS = (
     *("dataset", "datasets", "data_dir", "method", "methods", "params", "protocols", "exhibits"),

@@ -9,8 +9,10 @@ from rmsl_cli.config.layout import Layout, Planned, joined, layouts_of
 from rmsl_cli.config.settings import RUN_RULES
 from rmsl_cli.config.sources import Datasets
 from rmsl_cli.config.unused import warn_of_unused
-from rmsl_cli.errors import InputError, warn
+from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.limits import CELLS
+from rmsl_cli.report.exhibit import COMPARED_KINDS
+from rmsl_cli.report.values import label
 
 # A plain run's table shows these on its axes.
 _ON_AXES = ("method", "methods", "dataset", "datasets", "labeled_per_class", "labeled_fraction")
@@ -40,7 +42,34 @@ def plan(configs: Sequence[Config], datasets: Datasets) -> list[Layout]:
         if first is not layout:
             warn(f"{layout.exhibit.name} is left out: here it would repeat {first.exhibit.name}")
     kept = set(map(id, distinct.values()))
-    return [layout for layout in layouts if id(layout) in kept]
+    layouts = [layout for layout in layouts if id(layout) in kept]
+    return _with_against(layouts, configs[0].settings["against"])
+
+
+def _names_to_compare(layout: Layout) -> list[str]:
+    """The methods and rows that `against` may name in an exhibit."""
+    if layout.exhibit.kind not in (*COMPARED_KINDS, "ranks"):
+        return []
+    rows = [label(each.entry.row) for each in layout.entries]
+    return [*rows, *(each.cells[0].method for each in layout.entries)]
+
+
+def _with_against(layouts: list[Layout], against: object) -> list[Layout]:
+    """The run's `against` replaces that of each exhibit which has such a method or row."""
+    named = [_names_to_compare(layout) for layout in layouts]
+    valid = [name for names in named for name in names]
+    if against is not None and label(against) not in valid:
+        raise unknown_name("method or row for against", label(against), valid)
+    changed = []
+    for layout, names in zip(layouts, named, strict=True):
+        exhibit = layout.exhibit
+        if against is not None and label(against) in names:
+            exhibit = replace(exhibit, against=label(against))
+        elif exhibit.against and exhibit.against not in names:
+            cause = "it has no such method or row" if names else f"its kind is {exhibit.kind}"
+            warn(f"against: {exhibit.against} has no effect on {exhibit.name}: {cause}")
+        changed.append(replace(layout, exhibit=exhibit))
+    return changed
 
 
 def _text(value: Any) -> str:

@@ -57,5 +57,7 @@ class Record:
     filled: list[str] = field(default_factory=list)
     # What the method chose by itself, by name, such as each view's weight.
     learned: dict[str, float] = field(default_factory=dict)
+    # By measure: its value without each group of test images, where the scores were at hand.
+    jackknife: dict[str, list[float]] = field(default_factory=dict)
     # False for a part of an official dataset that was not drawn at random from all of it.
     fair_sample: bool = True

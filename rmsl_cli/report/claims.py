@@ -1,46 +1,28 @@
-"""A verdict on each claim, from its effect's interval over seeds. See docs/claims.md."""
+"""A verdict on each claim, from its effect's interval. See docs/claims.md."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-import pandas as pd
+import numpy as np
 
+from rmsl_cli.arrays import Array
 from rmsl_cli.report.exhibit import Entry, Exhibit
 from rmsl_cli.report.rule import OWN_VIEWS, Rule, read_rule
-from rmsl_cli.report.values import (
-    NO_SPREAD,
-    SIGNIFICANCE,
-    Value,
-    grouped,
-    label,
-    measures_label,
-    unit,
-)
+from rmsl_cli.report.significance import SIGNIFICANCE, Basis, Estimate, estimate, sample
+from rmsl_cli.report.values import Value, direction, grouped, label, measures_label, unit
 from rmsl_cli.report.words import listed, span
 
 Row = list[tuple[Entry, Value]]
 
 
-@dataclass(frozen=True)
-class Effect:
-    """One comparison, over `seeds` seeds. `error` is the mean's standard error, if it has one."""
+@dataclass(frozen=True, kw_only=True)
+class Effect(Estimate):
+    """One comparison, as a mean over some settings."""
 
     name: str
-    mean: float
-    error: float | None
-    seeds: int
     settings: int
-
-    def interval(self, tries: int = 1) -> tuple[float, float]:
-        """Student's interval, widened for the best of several tries; everything, if unknown."""
-        from scipy.special import stdtrit
-
-        if self.error is None:
-            return -math.inf, math.inf
-        half = self.error * float(stdtrit(self.seeds - 1, 1 - SIGNIFICANCE / 2 / tries))
-        return self.mean - half, self.mean + half
 
 
 @dataclass(frozen=True)
@@ -79,7 +61,7 @@ def verdicts_note(findings: Sequence[Finding]) -> str:
     """How to read the table."""
     seeds = span([finding.effect.seeds for finding in findings if finding.effect] or [0])
     return (
-        f"Effects are means over paired seeds ({seeds}), with {1 - SIGNIFICANCE:.0%} t-intervals. "
+        f"Effects are means over paired seeds ({seeds}), with {1 - SIGNIFICANCE:.0%} intervals. "
         "A claim holds if its interval meets the need, fails if it lies wholly outside, and else "
         "is unclear. Of several comparisons, the deciding one is shown; where one could decide "
         "alone, its interval is widened for their number (Bonferroni)."
@@ -115,6 +97,8 @@ def _finding(says: str, rule: Rule, rows: dict[str, Row]) -> Finding:
         parts.append(
             "no interval from " + ("one seed" if effect.seeds == 1 else "one repeated split")
         )
+    elif effect.basis in (Basis.IMAGES, Basis.SEEDS_ONLY):
+        parts.append(f"over {effect.basis}")
     interval = None if effect.error is None else effect.interval(tries)
     return Finding(says, rule, verdict, "; ".join(parts), effect, interval)
 
@@ -154,10 +138,11 @@ def _effects(
     rule: Rule, subject: str, subjects: list[str], rows: dict[str, Row]
 ) -> Iterator[Effect | None]:
     """One for each comparison of the subject; None where a gap prevents it."""
-    varied = any((value.deviation or 0) >= NO_SPREAD for _, value in rows[subject])
+    varied = any(value.varies for _, value in rows[subject])
+    of_images = any(value.is_of_images for _, value in rows[subject])
     if rule.test == "converges":
         name = f"{subject} after {rule.iterations} iterations"
-        yield _effect(name, _excess(rule, subject, rows), varied)
+        yield _effect(name, _excess(rule, subject, rows), varied, of_images=False)
         return
     for name, row in rows.items():
         if rule.over == OWN_VIEWS:
@@ -165,7 +150,8 @@ def _effects(
         else:
             is_rival = name not in subjects and fnmatchcase(name, rule.over)
         if is_rival and _fits(row) != _fits(rows[subject]):
-            yield _effect(f"{subject} over {name}", _leads(rule, rows[subject], row), varied)
+            leads = _leads(rule, rows[subject], row)
+            yield _effect(f"{subject} over {name}", leads, varied, of_images)
 
 
 def _fits(row: Row) -> list[object]:
@@ -181,18 +167,20 @@ def _views(row: Row) -> set[str]:
     return {view for entry, _ in row for record in entry.records for view in record.views}
 
 
-def _leads(rule: Rule, ours: Row, theirs: Row) -> Iterator[dict[int, float]]:
+def _leads(rule: Rule, ours: Row, theirs: Row) -> Iterator[dict[int, Array]]:
     rivals = {value.column: value for _, value in theirs}
     for _, value in ours:
         if (rival := rivals.get(value.column)) and value.is_comparable(rival):
-            leads = value.leads(rival)
+            factor: float = direction(value.measure)
             if rule.relative:
+                if not value.mean:
+                    continue
                 # Relative to the mean over seeds, which a single zero cannot spoil.
-                leads = {s: 100 * x / abs(value.mean) for s, x in leads.items() if value.mean}
-            yield {seed: lead for (_, seed), lead in leads.items()}
+                factor *= 100 / abs(value.mean)
+            yield {seed: factor * own for (_, seed), own in value.differences(rival).items()}
 
 
-def _excess(rule: Rule, subject: str, rows: dict[str, Row]) -> Iterator[dict[int, float]]:
+def _excess(rule: Rule, subject: str, rows: dict[str, Row]) -> Iterator[dict[int, Array]]:
     """The percentage of the objective's fall still to come, down to the lowest of any row."""
     entries = [entry for row in rows.values() for entry, _ in row]
     fits = grouped(
@@ -206,20 +194,22 @@ def _excess(rule: Rule, subject: str, rows: dict[str, Row]) -> Iterator[dict[int
                 r.seed: [x - lowest[entry.column, r.seed] for x in r.objective[: rule.iterations]]
                 for r in entry.records
             }
-            yield {seed: 100 * own[-1] / (max(own) or 1) for seed, own in above.items()}
+            yield {s: sample(100 * own[-1] / (max(own) or 1), None) for s, own in above.items()}
 
 
-def _effect(name: str, settings: Iterator[dict[int, float]], varied: bool) -> Effect | None:
-    """Settings share their seeds' splits, so each seed's mean over them is one observation.
-
-    An effect without spread is exact if the results `varied`; else the seeds repeat one split.
-    """
-    table = pd.DataFrame([by_seed for by_seed in settings if by_seed]).dropna(axis=1)
-    if table.empty:
+def _effect(
+    name: str, settings: Iterator[dict[int, Array]], varied: bool, of_images: bool
+) -> Effect | None:
+    """Settings share their seeds' splits, so each seed's mean over them is one observation."""
+    measured = [by_seed for by_seed in settings if by_seed]
+    if not measured:
         return None
-    by_seed = table.mean()
-    error = float(by_seed.sem()) if varied or by_seed.std() >= NO_SPREAD else None
-    return Effect(name, float(by_seed.mean()), error, len(by_seed), len(table))
+    seeds = [seed for seed in measured[0] if all(seed in by_seed for by_seed in measured)]
+    if not seeds:
+        return None
+    means = (np.mean([by_seed[seed] for by_seed in measured], axis=0) for seed in seeds)
+    found = estimate(means, of_images=of_images, varied=varied)
+    return Effect(**vars(found), name=name, settings=len(measured))
 
 
 def _scale(rule: Rule, values: list[Value]) -> str:

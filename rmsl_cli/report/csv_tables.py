@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from typing import Any
 
+from rmsl_cli.report.against import Comparison
 from rmsl_cli.report.escape import csv_text
 from rmsl_cli.report.grid import curves
+from rmsl_cli.report.significance import Basis, tests_notes
 from rmsl_cli.report.summary import Summary
 from rmsl_cli.report.values import Value, distinct, grouped, label, unit
 from rmsl_cli.report.words import sentence
 
-_BESIDE_THE_MEAN = ("sd", "p_value", "published", "difference")
+_OF_COMPARISON = ("effect", "low", "high", "p", "p_holm")
+_BESIDE_THE_MEAN = ("sd", "p_value", "published", "difference", *_OF_COMPARISON)
 
 
 def to_csv(summary: Summary) -> str:
@@ -22,8 +25,8 @@ def _rounded(number: float | None) -> str | None:
     return None if number is None else f"{number:.6g}"
 
 
-def _fields(value: Value) -> dict[str, Any]:
-    return {
+def _fields(summary: Summary, value: Value) -> dict[str, Any]:
+    fields = {
         "mean": _rounded(value.mean),
         "sd": _rounded(value.deviation),
         "seeds": len(value.by_seed),
@@ -34,11 +37,27 @@ def _fields(value: Value) -> dict[str, Any]:
         "published": value.published and _rounded(value.published.value),
         "difference": _rounded(value.difference),
     }
+    if summary.comparisons:
+        fields |= _comparison_fields(summary.comparison_of(value))
+    return fields
+
+
+def _comparison_fields(compared: Comparison | None) -> dict[str, str | None]:
+    numbers: dict[str, float | None] = {}
+    if compared:
+        effect = compared.effect
+        numbers = {"effect": effect.mean, "p": effect.p_value, "p_holm": compared.p_holm}
+        if effect.basis is not Basis.NONE:
+            numbers["low"], numbers["high"] = effect.interval()
+    return {name: _rounded(numbers.get(name)) for name in _OF_COMPARISON}
 
 
 def _note(summary: Summary, values: list[Value]) -> str:
     notes = [f"{value.status.capitalize()}: {value.reason}" for value in values if value.reason]
     notes += [f"Published: {value.published.citation}" for value in values if value.published]
+    tests = [value.lead for value in values if value.lead]
+    tests += [each.effect for each in map(summary.comparison_of, values) if each]
+    notes += tests_notes(test for test in tests if test.basis in (Basis.IMAGES, Basis.SEEDS_ONLY))
     return " ".join([*summary.data_notes, *summary.caveats, *map(sentence, distinct(notes))])
 
 
@@ -52,7 +71,7 @@ def _table(summary: Summary) -> list[list[Any]]:
     filled = {
         (name, value.column)
         for value in summary.values
-        for name, field in _fields(value).items()
+        for name, field in _fields(summary, value).items()
         if field is not None
     }
     extras = [(name, c) for name in _BESIDE_THE_MEAN for c in columns if (name, c) in filled]
@@ -65,7 +84,7 @@ def _table(summary: Summary) -> list[list[Any]]:
     ]
     for panel, values in summary.panels.items():
         for row, group in grouped(values, lambda value: value.row).items():
-            at = {value.column: _fields(value) for value in group}
+            at = {value.column: _fields(summary, value) for value in group}
             rows.append(
                 [
                     *(_joined(value.dataset for value in group), panel, label(row)),
@@ -131,11 +150,11 @@ def _claims(summary: Summary) -> list[list[Any]]:
 
 def _points(summary: Summary) -> list[list[Any]]:
     axes = ("y", "x") if summary.exhibit.kind == "surface" else ("series", "x")
-    fields = list(_fields(summary.values[0])) if summary.values else []
+    fields = list(_fields(summary, summary.values[0])) if summary.values else []
     rows: list[list[Any]] = [["dataset", "panel", *axes, "measure", "unit", *fields, "note"]]
     for value in summary.values:
         place = value.dataset, value.panel, label(value.row), label(value.column)
-        numbers = value.measure, unit(value.measure), *_fields(value).values()
+        numbers = value.measure, unit(value.measure), *_fields(summary, value).values()
         rows.append([*place, *numbers, _note(summary, [value])])
     return rows
 

@@ -34,6 +34,8 @@ _LATEX = {
     "±": r"$\pm$",
     "†": r"$^\dagger$",
     "‡": r"$^\ddagger$",
+    "↑": r"$\uparrow$",
+    "↓": r"$\downarrow$",
     "≈": r"$\approx$",
     "≤": r"$\leq$",
     "≥": r"$\geq$",

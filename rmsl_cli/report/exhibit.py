@@ -9,6 +9,8 @@ from rmsl_cli.report.rule import read_rule
 KINDS = ("table", "lines", "bars", "surface", "convergence", "ranks", "claims")
 # The kinds that are printed as tables; the others are figures.
 TABLE_KINDS = ("table", "ranks", "claims")
+# The kinds in which every entry is tested against the one that `against` names.
+COMPARED_KINDS = ("table", "lines", "bars")
 # The fields of an Exhibit that a config sets as they are, under the same names.
 LOOKS = (
     *("caption", "row_label", "column_label", "value_label", "log_x"),
@@ -44,9 +46,10 @@ class Exhibit:
     those of a `row` or a `column` within a panel, a row across panels (`row_across_panels`),
     or `none`. `papers` maps a dataset's name to its name in the published tables.
 
-    `focus` names the method under study and `against` the one that wins and losses are counted
-    against; each is the first method when empty. `latex` maps a label to the LaTeX that a config
-    gave for it. `rules` maps each claim, which is a panel, to the rule that judges it.
+    `focus` names the method under study; it is the first when empty. `against` names the method or
+    row that all others are tested against; for wins and losses it is the first when empty.
+    `latex` maps a label to the LaTeX that a config gave for it. `rules` maps each claim, which is
+    a panel, to the rule that judges it.
     `cited` adds the published rows of other methods, where the protocol is theirs.
     """
 

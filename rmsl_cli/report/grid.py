@@ -5,25 +5,28 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from rmsl_cli.report.against import Comparison
 from rmsl_cli.report.claims import Finding
 from rmsl_cli.report.published import OTHER_NETWORK_MARK
 from rmsl_cli.report.ranks import Ranking
+from rmsl_cli.report.significance import SIGNIFICANCE
 from rmsl_cli.report.summary import Summary
-from rmsl_cli.report.values import SIGNIFICANCE, Value, distinct, grouped, label, number
+from rmsl_cli.report.values import Value, distinct, grouped, label, number
 
 
 @dataclass(frozen=True)
 class Box:
     """`text`, and an `aside` in smaller type. A `muted` box is no result of ours.
 
-    `hint` says more about it. A `filler` stands where only another panel has a column.
+    `marks` are those of its tests, and `hint` says more about it.
+    A `filler` stands where only another panel has a column.
     """
 
     text: str = ""
     aside: str = ""
     best: bool = False
     second: bool = False
-    significant: bool = False
+    marks: str = ""
     muted: bool = False
     hint: str = ""
     filler: bool = False
@@ -33,7 +36,7 @@ class Box:
         text = (best if self.best else second if self.second else "{}").format(escape(self.text))
         if self.aside:
             text += aside.format(escape(self.aside))
-        return text + escape("†") if self.significant else text
+        return text + escape(self.marks)
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,7 @@ def panels_of(summary: Summary) -> list[Panel]:
         if exhibit.kind == "convergence":
             rows = _convergence_rows(values, exhibit.row_label)
         else:
-            rows = _value_rows(values, corner)
+            rows = _value_rows(summary, values, corner)
             measures = {value.column: value.measure for value in values}.values()
             for cited in summary.cited:
                 texts = (cited.label, *(cited.values.get(measure, "") for measure in measures))
@@ -125,25 +128,32 @@ def _convergence_rows(values: list[Value], corner: str) -> list[list[Box]]:
     return rows
 
 
-def _value_rows(values: list[Value], corner: str) -> list[list[Box]]:
+def _value_rows(summary: Summary, values: list[Value], corner: str) -> list[list[Box]]:
     columns = distinct(value.column for value in values)
     rows = [[Box(corner), *(Box(label(column)) for column in columns)]]
     for name, group in grouped(values, lambda value: value.row).items():
         at = {value.column: value for value in group}
-        rows.append([Box(label(name)), *(_ours(at[c]) if c in at else Box() for c in columns)])
+        boxes = {value.column: _ours(value, summary.comparison_of(value)) for value in group}
+        rows.append([Box(label(name)), *(boxes.get(column, Box()) for column in columns)])
         if any(value.published for value in group):
             published = (_published(at[c]) if c in at else Box() for c in columns)
             rows.append([Box("published", muted=True), *published])
     return rows
 
 
-def _ours(value: Value) -> Box:
+def _ours(value: Value, compared: Comparison | None = None) -> Box:
     if value.mean is None:
         return Box(value.status, muted=True, hint=value.reason)
     deviation = "" if value.deviation is None else f"± {number(value.deviation, value.measure)}"
-    hint = "" if value.p_value is None else f"p = {value.p_value:.2g} against the runner-up"
+    marks = "†" if value.significant else ""
+    hints = [] if value.p_value is None else [f"p = {value.p_value:.2g} against the runner-up"]
+    if compared and compared.p_holm is not None:
+        marks += compared.mark
+        effect = number(compared.effect.mean, value.measure, "+")
+        low, high = (number(end, value.measure, "+") for end in compared.effect.interval())
+        hints.append(f"{effect} ({low} to {high}), corrected p = {compared.p_holm:.2g}")
     text = number(value.mean, value.measure)
-    return Box(text, deviation, value.best, value.second, value.significant, hint=hint)
+    return Box(text, deviation, value.best, value.second, marks, hint="; ".join(hints))
 
 
 def _published(value: Value) -> Box:

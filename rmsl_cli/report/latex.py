@@ -223,7 +223,11 @@ def _heading(text: str, labels: Mapping[str, str]) -> str:
 
 
 def _number(box: Box) -> str:
-    bare = replace(box, aside=box.aside.replace(" ", ""), significant=False)
+    bare = replace(box, aside=box.aside.replace(" ", ""), marks="")
     text = bare.written(latex, r"\textbf{{{}}}", r"\underline{{{}}}", r"\,{{\scriptsize {}}}")
-    text = re.sub(r"(?<![\w-])-(?=\d)", "$-$", text) + r"\rlap{$^\dagger$}" * box.significant
+    text = re.sub(r"(?<![\w-])-(?=\d)", "$-$", text)
+    if box.marks == "†":
+        text += r"\rlap{$^\dagger$}"
+    else:
+        text += latex(box.marks)
     return rf"\textit{{{text}}}" if box.muted else text

@@ -13,7 +13,7 @@ _HEIGHTS = {"lines": 2.2, "bars": 2.0, "surface": 2.4, "convergence": 1.8}
 _HEIGHT_FOR_MANY_CURVES = 2.7
 _STEPS = {"surface": 0.26, "bars": 0.1}
 _MARGINS = {"surface": 1.2, "bars": 0.6}
-_DIAGRAM = "The best is on the left. A bar joins methods that Nemenyi's test cannot tell apart."
+_DIAGRAM = "The best is on the left. A bar joins methods that the tests cannot tell apart."
 
 
 @dataclass(frozen=True)

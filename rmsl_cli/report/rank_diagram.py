@@ -18,7 +18,8 @@ _RULER = -2.1
 def draw_ranks(axes: Axes, ranking: Ranking, focus: Sequence[str]) -> None:
     """Each method hangs from its mean rank, and a bar joins those that are not told apart."""
     ordered = sorted(ranking.mean_ranks.items(), key=lambda item: item[1])
-    count, reach, runs = len(ordered), ranking.critical_difference or 0, ranking.alike()
+    count, runs = len(ordered), ranking.alike()
+    reach = (ranking.critical_difference or 0) if ranking.differ else 0
     half, top = math.ceil(count / 2), 0.8 + _BAR_STEP * len(runs)
     right = max(count, 1 + reach)
     for place, (name, rank) in enumerate(ordered):
@@ -40,8 +41,12 @@ def draw_ranks(axes: Axes, ranking: Ranking, focus: Sequence[str]) -> None:
     for place, run in enumerate(runs, start=1):
         depth = _BAR_STEP * place + 0.1
         axes.plot(run, [depth] * 2, color="black", lw=2.2, clip_on=False, gid="alike")
-    axes.plot([1, 1 + reach], [_RULER] * 2, color="black", lw=0.8, marker="|", clip_on=False)
-    axes.text(1 + reach / 2, _RULER - 0.3, f"CD = {reach:.2f}", ha="center", size=SMALL)
+    if ranking.differ:
+        axes.plot([1, 1 + reach], [_RULER] * 2, color="black", lw=0.8, marker="|", clip_on=False)
+        axes.text(1 + reach / 2, _RULER - 0.3, f"CD = {reach:.2f}", ha="center", size=SMALL)
+    else:
+        verdict = f"No difference shown: Friedman p = {ranking.p_value:.2g}"
+        axes.text((1 + right) / 2, _RULER - 0.3, verdict, ha="center", size=SMALL)
     axes.set(xlim=(1, right), ylim=(top + half - 0.5, _RULER - 1.2), yticks=[], xlabel="mean rank")
     axes.set_xticks(range(1, count + 1, math.ceil(count / 20)))
     axes.xaxis.tick_top()

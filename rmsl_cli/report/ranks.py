@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
-from rmsl_cli.report.values import SIGNIFICANCE, Value, distinct, grouped, label, paired_p_value
+from rmsl_cli.report.significance import SIGNIFICANCE, Estimate
+from rmsl_cli.report.values import Value, distinct, grouped, label
 from rmsl_cli.report.words import counted, listed
 
 # A diagram of more methods would not fit on a page.
@@ -18,7 +20,8 @@ class Ranking:
     """One panel's comparison. Methods are named by their rows, and datasets by their columns.
 
     `datasets` and `mean_ranks` hold the part of the table that has no gap. `outcomes` are each
-    method's wins, ties and losses against `against`. The tests are None where too little is known.
+    method's wins, ties and losses against `against`, and `leads` the tests behind them.
+    Friedman's test and Nemenyi's are None where too little is known.
     """
 
     panel: str
@@ -27,6 +30,7 @@ class Ranking:
     left_out: list[str]
     against: str
     outcomes: dict[str, tuple[int, int, int]]
+    leads: list[Estimate]
     statistic: float | None
     p_value: float | None
     critical_difference: float | None
@@ -35,9 +39,16 @@ class Ranking:
     def has_diagram(self) -> bool:
         return self.critical_difference is not None and len(self.mean_ranks) <= MOST_DRAWN
 
+    @property
+    def differ(self) -> bool:
+        """Whether Friedman's test finds a difference. Only then may Nemenyi's tell which."""
+        return self.p_value is not None and self.p_value < SIGNIFICANCE
+
     def alike(self) -> list[tuple[float, float]]:
-        """The longest runs of mean ranks that lie within the critical difference."""
+        """The longest runs of mean ranks that are not told apart."""
         ranks, reach = sorted(self.mean_ranks.values()), self.critical_difference or 0
+        if not self.differ:
+            return [(ranks[0], ranks[-1])]
         starts: dict[int, int] = {}
         for first, rank in enumerate(ranks):
             starts.setdefault(sum(other - rank < reach for other in ranks) - 1, first)
@@ -71,6 +82,7 @@ def rank(values: list[Value], against: str) -> Ranking:
         reach = critical_difference(*whole.shape)
     named = (name for name, row in rows.items() if against in ("", name, row[0].method))
     base = next(named, "")
+    duels = {n: _duels(row, rows[base]) for n, row in rows.items() if base and n != base}
     return Ranking(
         panel=values[0].panel,
         datasets=list(whole.columns),
@@ -80,7 +92,8 @@ def rank(values: list[Value], against: str) -> Ranking:
             *(name for name in columns if name not in whole.columns),
         ],
         against=base,
-        outcomes={n: _outcomes(row, rows[base]) for n, row in rows.items() if base and n != base},
+        outcomes={name: _outcomes(own) for name, own in duels.items()},
+        leads=[duel.lead for own in duels.values() for duel in own],
         statistic=statistic,
         p_value=p_value,
         critical_difference=reach,
@@ -94,16 +107,27 @@ def _merits(column: list[Value]) -> dict[str, float]:
     return {label(value.row): value.merit for value in max(groups, key=len, default=[])}
 
 
-def _outcomes(row: list[Value], base: list[Value]) -> tuple[int, int, int]:
+class _Duel(NamedTuple):
+    value: Value
+    rival: Value
+    lead: Estimate
+
+
+def _duels(row: list[Value], base: list[Value]) -> list[_Duel]:
     theirs = {value.column: value for value in base if value.mean is not None}
-    signs = []
-    for value in row:
-        other = theirs.get(value.column)
-        if other and value.mean is not None and value.is_comparable(other):
-            p_value = paired_p_value(list(value.leads(other).values()))
-            is_clear = p_value is None or p_value < SIGNIFICANCE
-            signs.append(is_clear * ((value.merit > other.merit) - (value.merit < other.merit)))
-    return signs.count(1), signs.count(0), signs.count(-1)
+    return [
+        _Duel(value, rival, value.less(rival))
+        for value in row
+        if value.mean is not None and (rival := theirs.get(value.column))
+        if value.is_comparable(rival)
+    ]
+
+
+def _outcomes(duels: list[_Duel]) -> tuple[int, int, int]:
+    clear = [duel for duel in duels if duel.lead.excludes_zero]
+    wins = sum(duel.value.merit > duel.rival.merit for duel in clear)
+    losses = sum(duel.value.merit < duel.rival.merit for duel in clear)
+    return wins, len(duels) - wins - losses, losses
 
 
 def ranking_notes(rankings: list[Ranking], values: list[Value]) -> Iterator[str]:
@@ -126,14 +150,17 @@ def _notes(ranking: Ranking) -> Iterator[str]:
             "differ and two datasets."
         )
     else:
-        found = "differ" if ranking.p_value < SIGNIFICANCE else "are not shown to differ"
+        found = "differ" if ranking.differ else "are not shown to differ"
         yield (
             f"Friedman test of {size}: χ² = {ranking.statistic:.2f}, p = {ranking.p_value:.2g}, "
             f"so the methods {found}."
         )
         rough = " With so few datasets, both tests are rough." * (datasets <= 10)
         reach = f"{ranking.critical_difference:.2f}"
-        yield f"Nemenyi's critical difference at {SIGNIFICANCE} is {reach}.{rough}"
+        if ranking.differ:
+            yield f"Nemenyi's critical difference at {SIGNIFICANCE} is {reach}.{rough}"
+        else:
+            yield f"So no two methods are told apart, whatever their mean ranks.{rough}"
         if not ranking.has_diagram:
             yield f"No diagram is drawn for more than {MOST_DRAWN} methods."
     if ranking.left_out and ranking.mean_ranks:
@@ -148,5 +175,5 @@ def outcomes_note(rankings: list[Ranking], against: str) -> str:
         )
     return (
         f"Rank 1 is best. W/T/L: datasets won, tied and lost against {listed(names, 3)}; a tie is "
-        f"p ≥ {SIGNIFICANCE} in a paired t-test over seeds, or means that print alike."
+        f"p ≥ {SIGNIFICANCE} (uncorrected), a lead without a test, or means that print alike."
     )

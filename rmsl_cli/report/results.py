@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.files import digest, write_text
+from rmsl_cli.report.against import tests_frame
 from rmsl_cli.report.exhibit import Entry, Exhibit
 from rmsl_cli.report.folder import Folder
 from rmsl_cli.report.overview import overview
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Results", "write_results"]
 
-FORMAT_VERSION = 1
+# Version 1 had no jackknife in its records.
+FORMAT_VERSION = 2
 
 
 @dataclass(repr=False)
@@ -64,6 +66,29 @@ class Results:
 
         header, *rows = results_table(self.records)
         return DataFrame(rows, columns=header)
+
+    def tests(self, against: str) -> "DataFrame":
+        """Test every other method against one, in each setting of the tables, curves and bars.
+
+        Parameters
+        ----------
+        against : str
+            A method's name, or the label of a row.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row for each other method and setting. `effect` is that method's measure less the
+            named one's, as a fraction like those of `frame`. `low` and `high` bound its 95%
+            interval. `p` is two-sided, and `p_holm` is corrected for all comparisons of the same
+            exhibit. `test` says which chance was counted; where it is "none", as with one seed,
+            those four are NaN. The other columns name the setting and its place in the exhibit.
+
+        Examples
+        --------
+        >>> compare("digits", ["ridge", "rmsl"], seeds=5).tests(against="ridge")
+        """
+        return tests_frame(self.exhibits, against)
 
     def report(self, out: str | os.PathLike[str]) -> list[Path]:
         """Write the files that rmsl-run writes, and return their paths."""

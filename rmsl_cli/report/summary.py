@@ -4,21 +4,23 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from operator import attrgetter
 from statistics import fmean
 
 from rmsl_cli.evaluation.measures import measure_named
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.methods.filling import ABSENT_VIEWS, UNKNOWN_LABELS
+from rmsl_cli.report.against import Comparison, against_note, comparisons
 from rmsl_cli.report.captions import dataset_notes
 from rmsl_cli.report.cited import Cited, cited_note, cited_rows
 from rmsl_cli.report.claims import Finding, judge, verdicts_note
-from rmsl_cli.report.exhibit import Entry, Exhibit
+from rmsl_cli.report.exhibit import COMPARED_KINDS, Entry, Exhibit
 from rmsl_cli.report.fairness import parameters_note
 from rmsl_cli.report.published import published_notes
 from rmsl_cli.report.ranks import Ranking, outcomes_note, rank, ranking_notes
+from rmsl_cli.report.significance import SIGNIFICANCE, Basis, Estimate, tests_notes
 from rmsl_cli.report.values import (
-    SIGNIFICANCE,
     Value,
     comparison,
     distinct,
@@ -57,6 +59,7 @@ class Summary:
     rankings: list[Ranking] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     cited: list[Cited] = field(default_factory=list)
+    comparisons: list[Comparison] = field(default_factory=list)
 
     @property
     def description(self) -> str:
@@ -71,11 +74,30 @@ class Summary:
     def panels(self) -> dict[str, list[Value]]:
         return grouped(self.values, lambda value: value.panel)
 
+    @cached_property
+    def _compared(self) -> dict[tuple, Comparison]:
+        return {each.value.place: each for each in self.comparisons}
+
+    def comparison_of(self, value: Value) -> Comparison | None:
+        """A value's test against the entry that `against` names, if it has one."""
+        return self._compared.get(value.place)
+
+    def _estimates(self) -> list[Estimate]:
+        estimates = [value.lead for value in self.values if value.lead]
+        estimates += [each.effect for each in self.comparisons]
+        estimates += [lead for ranking in self.rankings for lead in ranking.leads]
+        estimates += [finding.effect for finding in self.findings if finding.effect]
+        # The first note says so, if there is only one seed.
+        return estimates if any(len(value.by_seed) > 1 for value in self.values) else []
+
     def table_notes(self, best_mark: str = "Bold", second_mark: str = "underlined") -> list[str]:
         """The notes, with the meaning of a table's marks."""
         marks = list(_marks_note(self.values, comparison(self.exhibit), best_mark, second_mark))
         if self.rankings:
             marks.append(outcomes_note(self.rankings, self.exhibit.against))
+        if self.exhibit.against and self.exhibit.kind in COMPARED_KINDS:
+            marks.append(against_note(self.comparisons, self.exhibit.against))
+        marks += tests_notes(self._estimates())
         notes = [*self.caveats, *self.notes[:1], *marks, *self.notes[1:]]
         notes += published_notes([value.published for value in self.values if value.published])
         return notes
@@ -104,6 +126,7 @@ def summarise(exhibit: Exhibit) -> Summary:
             *_published_note(values),
             *cited_note(cited),
         ]
+    is_compared = exhibit.against and exhibit.kind in COMPARED_KINDS
     return Summary(
         exhibit=replace(exhibit, entries=()),
         title=_title(exhibit.title, distinct(record.dataset for record in records)),
@@ -115,6 +138,7 @@ def summarise(exhibit: Exhibit) -> Summary:
         rankings=rankings,
         findings=findings,
         cited=cited,
+        comparisons=comparisons(values, exhibit.against) if is_compared else [],
     )
 
 
@@ -237,13 +261,8 @@ def _marks_note(values: list[Value], compare: str, first: str, second: str) -> I
         return
     note = f"{first}: best of its {compare.replace('_', ' ')}"
     note += f"; {second}: second." if any(value.second for value in values) else "."
-    if any(value.p_value is not None for value in best):
-        note += (
-            f" †: ahead of the runner-up at p < {SIGNIFICANCE} (two-sided paired t-test over "
-            "seeds, uncorrected)."
-        )
-    elif any(len(value.by_seed) > 1 for value in best):
-        note += " No paired test: the lead over the runner-up does not vary with the seed."
+    if any(value.lead and value.lead.basis is not Basis.NONE for value in best):
+        note += f" †: ahead of the runner-up at p < {SIGNIFICANCE} (two-sided, uncorrected)."
     yield note
 
 

@@ -51,7 +51,7 @@ def _text(box: Box) -> str:
 
 def _marks(box: Box) -> str:
     """They stand to the right of their column, so that the digits line up."""
-    return "*" * box.best + "+" * box.second + "†" * box.significant
+    return "*" * box.best + "+" * box.second + box.marks
 
 
 def _widths(panels: list[Panel]) -> list[tuple[int, int]]:

@@ -2,21 +2,19 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from rmsl_cli.arrays import Array
 from rmsl_cli.evaluation.measures import measure_named
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.exhibit import Entry, Exhibit
 from rmsl_cli.report.published import Published, find_published
+from rmsl_cli.report.significance import NO_SPREAD, Estimate, estimate, sample
 from rmsl_cli.report.words import listed
-
-SIGNIFICANCE = 0.05
-# Differences that vary less than this come from seeds that all repeat one split.
-NO_SPREAD = 1e-9
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -27,9 +25,9 @@ class Value:
     """An entry in the unit in which it is shown.
 
     A gap has no mean: its `status` is failed, skipped or missing, and `reason` says why.
-    `by_seed` and `problems` are keyed by dataset and seed. `p_value` is set on the best of a
-    comparison, where a paired test is possible. `apart` says that some entries of its row or
-    column were judged on other images or classes.
+    `by_seed`, `samples` and `problems` are keyed by dataset and seed. `lead` is set on the best of
+    a comparison: its lead over the runner-up. `apart` says that some entries of its row or column
+    were judged on other images or classes.
     """
 
     panel: str
@@ -44,13 +42,16 @@ class Value:
     problems: dict[tuple[str, int], str]
     published: Published | None
     objective: list[float]
+    views: tuple[str, ...]
+    setting: dict[str, Any]
+    samples: dict[tuple[str, int], Array] = field(repr=False, compare=False)
     mean: float | None = None
     deviation: float | None = None
     chance: float | None = None
     best: bool = False
     second: bool = False
     apart: bool = False
-    p_value: float | None = None
+    lead: Estimate | None = None
 
     @property
     def difference(self) -> float | None:
@@ -60,8 +61,26 @@ class Value:
         return self.mean - self.published.value
 
     @property
+    def place(self) -> tuple[str, str | float, str | float]:
+        return self.panel, self.row, self.column
+
+    @property
+    def p_value(self) -> float | None:
+        return self.lead.p_value if self.lead else None
+
+    @property
     def significant(self) -> bool:
-        return self.p_value is not None and self.p_value < SIGNIFICANCE
+        return self.lead is not None and self.lead.excludes_zero
+
+    @property
+    def is_of_images(self) -> bool:
+        """Whether the test images have a part in it."""
+        return unit(self.measure) != "seconds"
+
+    @property
+    def varies(self) -> bool:
+        """Whether the seeds gave different results."""
+        return (self.deviation or 0) >= NO_SPREAD
 
     @property
     def merit(self) -> float:
@@ -77,10 +96,15 @@ class Value:
             and not set(ours.values()).isdisjoint(theirs.values())
         )
 
-    def leads(self, other: "Value") -> dict[tuple[str, int], float]:
-        """How much better than `other` this is, on each seed that both have."""
-        sign, theirs = direction(self.measure), other.by_seed
-        return {s: sign * (x - theirs[s]) for s, x in self.by_seed.items() if s in theirs}
+    def differences(self, other: "Value") -> dict[tuple[str, int], Array]:
+        """This value's samples less the other's, on each seed that both have."""
+        theirs = other.samples
+        return {seed: own - theirs[seed] for seed, own in self.samples.items() if seed in theirs}
+
+    def less(self, other: "Value") -> Estimate:
+        """This value less a comparable one."""
+        differences = self.differences(other).values()
+        return estimate(differences, of_images=self.is_of_images, varied=self.varies)
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -162,7 +186,8 @@ _RIVALS: dict[str, Callable[[Value], Hashable]] = {
 }
 
 
-def _scale(measure: str) -> int:
+def scale(measure: str) -> int:
+    """What a recorded measure is multiplied by to be shown."""
     return 100 if unit(measure) == "percent" else 1
 
 
@@ -175,14 +200,23 @@ def _measured(record: Record, measure: str) -> float | None:
     return record.measures.get(measure)
 
 
+def _left_out(record: Record, measure: str) -> list[float] | None:
+    if (loss := measure_named(measure).complement) in record.jackknife:
+        return [scale(measure) * (1 - x) for x in record.jackknife[loss]]
+    return [scale(measure) * x for x in record.jackknife.get(measure, [])] or None
+
+
+def _setting(record: Record) -> dict[str, Any]:
+    return record.setting | {"labeled_per_class": record.labeled_per_class}
+
+
 def _value(entry: Entry, exhibit: Exhibit) -> Value:
     records, measure = entry.records, entry.measure
     is_curve = exhibit.kind == "convergence"
     if is_curve:
         records = records[:1]
     found = [_measured(record, measure) for record in records]
-    scale = _scale(measure)
-    finite = [scale * x for x in found if x is not None and math.isfinite(x)]
+    finite = [scale(measure) * x for x in found if x is not None and math.isfinite(x)]
     status, reason = _status(records)
     if status == "ok" and not (records[0].objective if is_curve else len(finite) == len(records)):
         what = "objective" if is_curve else measure_named(measure).label
@@ -208,6 +242,12 @@ def _value(entry: Entry, exhibit: Exhibit) -> Value:
         problems={(r.dataset, r.seed): _problem(r) for r in records},
         published=published,
         objective=list(records[0].objective) if is_curve and status == "ok" else [],
+        views=records[0].views if records else (),
+        setting=_setting(records[0]) if records else {},
+        samples={
+            (r.dataset, r.seed): sample(x, _left_out(r, measure))
+            for r, x in zip(records, measured, strict=False)
+        },
     )
 
 
@@ -233,7 +273,7 @@ def _aggregate(values: Sequence[Value], entries: Sequence[Entry]) -> None:
     for place, (mean, chance, deviation) in zip(means.index, numbers, strict=True):
         value = values[place]
         value.mean, value.deviation, value.chance = (
-            None if math.isnan(x) else x for x in (mean, deviation, chance * _scale(value.measure))
+            None if math.isnan(x) else x for x in (mean, deviation, chance * scale(value.measure))
         )
 
 
@@ -269,17 +309,4 @@ def _mark_best(rivals: list[Value]) -> None:
     # The last is never marked, nor is the next after two that share the lead.
     for value in others[0] if len(others) > 1 and len(best) == 1 else ():
         value.second = True
-    ranked[0].p_value = paired_p_value(list(ranked[0].leads(ranked[1]).values()))
-
-
-def paired_p_value(differences: Sequence[float]) -> float | None:
-    """Student's two-sided test that the differences have mean zero.
-
-    None without any spread to test against: one seed, or seeds that all repeat one split.
-    """
-    if len(differences) < 2 or (spread := np.std(differences, ddof=1)) < NO_SPREAD:
-        return None
-    from scipy.special import stdtr
-
-    t = abs(np.mean(differences)) / spread * math.sqrt(len(differences))
-    return float(2 * stdtr(len(differences) - 1, -t))
+    ranked[0].lead = ranked[0].less(ranked[1])

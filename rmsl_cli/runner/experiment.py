@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from tqdm import tqdm
 from rmsl_cli.archives import write_arrays
 from rmsl_cli.arrays import Array
 from rmsl_cli.errors import NotApplicable, warn
-from rmsl_cli.evaluation.evaluate import scored
+from rmsl_cli.evaluation.jackknife import left_out
 from rmsl_cli.evaluation.measures import BUILT_IN, MEASURES
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.evaluation.splits import VALIDATION_PART, has_validation_part
@@ -23,6 +24,7 @@ from rmsl_cli.runner.deciding import calibrating_cells, predicted
 from rmsl_cli.runner.engines import Engine
 from rmsl_cli.runner.external import external_scores, scores_path
 from rmsl_cli.runner.keys import KeyMaker, Keys, decisions_key
+from rmsl_cli.runner.measuring import Measurer
 from rmsl_cli.runner.shared import Shared
 from rmsl_cli.runner.store import Store, record_of
 from rmsl_cli.runner.tuning import Chosen, describe, grids_within_budget, run_searches
@@ -72,6 +74,10 @@ class Experiment:
         self._store, self._shared, self._save, self._rerun = store, shared, save, rerun
         asked = {name: MEASURES[MEASURES[name].complement or name] for name in measures}
         self._added = {measure.name for measure in asked.values() if measure not in BUILT_IN}
+        # MAP is what a table of results from several runs shows.
+        of_scores = {"map", *(measure.name for measure in asked.values() if measure.function)}
+        self._tested = tuple(sorted(of_scores - self._added))
+        self._measurer = Measurer(store, shared)
         # Calibration takes more fits, so only the cells that show such a measure get it.
         self._deciding = [c for name in asked if asked[name].of_decisions for c in measures[name]]
         self._needs_probabilities = any(measure.of_probabilities for measure in asked.values())
@@ -165,8 +171,10 @@ class Experiment:
             try:
                 split = self._shared.split(cell)
                 said = predicted(cell, self._shared.split, self._scores, self._needs_probabilities)
+                measures_of = partial(said.measures, split.test_labels, split.test_known)
                 self._decided[key] = {
-                    "measures": said.measures(split.test_labels, split.test_known)
+                    "measures": measures_of(),
+                    "jackknife": left_out(split.test, measures_of),
                 }
                 self._store.write(self._decisions_key(key), self._decided[key])
             except NotApplicable as reason:
@@ -226,7 +234,8 @@ class Experiment:
             if key in pending or (key in self._documents and needs <= self._needs_met[key]):
                 continue
             rerun = self._rerun and key not in self._documents
-            job = Job(cell, self._keys[cell], frozenset(needs), rerun)
+            tested = () if cell.protocol.fold else self._tested
+            job = Job(cell, self._keys[cell], frozenset(needs), rerun, tested)
             self._needs_met[key] = job.needs
             if (stored := job.stored(self._store)) is None:
                 pending[key] = job
@@ -254,40 +263,37 @@ class Experiment:
             self.ran += not document.get("reused") and document["status"] != "skipped"
         self._documents[key] = document
 
-    def _record(self, cell: Cell) -> Record:
+    def _record(self, cell: Cell, *, tested: bool = False) -> Record:
         """The record of a cell that has been run, under this run's names."""
         keys = self._keys[cell]
         document = self._documents[keys.record]
         origin: Document = {"code": keys.code, "data": keys.data, "estimator": cell.code.class_name}
         origin["reconstructed"] = cell.code.reconstructed
         record = record_of(document | {"cell": cell.described(), "key": keys.record})
+        if self._needs_met[keys.record]:
+            record = self._measurer.with_added(record, cell, keys, self._added, tested=tested)
+        if tested:
+            record = self._measurer.with_jackknife(record, cell, keys, self._tested)
         dataset = self._shared.dataset(cell.source)
         return replace(
             record,
-            measures=record.measures | self._added_measures(cell, keys),
             provenance=record.provenance | origin,
             dataset_note=dataset.provenance.note(len(dataset), dataset.official),
             fair_sample=dataset.provenance.is_fair_sample(len(dataset), dataset.official),
         )
 
-    def _added_measures(self, cell: Cell, keys: Keys) -> dict[str, float]:
-        """A user's measures have no key, so they are taken from the scores each time."""
-        is_wanted = self._added and self._needs_met[keys.record]
-        if not is_wanted or not (kept := self._store.read_scores(keys.scores)):
-            return {}
-        judged, values = scored(self._shared.split(cell), kept[0]), {}
-        judged.scores.setflags(write=False)
-        for name in sorted(self._added):
-            if function := MEASURES[name].function:
-                values[name] = function(judged)
-        return values
-
     def _result(self, cell: Cell, settled: Cell) -> Record:
-        record, tuning = self._record(settled), cell.tuning
+        record, tuning = self._record(settled, tested=True), cell.tuning
         origin: dict[str, Any] = {"source": tuning.source}
         origin |= {"note": tuning.note} if tuning.note else {}
         origin |= describe(tuning.search, self.choices[tuning.search]) if tuning.search else {}
         decisions = self._decided.get(record.key, {})
         noted = [*record.warnings, *filter(None, [tuning.warning, decisions.get("warning")])]
-        measures = record.measures | decisions.get("measures", {})
-        return replace(record, measures=measures, tune=tuning.mode, tuning=origin, warnings=noted)
+        return replace(
+            record,
+            measures=record.measures | decisions.get("measures", {}),
+            jackknife=record.jackknife | decisions.get("jackknife", {}),
+            tune=tuning.mode,
+            tuning=origin,
+            warnings=noted,
+        )

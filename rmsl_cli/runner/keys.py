@@ -89,7 +89,7 @@ def masks_digest(dataset: Dataset) -> str:
 
 def decisions_key(record: str) -> str:
     """The key of a record's measures of decisions, which are made only when asked for."""
-    return digest(record, _modules_digest("runner.deciding"))
+    return digest(record, _modules_digest("runner.deciding", "evaluation.jackknife"))
 
 
 class KeyMaker:
@@ -108,7 +108,7 @@ class KeyMaker:
         training = replace(cell.protocol, scored_on="test").values()
         fit = digest(data, cell.views, cell.scaling, training, params, code, contents)
         scores = digest(fit, cell.protocol.scored_on, _modules_digest("runner.scoring"))
-        record = digest(scores, _modules_digest("evaluation.evaluate"))
+        record = digest(scores, _modules_digest("evaluation.evaluate", "evaluation.jackknife"))
         stamps = tuple((path, self._file(path)[0]) for path in files.values())
         return Keys(fit, scores, record, code, data, stamps)
 

@@ -15,7 +15,8 @@ import numpy as np
 from rmsl_cli import interrupts
 from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError, NotApplicable
-from rmsl_cli.evaluation.evaluate import evaluate
+from rmsl_cli.evaluation.evaluate import evaluate, scored
+from rmsl_cli.evaluation.jackknife import jackknife
 from rmsl_cli.files import file_stamp
 from rmsl_cli.methods.base import NEEDS_LABELS, Annotator
 from rmsl_cli.methods.filling import ABSENT_VIEWS, UNKNOWN_LABELS
@@ -40,12 +41,16 @@ WAITING_SECONDS = 60
 
 @dataclass(frozen=True)
 class Job:
-    """A cell to be run. `needs` names what must end up in the store, such as scores or models."""
+    """A cell to be run. `needs` names what must end up in the store, such as scores or models.
+
+    `tested` names the measures whose jackknife is taken while the scores are at hand.
+    """
 
     cell: Cell
     keys: Keys
     needs: frozenset[str] = frozenset()
     rerun: bool = False
+    tested: tuple[str, ...] = ()
 
     def holds_model(self, store: Store) -> bool:
         """Whether the store has the model, if one is needed."""
@@ -261,7 +266,9 @@ class Worker:
         job, measured = draft.job, {}
         if draft.alive:
             with draft.step():
-                measured = evaluate(self._shared.split(job.cell), scores)
+                split = self._shared.split(job.cell)
+                measured = evaluate(split, scores)
+                measured["jackknife"] = jackknife(scored(split, scores), split.test, job.tested)
         unchanged = draft.inputs_unchanged()
         finished = {"finished": datetime.now(UTC).isoformat(timespec="seconds")}
         document = {"cell": job.cell.described()} | draft.facts | (measured if draft.alive else {})

@@ -49,7 +49,21 @@ def test_ranks_friedman_and_the_diagram():
     assert bars == [[9 / 8, 15 / 8], [15 / 8, 3]]
     row = list(csv.DictReader(to_csv(summary).splitlines()))[1]
     names = "mean_rank", "against", "wins", "ties", "losses"
-    assert [row[name] for name in names] == ["1.875", "A", "1", "0", "7"]
+    # Leads on one seed are ties.
+    assert [row[name] for name in names] == ["1.875", "A", "0", "8", "0"]
+
+
+def test_the_diagram_tells_no_methods_apart_if_friedmans_test_does_not():
+    orders = ["ABCDE", "ADCBE", "CABDE", "DBACE"]
+    table = {name: [0.9 - order.index(name) / 10 for order in orders] for name in "ABCDE"}
+    summary = compared(table)
+    (ranking,) = summary.rankings
+    ranks = ranking.mean_ranks
+    assert ranking.p_value > 0.05 and ranks["E"] - ranks["A"] > ranking.critical_difference
+    axes = compose(summary).axes[0]
+    assert [list(line.get_xdata()) for line in axes.lines if line.get_gid()] == [[ranks["A"], 5]]
+    texts = [text.get_text() for text in axes.texts]
+    assert not any("CD" in text for text in texts) and any("Friedman p" in text for text in texts)
 
 
 def test_equal_means_share_a_rank_and_less_time_is_better():
@@ -70,7 +84,7 @@ def test_a_lead_within_the_noise_of_the_seeds_is_a_tie():
 def test_gaps_are_left_out_at_the_least_loss(last, left_out):
     summary = compared({"A": [0.9] * 5, "B": [0.8] * 5, "C": [0.7] * 5, "D": last})
     assert summary.rankings[0].left_out == [left_out]
-    assert summary.rankings[0].outcomes["D"] == (0, 0, last.count(0.1))
+    assert summary.rankings[0].outcomes["D"] == (0, last.count(0.1), 0)
     assert f"another problem: {left_out}." in " ".join(summary.notes)
 
 

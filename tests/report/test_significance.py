@@ -1,0 +1,62 @@
+import importlib
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.stats import t, ttest_1samp
+
+from rmsl_cli.evaluation.jackknife import GROUPS
+from rmsl_cli.report.significance import Basis, estimate, holm, sample
+
+
+def of_images(leads):
+    """Samples of a mean lead over images, seeds x images, with one image in each group."""
+    return [sample(row.mean(), list((row.sum() - row) / (GROUPS - 1))) for row in leads]
+
+
+def test_seeds_that_repeat_one_split_give_the_t_test_over_images():
+    leads = np.random.default_rng(0).normal(0.4, size=GROUPS)
+    found, expected = estimate(of_images([leads] * 3)), ttest_1samp(leads, 0)
+    assert found.basis is Basis.IMAGES and found.p_value == pytest.approx(expected.pvalue)
+    assert found.interval() == pytest.approx(tuple(expected.confidence_interval()))
+
+
+def test_each_source_of_chance_gets_its_own_quantile():
+    rng = np.random.default_rng(1)
+    leads = 1 + rng.normal(size=GROUPS) + rng.normal(scale=0.2, size=(3, 1))
+    found = estimate(of_images(leads))
+    seeds, images = leads.mean(axis=1).var(ddof=1) / 3, leads.mean(axis=0).var(ddof=1) / GROUPS
+
+    def reach(level):
+        return math.sqrt(t.isf(level / 2, 2) ** 2 * seeds + t.isf(level / 2, 19) ** 2 * images)
+
+    assert found.basis is Basis.BOTH
+    assert found.interval(4)[1] - leads.mean() == pytest.approx(reach(0.05 / 4))
+    assert reach(found.p_value) == pytest.approx(leads.mean())
+
+
+def test_one_seed_without_a_jackknife_makes_it_the_weaker_test():
+    samples = [*of_images(np.arange(40.0).reshape(2, GROUPS)), sample(3.0, None)]
+    found = estimate(samples)
+    assert found.basis is Basis.SEEDS_ONLY
+    assert found.p_value == pytest.approx(ttest_1samp([9.5, 29.5, 3], 0).pvalue)
+
+
+def test_one_seed_is_never_tested():
+    found = estimate(of_images([np.arange(float(GROUPS))]))
+    assert found.p_value is None and not found.excludes_zero
+
+
+def test_holm_steps_down_and_keeps_the_order():
+    assert holm([0.04, 0.01, 0.6, 0.03]) == pytest.approx([0.09, 0.04, 0.6, 0.09])
+    assert holm([0.6, 0.7]) == [1, 1] and holm([]) == []
+
+
+@pytest.mark.parametrize("setting", [1, 3])
+def test_the_benchmark_finds_few_false_daggers_and_most_true_ones(setting, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "scripts")
+    bench = importlib.import_module("bench_tests")
+    found = bench.rates(bench.SETTINGS[setting], trials=100, seed_counts=(3, 5))
+    assert max(rates["false"] for rates in found.values()) <= 8 < found[5]["false, t-test"]
+    assert found[5]["power"] > 80
