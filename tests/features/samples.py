@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 from PIL import Image
+from safetensors.numpy import save_file
 
 from rmsl_cli.features.networks.graph import PIXELS, Graph
 
@@ -32,4 +33,17 @@ def colour_network(path, gain=1.0):
     """An ONNX network whose three features say how much red, green and blue a photo has."""
     graph = Graph()
     path.write_bytes(graph.serialize(graph("Relu", graph("Mul", PIXELS, np.array(gain)))))
+    return path
+
+
+def tiny_vgg(path):
+    """Random weights in the layout of timm's VGG-16, with 4 channels and layers of 8."""
+    rng, weights = np.random.default_rng(0), {}
+    shapes = {f"features.{n}": (4, 4, 3, 3) for n in (2, 5, 7, 10, 12, 14, 17, 19, 21, 24, 26, 28)}
+    shapes["features.0"] = (4, 3, 3, 3)
+    shapes |= {"pre_logits.fc1": (8, 4, 7, 7), "pre_logits.fc2": (8, 8, 1, 1)}
+    for name, shape in shapes.items():
+        weights[f"{name}.weight"] = rng.normal(0.2, 1, shape) / np.sqrt(np.prod(shape[1:]))
+        weights[f"{name}.bias"] = rng.normal(0.1, 0.1, shape[0])
+    save_file({name: values.astype(np.float32) for name, values in weights.items()}, path)
     return path

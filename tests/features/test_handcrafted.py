@@ -8,8 +8,10 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import pairwise_distances
 from sklearn.mixture import GaussianMixture
 
-from rmsl_cli.features import coding, sift
+from rmsl_cli.features import coding, shortlists, sift
+from rmsl_cli.features.encoder import Batch
 from rmsl_cli.features.fitting import fit_mixture, fit_pca, fit_words
+from rmsl_cli.features.handcrafted import SiftEncoder
 from tests.features.samples import noise
 
 
@@ -117,3 +119,37 @@ def test_pca_matches_scikit_learn(shape):
 
 def test_pca_keeps_no_axis_that_the_rows_do_not_span():
     assert fit_pca(np.tile(random(4, 40), (2, 1)).astype(np.float32), 30)[1].shape == (40, 3)
+
+
+def test_a_gradients_angle_equals_arctan2():
+    dy, dx = np.float32(random(2, 2000) - 0.5)
+    dy[:8], dx[:8] = [0, 0, 1, -1, 1, -1, 1, -1], [1, -1, 0, 0, 1, 1, -1, -1]
+    expected = np.arctan2(dy, dx) * 4 / np.pi
+    np.testing.assert_allclose(sift._eighths_of_a_turn(dy, dx), expected, atol=1e-6)
+
+
+@pytest.fixture
+def short_lists(monkeypatch):
+    for name, value in {"REGIONS": 16, "SHORTLIST_LENGTH": 40, "_FITTING_LENGTH": 60}.items():
+        monkeypatch.setattr(shortlists, name, value)
+    return np.float32(random(6000, 3)), np.float32(random(500, 3, seed=1))
+
+
+def test_shortlists_find_nearly_all_nearest_words_of_a_vocabulary_as_good_as_k_means(short_lists):
+    points, new = short_lists
+    words, lists = shortlists.fit_vocabulary(points, 200)
+    distances = pairwise_distances(new, words)
+    assert lists.lists.shape == (16, 40)
+    assert (lists.nearest(new, words, 5) == distances.argsort(axis=1)[:, :5]).mean() > 0.95
+    of_k_means = pairwise_distances(new, fit_words(points, 200)).min(axis=1).mean()
+    assert distances.min(axis=1).mean() == pytest.approx(of_k_means, rel=0.01)
+
+
+def test_an_llc_with_whole_shortlists_equals_one_stored_without_any():
+    recipe = {"kind": "LLC", "sift_step": 8, "sift_side": 320}
+    batch = Batch([noise(0), noise(1, 70, 50)])
+    words = sift.dense_sift(random(90, 90), 8)[:50]
+    whole = {"regions": words[:3], "shortlists": np.tile(np.arange(50)[::-1], (3, 1))}
+    older = SiftEncoder(recipe, {"words": words}).encode(batch)
+    newer = SiftEncoder(recipe, {"words": words} | whole).encode(batch)
+    np.testing.assert_allclose(newer, older, atol=1e-6)

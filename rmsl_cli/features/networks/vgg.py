@@ -23,6 +23,7 @@ DEFAULT_SOURCE = "timm/vgg16.tv_in1k"
 LAYERS = ("vgg16_fc6", "vgg16_fc7")
 
 _RESIZED_SIDE, _CROP_SIDE = 256, 224
+_LONGEST_ASPECT = 20
 # timm's numbers for the convolutions of each block. A block ends by halving the map's side.
 _BLOCKS = ((0, 2), (5, 7), (10, 12, 14), (17, 19, 21), (24, 26, 28))
 # Early maps are large and their kernels small, so one photo at a time stays in the processor's
@@ -113,12 +114,15 @@ def _pixels(image: "Image") -> Array:
     """As timm prepares a photo: the shorter side scaled to 256, then the central 224 x 224."""
     from PIL.Image import Resampling
 
+    # Scaled whole, a long strip would fill the memory, and only its middle is kept anyway.
+    longest = _LONGEST_ASPECT * min(image.size)
+    left, top = (max(0, side - longest) // 2 for side in image.size)
+    image = image.crop((left, top, image.width - left, image.height - top))
+
     width, height = (_RESIZED_SIDE * side // min(image.size) for side in image.size)
     left, top = (round((side - _CROP_SIDE) / 2) for side in (width, height))
-    # Only the crop is resampled, so that a long strip needs no more memory than a square.
-    across, down = image.width / width, image.height / height
-    box = (left * across, top * down, (left + _CROP_SIDE) * across, (top + _CROP_SIDE) * down)
-    crop = image.resize((_CROP_SIDE, _CROP_SIDE), Resampling.BILINEAR, box)
+    resized = image.resize((width, height), Resampling.BILINEAR)
+    crop = resized.crop((left, top, left + _CROP_SIDE, top + _CROP_SIDE))
     values = np.asarray(crop, dtype=np.float32) / 255
     mean, deviation = np.array([IMAGENET_MEAN, IMAGENET_STD], dtype=np.float32)
     return ((values - mean) / deviation).transpose(2, 0, 1)
