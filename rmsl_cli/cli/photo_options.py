@@ -28,6 +28,7 @@ def add_photo_arguments(parser: argparse.ArgumentParser) -> None:
     """The options of every command that encodes photos; `photo_options` reads them."""
     add = parser.add_argument_group("reading and encoding photos").add_argument
     add("--skip-broken", action="store_true", help="leave out missing and unreadable photos")
+    add("--fast", action="store_true", help="networks in low precision, where that is faster")
     add("--jobs", type=whole_number(1, 4096), metavar="N", help="threads (default: one per core)")
     add(
         "--cache",
@@ -69,4 +70,4 @@ def photo_options(args: argparse.Namespace) -> Options:
     """The options that `add_photo_arguments` declares."""
     workspace = Workspace(args.jobs, args.cache)
     options = Options(workspace, args.skip_broken, args.alexnet, args.sift_step, args.sift_side)
-    return replace(options, descriptions=given_descriptions(args))
+    return replace(options, descriptions=given_descriptions(args), fast=args.fast)

@@ -13,14 +13,16 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.data.layout import check_view_names
 from rmsl_cli.errors import InputError, unknown_name
+from rmsl_cli.extras import require
 from rmsl_cli.features import sift
 from rmsl_cli.features.cache import VERSION
-from rmsl_cli.features.collection import Collection, Workspace
+from rmsl_cli.features.collection import Collection, Workspace, announce
 from rmsl_cli.features.encoder import Encoder
 from rmsl_cli.features.handcrafted import WIDTHS, SiftEncoder, SiftTrainer
 from rmsl_cli.features.networks import vgg
 from rmsl_cli.features.networks.alexnet import DEFAULT_SOURCE, LAYERS, AlexNetLayer
-from rmsl_cli.features.networks.pretrained import Pretrained
+from rmsl_cli.features.networks.precision import why_no_gain
+from rmsl_cli.features.networks.pretrained import Network, Pretrained
 from rmsl_cli.features.networks.siglip import Siglip
 from rmsl_cli.features.networks.weights import find_weights
 
@@ -28,6 +30,7 @@ NAMED_NETWORKS = {
     "resnet50": "microsoft/resnet-50",
     "dinov2": "facebook/dinov2-small",
     "siglip": "google/siglip-base-patch16-224",
+    "siglip2": "google/siglip2-base-patch16-224",
 }
 BUILT_IN = {name.lower(): name for name in (*WIDTHS, *LAYERS, *vgg.LAYERS, *NAMED_NETWORKS)}
 _NETWORKS = {"network": Pretrained, "alexnet": AlexNetLayer, "siglip": Siglip, "vgg": vgg.VggLayer}
@@ -41,6 +44,8 @@ class Options:
     """How views are made. `like` is a dataset file whose stored encoders are used again.
 
     `descriptions` has, by a class's name, the text that is embedded in that name's place.
+    `fast` asks for networks in low precision. `fit_on` has the photos on which LLC, FK and BoW are
+    fitted, if those are not the dataset's own training photos.
     """
 
     workspace: Workspace = field(default_factory=Workspace)
@@ -50,6 +55,8 @@ class Options:
     sift_side: int = sift.DEFAULT_SIDE
     like: Path | None = None
     descriptions: Mapping[str, str] = field(default_factory=dict)
+    fast: bool = False
+    fit_on: Collection | None = None
 
 
 def split_views(text: str) -> list[str]:
@@ -60,13 +67,17 @@ def split_views(text: str) -> list[str]:
 def plan_views(requests: Sequence[str], options: Options) -> Plan:
     """Check the names and fetch the weights, before any long work."""
     if options.like is not None:
+        if options.fast:
+            raise InputError(
+                f"--fast cannot go with --like: {options.like} says in which precision each view "
+                "is made. Leave out --fast."
+            )
         return _stored_plan(options.like, requests)
-    named = [_name_and_source(request) for request in requests]
-    if not named:
+    if not requests:
         raise InputError(f"no view was named. Give --views, from: {', '.join(BUILT_IN.values())}.")
-    check_view_names([name for name, _ in named], "--views")
+    check_requests(requests)
     plan: Plan = {}
-    for name, source in named:
+    for name, source in map(_name_and_source, requests):
         if name in WIDTHS:
             plan[name] = None
         elif name in LAYERS:
@@ -75,7 +86,33 @@ def plan_views(requests: Sequence[str], options: Options) -> Plan:
             plan[name] = vgg.VggLayer.find(name, source or vgg.DEFAULT_SOURCE)
         else:
             plan[name] = _network(source or NAMED_NETWORKS[name])
-    return plan
+    return _made_fast(plan, options.workspace) if options.fast else plan
+
+
+def check_requests(requests: Sequence[str]) -> None:
+    """Refuse unknown or repeated views, and those whose extra is missing. Nothing is downloaded."""
+    names = [name for name, _ in map(_name_and_source, requests)]
+    if not names:
+        return
+    check_view_names(names, "--views")
+    if set(names) - set(WIDTHS):
+        require("onnxruntime", "networks")
+    require("PIL.Image", "photos")
+
+
+def _made_fast(plan: Plan, workspace: Workspace) -> Plan:
+    """The plan with each network in 8 bits where that is faster. The others are named."""
+    networks = {
+        name: encoder.in_int8()
+        for name, encoder in plan.items()
+        if isinstance(encoder, Network) and encoder.has_int8_form
+    }
+    if others := [name for name in plan if name not in networks]:
+        announce(f"--fast: using full precision for {', '.join(others)}, where 8 bits gain nothing")
+    if networks and (cause := why_no_gain(workspace.folder)):
+        announce(f"--fast: {cause}; using full precision")
+        return plan
+    return plan | networks
 
 
 def _network(source: str) -> Encoder:
@@ -114,16 +151,15 @@ def encode_views(
     plan: Plan, photos: Collection, training: Array, options: Options
 ) -> dict[str, Encoder]:
     """Fit what needs fitting on the photos in the mask `training`, then encode all photos."""
-    if None in plan.values() and not training.any():
+    fit_on = options.fit_on or photos.subset(training.nonzero()[0])
+    if None in plan.values() and not fit_on:
         raise InputError(
             "no photo is in the training split, and LLC, FK and BoW are fitted on those. "
             "To use the encoders of another file, give --like FILE.h5."
         )
     # The networks come first, since bad weights should be found before the long fitting.
     photos.encode({name: encoder for name, encoder in plan.items() if encoder})
-    trainer = SiftTrainer(
-        photos.subset(training.nonzero()[0]), options.sift_step, options.sift_side
-    )
+    trainer = SiftTrainer(fit_on, options.sift_step, options.sift_side)
     with threadpool_limits(min(options.workspace.threads, cpu_count())):
         encoders = {name: encoder or trainer.encoder(name) for name, encoder in plan.items()}
     photos.encode(encoders)

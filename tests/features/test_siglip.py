@@ -1,10 +1,12 @@
 """SigLIP's towers against transformers, and class vectors in dataset files."""
 
+import json
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from rmsl_cli.cli.data import main
 from rmsl_cli.data.dataset import open_dataset
@@ -53,10 +55,34 @@ def test_the_real_model_gives_the_reference_vectors(real_data):
     assert cosines(encoder.encode(Batch(photos)), images).min() > 0.999
 
 
+def test_siglip_2_has_its_own_padding_and_resizing_and_reads_any_letter_case(tmp_path, recwarn):
+    folder = shutil.copytree(TINY, tmp_path / "second")
+    changes = {
+        "tokenizer.json": {"padding": {"pad_id": 0}},
+        "preprocessor_config.json": {"resample": 2},
+        "config.json": json.loads((TINY / "config.json").read_text()),
+    }
+    changes["config.json"]["text_config"]["vocab_size"] = 256_000
+    changes["tokenizer.json"] = (
+        json.loads((TINY / "tokenizer.json").read_text()) | changes["tokenizer.json"]
+    )
+    for name, settings in changes.items():
+        (folder / name).write_text(json.dumps(settings))
+    second = encoder_of(f"siglip2={folder}")
+    assert second._tokens(["Red"], 8) == {"Red": [3, 4, 5, 7, 6, 1, 0, 0]}
+    bilinear = np.asarray(noise(0).resize((16, 16), Image.Resampling.BILINEAR))
+    np.testing.assert_allclose(
+        second.pixels(noise(0)), (bilinear / 127.5 - 1).transpose(2, 0, 1), atol=1e-6
+    )
+    assert second.key != encoder_of(VIEW).key
+    second.embed(["海"], Workspace())
+    assert not recwarn.list
+
+
 def test_a_name_that_cannot_be_read_whole_is_never_cut_in_silence(tmp_path):
     with pytest.raises(InputError, match="takes 9 tokens, and SigLIP reads 8"):
         encoder_of(VIEW).embed(["deep deep blue sea"], Workspace())
-    with pytest.warns(DataWarning, match="say what 海 show"):
+    with pytest.warns(DataWarning, match="say what 海 show.*--views siglip2"):
         encoder_of(VIEW).embed(["海", "red"], Workspace())
     (shutil.copytree(TINY, tmp_path / "bare") / "tokenizer.json").unlink()
     with pytest.raises(InputError, match=r"tokenizer\.json is missing"):

@@ -10,13 +10,19 @@ from rmsl_cli.extras import require
 
 PIXELS = "pixels"
 _PHOTOS = ("photos", 3, "height", "width")
+# Processors without VNNI add two products in 16 bits. With weights of 7 bits that cannot overflow,
+# so every processor computes the same sums.
+_LARGEST_WEIGHT = 63
 
 
 class Graph:
-    """A graph with one input: unless `serialize` names another, PIXELS."""
+    """A graph with one input: unless `serialize` names another, PIXELS.
 
-    def __init__(self, opset: int = 17) -> None:
-        self._opset = opset
+    With `int8`, `product` multiplies in 8-bit integers.
+    """
+
+    def __init__(self, opset: int = 17, int8: bool = False) -> None:
+        self._opset, self._int8 = opset, int8
         self._onnx = require("onnx", "networks")
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
@@ -28,9 +34,27 @@ class Graph:
         self._nodes.append(self._onnx.helper.make_node(operation, names, [result], **attributes))
         return result
 
+    def product(self, x: str, weights: Array) -> str:
+        """Add `x @ weights`, for constant weights."""
+        if not self._int8:
+            return self("MatMul", x, weights)
+        # Each column of weights has a scale of its own; x gets one as the graph runs.
+        weights = np.asarray(weights, dtype=np.float32)
+        scales = np.abs(weights).max(axis=0) / _LARGEST_WEIGHT + np.finfo(np.float32).tiny
+        levels = self._stored(np.rint(weights / scales).astype(np.int8))
+        names = [f"{part}{len(self._nodes)}" for part in ("levels", "scale", "zero")]
+        self._nodes.append(self._onnx.helper.make_node("DynamicQuantizeLinear", [x], names))
+        x_levels, x_scale, x_zero = names
+        sums = self("MatMulInteger", x_levels, levels, x_zero)
+        real = self("Cast", sums, to=self._onnx.TensorProto.FLOAT)
+        return self("Mul", real, self("Mul", x_scale, scales))
+
     def _constant(self, values: Array | list[int]) -> str:
+        dtype = np.int64 if isinstance(values, list) else np.float32
+        return self._stored(np.asarray(values, dtype=dtype))
+
+    def _stored(self, array: Array) -> str:
         name = f"constant{len(self._constants)}"
-        array = np.asarray(values, dtype=np.int64 if isinstance(values, list) else np.float32)
         self._constants.append(self._onnx.numpy_helper.from_array(array, name))
         return name
 

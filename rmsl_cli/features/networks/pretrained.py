@@ -2,7 +2,7 @@
 
 import re
 from math import sqrt
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -43,6 +43,20 @@ class Network(Encoder):
             self._weights = found
         return self._weights
 
+    @property
+    def has_int8_form(self) -> bool:
+        """Whether `in_int8` is faster. Convolutions in 8 bits are slower, and much less exact."""
+        return False
+
+    @property
+    def is_int8(self) -> bool:
+        """Whether it multiplies in 8 bits. A recipe without a precision means full precision."""
+        return self.recipe.get("precision") == "int8"
+
+    def in_int8(self) -> Self:
+        """The same network in 8 bits, with a recipe and a place in the cache of its own."""
+        return type(self)(self.recipe | {"precision": "int8"}, self._weights)
+
 
 class Pretrained(Network):
     """A ResNet, ViT or DINOv2 given by its weights, or any network given as ONNX."""
@@ -59,6 +73,10 @@ class Pretrained(Network):
         recipe = {"kind": "network", "source": weights.source, "sha256": weights.digest()}
         return cls(recipe | {"family": _family(weights)} | _preprocessing(weights), weights)
 
+    @property
+    def has_int8_form(self) -> bool:
+        return bool(self.recipe["family"] == "transformer")
+
     def prepare(self) -> None:
         weights = self.weights()
         self._session = Session(weights.path if weights.is_onnx else self._build(), weights.source)
@@ -68,9 +86,11 @@ class Pretrained(Network):
     def _build(self) -> bytes:
         weights, reader = self.weights(), require("safetensors.numpy", "networks")
         weights.need(CONFIG)
-        build = build_resnet if self.recipe["family"] == "resnet" else build_transformer
         try:
-            return build(weights.config, reader.load_file(weights.path))
+            stored = reader.load_file(weights.path)
+            if self.recipe["family"] == "resnet":
+                return build_resnet(weights.config, stored)
+            return build_transformer(weights.config, stored, self.is_int8)
         except (KeyError, TypeError, require("safetensors", "networks").SafetensorError) as error:
             raise InputError(
                 f"{weights.path} does not hold the whole float weights of a "

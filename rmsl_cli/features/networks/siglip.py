@@ -25,6 +25,10 @@ if TYPE_CHECKING:
 
 PROMPT = "a photo of {}."
 TOKENIZER, _END = "tokenizer.json", "</s>"
+# Pillow's number for it, as a preprocessor_config.json gives it.
+_BILINEAR = 2
+# The English models have 32,000 tokens, and those that read many languages 250,000 or more.
+_MULTILINGUAL_TOKENS = 100_000
 
 
 class Siglip(Network):
@@ -39,11 +43,18 @@ class Siglip(Network):
         if any(tower["hidden_act"] != DEFAULTS["hidden_act"] for tower in towers):
             raise InputError(f"{weights.source}: its hidden_act is not SigLIP's. Name another.")
         recipe = {"kind": "siglip", "source": weights.source, "sha256": weights.digest()}
+        # SigLIP was trained on bicubic resizing, and SigLIP 2 on bilinear.
+        if weights.preprocessing.get("resample") == _BILINEAR:
+            recipe["resample"] = "bilinear"
         return cls(recipe | {"side": towers[0]["image_size"]}, weights)
+
+    @property
+    def has_int8_form(self) -> bool:
+        return True
 
     def prepare(self) -> None:
         with self._tower("vision") as (config, weights):
-            model = build_vision(config, weights)
+            model = build_vision(config, weights, self.is_int8)
         self._session = Session(model, self.recipe["source"])
 
     def encode(self, batch: Batch) -> Array:
@@ -54,14 +65,14 @@ class Siglip(Network):
         """The whole photo, squeezed to a square as in SigLIP's training, from -1 to 1."""
         from PIL.Image import Resampling
 
-        square = image.resize((self.recipe["side"],) * 2, Resampling.BICUBIC)
+        resampling = Resampling[self.recipe.get("resample", "bicubic").upper()]
+        square = image.resize((self.recipe["side"],) * 2, resampling)
         return (np.asarray(square, dtype=np.float32) / 127.5 - 1).transpose(2, 0, 1)
 
     def embed(self, names: Sequence[str], workspace: Workspace) -> Array:
         """One row for each name. The text tower is loaded only for names that are not cached."""
-        if codes := [name for name in names if not re.search("[A-Za-z]{2}", name)]:
-            warn(f"SigLIP reads English; say what {listing(codes)} show with --describe NAME=TEXT.")
-        shelf = Shelf(workspace.folder, make_key("names", self.recipe["sha256"], PROMPT))
+        self._warn_of_unreadable(names)
+        shelf = Shelf(workspace.folder, make_key("names", self.recipe["sha256"], PROMPT, "lower"))
         if missing := sorted(shelf.missing(names)):
             with self._tower("text") as (config, weights):
                 embedding = weights["embeddings.token_embedding.weight"]
@@ -76,14 +87,32 @@ class Siglip(Network):
                 shelf.put(zip(batch, map(np.ndarray.tobytes, rows), strict=True))
         return np.stack([np.frombuffer(row, "<f4") for row in shelf.get(names)])
 
+    def _warn_of_unreadable(self, names: Sequence[str]) -> None:
+        codes = [name for name in names if name.isascii() and not re.search("[A-Za-z]{2}", name)]
+        if codes:
+            warn(f"SigLIP reads words; say what {listing(codes)} show with --describe NAME=TEXT.")
+        foreign = [name for name in names if any(c.isalpha() and not c.isascii() for c in name)]
+        if foreign and not self._is_multilingual():
+            warn(
+                f"this SigLIP reads English; say what {listing(foreign)} show with --describe "
+                "NAME=TEXT, or use --views siglip2, which reads many languages."
+            )
+
+    def _is_multilingual(self) -> bool:
+        n_tokens = self.weights().config.get("text_config", {}).get("vocab_size", 0)
+        return bool(n_tokens > _MULTILINGUAL_TOKENS)
+
     def _tokens(self, names: list[str], length: int) -> dict[str, list[int]]:
         library, path = require("tokenizers", "networks"), self.weights().companion(TOKENIZER)
         try:
-            settings = json.loads(path.read_bytes()) | {"truncation": None, "padding": None}
+            stored = json.loads(path.read_bytes())
+            settings = stored | {"truncation": None, "padding": None}
             tokenizer = library.Tokenizer.from_str(json.dumps(settings))
             # From version 1 on, the library has this further step.
             tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
-            end = int(tokenizer.token_to_id(_END))
+            # SigLIP 2 names its padding, and SigLIP pads with its end token.
+            padding = stored.get("padding")
+            pad = int(padding["pad_id"] if padding else tokenizer.token_to_id(_END))
         # The library raises no narrower class.
         except Exception as error:
             raise InputError(
@@ -92,13 +121,15 @@ class Siglip(Network):
         tokens = {}
         for name in names:
             # The tokenizer drops punctuation, and would join the words of plant_life.
-            ids = list(tokenizer.encode(PROMPT.format(re.sub("[_|]", " ", name))).ids)
+            text = PROMPT.format(re.sub("[_|]", " ", name))
+            # Both models were trained on lower case, to which only SigLIP's tokenizer turns text.
+            ids = list(tokenizer.encode(text.lower()).ids)
             if len(ids) > length:
                 raise InputError(
                     f"'{name}' takes {len(ids)} tokens, and SigLIP reads {length}. "
                     "Give the class a shorter text with --describe."
                 )
-            tokens[name] = ids + [end] * (length - len(ids))
+            tokens[name] = ids + [pad] * (length - len(ids))
         return tokens
 
     @contextmanager

@@ -24,9 +24,11 @@ _OPSET = 20
 class _Tower:
     """The layers that both towers share. Tokens are batch x tokens x channels."""
 
-    def __init__(self, config: Mapping[str, Any], weights: Mapping[str, Array]) -> None:
+    def __init__(
+        self, config: Mapping[str, Any], weights: Mapping[str, Array], int8: bool = False
+    ) -> None:
         self.config, self.weights = DEFAULTS | dict(config), weights
-        self.graph, self.heads = Graph(_OPSET), self.config["num_attention_heads"]
+        self.graph, self.heads = Graph(_OPSET, int8), self.config["num_attention_heads"]
         self.positions = weights["embeddings.position_embedding.weight"]
         self.depth = self.positions.shape[1] // self.heads
 
@@ -38,7 +40,7 @@ class _Tower:
         return self.graph("LayerNormalization", x, *self.layer(name), epsilon=epsilon)
 
     def linear(self, x: str, weight: Array, bias: Array) -> str:
-        return self.graph("Add", self.graph("MatMul", x, weight.T), bias)
+        return self.graph("Add", self.graph.product(x, weight.T), bias)
 
     def per_head(self, x: str, order: list[int]) -> str:
         split = self.graph("Reshape", x, [0, 0, self.heads, self.depth])
@@ -70,9 +72,11 @@ class _Tower:
         return x
 
 
-def build_vision(config: Mapping[str, Any], weights: Mapping[str, Array]) -> bytes:
+def build_vision(
+    config: Mapping[str, Any], weights: Mapping[str, Array], int8: bool = False
+) -> bytes:
     """The model that gives photos x 1 x channels: what a learnt query gathers from the patches."""
-    tower = _Tower(config, weights)
+    tower = _Tower(config, weights, int8)
     graph, (kernel, bias) = tower.graph, tower.layer("embeddings.patch_embedding")
     patches = graph("Conv", PIXELS, kernel, bias, strides=[kernel.shape[2]] * 2)
     tokens = graph("Transpose", graph("Reshape", patches, [0, 0, -1]), perm=[0, 2, 1])

@@ -24,19 +24,21 @@ def _from_vit(name: str) -> str:
     return ".".join([*parts[:3], _FROM_VIT[layer], parts[-1]]) if layer in _FROM_VIT else name
 
 
-def build_transformer(config: Mapping[str, Any], stored: Mapping[str, Array]) -> bytes:
+def build_transformer(
+    config: Mapping[str, Any], stored: Mapping[str, Array], int8: bool = False
+) -> bytes:
     """The model that gives the last tokens, photos x tokens x channels, class token first."""
     prefix = f"{config['model_type']}."
     weights = {_from_vit(name.removeprefix(prefix)): value for name, value in stored.items()}
     width, heads = config["hidden_size"], config["num_attention_heads"]
-    graph = Graph()
+    graph = Graph(int8=int8)
 
     def normalize(x: str, layer: str) -> str:
         affine = (weights[f"{layer}.weight"], weights[f"{layer}.bias"])
         return graph("LayerNormalization", x, *affine, epsilon=config["layer_norm_eps"])
 
     def linear(x: str, layer: str, gain: Array | float = 1.0) -> str:
-        product = graph("MatMul", x, weights[f"{layer}.weight"].T * gain)
+        product = graph.product(x, weights[f"{layer}.weight"].T * gain)
         bias = weights.get(f"{layer}.bias")
         return product if bias is None else graph("Add", product, bias * gain)
 
