@@ -1,4 +1,4 @@
-# make run | test | test-lowest | lint | table1 ... paper | rkml-table1 ... rkml-paper | bench
+# make run | get | test | test-lowest | lint | table1 ... paper | rkml-table1 ... rkml-paper | bench
 # Experiments take DATASET=name, DATASETS=a,b and ARGS='key=value ...'.
 
 VENV ?= .venv
@@ -10,13 +10,19 @@ comma := ,
 space := $() $()
 DATA := $(if $(DATASETS),'datasets=[$(subst $(space),$(comma),$(strip $(subst $(comma), ,$(DATASETS))))]',$(if $(DATASET),'dataset=$(DATASET)'))
 
-.PHONY: run install photos test test-lowest lint bench $(EXPERIMENTS)
+# These datasets are made from photos, which a run offers to do if their file is missing.
+NEEDS := $(VENV)/$(if $(filter mirflickr nuswide,$(DATASET) $(subst $(comma), ,$(DATASETS))),.with-networks,.core)
 
-run: $(VENV)/.core
+.PHONY: get run install photos test test-lowest lint bench $(EXPERIMENTS)
+
+run: $(NEEDS)
 	$(BIN)/rmsl-run $(DATA) $(ARGS)
 
-$(EXPERIMENTS): $(VENV)/.core
+$(EXPERIMENTS): $(NEEDS)
 	$(BIN)/rmsl-run experiment=$@ $(DATA) $(ARGS)
+
+get: $(NEEDS)
+	$(BIN)/rmsl-data get $(DATASET) $(ARGS)
 
 install: $(VENV)/.core
 

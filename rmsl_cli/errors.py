@@ -3,10 +3,19 @@
 import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 
 class InputError(ValueError):
     """Bad input. The message names the file, the place, the cause and the fix."""
+
+
+class MissingDataset(InputError):
+    """A run needs a dataset whose file has not been made. `dataset` is that dataset's config."""
+
+    def __init__(self, message: str, dataset: Any = None) -> None:
+        super().__init__(message)
+        self.dataset = dataset
 
 
 class NotApplicable(ValueError):

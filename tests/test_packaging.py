@@ -16,7 +16,7 @@ LAYERS = [
     {"runner", "tagging"},
     {"report"},
     {"model"},
-    {"evaluation", "methods", "features"},
+    {"evaluation", "methods", "features", "downloads"},
     {"data", "numerics"},
 ]
 

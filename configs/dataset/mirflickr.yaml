@@ -2,11 +2,34 @@ name: mirflickr
 published_as: mirflickr
 path: ${data_dir}/mirflickr.h5
 make: |-
-  rmsl-data import mirflickr mirflickr25k.zip mirflickr25k_annotations_v080.zip --views LLC,FK --out {path}
-  The two downloads (3.1 GB and 0.2 MB): https://press.liacs.nl/mirflickr/mirdownload.html
-  The views take an hour or so of one core, divided among the cores, and 1 GB. For a fifth of
-  that, add --first 5000. The photos are needed for every view.
-views: [LLC, FK]
+  rmsl-data get mirflickr --out {path}
+  With --photos 3500 it makes a random sample, in a fraction of the time.
+get:
+  importer: mirflickr
+  authors: Huiskes and Lew, Leiden University (MIR 2008)
+  terms: >-
+    each photo is its Flickr user's, under a Creative Commons licence. Cite the paper;
+    see https://press.liacs.nl/mirflickr/
+  train: 15000
+  test: 10000
+  sample: 3500
+  views: [LLC, FK, vgg16_fc6, vgg16_fc7]
+  downloads:
+    - name: mirflickr25k_annotations_v080.zip
+      holds: the labels, from their authors
+      urls:
+        - https://press.liacs.nl/mirflickr/mirflickr25k.v3b/mirflickr25k_annotations_v080.zip
+        - http://press.liacs.nl/mirflickr/mirflickr25k.v3b/mirflickr25k_annotations_v080.zip
+      bytes: 207220
+      checksum: md5:aa0138c79892b1b670184d142380948f
+    - name: mirflickr25k.zip
+      holds: the photos, from the dataset's authors
+      urls:
+        - https://press.liacs.nl/mirflickr/mirflickr25k.v3b/mirflickr25k.zip
+        - http://press.liacs.nl/mirflickr/mirflickr25k.v3b/mirflickr25k.zip
+      bytes: 3069184257
+      checksum: md5:a23d0a8564ee84cda5622a6c2f947785
+views: [LLC, FK, vgg16_fc6, vgg16_fc7, FC6, FC7]
 # What `make search DATASET=mirflickr` found. They apply to the views above only.
 params:
   rmsl: {mu: 1e6, gamma: 10, lambda: 1, p: 1, q: 1}

@@ -6,6 +6,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from rmsl_cli.cli.console import run_command
+from rmsl_cli.cli.replacing import check_replaceable
 from rmsl_cli.cli.tags_file import add_encoding_argument, add_table_arguments
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.data.describe import check_classes, check_views, describe
@@ -70,6 +71,13 @@ def _parser(words: list[str]) -> argparse.ArgumentParser:
         prog="rmsl-data", description="Make and inspect dataset files."
     )
     commands = parser.add_subparsers(dest="command", required=True)
+
+    getting = commands.add_parser("get", help="download a dataset and make its file")
+    if "get" in words:
+        from rmsl_cli.cli import get
+
+        get.add_arguments(getting)
+        getting.set_defaults(run=get.run)
 
     importing = commands.add_parser("import", help="make a dataset file from arrays or a download")
     importing.set_defaults(run=_import)
@@ -152,30 +160,13 @@ def _read_unpacked(args: argparse.Namespace, sources: Sources) -> Imported:
     return imported
 
 
-def _check_replaceable(out: Path, remade: tuple[str, ...]) -> None:
-    """An import can be run again at will, but must not cost a foreign file or hours of encoding."""
-    if not out.exists() or out.stat().st_size == 0:
-        return
-    try:
-        with open_dataset(out, need_views=False) as old:
-            lost = [name for name in old.views if name.lower() not in remade]
-            costly = [name for name in lost if "encoder_version" in old.recipe(name)]
-        problem = costly and f"holds views made from photos ({', '.join(costly)})"
-    except InputError:
-        problem = "exists and is not a dataset file"
-    if problem:
-        raise InputError(f"{out} {problem}. Name another file, or give --overwrite.")
-
-
 def _import(args: argparse.Namespace) -> int:
     paths, labels = args.sources, getattr(args, "labels", None)
     if args.kind == "arrays" and labels and Path(labels).is_file():
         paths, args.labels = [*paths, Path(labels)], Path(labels).name
     check_writable(args.out, paths)
     if not args.overwrite:
-        _check_replaceable(
-            args.out, _names(args.views.lower()) if args.kind in _WITH_PHOTOS else ()
-        )
+        check_replaceable(args.out, _names(args.views) if args.kind in _WITH_PHOTOS else ())
     with Sources(paths, args.out.parent, getattr(args, "encoding", None)) as sources:
         sources.exclude(args.out)
         imported = _read_unpacked(args, sources)

@@ -2,6 +2,8 @@
 
 import argparse
 import zipfile
+from collections.abc import Iterable
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -16,7 +18,7 @@ from rmsl_cli.features.collection import check_photos
 from rmsl_cli.features.extract import write_views
 from rmsl_cli.features.names import checked_descriptions
 from rmsl_cli.features.photos import Photo
-from rmsl_cli.features.views import plan_views, split_views
+from rmsl_cli.features.views import Options, plan_views, split_views
 from rmsl_cli.files import atomic_path, write_text
 
 
@@ -34,11 +36,27 @@ def _location(file: SourceFile) -> Path | zipfile.Path:
     )
 
 
+def photos_of(imported: Imported, rows: Iterable[int]) -> list[Photo]:
+    """The photos of some rows."""
+    names = imported.dataset.ids or []
+    return [Photo(names[row], _location(imported.photos[row])) for row in rows]
+
+
 def write(imported: Imported, args: argparse.Namespace) -> None:
     """Write the file without the rows of broken photos, and with the views that were asked for."""
-    out, options = args.out, photo_options(args)
+    write_file(imported, args.out, split_views(args.views), photo_options(args))
+
+
+def write_file(
+    imported: Imported,
+    out: Path,
+    views: list[str],
+    options: Options,
+    fit_on: list[Photo] | None = None,
+) -> None:
+    """As `write`. Vocabularies are fitted on `fit_on`, or else on the training photos."""
     published = {view.name.lower() for view in imported.views}
-    wanted = [name for name in split_views(args.views) if name.lower() not in published]
+    wanted = [name for name in views if name.lower() not in published]
     if wanted and not imported.photos:
         raise InputError(
             f"{imported.dataset.source} holds no photos to make {', '.join(wanted)} from. Name "
@@ -49,10 +67,12 @@ def write(imported: Imported, args: argparse.Namespace) -> None:
     if imported.photos and not plan and find_spec("PIL") is None:
         warn("the photos are not checked, since the photos extra is not installed.")
     elif imported.photos:
-        named = zip(imported.dataset.ids or [], imported.photos, strict=True)
-        photos = [Photo(name, _location(file)) for name, file in named]
+        photos = photos_of(imported, range(len(imported.photos)))
         collection, broken = check_photos(photos, options.workspace)
         imported.leave_out(broken, "broken")
+    if fit_on and None in plan.values():
+        readable, _ = check_photos(fit_on, options.workspace)
+        options = replace(options, fit_on=readable)
 
     if plan:
         # The published views are written first, so that a fault in them shows before the long part.

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rmsl_cli.cli.console import run_command
+from rmsl_cli.cli.missing_dataset import getting_datasets
 from rmsl_cli.errors import InputError
 
 if TYPE_CHECKING:
@@ -157,7 +158,12 @@ def _run(args: argparse.Namespace) -> int:
 
 def main(argv: Sequence[str] | None = None) -> None:
     """The entry point."""
-    run_command(lambda: _run(_parser().parse_intermixed_args(argv)))
+
+    def command() -> int:
+        args = _parser().parse_intermixed_args(argv)
+        return getting_datasets(lambda: _run(args))
+
+    run_command(command)
 
 
 if __name__ == "__main__":

@@ -56,7 +56,9 @@ def _of_dataset(place: Place, config: Config) -> dict[str, Any]:
     given = config.methods_given.get(place.method)
     if given and given.is_estimator:
         return {}
-    return dict(place.dataset.params_for(config.method(place.method).family, place.views))
+    family = config.method(place.method).family
+    set_by_user = config.pinned_under(f"dataset.params.{family}.")
+    return dict(place.dataset.params_for(family, place.views, set_by_user))
 
 
 def _origin(place: Place, config: Config) -> dict[str, Any]:

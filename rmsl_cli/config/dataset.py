@@ -1,16 +1,22 @@
 """A dataset's config, checked, and the names of its views."""
 
+import hashlib
 import shlex
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from omegaconf import OmegaConf
+
+from rmsl_cli.config.catalog import config_errors
 from rmsl_cli.config.settings import check_keys
 from rmsl_cli.data.dataset import Dataset
-from rmsl_cli.errors import InputError
+from rmsl_cli.data.kinds import view_kind
+from rmsl_cli.downloads.origin import Origin
+from rmsl_cli.errors import InputError, MissingDataset
 from rmsl_cli.files import file_stamp
 from rmsl_cli.runner.cell import Source
 
@@ -19,7 +25,9 @@ from rmsl_cli.runner.cell import Source
 class DatasetConfig:
     """`views` orders the views and names those that `params` were chosen for.
 
-    `params_from` tells captions how those values were found. `data` stands in for a file.
+    `network_params` take the place of `params` wherever a view comes from a network. `params_from`
+    tells captions how those values were found. `get` says where the dataset is published. `data`
+    stands in for a file.
     """
 
     name: str | None = None
@@ -33,6 +41,8 @@ class DatasetConfig:
     params: dict[str, dict[str, Any]] = field(default_factory=dict)
     params_from: str = ""
     data: Dataset | None = field(default=None, repr=False, compare=False)
+    network_params: dict[str, dict[str, Any]] = field(default_factory=dict)
+    get: dict[str, Any] | None = None
 
     @classmethod
     def parse(cls, node: Any) -> "DatasetConfig":
@@ -40,10 +50,37 @@ class DatasetConfig:
         check_keys(node, [part.name for part in fields(cls) if part.name != "data"], "dataset")
         if node.get("builtin") and node.get("path"):
             raise InputError("dataset.path needs dataset=file.")
-        params = node.get("params") or {}
-        if not isinstance(params, dict) or not all(isinstance(p, dict) for p in params.values()):
-            raise InputError("dataset.params must map each method to its parameters and values.")
-        return cls(**node | {"params": params})
+        sections = {key: node.get(key) or {} for key in ("params", "network_params")}
+        for key, values in sections.items():
+            if not isinstance(values, dict) or not all(
+                isinstance(v, dict) for v in values.values()
+            ):
+                raise InputError(
+                    f"dataset.{key} must map each method to its parameters and values."
+                )
+        return cls(**node | sections)
+
+    @cached_property
+    def origin(self) -> Origin | None:
+        """The checked `get` section, if there is one."""
+        if not self.get:
+            return None
+        with config_errors():
+            origin = OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(Origin), self.get))
+        assert isinstance(origin, Origin)
+        for download in origin.downloads:
+            algorithm = (download.checksum or "md5").partition(":")[0]
+            if Path(download.name).name != download.name or not download.urls:
+                raise InputError(f"dataset.get: {download.name} needs a plain name and an address.")
+            if algorithm not in hashlib.algorithms_guaranteed:
+                raise InputError(f"dataset.get: write {download.name}'s checksum as md5:DIGEST.")
+        return origin
+
+    @property
+    def make_command(self) -> str:
+        """How to make the file, indented for a message."""
+        command = self.make.replace("{path}", shlex.quote(str(self.path)))
+        return textwrap.indent(command.strip(), "    ")
 
     @property
     def file(self) -> Path:
@@ -64,11 +101,10 @@ class DatasetConfig:
         if self.builtin:
             return Source(str(self.name))
         if not self.file.is_file():
-            command = self.make.replace("{path}", shlex.quote(str(self.path)))
-            command = textwrap.indent(command.strip(), "    ")
-            raise InputError(
-                f"no dataset file at {self.file}. Make it with\n{command}\n"
-                "or point data_dir= (or RMSL_DATA, or dataset.path=) at where it is."
+            raise MissingDataset(
+                f"no dataset file at {self.file}. Make it with\n{self.make_command}\n"
+                "or point data_dir= (or RMSL_DATA, or dataset.path=) at where it is.",
+                self,
             )
         return Source(str(self.name or self.file.stem), self.file, file_stamp(self.file))
 
@@ -92,8 +128,20 @@ class DatasetConfig:
             )
         return chosen
 
-    def params_for(self, method: str, views: tuple[str, ...]) -> Mapping[str, Any]:
-        """The dataset's own values for a method, if they were chosen for these views."""
+    def params_for(
+        self, method: str, views: tuple[str, ...], set_by_user: Collection[str] = ()
+    ) -> Mapping[str, Any]:
+        """The dataset's own values for a method, if they were chosen for these views.
+
+        `set_by_user` names those of the method's `params` that hold for networks' views too.
+        """
         known = {name.lower() for name in self.views}
-        applies = not known or known.issuperset(name.lower() for name in views)
-        return self.params.get(method, {}) if applies else {}
+        if known and not known.issuperset(name.lower() for name in views):
+            return {}
+        params = self.params.get(method, {})
+        if method in self.network_params and any(
+            view_kind(view, {}) == "network" for view in views
+        ):
+            own = {key: value for key, value in params.items() if key in set_by_user}
+            return self.network_params[method] | own
+        return params

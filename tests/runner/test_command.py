@@ -87,7 +87,7 @@ def test_result_equals_the_python_api_scored_by_scikit_learn(run, toy):
         (["method.mu=(1"], ["'method.mu=\"(1\"'"]),
         (["dataset=file"], ["dataset.path"]),
         (["dataset.path=a.h5"], ["dataset=file"]),
-        (["dataset=nuswide"], ["data/nuswide.h5", "rmsl-data import nuswide"]),
+        (["dataset=nuswide"], ["data/nuswide.h5", "rmsl-data get nuswide"]),
         (["experiment=rkml-table1", "dataset=digits", "method.k=3"], ["params.NAME.k"]),
         (["--config-dir", "nowhere"], ["nowhere", "not a folder"]),
     ],
@@ -138,16 +138,23 @@ def test_a_method_that_declines_is_skipped_with_its_reason(run):
     assert "two views" in done.err
 
 
-def test_paper_values_apply_to_the_paper_views_unless_overridden(run, write_dataset):
-    write_dataset("data/nuswide.h5", views=("LLC", "FK", "CH"))
+def test_a_datasets_values_apply_to_its_views_unless_overridden(run, write_dataset):
+    write_dataset("mine.h5", views=("LLC", "FK", "FC6", "CH"))
+    Path("own/dataset").mkdir(parents=True)
+    Path("own/dataset/mine.yaml").write_text(
+        "{name: mine, path: mine.h5, views: [LLC, FK, FC6], network_params: {rmsl: {gamma: 7}},\n"
+        " params: {rmsl: {gamma: 1e4, p: 0.8, scaling: none}}}"
+    )
 
     def used(*arguments):
-        row = run("dataset=nuswide", "seeds=1", *arguments).rows()[0]
+        row = run("-cd", "own", "dataset=mine", "seeds=1", *arguments).rows()[0]
         return float(row["gamma"]), float(row["p"]), row["scaling"]
 
     assert used("views=LLC+FK") == (1e4, 0.8, "none")
     assert used("views=LLC+FK", "method.p=1", "scaling=auto") == (1e4, 1, "auto")
     assert used("views=CH") == (RMSL().gamma, RMSL().p, "auto")
+    assert used("views=LLC+FC6") == (7, RMSL().p, "auto")
+    assert used("views=FC6", "dataset.params.rmsl.gamma=3") == (3, RMSL().p, "auto")
 
 
 def test_streamed_scores_equal_whole_ones_and_read_the_test_set_once(run, toy, monkeypatch):

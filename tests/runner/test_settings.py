@@ -67,7 +67,8 @@ def test_a_users_value_wins_even_if_it_equals_the_default(run, toy, count, head)
 def test_a_default_value_set_in_a_file_is_not_searched_or_replaced(run, write_dataset):
     write_dataset("data/nuswide.h5", views=("LLC", "FK"))
     mine = own("scaling: auto\nmethod: {mu: 100, gamma: 1, lambda: 0.1, p: 1.9}\n")
-    done = run(*mine, "dataset=nuswide", "seeds=1", "tune=test", "method.grid.q=[1,2]")
+    of_dataset = "++dataset.params.rmsl={gamma: 1e4, scaling: none}"
+    done = run(*mine, "dataset=nuswide", of_dataset, "seeds=1", "tune=test", "method.grid.q=[1,2]")
     assert {(r["gamma"], r["scaling"]) for r in done.rows("search.csv")} == {("1.0", "auto")}
 
 

@@ -84,6 +84,12 @@ class Imported:
         if not wanted.any():
             raise InputError(f"{self.dataset.source}: {problem}: {listing(names)}.")
         warn(f"{problem} and are left out with their labels: {listing(names)}.")
+        self.keep(wanted)
+
+    def keep(self, rows: Array) -> None:
+        """Keep only some rows (row numbers, or a mask) of the labels, views and photos."""
+        wanted = np.zeros(len(self.dataset), bool)
+        wanted[rows] = True
         self.dataset = self.dataset.select(wanted)
         self.views = [_filtered(view, wanted) for view in self.views]
         self.photos = list(compress(self.photos, wanted))

@@ -1,0 +1,182 @@
+"""`rmsl-data get`: from a dataset's name to its file."""
+
+import argparse
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from rmsl_cli.cli import import_photos
+from rmsl_cli.cli.get_notice import Order, notice
+from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options, whole_number
+from rmsl_cli.cli.replacing import check_replaceable
+from rmsl_cli.config.catalog import Catalog
+from rmsl_cli.config.dataset import DatasetConfig
+from rmsl_cli.data.dataset import open_dataset
+from rmsl_cli.data.describe import check_classes, describe
+from rmsl_cli.data.importers.fashion import import_fashion
+from rmsl_cli.data.importers.mirflickr import import_mirflickr
+from rmsl_cli.data.importers.nuswide import import_nuswide
+from rmsl_cli.data.importers.result import Imported
+from rmsl_cli.data.importers.sources import Sources
+from rmsl_cli.data.provenance import Provenance
+from rmsl_cli.downloads.fetch import Fetched, Fetcher, is_url
+from rmsl_cli.downloads.sample import fitting_rows, sample_rows
+from rmsl_cli.errors import InputError, unknown_name
+from rmsl_cli.features.handcrafted import PCA_PHOTOS
+from rmsl_cli.features.views import Options, check_requests, split_views
+from rmsl_cli.files import check_writable
+from rmsl_cli.limits import check_disk
+
+_IMPORTERS = {"mirflickr": import_mirflickr, "nuswide": import_nuswide, "fashion": import_fashion}
+_FEWEST_PHOTOS = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    add = parser.add_argument
+    add("dataset", metavar="NAME", help="mirflickr, nuswide or fashion")
+    add(
+        "--photos",
+        type=whole_number(_FEWEST_PHOTOS, 10**9),
+        metavar="N",
+        help="a seeded random sample of N photos; a larger sample contains a smaller one",
+    )
+    add("--views", metavar="A,B", help="views to make from the photos (default: the paper's four)")
+    add("--out", type=Path, metavar="FILE.h5", help="default: where rmsl-run looks for it")
+    add("--yes", action="store_true", help="do not ask")
+    add(
+        "--mirror",
+        action="append",
+        metavar="URL_OR_FOLDER",
+        help="look for each download there alone, under its official name (or $RMSL_MIRROR)",
+    )
+    add("--downloads", type=Path, metavar="DIR", help="where downloads stay (data/downloads)")
+    add("--unverified", action="store_true", help="accept a file with another checksum")
+    add("--overwrite", action="store_true", help="replace a file with other views from photos")
+    add(
+        "--config-dir",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="DIR",
+        help="a folder with dataset configs of your own",
+    )
+    add_photo_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    """Get the dataset that the arguments name."""
+    catalog, data_dir = Catalog(args.config_dir), os.environ.get("RMSL_DATA", "data")
+    if args.dataset not in catalog.files["dataset"]:
+        known = [
+            name
+            for name in catalog.files["dataset"]
+            if catalog.load("dataset", name, data_dir).get("get")
+        ]
+        raise unknown_name("dataset", args.dataset, known)
+    dataset = DatasetConfig.parse(catalog.load("dataset", args.dataset, data_dir))
+    return 0 if get(dataset, args) else 1
+
+
+def offer(dataset: DatasetConfig) -> bool:
+    """Ask whether to get a dataset that a run lacks, with the defaults; and get it if so."""
+    parser = argparse.ArgumentParser()
+    add_arguments(parser)
+    return get(dataset, parser.parse_args([str(dataset.name)]))
+
+
+def get(dataset: DatasetConfig, args: argparse.Namespace) -> bool:
+    """Say what is to be done, ask, and do it. Returns False if the user declines."""
+    order, options = _order(dataset, args), photo_options(args)
+    print(notice(order), flush=True)
+    if not args.yes:
+        if (agreed := _agreed(order)) is None:
+            print("Nothing was downloaded.")
+            return False
+        order = agreed
+    check_disk(order.download_bytes + order.file_bytes, f"getting {order.name}", order.out.parent)
+    _make_file(order, order.fetcher.fetch_all(order.origin.downloads), options)
+    with open_dataset(order.out, need_views=False) as made:
+        print(describe(made), flush=True)
+        check_classes(made)
+    return True
+
+
+def _order(dataset: DatasetConfig, args: argparse.Namespace) -> Order:
+    """The arguments with their defaults, checked before anything is asked or downloaded."""
+    origin = dataset.origin
+    if origin is None:
+        raise InputError(
+            f"rmsl knows no confirmed address for {dataset.name}. Fetch it yourself, then run\n"
+            f"{dataset.make_command}"
+        )
+    if origin.importer not in _IMPORTERS:
+        raise unknown_name("dataset.get.importer", origin.importer, _IMPORTERS)
+    views = origin.views if args.views is None else split_views(args.views)
+    if not origin.views and (views or args.fast):
+        raise InputError(f"{dataset.name} has no photos to encode. Leave out --views and --fast.")
+    check_requests(views)
+    if args.photos and args.photos > origin.n_images:
+        raise InputError(
+            f"--photos {args.photos} asks for more than the {origin.n_images:,} of "
+            f"{dataset.name}. Ask for fewer, or leave it out to get all."
+        )
+    out = args.out or Path(str(dataset.path)).expanduser()
+    check_writable(out)
+    if not args.overwrite:
+        check_replaceable(out, views)
+
+    mirrors = args.mirror or list(filter(None, [os.environ.get("RMSL_MIRROR")]))
+    for mirror in mirrors:
+        if not is_url(mirror) and not Path(mirror).expanduser().is_dir():
+            raise InputError(f"the mirror {mirror} is neither a folder nor an http(s) address.")
+    folder = args.downloads or Path(str(dataset.path)).expanduser().parent / "downloads"
+    fetcher = Fetcher(folder, mirrors, args.unverified)
+    return Order(str(dataset.name), origin, fetcher, views, args.photos, out, args.jobs)
+
+
+def _agreed(order: Order) -> Order | None:
+    """The order as the user accepts it, which may be for another number of photos."""
+    if not sys.stdin.isatty():
+        raise InputError("nothing is downloaded unasked. To agree to the above, add --yes.")
+    while True:
+        try:
+            answer = input("Go on? Type y, n, or a number of photos for a random sample [n]: ")
+        except EOFError:
+            return None
+        answer = answer.strip().lower().replace(",", "")
+        if answer in ("y", "yes"):
+            return order
+        if answer in ("", "n", "no"):
+            return None
+        if answer.isdecimal() and _FEWEST_PHOTOS <= int(answer) <= order.origin.n_images:
+            order = replace(order, n_photos=int(answer))
+            print(notice(order), flush=True)
+        else:
+            print(f"A sample has from {_FEWEST_PHOTOS} to {order.origin.n_images:,} photos.")
+
+
+def _make_file(order: Order, fetched: list[Fetched], options: Options) -> None:
+    with Sources([file.path for file in fetched], order.out.parent) as sources:
+        imported = _IMPORTERS[order.origin.importer](sources)
+        print(*imported.notes, sep="\n", flush=True)
+        unverified = tuple(file.name for file in fetched if not file.verified)
+        imported.dataset.provenance = Provenance(unverified=unverified)
+        if imported.dataset.split is None:
+            raise InputError(f"{sources} lack the official split. Delete them, and get them again.")
+        fit_on = None
+        if imported.photos:
+            fit_on = import_photos.photos_of(imported, fitting_rows(imported.dataset, PCA_PHOTOS))
+        _draw_sample(imported, order)
+        import_photos.write_file(imported, order.out, order.views, options, fit_on)
+
+
+def _draw_sample(imported: Imported, order: Order) -> None:
+    n_at_hand = len(imported.dataset)
+    if order.n_photos is None:
+        return
+    rows = sample_rows(imported.dataset, order.n_photos, order.origin.train / order.origin.n_images)
+    if len(rows) < n_at_hand:
+        imported.keep(rows)
+        imported.dataset.provenance = replace(imported.dataset.provenance, sampled_from=n_at_hand)

@@ -1,0 +1,132 @@
+"""What `rmsl-data get` says before it asks: the files, their terms, and the disk and time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from rmsl_cli.downloads.fetch import Fetcher
+from rmsl_cli.downloads.origin import Download, Origin
+from rmsl_cli.features.collection import Workspace
+from rmsl_cli.features.networks import vgg
+from rmsl_cli.features.views import NAMED_NETWORKS
+
+
+class _Work(NamedTuple):
+    """One pass over the photos, in seconds of one core as docs/benchmarks.md gives them."""
+
+    seconds_per_photo: float
+    fitting_seconds: float = 0
+    weights: str = ""
+    weights_bytes: float = 0
+
+
+_SIFT = _Work(0.06, fitting_seconds=500)
+_VGG = _Work(0.2, weights=vgg.DEFAULT_SOURCE, weights_bytes=553e6)
+# Each view's columns and work. Views with the same work share it.
+_VIEWS = {
+    "llc": (4096, _SIFT),
+    "fk": (4096, _SIFT),
+    "bow": (1000, _SIFT),
+    "vgg16_fc6": (4096, _VGG),
+    "vgg16_fc7": (4096, _VGG),
+    "resnet50": (2048, _Work(0.12, weights=NAMED_NETWORKS["resnet50"], weights_bytes=102e6)),
+    "dinov2": (768, _Work(0.18, weights=NAMED_NETWORKS["dinov2"], weights_bytes=88e6)),
+    "siglip": (768, _Work(0.5, weights=NAMED_NETWORKS["siglip"], weights_bytes=813e6)),
+    "siglip2": (768, _Work(0.5, weights=NAMED_NETWORKS["siglip2"], weights_bytes=1.5e9)),
+}
+_FISHER_PROJECTION_BYTES = 210e6
+
+
+@dataclass(frozen=True)
+class Order:
+    """What is to be got. `n_photos` is None for the whole dataset."""
+
+    name: str
+    origin: Origin
+    fetcher: Fetcher
+    views: list[str]
+    n_photos: int | None
+    out: Path
+    jobs: int | None
+
+    @property
+    def download_bytes(self) -> int:
+        """The size of the files that are not at hand."""
+        return sum(each.bytes for each in self.origin.downloads if not self.fetcher.at_hand(each))
+
+    @property
+    def file_bytes(self) -> float:
+        """The size of the views made from photos, as far as it is known."""
+        names = [view.lower() for view in self.views]
+        n_columns = sum(columns for name, (columns, _) in _VIEWS.items() if name in names)
+        encoders = _FISHER_PROJECTION_BYTES if "fk" in names else 0
+        return 4 * n_columns * (self.n_photos or self.origin.n_images) + encoders
+
+
+def notice(order: Order) -> str:
+    """The whole notice."""
+    origin = order.origin
+    lines = [f"{order.name}, by {origin.authors}", f"Terms: {origin.terms}", "Files:"]
+    for download in origin.downloads:
+        lines += _download_lines(download, order.fetcher)
+    lines += [
+        f"  {work.weights} ({_size(work.weights_bytes)}): a network, from huggingface.co unless "
+        "it is in the hub's cache"
+        for work in _works(order)
+        if work.weights
+    ]
+    images = f"all {origin.n_images:,} images"
+    if order.n_photos:
+        images = f"a random sample of {order.n_photos:,} of the {origin.n_images:,} images"
+    views = f", as {', '.join(order.views)}" if order.views else ""
+    replaced = " It replaces the file that is there." if order.out.exists() else ""
+    lines.append(f"Makes: {order.out}, with {images}{views}.{replaced}")
+    return "\n".join([*lines, *_cost_lines(order)])
+
+
+def _download_lines(download: Download, fetcher: Fetcher) -> Iterator[str]:
+    size = _size(download.bytes)
+    if not download.checksum:
+        size = f"about {size}; we know no checksum, so only the archive's own is checked"
+    yield f"  {download.name} ({size}): {download.holds}"
+    if path := fetcher.at_hand(download):
+        yield f"      is at {path}"
+    else:
+        first, *others = fetcher.places(download)
+        yield f"      from {first}"
+        yield from (f"      or {place}" for place in others)
+
+
+def _cost_lines(order: Order) -> Iterator[str]:
+    disk = f"Disk: {_size(order.download_bytes)} of downloads in {order.fetcher.folder}"
+    if not order.views:
+        yield f"{disk}, and the file."
+        yield "Time: a minute or less, after the downloads."
+        return
+    yield f"{disk}, {_size(order.file_bytes)} for the file, and as much for the features' cache."
+    threads = Workspace(order.jobs).threads
+    time = f"Time: about {_duration(order, order.n_photos or order.origin.n_images)}"
+    time += f" on {threads} {'core' if threads == 1 else 'cores'}, after the downloads"
+    if others := [view for view in order.views if view.lower() not in _VIEWS]:
+        time += f", and more for the weights and the work of {', '.join(others)}"
+    yield f"{time}. You can stop it at any time, and it goes on from there."
+    if order.n_photos is None and (sample := order.origin.sample):
+        yield f"A random sample takes less: --photos {sample} about {_duration(order, sample)}."
+
+
+def _works(order: Order) -> list[_Work]:
+    names = [view.lower() for view in order.views]
+    return list(dict.fromkeys(work for name, (_, work) in _VIEWS.items() if name in names))
+
+
+def _duration(order: Order, n_photos: int) -> str:
+    seconds = sum(
+        n_photos * each.seconds_per_photo + each.fitting_seconds for each in _works(order)
+    )
+    minutes = max(2, seconds / Workspace(order.jobs).threads / 60)
+    return f"{minutes:.0f} minutes" if minutes < 120 else f"{minutes / 60:.0f} hours"
+
+
+def _size(n_bytes: float) -> str:
+    return f"{n_bytes / 1e9:.1f} GB" if n_bytes >= 1e9 else f"{n_bytes / 1e6:.3g} MB"

@@ -1,0 +1,1 @@
+"""Getting a dataset's files from where they are published."""

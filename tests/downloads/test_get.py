@@ -1,0 +1,209 @@
+"""`rmsl-data get`, from a server on loopback to a table."""
+
+import gzip
+import hashlib
+import struct
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from rmsl_cli.cli import get, run
+from rmsl_cli.config.catalog import Catalog
+from rmsl_cli.config.dataset import DatasetConfig
+from rmsl_cli.data.dataset import open_dataset
+from rmsl_cli.features import handcrafted
+from rmsl_cli.features.networks import vgg
+from tests.downloads.conftest import mirflickr_files, nuswide_files
+from tests.features.samples import tiny_vgg
+
+FOUR_VIEWS = ["LLC", "FK", "vgg16_fc6", "vgg16_fc7"]
+
+
+@pytest.fixture(autouse=True)
+def small_encoders(monkeypatch, tmp_path):
+    monkeypatch.setattr(vgg, "DEFAULT_SOURCE", str(tiny_vgg(tmp_path / "vgg.safetensors")))
+    monkeypatch.setattr(handcrafted, "GAUSSIANS", 4)
+
+
+@pytest.fixture
+def rmsl_run(rmsl_data, capsys):
+    def call(*words):
+        with pytest.raises(SystemExit) as ended:
+            run.main(words)
+        return ended.value.code, "".join(capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture
+def typed(monkeypatch, capsys):
+    """Be a terminal, on which these answers are typed."""
+
+    def answer(*lines):
+        answers = iter(lines)
+        monkeypatch.setattr("builtins.input", lambda _: next(answers))
+        monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+        monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+
+    return answer
+
+
+def content(path):
+    with open_dataset(path) as dataset:
+        return dataset.ids, dataset.split, {name: view[()] for name, view in dataset.views.items()}
+
+
+SMALL_TABLE = ["seeds=1", "labeled_per_class=3", "params.rmsl.k=3", "params.sfss.k=3", "out=out"]
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "table", "note"),
+    [
+        ("mirflickr", mirflickr_files, "table2", "60 of the 25,000 images"),
+        ("nuswide", nuswide_files, "table1", "50 of the 269,648 images"),
+    ],
+)
+def test_from_the_server_to_the_papers_table(rmsl_data, rmsl_run, server, name, files, table, note):
+    server.files = files()
+    got = rmsl_data("get", name, "--yes", "--unverified")
+    assert got.status == 0, got.err
+    assert list(content(f"data/{name}.h5")[2]) == FOUR_VIEWS
+    status, printed = rmsl_run(f"experiment={table}", f"dataset={name}", *SMALL_TABLE)
+    assert status == 0, printed
+    rows = pd.read_csv("out/results.csv")
+    assert len(rows) == 14 and set(rows.method) == {"rmsl", "sfss"}
+    # The network sees the colour that the labels follow, so photos and labels must be aligned.
+    assert rows[rows.views == "vgg16_fc6"]["map"].min() > 0.99
+    for kind in ("md", "tex", "csv"):
+        text = Path(f"out/{table}.{kind}").read_text()
+        assert note in text and "AlexNet" in text
+        # Only MIRFLICKR's checksums are known, and ours are other files.
+        assert ("unverified data" in text) == (name == "mirflickr")
+    assert "not chosen alike" not in printed
+
+
+def test_lists_that_came_with_the_labels_are_not_asked_for(rmsl_data, server):
+    server.files = nuswide_files(lists_with_labels=True)
+    assert rmsl_data("get", "nuswide", "--yes", "--views", "BoW").status == 0
+    assert [name for name, _ in server.requests] == ["NUS-WIDE.zip", "nuswide.zip"]
+
+
+def test_a_sample_grows_without_redoing_its_photos(rmsl_data, server, monkeypatch):
+    server.files = nuswide_files()
+    monkeypatch.setattr(get, "PCA_PHOTOS", 8)
+    assert rmsl_data("get", "nuswide", "--yes", "--photos", 15).status == 0
+    small_ids, small_split, small = content("data/nuswide.h5")
+
+    encoded, pixels = [], vgg._pixels
+    monkeypatch.setattr(vgg, "_pixels", lambda image: encoded.append(1) or pixels(image))
+    grown = rmsl_data("get", "nuswide", "--yes", "--photos", 40)
+    assert "a random sample of 40 of the 269,648" in grown.out and "fitting" not in grown.err
+    ids, split, views = content("data/nuswide.h5")
+    assert len(encoded) == 25 and len(server.requests) == 3
+    assert np.bincount(small_split).tolist() == [9, 6] and np.bincount(split).tolist() == [24, 16]
+    rows = [ids.index(name) for name in small_ids]
+    assert rows != list(range(15))
+    for name in FOUR_VIEWS:
+        assert np.array_equal(views[name][rows], small[name])
+
+
+def test_nothing_is_downloaded_unasked(rmsl_data, server, typed):
+    refused = rmsl_data("get", "mirflickr")
+    assert refused.status == 2 and "--yes" in refused.err
+    said = ["Huiskes", "Creative Commons", server.url, "3.1 GB", "timm/vgg16", "Disk:", "Time:"]
+    assert all(words in refused.out for words in said)
+    typed("")
+    assert rmsl_data("get", "mirflickr").status == 1
+    assert not server.requests and not Path("data").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["mirflicker"], "Did you mean 'mirflickr'"),
+        (["corel5k"], "rmsl-data import inria"),
+        (["mirflickr", "--views", "vgg16_fc8"], "Did you mean 'vgg16_fc"),
+        (["mirflickr", "--photos", 25_001], "more than the 25,000"),
+        (["mirflickr", "--mirror", "nowhere"], "neither a folder"),
+        (["fashion", "--fast"], "no photos to encode"),
+    ],
+)
+def test_bad_arguments_stop_before_any_download(rmsl_data, server, words, cause):
+    refused = rmsl_data("get", *words, "--yes")
+    assert refused.status == 2 and cause in refused.err and not server.requests
+
+
+def test_a_run_without_a_terminal_prints_the_command(rmsl_run, server):
+    status, printed = rmsl_run("experiment=table1", "dataset=nuswide")
+    assert status == 2 and "rmsl-data get nuswide --out data/nuswide.h5" in printed
+    assert not server.requests
+
+
+def test_a_run_on_a_terminal_offers_to_get_its_dataset(rmsl_run, server, typed):
+    server.files = nuswide_files()
+    typed("n")
+    assert rmsl_run("dataset=nuswide")[0] == 2 and not server.requests
+    typed("many", "30", "y")
+    status, printed = rmsl_run("dataset=nuswide", "data_dir=elsewhere", *SMALL_TABLE)
+    assert status == 0 and "1 cells run" in printed and "a random sample of 30" in printed.lower()
+    assert len(content("elsewhere/nuswide.h5")[0]) == 30
+
+
+def test_a_killed_download_goes_on(rmsl_data, server):
+    server.files = mirflickr_files(200)
+    server.cuts, server.hangs = [None, 2**16], True
+    words = ["get", "mirflickr", "--yes", "--unverified", "--views", "", "--photos", "20"]
+    code = "from rmsl_cli.cli.data import main; main()"
+    with subprocess.Popen([sys.executable, "-c", code, *words]) as process:
+        deadline = time.monotonic() + 120
+        while sum(part.stat().st_size for part in Path().glob("data/*/*k.zip.*.part")) < 2**16:
+            assert process.poll() is None and time.monotonic() < deadline
+            time.sleep(0.05)
+        process.kill()
+    assert not Path("data/mirflickr.h5").exists()
+    assert rmsl_data(*words).status == 0
+    assert server.requests[2:] == [("mirflickr25k.zip", f"bytes={2**16 - 1}-")]
+
+
+def idx(array):
+    header = struct.pack(f">HBB{array.ndim}I", 0, 8, array.ndim, *array.shape)
+    return gzip.compress(header + array.astype(np.uint8).tobytes())
+
+
+def test_addresses_and_checksums_are_the_configs(rmsl_data, server, monkeypatch):
+    monkeypatch.delenv("RMSL_MIRROR")
+    downloads = []
+    for part in ("train", "t10k"):
+        images = np.random.default_rng(0).integers(0, 256, (20, 28, 28))
+        for name, array in (("images-idx3", images), ("labels-idx1", np.arange(20) % 10)):
+            name = f"{part}-{name}-ubyte.gz"
+            server.files[name] = idx(array)
+            checksum = f"sha256:{hashlib.sha256(server.files[name]).hexdigest()}"
+            urls = [f"{server.url}/gone", f"{server.url}/{name}"]
+            downloads.append(
+                {"name": name, "holds": "", "urls": urls, "bytes": 1, "checksum": checksum}
+            )
+    origin = {"importer": "fashion", "authors": "", "terms": "", "train": 20, "test": 20}
+    config = {"name": "mine", "path": "mine.h5", "get": origin | {"downloads": downloads}}
+    Path("configs/dataset").mkdir(parents=True)
+    Path("configs/dataset/mine.yaml").write_text(yaml.safe_dump(config))
+    got = rmsl_data("get", "mine", "--config-dir", "configs", "--yes", "--photos", 10)
+    assert got.status == 0 and "unverified" not in got.out + got.err
+    assert content("mine.h5")[2]["Pixels"].shape == (10, 784)
+
+    config["get"]["url"] = "mistyped"
+    Path("configs/dataset/mine.yaml").write_text(yaml.safe_dump(config))
+    assert "'url'" in rmsl_data("get", "mine", "--config-dir", "configs", "--yes").err
+
+
+@pytest.mark.parametrize(
+    ("name", "n_images"), [("mirflickr", 25_000), ("nuswide", 269_648), ("fashion", 70_000)]
+)
+def test_the_built_in_origins(name, n_images):
+    assert DatasetConfig.parse(Catalog().load("dataset", name, "data")).origin.n_images == n_images
