@@ -4,37 +4,31 @@ import argparse
 import sys
 from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 from rmsl_cli.cli.console import run_command
 from rmsl_cli.cli.replacing import check_replaceable
-from rmsl_cli.cli.tags_file import add_encoding_argument, add_table_arguments
+from rmsl_cli.cli.tags_file import (
+    add_encoding_argument,
+    add_table_arguments,
+    check_one_source,
+    list_photos,
+    tags_from_photos,
+    tags_in_folder,
+)
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.data.describe import check_classes, check_views, describe
-from rmsl_cli.data.importers.arff import import_arff
-from rmsl_cli.data.importers.arrays import import_arrays
-from rmsl_cli.data.importers.fashion import import_fashion
-from rmsl_cli.data.importers.iaprtc12 import N_PAPER_CLASSES, import_iaprtc12
-from rmsl_cli.data.importers.inria import import_inria
-from rmsl_cli.data.importers.mirflickr import import_mirflickr
-from rmsl_cli.data.importers.nuswide import import_nuswide
+from rmsl_cli.data.formats import IMPORTERS, Importer, load
+from rmsl_cli.data.importers.iaprtc12 import N_PAPER_CLASSES
 from rmsl_cli.data.importers.result import Imported, warn
 from rmsl_cli.data.importers.sources import Sources
 from rmsl_cli.data.importers.variables import ReadOptions
 from rmsl_cli.data.packed import how_to_unpack
+from rmsl_cli.data.tags import Tags
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
+from rmsl_cli.features.photos import is_photo_name
 from rmsl_cli.files import check_writable
-
-_KINDS = {
-    "arrays": "features and labels: MATLAB, NumPy, HDF5, CSV, Excel, Parquet, LIBSVM and others",
-    "arff": "multi-label ARFF files of Mulan or MEKA",
-    "inria": "INRIA's features for Corel5k, IAPR TC-12 or ESP Game",
-    "nuswide": "NUS-WIDE's lists, labels, published features and photos",
-    "mirflickr": "MIRFLICKR-25000's photos and annotations",
-    "iaprtc12": "IAPR TC-12's photos with the region labels of SAIAPR TC-12",
-    "fashion": "Fashion-MNIST's four idx files",
-}
-_WITH_PHOTOS = ("nuswide", "mirflickr", "iaprtc12")
 
 
 def _count(text: str) -> int:
@@ -47,22 +41,47 @@ def _names(text: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text.replace("+", ",").split(","))))
 
 
-def _add_array_options(parser: argparse.ArgumentParser, kind: str) -> None:
+# The options that the entries of IMPORTERS name.
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "classes": {"metavar": "NAMES", "help": "class names: a file of one a line, or A,B,C"},
+    "views": {"type": _names, "default": (), "metavar": "A,B", "help": "to keep; NEW=OLD renames"},
+    "part": {"choices": ["train", "test"], "help": "import this split alone"},
+    "labels": {"metavar": "NAME", "help": "the variable, column or file with the labels"},
+    "label_count": {"type": _count, "metavar": "N", "help": "the last N columns are the labels"},
+    "labels_first": {"action": "store_true", "help": "with --label-count: the first N instead"},
+    "by_position": {"action": "store_true", "help": "stack parts whose headings differ"},
+    "samples": {"choices": ["rows", "columns"], "help": "where images are, if both would fit"},
+    "unknown_label": {"choices": ["-1", "0", "none"], "help": "what marks an unknown label"},
+    "decimal": {"choices": [".", ","], "metavar": "MARK", "help": "the decimal mark: . or ,"},
+    "class_vectors": {"metavar": "[VIEW=]NAME", "help": "the variable with the classes' vectors"},
+    "tags": {"type": Path, "metavar": "PATH", "help": "a tags file, or a folder of label files"},
+    "first": {"type": _count, "metavar": "N", "help": "import im1 to imN alone"},
+    "top_classes": {
+        "type": _count,
+        "default": N_PAPER_CLASSES,
+        "metavar": "N",
+        "help": "keep the N most frequent labels (%(default)s)",
+    },
+}
+
+
+def _add_import_arguments(parser: argparse.ArgumentParser, importer: Importer) -> None:
     add = parser.add_argument
-    add("--classes", metavar="NAMES", help="class names: a file of one a line, or A,B,C")
-    if kind != "arff":
-        add("--views", type=_names, default=(), metavar="A,B", help="what to keep; NEW=OLD renames")
-        add("--part", choices=["train", "test"], help="import this split alone")
-    if kind != "inria":
-        add("--labels", metavar="NAME", help="the variable, column or file with the labels")
-        add("--label-count", type=_count, metavar="N", help="the last N columns are the labels")
-        add("--labels-first", action="store_true", help="with --label-count: the first N instead")
-        add("--by-position", action="store_true", help="stack parts whose headings differ")
-    if kind == "arrays":
-        add("--samples", choices=["rows", "columns"], help="where images are, if both would fit")
-        add("--unknown-label", choices=["-1", "0", "none"], help="what marks an unknown label")
-        add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    add(
+        "sources",
+        nargs="+",
+        type=Path,
+        metavar="SOURCE",
+        help="files, folders, zip or tar archives",
+    )
+    add("--out", type=Path, required=True, metavar="FILE.h5", help="what to write")
+    add("--overwrite", action="store_true", help="replace views made from photos")
+    for name in (*importer.read_options, *importer.keywords):
+        add(f"--{name.replace('_', '-')}", **_OPTIONS[name])
+    if "tags" in importer.keywords:
         add_table_arguments(parser)
+    elif importer.reads_text:
+        add_encoding_argument(parser)
 
 
 def _parser(words: list[str]) -> argparse.ArgumentParser:
@@ -82,32 +101,10 @@ def _parser(words: list[str]) -> argparse.ArgumentParser:
     importing = commands.add_parser("import", help="make a dataset file from arrays or a download")
     importing.set_defaults(run=_import)
     kinds = importing.add_subparsers(dest="kind", required=True)
-    for kind, content in _KINDS.items():
-        sub = kinds.add_parser(kind, help=content, description=f"Import {content}.")
-        sub.add_argument(
-            "sources",
-            nargs="+",
-            type=Path,
-            metavar="SOURCE",
-            help="files, folders, zip or tar archives",
-        )
-        sub.add_argument("--out", type=Path, required=True, metavar="FILE.h5", help="what to write")
-        sub.add_argument("--overwrite", action="store_true", help="replace views made from photos")
-        if kind in ("arrays", "arff", "inria"):
-            _add_array_options(sub, kind)
-        if kind not in ("arrays", "fashion"):
-            add_encoding_argument(sub)
-        if kind == "mirflickr":
-            sub.add_argument("--first", type=_count, metavar="N", help="import im1 to imN alone")
-        if kind == "iaprtc12":
-            sub.add_argument(
-                "--top-classes",
-                type=_count,
-                default=N_PAPER_CLASSES,
-                metavar="N",
-                help="keep the N most frequent labels (%(default)s)",
-            )
-        if kind in _WITH_PHOTOS and kind in words:
+    for kind, importer in IMPORTERS.items():
+        sub = kinds.add_parser(kind, help=importer.about, description=f"Import {importer.about}.")
+        _add_import_arguments(sub, importer)
+        if importer.with_photos and kind in words:
             from rmsl_cli.cli import import_photos
 
             import_photos.add_arguments(sub)
@@ -128,18 +125,44 @@ def _parser(words: list[str]) -> argparse.ArgumentParser:
 
 
 def _read(args: argparse.Namespace, sources: Sources) -> Imported:
-    if args.kind == "iaprtc12":
-        return import_iaprtc12(sources, args.top_classes)
-    if args.kind == "mirflickr":
-        return import_mirflickr(sources, args.first)
-    fixed = {"nuswide": import_nuswide, "fashion": import_fashion}
-    if args.kind in fixed:
-        return fixed[args.kind](sources)
-    given = {
-        field.name: getattr(args, field.name) for field in fields(ReadOptions) if field.name in args
-    }
-    flexible = {"arrays": import_arrays, "arff": import_arff, "inria": import_inria}
-    return flexible[args.kind](sources, ReadOptions(**given))
+    importer = IMPORTERS[args.kind]
+    keywords = {name: getattr(args, name) for name in importer.keywords}
+    if importer.read_options:
+        names = [each.name for each in fields(ReadOptions) if each.name in args]
+        keywords["options"] = ReadOptions(**{name: getattr(args, name) for name in names})
+    if "tags" in keywords:
+        keywords["tags"] = _tags_beside_arrays(args, sources, keywords["options"])
+    return load(importer.function)(sources, **keywords)
+
+
+def _take_labels_path(args: argparse.Namespace) -> None:
+    """A file that --labels or --tags names joins the sources, and holds the labels."""
+    check_one_source(args)
+    if args.labels and (args.tags or args.tags_from):
+        raise InputError("--labels and --tags or --tags-from both name the labels. Give one.")
+    if args.labels and Path(args.labels[:255]).is_file():
+        args.tags = Path(args.labels)
+    if args.tags and not args.tags.is_dir():
+        args.sources, args.labels, args.tags = [*args.sources, args.tags], args.tags.name, None
+
+
+def _tags_beside_arrays(
+    args: argparse.Namespace, sources: Sources, options: ReadOptions
+) -> Tags | None:
+    """The tags that are in no one file: in a folder of label files, or in the photos."""
+    if args.tags:
+        sources.exclude_label_files(args.tags)
+        return tags_in_folder(args.tags, options.table)
+    if not args.tags_from:
+        return None
+    photos = [file.origin for file in sources.files if is_photo_name(file.name)]
+    holders = [path for path in sources.paths if any(Path(p).is_relative_to(path) for p in photos)]
+    if len(holders) != 1:
+        raise InputError(
+            f"--tags-from needs one folder or zip archive of photos, and {sources} has "
+            f"{len(holders)}. Name one among the sources."
+        )
+    return tags_from_photos(list_photos(holders[0]), holders[0], args.tags_from)
 
 
 def _read_unpacked(args: argparse.Namespace, sources: Sources) -> Imported:
@@ -161,17 +184,17 @@ def _read_unpacked(args: argparse.Namespace, sources: Sources) -> Imported:
 
 
 def _import(args: argparse.Namespace) -> int:
-    paths, labels = args.sources, getattr(args, "labels", None)
-    if args.kind == "arrays" and labels and Path(labels).is_file():
-        paths, args.labels = [*paths, Path(labels)], Path(labels).name
+    if "tags" in args:
+        _take_labels_path(args)
+    paths, with_photos = args.sources, IMPORTERS[args.kind].with_photos
     check_writable(args.out, paths)
     if not args.overwrite:
-        check_replaceable(args.out, _names(args.views) if args.kind in _WITH_PHOTOS else ())
+        check_replaceable(args.out, _names(args.views) if with_photos else ())
     with Sources(paths, args.out.parent, getattr(args, "encoding", None)) as sources:
         sources.exclude(args.out)
         imported = _read_unpacked(args, sources)
         print(*imported.notes, sep="\n", flush=True)
-        if args.kind in _WITH_PHOTOS:
+        if with_photos:
             from rmsl_cli.cli import import_photos
 
             import_photos.write(imported, args)

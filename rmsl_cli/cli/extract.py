@@ -32,7 +32,7 @@ from rmsl_cli.files import check_writable
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("photos", type=Path, metavar="PHOTOS", help="a folder or a zip archive")
+    add("photos", type=Path, metavar="PHOTOS", help="a folder, a zip archive or a Parquet file")
     add("--out", type=Path, required=True, metavar="FILE.h5", help="a new file, or one to add to")
     add("--tags", type=Path, metavar="PATH", help="a table of tags, or a folder of label files")
     add(
@@ -52,6 +52,9 @@ def run(args: argparse.Namespace) -> int:
     out, options = args.out, replace(photo_options(args), like=args.like)
     check_writable(out, [args.photos, args.tags, args.descriptions])
     extending = out.exists() and not args.overwrite
+    holds_its_tags = args.photos.suffix.lower() == ".parquet"
+    if holds_its_tags and not has_tags(args) and not extending:
+        args.tags = args.photos
     if not has_tags(args) and not extending:
         raise InputError(
             f"a new {out} needs labels. Give --tags with a table of image,tags or a folder of "

@@ -10,9 +10,10 @@ from typing import Any
 from rmsl_cli.data.readers.folders import read_folders
 from rmsl_cli.data.readers.keywords import read_keywords
 from rmsl_cli.data.readers.label_files import read_label_files
+from rmsl_cli.data.readers.shards import read_shards, shards_in
 from rmsl_cli.data.table import TableOptions
 from rmsl_cli.data.tags import Tags, read_tags
-from rmsl_cli.data.text import listing, numbered_lines, read_whole, text_of, tidy
+from rmsl_cli.data.text import check_legible, listing, numbered_lines, read_whole, text_of, tidy
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.features.photos import Found, find_photos
 from rmsl_cli.report.escape import plain
@@ -47,22 +48,24 @@ def add_encoding_argument(parser: argparse._ActionsContainer) -> None:
 
 
 def add_table_arguments(parser: argparse.ArgumentParser) -> None:
-    """The fields of `TableOptions`."""
-    group = parser.add_argument_group("reading tables, where what is found does not do")
-    add = group.add_argument
-    add_encoding_argument(group)
+    """--tags-from, and the options for reading tables."""
     parser.add_argument(
         "--tags-from",
         choices=["folders", "keywords"],
         help="in place of --tags: the photos' folders, or the keywords in them and their sidecars",
     )
-    add("--min-score", type=float, metavar="S", help="the least score at which a detection counts")
+    group = parser.add_argument_group("reading tables, where what is found does not do")
+    add = group.add_argument
+    add_encoding_argument(group)
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--separator", type=_separator, metavar="MARK", help="between cells: a mark, tab or space")
     add("--header", choices=["yes", "no"], help="whether the first row holds headings")
-    add("--tag-separator", type=_mark, metavar="MARK", help="between the tags in one cell")
+    add("--image-column", type=tidy, metavar="NAME", help="the column with the photos")
+    add("--split", type=tidy, metavar="NAME", help="the column or variable with the split")
     for kind, about in (("tag", "those that hold the tags"), ("ignore", "those to leave out")):
         add(f"--{kind}-columns", type=_headings, default=(), metavar="A,B", help=about)
+    add("--tag-separator", type=_mark, metavar="MARK", help="between the tags in one cell")
+    add("--min-score", type=float, metavar="S", help="the least score at which a detection counts")
 
 
 def _table_options(args: argparse.Namespace) -> dict[str, Any]:
@@ -70,11 +73,19 @@ def _table_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def warn_of_idle_table_options(args: argparse.Namespace) -> None:
-    """With no tags file, nothing would read them."""
-    has_text = args.descriptions or getattr(args, "names", None)
+    """With no table of tags, nothing would read them."""
+    if args.tags and (not args.tags.is_dir() or shards_in(args.tags)):
+        return
+    in_use = set()
+    if args.tags:
+        in_use = {"encoding", "min_score"}
+    if args.descriptions or getattr(args, "names", None):
+        in_use.add("encoding")
+    if args.photos.suffix.lower() == ".parquet":
+        in_use.add("image_column")
     for name, value in _table_options(args).items():
-        if value and not args.tags and not (name == "encoding" and has_text):
-            warn(f"--{name.replace('_', '-')} has no effect without --tags.")
+        if value not in (None, ()) and name not in in_use:
+            warn(f"--{name.replace('_', '-')} has no effect without --tags and a table.")
 
 
 def has_tags(args: argparse.Namespace) -> bool:
@@ -82,9 +93,9 @@ def has_tags(args: argparse.Namespace) -> bool:
     return bool(args.tags or args.tags_from)
 
 
-def list_photos(source: Path) -> Found:
-    """The photos of a folder or archive, with a line on what was found."""
-    found = find_photos(source)
+def list_photos(source: Path, column: str | None = None) -> Found:
+    """The photos of a folder, archive or Parquet file, with a line on what was found."""
+    found = find_photos(source, column)
     line = f"{source}: {len(found.photos):,} photos"
     if found.ignored:
         line += f"; ignored {len(found.ignored):,} other files: {listing(found.ignored, 3)}"
@@ -99,35 +110,57 @@ def photos_and_tags(
 
     For tagging, a blank row is still to be tagged, and earlier suggestions are not tags.
     """
-    if args.tags and args.tags_from:
-        raise InputError("--tags and --tags-from both name the tags. Give one of them.")
-    found = list_photos(args.photos)
+    check_one_source(args)
+    found = list_photos(args.photos, args.image_column)
     if not args.tags_from:
         return found, given_tags(args, for_tagging) if args.tags else None
-    locations = {photo.name: photo.location for photo in found.photos}
-    if args.tags_from == "folders":
-        tags = read_folders(locations, str(args.photos))
-    else:
-        tags = read_keywords(locations, str(args.photos), keep_unconfirmed=not for_tagging)
-    print(plain(tags), flush=True)
+    tags = tags_from_photos(found, args.photos, args.tags_from, for_tagging)
     distinct = set(tags.images)
     return replace(found, photos=[p for p in found.photos if p.name in distinct]), tags
 
 
+def check_one_source(args: argparse.Namespace) -> None:
+    """Refuse --tags beside --tags-from."""
+    if args.tags and args.tags_from:
+        raise InputError("--tags and --tags-from both name the tags. Give one of them.")
+
+
+def tags_from_photos(found: Found, source: Path, kind: str, for_tagging: bool = False) -> Tags:
+    """The tags that --tags-from means, with what was understood."""
+    locations = {photo.name: photo.location for photo in found.photos}
+    if kind == "folders":
+        return _shown(read_folders(locations, str(source)))
+    return _shown(read_keywords(locations, str(source), keep_unconfirmed=not for_tagging))
+
+
+def tags_in_folder(folder: Path, options: TableOptions, blank_unlabeled: bool = False) -> Tags:
+    """The tags in a folder of Parquet files or of label files, with what was understood."""
+    if shards_in(folder):
+        return _shown(read_shards(folder, options, blank_unlabeled))
+    return _shown(read_label_files(folder, options))
+
+
 def given_tags(args: argparse.Namespace, blank_unlabeled: bool = False) -> Tags:
-    """The file that --tags names, with a line on what was understood."""
+    """The file or folder that --tags names, with what was understood."""
     options = TableOptions(**_table_options(args))
     if args.tags.is_dir():
-        tags = read_label_files(args.tags, options)
-    else:
-        tags = read_tags(args.tags, blank_unlabeled=blank_unlabeled, options=options)
-    print(plain(tags), flush=True)
+        tags = tags_in_folder(args.tags, options, blank_unlabeled)
+        if options.min_score is not None and "--min-score" not in options.applied:
+            warn(f"--min-score has no effect, since {args.tags} holds no scores.")
+        return tags
+    return _shown(read_tags(args.tags, blank_unlabeled=blank_unlabeled, options=options))
+
+
+def _shown(tags: Tags) -> Tags:
+    print(*map(plain, [*tags.reading.splitlines(), tags]), sep="\n", flush=True)
     return tags
 
 
 def _lines(path: Path, encoding: str | None) -> list[tuple[int, str]]:
     with path.open("rb") as stream:
-        return numbered_lines(text_of(read_whole(stream, path), str(path), encoding))
+        lines = numbered_lines(text_of(read_whole(stream, path), str(path), encoding))
+    check_legible([line for _, line in lines], path)
+    return lines
 
 
 def given_names(text: str, encoding: str | None) -> list[str]:

@@ -14,9 +14,8 @@ from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.data import kinds, layout
 from rmsl_cli.data.class_vectors import DESCRIPTIONS, read_class_vectors
 from rmsl_cli.data.masks import Fold, Masks, blanked, read_folds, read_known, read_present
-from rmsl_cli.data.painted import warn_of_painted_views
 from rmsl_cli.data.provenance import Provenance
-from rmsl_cli.errors import InputError, unknown_name
+from rmsl_cli.errors import InputError, unknown_name, warn
 
 # One HDF5 read costs about as much as copying this many bytes, so smaller gaps are read through.
 GAP_BYTES = 64 * 2**10
@@ -203,8 +202,22 @@ def open_dataset(path: Path, need_views: bool = True) -> Dataset:
         )
         dataset.class_vectors = vectors
         dataset.provenance = provenance
-        warn_of_painted_views(dataset)
+        _warn_of_painted_views(dataset)
     except BaseException:
         file.close()
         raise
     return dataset
+
+
+def _warn_of_painted_views(dataset: Dataset) -> None:
+    """Warn of an IAPR file from the importer that took outlined pictures for the photos."""
+    if dataset.official or "sky-blue" not in dataset.classes or dataset.split is None:
+        return
+    alternating = not dataset.split[::2].any() and dataset.split[1::2].all()
+    made = [name for name in dataset.views if "encoder_version" in dataset.recipe(name)]
+    if alternating and made:
+        warn(
+            f"{dataset.source} was imported by an earlier rmsl, which may have made "
+            f"{', '.join(made)} from SAIAPR's segmented_images/, where the labelled regions are "
+            "outlined. Do not report its results; make it again with rmsl-data import iaprtc12."
+        )

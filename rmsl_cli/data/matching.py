@@ -13,6 +13,8 @@ FILE_SUFFIX = re.compile(
     rf"{PHOTO_SUFFIX.pattern}|\.(cr[23w]|nef|nrw|arw|dng|raf|orf|rw2|pef|srw|raw|psd|jxl|jp2)$",
     re.I,
 )
+# What Label Studio puts before the name of a photo that was uploaded, or that it serves from disk.
+_UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-|^\?d=")
 
 
 def _parts(name: str) -> list[str]:
@@ -50,6 +52,9 @@ def match_photos(listed: Sequence[str], found: Sequence[str], source: str) -> li
     for place, parts in enumerate(paths):
         for key in {_fold(parts[0]), PHOTO_SUFFIX.sub("", _fold(parts[0]))}:
             by_name[key].append(place)
+    for parts in wanted:
+        if _fold(parts[0]) not in by_name:
+            parts[0] = _UPLOAD_PREFIX.sub("", parts[0])
     # A folder that both sides know is meant literally: its photo is never taken for another's.
     literal = ({_folder(parts) for parts in wanted} & {_folder(parts) for parts in paths}) - {None}
 

@@ -16,6 +16,10 @@ _TRUTH = {"true": "1", "false": "0"}
 _NUMBER = re.compile(
     r"[-+\u2212]?(\d[\d., ]*|[.,]\d+)(e[-+]?\d+)?|[-+]?inf(inity)?|true|false", re.I
 )
+_FLAG_WORDS = {
+    **dict.fromkeys(["true", "yes", "y", "x", "✓"], 1),
+    **dict.fromkeys(["false", "no", "n", ""], 0),
+}
 _GROUPED = r"[-+]?[1-9]\d{{0,2}}({0}\d{{3}})+"
 
 
@@ -27,6 +31,14 @@ def looks_numeric(cell: str) -> bool:
 def is_value(cell: str) -> bool:
     """Whether a cell is a number, or says that one is missing."""
     return looks_numeric(cell) or (cell != "" and cell.lower() in MISSING)
+
+
+def flag_of(cell: str) -> int | None:
+    """The 1, 0 or -1 that a cell stands for, if any."""
+    try:
+        return {1.0: 1, 0.0: 0, -1.0: -1}.get(float(cell.replace(",", ".")))
+    except ValueError:
+        return _FLAG_WORDS.get(cell.lower())
 
 
 def decimal_mark(cells: Iterable[str], source: str) -> str:
@@ -46,7 +58,9 @@ def decimal_mark(cells: Iterable[str], source: str) -> str:
     return ","
 
 
-def _parse(cell: str, decimal: str) -> float:
+def _parse(cell: str | float, decimal: str) -> float:
+    if not isinstance(cell, str):
+        return cell
     text = unicodedata.normalize("NFKC", cell).replace("\u2212", "-")
     whole, mark, fraction = text.partition(decimal)
     grouping = "." if decimal == "," else ","
@@ -61,7 +75,7 @@ def _parse(cell: str, decimal: str) -> float:
 
 
 def parse_numbers(
-    rows: Sequence[Sequence[str]],
+    rows: Sequence[Sequence[str | float]],
     lines: Sequence[int],
     where: str,
     decimal: str = ".",
@@ -81,7 +95,7 @@ def parse_numbers(
         values = np.array([[_parse(cell, decimal) for cell in row] for row in rows])
     faulty = ~np.isfinite(values)
     for row in np.flatnonzero(faulty.any(axis=1)).tolist() if gaps != "none" else ():
-        cells = [cell.lower() for cell in rows[row]]
+        cells = [str(cell).lower() for cell in rows[row]]
         if len(cells) > 1 and MISSING.issuperset(cells):
             faulty[row] = False
         elif gaps == "cells":
@@ -89,7 +103,7 @@ def parse_numbers(
             faulty[row] &= ~np.isin(cells, ("?", "na", "n/a", "nan"))
     if faulty.any():
         row, column = np.argwhere(faulty)[0]
-        cell = rows[row][column]
+        cell = str(rows[row][column])
         raise InputError(
             f"{where}, row {first_row + row + 1}, column {column + 1} (line {lines[row]}) is "
             f"{repr(cell) if cell else 'blank'}. Every value must be a finite number: fill or "

@@ -1,4 +1,4 @@
-"""The one reader of tags files: a list of tags per photo, a row per tag, or a column per tag."""
+"""The tags of photos, from any source, and their way onto a dataset's rows."""
 
 import re
 import unicodedata
@@ -13,14 +13,16 @@ import numpy as np
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.describe import counted_classes
+from rmsl_cli.data.formats import read_table_file
 from rmsl_cli.data.layout import decode_labels
 from rmsl_cli.data.masks import Masks
 from rmsl_cli.data.matching import FILE_SUFFIX, PHOTO_SUFFIX, match_photos
-from rmsl_cli.data.table import Table, TableOptions, read_table
-from rmsl_cli.data.table_file import table_in
-from rmsl_cli.data.tag_cells import split_cells
-from rmsl_cli.data.tag_table import BLANK, TagTable, flag_of, tag_table
-from rmsl_cli.data.text import listing, natural_key, read_whole
+from rmsl_cli.data.numbers import flag_of
+from rmsl_cli.data.readers.delimited import text_table
+from rmsl_cli.data.roles import Roles, decide_roles
+from rmsl_cli.data.table import Table, TableOptions
+from rmsl_cli.data.tag_table import BLANK, TagTable, split_cells, tag_table
+from rmsl_cli.data.text import check_legible, listing, natural_key, read_whole
 from rmsl_cli.errors import DataWarning, InputError, warn
 from rmsl_cli.limits import check_labels
 
@@ -140,12 +142,15 @@ class Tags:
             name
             for path in paths
             if path.suffix and not PHOTO_SUFFIX.search(path.name)
-            for name in [path.name, *[path.stem] * bool(FILE_SUFFIX.search(path.name))]
+            for name in ([path.name, path.stem] if FILE_SUFFIX.search(path.name) else [path.name])
         }
         unread = [row for row in absent if self.images[row].rpartition("/")[2].lower() in there]
+        fix = "Correct the names"
+        if len(absent) == len(self.images) and any(self.lines):
+            fix = "If another column names the photos, give --image-column; else correct the names"
         faults = [
             (unread, "in a format that is not read, such as RAW", "Export them as JPEG,"),
-            (sorted({*absent} - {*unread}), "that are not there", "Correct the names"),
+            (sorted({*absent} - {*unread}), "that are not there", fix),
         ]
         return [fault for fault in faults if fault[0]]
 
@@ -173,10 +178,13 @@ def read_tags(
     options = options or TableOptions()
     options = replace(options, tag_separator=separator or options.tag_separator)
     with path.open("rb") as stream:
-        table = table_in(read_whole(stream, path), str(path), options)
-    tags = tags_of(table, options, blank_unlabeled)
+        found = read_table_file(read_whole(stream, path), str(path), options)
+    if isinstance(found, Table):
+        found = tags_of(decide_roles(found, options), options, blank_unlabeled)
+    elif blank_unlabeled:
+        found = replace(found, labeled=np.asarray(found.labels.any(axis=1)))
     options.check_applied(path)
-    return tags
+    return found
 
 
 def parse_tags(
@@ -184,33 +192,42 @@ def parse_tags(
 ) -> Tags:
     """`read_tags` for a file's text."""
     options = TableOptions(tag_separator=separator)
-    return tags_of(read_table(text, source, options), options, blank_unlabeled)
+    roles = decide_roles(text_table(text, source, options), options)
+    return tags_of(roles, options, blank_unlabeled)
 
 
-def tags_of(found: Table | TagTable, options: TableOptions, blank_unlabeled: bool = False) -> Tags:
-    """The tags in a table."""
-    table, source = tag_table(found, options) if isinstance(found, Table) else found, found.source
-    if table.present:
-        return _from_verdicts(table)
+def tags_of(roles: Roles, options: TableOptions, blank_unlabeled: bool = False) -> Tags:
+    """The tags in a table whose columns have their roles."""
+    table = tag_table(roles, options)
     images = [_unescaped(name).replace("\\", "/") for name in table.images]
     split, rows = _split_and_first_rows(table, images)
-    if table.layout == "columns":
-        classes, labels, labeled = _from_flags(table)
-        _check_repeats(table, images, lambda row: labels[row].tobytes())
-        for row, first in enumerate(map(rows.__getitem__, images)):
-            labeled[first] |= labeled[row]
-        if len(rows) < len(images):
-            labels, labeled = labels[[*rows.values()]], labeled[[*rows.values()]]
+    if not table.present and table.layout != "columns":
+        table = split_cells(table)
+    known = None
+    if table.present:
+        classes, labels, known = _from_verdicts(table, images, list(rows))
+        labeled = np.ones(len(rows), bool)
+    elif table.layout == "columns":
+        classes, labels, labeled = _from_flags(table, images, rows)
     else:
-        lists, merged = split_cells(table), defaultdict[str, list[str]](list)
-        if table.layout == "lists":
-            _check_repeats(table, images, lambda row: set(map(_key, lists[row])))
-        for image, tags in zip(images, lists, strict=True):
-            merged[image] += tags
-        classes, labels = encode_tags(list(merged.values()), source)
+        classes, labels = _from_lists(table, images)
         labeled = np.logical_or(labels.any(axis=1), not blank_unlabeled)
+        if table.unlabeled:
+            labeled &= [row not in table.unlabeled for row in rows.values()]
     lines = [table.lines[row] for row in rows.values()]
-    return Tags(source, list(rows), lines, classes, labels, labeled, split)
+    return Tags(table.source, list(rows), lines, classes, labels, labeled, split, known, str(roles))
+
+
+def _from_lists(table: TagTable, images: list[str]) -> tuple[list[str], Array]:
+    if table.layout == "lists":
+        _check_repeats(table, images, lambda row: set(map(_key, table.cells[row])))
+    merged: dict[str, list[str]] = {}
+    for image, tags in zip(images, table.cells, strict=True):
+        merged[image] = merged[image] + tags if image in merged else tags
+    if not table.classes:
+        return encode_tags(list(merged.values()), table.source)
+    column = {name: place for place, name in enumerate(table.classes)}
+    return table.classes, _label_matrix(list(merged.values()), column, table.source)
 
 
 def _split_and_first_rows(
@@ -241,24 +258,25 @@ def _check_repeats(table: TagTable, images: list[str], tags: Callable[[int], obj
             )
 
 
-def _from_verdicts(table: TagTable) -> Tags:
-    """One row for each photo and tag that somebody judged; all other pairs are unknown."""
-    source, images = table.source, [_unescaped(name).replace("\\", "/") for name in table.images]
+def _from_verdicts(
+    table: TagTable, images: list[str], distinct: list[str]
+) -> tuple[list[str], Array, Array]:
+    """Classes, labels and which are known, from a row for each photo and tag that was judged."""
+    source = table.source
     for cells, cell, line in zip(table.cells, table.present, table.lines, strict=True):
         if len(cells) != 1:
             raise InputError(f"{source}, line {line} must name one tag. Correct it, or remove it.")
         if not cell or flag_of(cell) is None:
             raise InputError(
                 f"{source}, line {line}: write 1 or 0 for whether the photo has the tag, not "
-                f"'{cell}'. If every listed tag is right, leave that column out with "
-                "--ignore-columns."
+                f"'{cell}'. If it is a score, give --min-score; if every listed tag is right, "
+                "leave that column out with --ignore-columns."
             )
     names = [_unescaped(cells[0]) for cells in table.cells]
     classes, column = _vocabulary(Counter(names), source)
-    split, rows = _split_and_first_rows(table, images)
-    check_labels(len(rows), len(classes), source, 2)
-    place = {image: number for number, image in enumerate(rows)}
-    labels, known = np.zeros((2, len(rows), len(classes)), bool)
+    check_labels(len(distinct), len(classes), source, 2)
+    place = {image: number for number, image in enumerate(distinct)}
+    labels, known = np.zeros((2, len(distinct), len(classes)), bool)
     for image, name, cell, line in zip(images, names, table.present, table.lines, strict=True):
         pair, verdict = (place[image], column[name]), flag_of(cell) == 1
         if known[pair] and labels[pair] != verdict:
@@ -267,14 +285,12 @@ def _from_verdicts(table: TagTable) -> Tags:
                 f"'{name}'. Keep one."
             )
         labels[pair], known[pair] = verdict, True
-    lines = [table.lines[row] for row in rows.values()]
-    labeled = np.ones(len(rows), bool)
-    return Tags(source, list(rows), lines, classes, labels, labeled, split, known)
+    return classes, labels, known
 
 
 def _unescaped(cell: str) -> str:
     """A name without the apostrophe that kept a spreadsheet from running it."""
-    return re.sub(r"^'(?='*[=+@-])", "", cell)
+    return re.sub(r"^'(?='*[=+@-])", "", cell) if cell.startswith("'") else cell
 
 
 def parse_split(cells: Sequence[str], lines: Sequence[int], source: str) -> Array | None:
@@ -313,11 +329,16 @@ def _key(tag: str) -> str:
 def encode_tags(tag_lists: Sequence[Sequence[str]], source: str) -> tuple[list[str], Array]:
     """The sorted vocabulary and a 0/1 matrix; case and a final full stop make no new tag."""
     classes, column = _vocabulary(Counter(tag for tags in tag_lists for tag in tags), source)
-    check_labels(len(tag_lists), len(classes), source)
-    labels = np.zeros((len(tag_lists), len(classes)), bool)
-    for row, tags in enumerate(tag_lists):
-        labels[row, [column[tag] for tag in tags]] = True
-    return classes, labels
+    return classes, _label_matrix(tag_lists, column, source)
+
+
+def _label_matrix(tag_lists: Sequence[Sequence[str]], column: dict[str, int], source: str) -> Array:
+    n_classes = max(column.values()) + 1
+    check_labels(len(tag_lists), n_classes, source)
+    labels = np.zeros((len(tag_lists), n_classes), bool)
+    rows = np.repeat(np.arange(len(tag_lists)), [len(tags) for tags in tag_lists])
+    labels[rows, [column[tag] for tags in tag_lists for tag in tags]] = True
+    return labels
 
 
 def _vocabulary(counts: Counter[str], source: str) -> tuple[list[str], dict[str, int]]:
@@ -327,6 +348,7 @@ def _vocabulary(counts: Counter[str], source: str) -> tuple[list[str], dict[str,
         spellings[_key(tag)][tag] = count
     if not spellings:
         raise InputError(f"{source} holds no tags. Write some beside each photo's name.")
+    check_legible(counts, source)
     if merged := ["/".join(forms) for forms in spellings.values() if len(forms) > 1]:
         message = (
             f"{source}: tags that differ only in letter case or a final full stop are merged: "
@@ -340,7 +362,9 @@ def _vocabulary(counts: Counter[str], source: str) -> tuple[list[str], dict[str,
     return [min(forms)[2] for forms in ranked], column
 
 
-def _from_flags(table: TagTable) -> tuple[list[str], Array, Array]:
+def _from_flags(
+    table: TagTable, images: list[str], rows: dict[str, int]
+) -> tuple[list[str], Array, Array]:
     values = np.frombuffer(table.flags, np.int8).reshape(len(table.lines), -1)
     blank = values == BLANK
     values[blank] = 0
@@ -349,4 +373,10 @@ def _from_flags(table: TagTable) -> tuple[list[str], Array, Array]:
     labeled = ~blank.all(axis=1) | (not writes_absence)
     del blank
     fix = "Write 1 or 0 in every cell, and leave a row blank if its photo is not tagged yet."
-    return table.classes, *decode_labels(values, np.asarray(labeled), table.source, fix)
+    labels, labeled = decode_labels(values, np.asarray(labeled), table.source, fix)
+    if len(rows) < len(images):
+        _check_repeats(table, images, lambda row: labels[row].tobytes())
+        for row, image in enumerate(images):
+            labeled[rows[image]] |= labeled[row]
+        labels, labeled = labels[list(rows.values())], labeled[list(rows.values())]
+    return table.classes, labels, labeled

@@ -4,10 +4,8 @@ import codecs
 import csv
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
-
-from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.limits import check_memory
@@ -18,9 +16,7 @@ _NOT_A_ROW = re.compile(r"```|sep=.?$", re.IGNORECASE)
 # as #DIV/0!, of a photo's name, or of a name that has numbers beside it.
 _CELL_REST = r"[,;\t]|(N/A|[A-Z/0]+[!?])([,;\s]|$)|[^\s,;]+[,;\t][-+.\d]|\S[^,;\t]*\.\w{3,4}[,;\t]"
 _COMMENT = re.compile(rf"[ \t]*[%#](?!{_CELL_REST})")
-_READ_UNASKED = ["utf-8", "windows-1252", "iso-8859-1"]
-# No Western word has four accented letters in a row.
-_GARBLED = re.compile(rb"([\x81-\xff])(?!\1\1\1)[\x81-\xff]{3}")
+_READ_UNASKED = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 # A text takes this many times its size in memory while it is read.
 _TEXT_COPIES = 8
 _SIGNATURES = {
@@ -56,23 +52,26 @@ def is_web_page(start: bytes) -> bool:
     return page.startswith((b"<!doctype html", b"<html", b"<head"))
 
 
+def _encoding_of(data: bytes) -> str:
+    """Unicode in any form, or the Western code page that Windows and old archives use."""
+    # The library's models take 33 MB, which plain ASCII can do without.
+    if data.isascii() and b"\0" not in data:
+        return "ascii"
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data), include_encodings=_READ_UNASKED)
+    return (found["encoding"] or "utf-8").lower()
+
+
 def marked_encoding(start: bytes) -> str | None:
-    """The wide encoding that a file's first bytes show, if any."""
-    if len(start) >= 4 and start[1:4:2] == b"\0\0" and 0 not in start[0:4:2]:
-        return "utf-16-le"
-    marked = EncodingDetector.strip_byte_order_mark(start)[1]
-    return marked[:6] if marked and marked != "utf-8" else None
-
-
-def _decoded(data: bytes) -> UnicodeDammit:
-    # The library knows UTF-16 by its mark alone, and release 235f000 read it without one.
-    unmarked = ["utf-16-le"] * (marked_encoding(data[:4]) == "utf-16-le")
-    return UnicodeDammit(data, unmarked, user_encodings=_READ_UNASKED)
+    """The wide encoding that a file's first bytes are in, if any."""
+    encoding = _encoding_of(start)
+    return encoding if encoding.startswith(("utf-16", "utf-32")) else None
 
 
 def decode(data: bytes) -> str:
-    """UTF-8 or UTF-16, and otherwise the Western code page that Windows and old archives use."""
-    return _decoded(data).unicode_markup or ""
+    """A name that a binary file stores as bytes."""
+    return data.decode(_encoding_of(data), "replace")
 
 
 def read_whole(stream: IO[bytes], source: object) -> bytes:
@@ -80,9 +79,9 @@ def read_whole(stream: IO[bytes], source: object) -> bytes:
     parts: list[bytes] = []
     while part := stream.read(2**26):
         parts.append(part)
-        check_memory(
-            _TEXT_COPIES * sum(map(len, parts)), f"the text of {source}", "Use .npy or HDF5"
-        )
+        # Parquet is not decoded as a whole, and its reader checks what it takes of it.
+        copies = 2 if parts[0].startswith(b"PAR1") else _TEXT_COPIES
+        check_memory(copies * sum(map(len, parts)), f"the text of {source}", "Use .npy or HDF5")
     return b"".join(parts)
 
 
@@ -96,38 +95,54 @@ def tidy(text: str) -> str:
 
 def text_of(data: bytes, source: str, encoding: str | None = None) -> str:
     """A text file's content with plain line ends; anything but text is refused."""
-    text = _text_in(data, source, encoding) if encoding else _text_unasked(data, source)
+    used = encoding or _encoding_of(data)
+    if encoding is None and not used.startswith(("utf-16", "utf-32")):
+        _check_is_text(data[:512], source)
+    try:
+        text = data.decode(used).removeprefix("\ufeff")
+    except (UnicodeError, LookupError) as error:
+        raise InputError(
+            f"{source} is not whole {used} text ({error}). Save it again as UTF-8, or name its "
+            "encoding, as in --encoding windows-1251."
+        ) from error
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").rstrip("\x1a")
 
 
-def _text_in(data: bytes, source: str, encoding: str) -> str:
-    try:
-        return data.decode(encoding).removeprefix("\ufeff")
-    except (UnicodeError, LookupError) as error:
-        raise InputError(f"{source} is not {encoding} text ({error}). See --encoding.") from error
-
-
-def _text_unasked(data: bytes, source: str) -> str:
-    start = data[:512]
-    kind = "text" if marked_encoding(start) else describe_content(start)
+def _check_is_text(start: bytes, source: str) -> None:
+    kind = describe_content(start)
     # Fixed-width exports pad text with NULs; binary data has other control codes too.
-    padded = kind == "binary data" and start.strip(b"\0") and not re.search(rb"[\1-\10]", start)
-    if kind not in ("text", "empty") and not padded:
+    is_padded = kind == "binary data" and start.strip(b"\0") and not re.search(rb"[\1-\10]", start)
+    if kind not in ("text", "empty") and not is_padded:
         raise InputError(
             f"{source} has the wrong format: it is {kind}, not plain text. "
             "Download it again, or save it as CSV or text."
         )
-    decoded = _decoded(data)
-    is_western = decoded.original_encoding in _READ_UNASKED[1:]
-    if is_western and marked_encoding(start):
-        raise InputError(f"{source} is cut off in the middle of a character. Save it again.")
-    if is_western and (garbled := _GARBLED.search(data)):
-        line = len(data[: garbled.end()].splitlines())
-        raise InputError(
-            f"{source}, line {line} is neither UTF-8 nor Western text. Name the file's encoding, "
-            "as in --encoding windows-1251 or --encoding shift_jis."
-        )
-    return decoded.unicode_markup or ""
+
+
+def check_legible(names: Iterable[str], source: object) -> None:
+    """Refuse a class name that is another script's bytes in Western letters, as êîò or cafÃ©.
+
+    Nothing in such bytes says so, and a spreadsheet may have saved them that way long before.
+    """
+    for word in (word for name in names if not name.isascii() for word in name.split()):
+        if re.search("[\ud800-\udfff]", word):
+            raise InputError(f"{source}: the name {word!a} holds half a character. Retype it.")
+        western = word.encode("cp1252", "ignore")
+        if len(western) < len(word) or word.isascii():
+            continue
+        is_utf8 = western.decode("utf-8", "ignore").encode() == western
+        has_no_plain_letter = len(set(western)) >= 3 and min(western) >= 128
+        if is_utf8 or has_no_plain_letter:
+            raise InputError(
+                f"{source} is neither UTF-8 nor Western text: it gives the name '{word}'. Name "
+                "the file's encoding, as in --encoding windows-1251 or --encoding shift_jis; if "
+                "it mixes two, retype the names and save it as UTF-8."
+            )
+
+
+def is_comment(line: str) -> bool:
+    """Whether a line starts with # or %, and not as a row of a table may."""
+    return _COMMENT.match(line) is not None
 
 
 def lines_of(text: str) -> Iterator[str]:
@@ -150,6 +165,7 @@ def split_rows(
     start with # or % are passed over.
     """
     first = 0
+    is_ascii = text.isascii()
 
     def lines() -> Iterator[str]:
         nonlocal first
@@ -164,8 +180,9 @@ def split_rows(
 
     try:
         for row in csv.reader(lines(), delimiter=separator, skipinitialspace=True):
-            tidied = map(str.strip if all(map(str.isascii, row)) else tidy, row)
-            cells = list(filter(None, tidied) if separator == " " and "" in row else tidied)
+            cells = list(map(str.strip if is_ascii or "".join(row).isascii() else tidy, row))
+            if separator == " " and "" in cells:
+                cells = list(filter(None, cells))
             if any(cells) and not _NOT_A_ROW.match(cells[0]):
                 yield first, cells
             first = 0

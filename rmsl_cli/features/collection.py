@@ -16,9 +16,11 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.data.text import listing
+from rmsl_cli.errors import warn
 from rmsl_cli.features.cache import Shelf, default_folder, make_key
 from rmsl_cli.features.encoder import Batch, Encoder
-from rmsl_cli.features.photos import BrokenPhoto, Photo
+from rmsl_cli.features.photos import BrokenPhoto, Photo, is_nearly_one_colour
 from rmsl_cli.files import write_text
 
 S = TypeVar("S")
@@ -26,6 +28,8 @@ T = TypeVar("T")
 
 BATCH_PHOTOS = 16
 BLOCK_PHOTOS = 256
+# A checked photo's entry is its digest, and then this mark if the photo is nearly one colour.
+_DIGEST_BYTES, _ONE_COLOUR = 16, b"!"
 
 
 @dataclass(frozen=True)
@@ -169,12 +173,13 @@ def check_photos(
         entries = []
         for row in rows:
             try:
-                photos[row].decode()
+                image = photos[row].decode()
             except BrokenPhoto as error:
                 broken[row] = error.cause
             else:
-                digest = hashlib.sha256(photos[row].location.read_bytes()).digest()[:16]
-                entries.append((stamps[row], digest))
+                digest = hashlib.sha256(photos[row].location.read_bytes()).digest()[:_DIGEST_BYTES]
+                mark = _ONE_COLOUR if is_nearly_one_colour(image) else b""
+                entries.append((stamps[row], digest + mark))
         return entries
 
     known = dict(shelf.entries(stamps.values()))
@@ -183,6 +188,11 @@ def check_photos(
         shelf.put(entries)
         known.update(entries)
     sound = [row for row in stamps if row not in broken]
-    digests = [known[stamps[row]].hex() for row in sound]
+    digests = [known[stamps[row]][:_DIGEST_BYTES].hex() for row in sound]
+    if plain := [photos[row].name for row in sound if known[stamps[row]][_DIGEST_BYTES:]]:
+        warn(
+            f"{len(plain):,} photos decode to nearly one colour: {listing(plain)}. If they show "
+            "more, as with 12 bits in a 16-bit TIFF, stretch them to the full range or to 8 bits."
+        )
     collection = Collection([photos[row] for row in sound], digests, workspace)
     return collection, dict(sorted(broken.items()))

@@ -2,6 +2,7 @@
 
 import io
 import os
+import struct
 import threading
 import unicodedata
 import zipfile
@@ -16,6 +17,8 @@ import numpy as np
 from rmsl_cli.data.packed import how_to_unpack, is_packed
 from rmsl_cli.data.painted import is_painted
 from rmsl_cli.data.photo_files import Location, pillow_formats, size_of
+from rmsl_cli.data.readers.parquet import photo_archive
+from rmsl_cli.data.readers.shards import shards_in
 from rmsl_cli.data.text import natural_key
 from rmsl_cli.errors import InputError
 from rmsl_cli.extras import require
@@ -33,6 +36,8 @@ WORKING_SIDE = 512
 
 # Photos of more pixels are decoded one at a time, whatever the number of threads.
 _HUGE_PIXELS, _ONE_HUGE_PHOTO = 50_000_000, threading.Lock()
+# Of 255. The whole range of 12 bits comes to 16 levels, if a file declares 16.
+_ONE_COLOUR_LEVELS = 16
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN")
 # Folders of rmsl-tag's thumbnails, which must not be taken for photos on the next run.
 THUMBNAILS_SUFFIX = ".thumbnails"
@@ -89,10 +94,10 @@ class Found:
     ignored: list[str]
 
 
-def find_photos(source: Path) -> Found:
-    """All photos in a folder and its subfolders, in a zip archive, or one photo."""
+def find_photos(source: Path, column: str | None = None) -> Found:
+    """All photos in a folder at any depth, a zip archive or a Parquet file's `column`; or one."""
     photos, ignored = [], []
-    for name, location in _files(source):
+    for name, location in _files(source, column):
         if is_photo_name(name) and not is_painted(name):
             photos.append(Photo(_clean_name(name), location))
         else:
@@ -116,26 +121,40 @@ def is_photo_name(name: str) -> bool:
     )
 
 
-def _files(source: Path) -> Iterator[tuple[str, Location]]:
+def _files(source: Path, column: str | None) -> Iterator[tuple[str, Location]]:
     if source.is_dir():
-        yield from ((path.relative_to(source).as_posix(), path) for path in _walk(source))
+        files = {path.relative_to(source).as_posix(): path for path in _walk(source)}
+        yield from files.items()
+        if not any(map(is_photo_name, files)):
+            for name, shard in shards_in(source).items():
+                yield from _members(photo_archive(shard, column), f"{name}/")
     elif not source.exists():
         raise InputError(f"{source} does not exist; give a folder or a zip archive of photos.")
     elif source.suffix.lower() in SUFFIXES:
         yield source.name, source
     elif is_packed(source.name):
         raise InputError(f"{source}: {how_to_unpack(str(source))}")
+    elif source.suffix.lower() == ".parquet":
+        yield from _members(photo_archive(source, column))
     else:
-        try:
-            archive = zipfile.ZipFile(source)
-        except zipfile.BadZipFile as error:
-            raise InputError(
-                f"{source} is not a folder, a photo or a whole zip archive. "
-                "Unpack it, or download it again if it was cut short."
-            ) from error
-        for member in archive.infolist():
-            if not member.is_dir():
-                yield member.filename.replace("\\", "/"), zipfile.Path(archive, member.filename)
+        yield from _members(_zip_archive(source))
+
+
+def _members(archive: zipfile.ZipFile, prefix: str = "") -> Iterator[tuple[str, Location]]:
+    for member in archive.infolist():
+        if not member.is_dir():
+            name = member.filename.replace("\\", "/")
+            yield prefix + name, zipfile.Path(archive, member.filename)
+
+
+def _zip_archive(source: Path) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(source)
+    except zipfile.BadZipFile as error:
+        raise InputError(
+            f"{source} is not a folder, a photo or a whole zip archive. "
+            "Unpack it, or download it again if it was cut short."
+        ) from error
 
 
 def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
@@ -160,7 +179,30 @@ def _why_unidentified(content: bytes) -> str:
         return "the file is empty"
     if content[4:11] in (b"ftyphei", b"ftypmif"):
         return "HEIC photos need a reader: pip install pillow-heif"
+    if bands := _tiff_bands(content):
+        return f"a TIFF of {bands} is not read; save its red, green and blue bands as 8-bit RGB"
     return "the file is not an image, or its start is damaged"
+
+
+def _tiff_bands(content: bytes) -> str | None:
+    """Such as "4 bands of 16 bits", if the file has a whole TIFF header."""
+    from PIL import TiffImagePlugin as tiff
+
+    is_big = content[2:4] == b"+\0"
+    try:
+        tags = tiff.ImageFileDirectory_v2(content[: 16 if is_big else 8])
+        stream = io.BytesIO(content)
+        stream.seek(tags.next)
+        tags.load(stream)
+        return f"{tags[tiff.SAMPLESPERPIXEL]} bands of {tags[tiff.BITSPERSAMPLE][0]} bits"
+    except (SyntaxError, LookupError, ValueError, OverflowError, struct.error):
+        return None
+
+
+def is_nearly_one_colour(image: "Image") -> bool:
+    """Whether a decoded photo shows next to nothing, as 12 bits in a 16-bit file do."""
+    lowest, highest = np.transpose(image.getextrema())
+    return bool((highest - lowest <= _ONE_COLOUR_LEVELS).all())
 
 
 def _upright_rgb(image: "Image") -> "Image":

@@ -168,8 +168,9 @@ def test_blank_photos_give_narrow_equal_rows(folder):
     with pytest.warns(DataWarning) as caught:
         views = run("blank --tags two.csv --views LLC,FK,BoW --out a.h5")
     assert all(np.array_equal(white, black) for white, black in views.values())
-    assert "no train/test split" in str(caught[0].message)
-    assert "LLC has a width of 1 and not 32" in str(caught[1].message)
+    one_colour, no_split, narrow, *_ = (str(warning.message) for warning in caught)
+    assert "2 photos decode to nearly one colour" in one_colour
+    assert "no train/test split" in no_split and "LLC has a width of 1 and not 32" in narrow
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ import zipfile
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 
 from rmsl_cli.errors import DataWarning, InputError
@@ -129,3 +130,21 @@ def test_mirflickr_decodes_with_its_nine_pngs(real_data):
     assert len(readable_photos(photos, Options())[0]) == 1000
     assert photos[607].name == "images/im608.jpg"
     assert sum(photo.location.read_bytes().startswith(b"\x89PNG") for photo in photos) == 9
+
+
+@pytest.mark.parametrize("bands", [1, 3])
+def test_12_bits_in_a_16_bit_tiff_are_warned_of_each_time(tmp_path, bands):
+    pixels = np.random.default_rng(0).integers(4096, size=(8, 8, bands), dtype=np.uint16)
+    tifffile.imwrite(tmp_path / "dark.tif", pixels.squeeze())
+    tifffile.imwrite(tmp_path / "sound.tif", pixels.squeeze() * 16)
+    for _ in range(2):
+        with pytest.warns(DataWarning, match=r"1 photos decode to nearly one colour: dark.tif\."):
+            readable_photos(find_photos(tmp_path).photos, Options())
+
+
+@pytest.mark.parametrize(("bands", "is_big"), [(4, False), (13, True)])
+def test_a_tiff_of_many_bands_is_named_so(tmp_path, bands, is_big):
+    layout = {"photometric": "minisblack", "planarconfig": "contig", "bigtiff": is_big}
+    tifffile.imwrite(tmp_path / "a.tif", np.ones((8, 8, bands), np.uint16), **layout)
+    with pytest.raises(BrokenPhoto, match=f"a TIFF of {bands} bands of 16 bits"):
+        Photo("a", tmp_path / "a.tif").decode()

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
-from xml.etree import ElementTree
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from rmsl_cli.data.importers.result import Imported
 from rmsl_cli.data.importers.sources import SourceFile, Sources
 from rmsl_cli.data.importers.variables import Matrix, ReadOptions, Variable
 from rmsl_cli.data.numbers import parse_numbers
+from rmsl_cli.data.readers.markup import parse_xml
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.limits import check_memory
@@ -166,10 +166,7 @@ def _label_places(arff: _Arff, sources: Sources, options: ReadOptions) -> list[i
     if count is None:
         wanted = options.labels.split(",") if options.labels else []
         if xml := _label_file(arff.file, sources, options):
-            try:
-                elements = ElementTree.fromstring(xml.text().strip()).iter()
-            except ElementTree.ParseError as error:
-                raise InputError(f"{xml} is not well-formed XML ({error}). Correct it.") from error
+            elements = parse_xml(xml.text(), str(xml)).iter()
             wanted = [e.get("name", "") for e in elements if e.tag.rpartition("}")[2] == "label"]
         for name in wanted:
             if name not in names:

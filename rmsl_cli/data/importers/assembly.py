@@ -9,6 +9,7 @@ import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
+from rmsl_cli.data.importers.embeddings import class_vectors_by_view, take_class_vectors
 from rmsl_cli.data.importers.folds import CELLS, benchmark_folds, cell_of
 from rmsl_cli.data.importers.labels import from_ids, reorder, with_unknowns
 from rmsl_cli.data.importers.naming import name_variables
@@ -21,7 +22,7 @@ from rmsl_cli.data.importers.variables import Matrix, ReadOptions, Variable
 from rmsl_cli.data.layout import check_class_names, check_finite, check_view_names
 from rmsl_cli.data.masks import Masks, absent_rows, blanked
 from rmsl_cli.data.tags import Tags, parse_split
-from rmsl_cli.data.text import listing, natural_key, tidy
+from rmsl_cli.data.text import check_legible, listing, natural_key, tidy
 from rmsl_cli.errors import InputError
 from rmsl_cli.limits import COLUMNS, check_labels
 
@@ -31,6 +32,8 @@ def assemble(variables: list[Variable], options: ReadOptions, source: str) -> Im
     of_folds = [variable for variable in variables if cell_of(variable) in CELLS]
     variables = [variable for variable in variables if cell_of(variable) not in CELLS]
     chosen = Selection(name_variables(variables), options, source)
+    names, names_source = _class_names(chosen, options)
+    vectors = take_class_vectors(chosen, names)
     views = {n: s if options.by_position else _by_heading(n, s) for n, s in chosen.views().items()}
     check_view_names(views, source)
     labels = orient_labels(chosen.labels, list(views.values()), options.samples)
@@ -41,14 +44,16 @@ def assemble(variables: list[Variable], options: ReadOptions, source: str) -> Im
     for name, stack in views.items():
         COLUMNS.check(stack[0].shape[1], f"{stack[0]}: view {name}")
 
-    names, names_source = _class_names(chosen, options)
     dataset = _decode(labels, names, options.unknown_label, source)
+    check_legible(dataset.classes, source)
     if flags := chosen.companion("labeled"):
         dataset.labeled &= np.array(_column(flags, sizes_of(labels))) != "0"
         dataset.labels &= dataset.labeled[:, None]
-    if len(labels) == 1 and (split := chosen.companion("split")):
-        words = _column(split, sizes_of(labels))
-        dataset.split = parse_split(words, _lines(split), str(split[0]))
+    split = chosen.companion("split") if len(labels) == 1 else None
+    # A split has the rows of the labels if it lies in their file, and otherwise of the views.
+    goes_with_labels = split is not None and split[0].file.origin == labels[0].file.origin
+    if split and goes_with_labels:
+        dataset.split = _split(split, sizes_of(labels))
     if ids is not None and joined:
         dataset = _join(dataset, labels, _flat(ids))
     elif ids is not None and tuple(map(len, ids)) != sizes:
@@ -56,6 +61,8 @@ def assemble(variables: list[Variable], options: ReadOptions, source: str) -> Im
             f"{source}: there are {len(_flat(ids))} image names, but {len(dataset)} rows of "
             f"labels in {listing(labels)}. Give one name for each image."
         )
+    if split and not goes_with_labels:
+        dataset.split = _split(split, sizes)
     dataset.ids = next((n for n in (_flat(ids), dataset.ids) if n and not _is_counter(n)), None)
     if len(labels) > 1:
         dataset.split = np.repeat([part == "test" for part in chosen.parts], sizes).astype(np.int8)
@@ -63,13 +70,22 @@ def assemble(variables: list[Variable], options: ReadOptions, source: str) -> Im
     if of_folds:
         dataset.folds = benchmark_folds(of_folds, views, dataset.labels.shape)
 
+    by_view = class_vectors_by_view(vectors, views, len(dataset.classes), options.class_vectors)
+    dataset.class_vectors = {view: values for view, (_, values) in by_view.items()}
+
     notes = [f"labels from {_origin(labels)}"]
-    notes += [f"class names from {names_source}"] if names else []
+    if names:
+        notes.append(f"class names from {names_source}")
     notes += [f"view {name} from {_origin(stack)}" for name, stack in views.items()]
-    notes += [f"{len(dataset.folds)} folds from {of_folds[0].file}"] if of_folds else []
-    notes += ["rows are joined to labels by name"] if joined else []
-    notes += ["the validation part joins the training split"] * ("validation" in chosen.parts)
-    notes += [f"not used: {listing(unused)}"] if (unused := chosen.unused()) else []
+    notes += [f"class vectors of {view} from {origin}" for view, (origin, _) in by_view.items()]
+    if of_folds:
+        notes.append(f"{len(dataset.folds)} folds from {of_folds[0].file}")
+    if joined:
+        notes.append("rows are joined to labels by name")
+    if "validation" in chosen.parts:
+        notes.append("the validation part joins the training split")
+    if unused := chosen.unused():
+        notes.append(f"not used: {listing(unused)}")
     sources = [_view_source(name, _in_order(stack, ids)) for name, stack in views.items()]
     return Imported(dataset, sources, notes)
 
@@ -115,6 +131,10 @@ def _column(stack: Stack, sizes: Sizes) -> list[str]:
                 "Give one for each image."
             )
     return _flat([variable.words() for variable in stack])
+
+
+def _split(stack: Stack, sizes: Sizes) -> Array | None:
+    return parse_split(_column(stack, sizes), _lines(stack), str(stack[0]))
 
 
 def _ids_of(stacks: list[Stack], listed: Stack | None = None) -> list[list[str]] | None:

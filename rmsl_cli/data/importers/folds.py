@@ -2,6 +2,7 @@
 
 import math
 import re
+from fractions import Fraction
 
 import numpy as np
 
@@ -13,8 +14,9 @@ from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
 
 CELLS = ("folds_sample_index", "folds_data", "folds_label")
-# The files do not hold these shares; the benchmark's code applies them to each permutation.
-TRAIN_SHARE, VALIDATION_SHARE = 0.7, 0.15
+# Only a file's name tells the training share. The rest is half validation and half test.
+_SHARE_IN_NAME = re.compile(r"TraindataRatio_(0\.\d+)", re.IGNORECASE)
+_USUAL_SHARE = Fraction("0.7")
 
 
 def cell_of(variable: Variable) -> str:
@@ -78,7 +80,10 @@ def _parts(order: Variable, n_images: int) -> Array:
             f"{order} must hold each number from 1 to {n_images} once. "
             "Give the fold file of this dataset."
         )
-    sizes = [math.ceil(n_images * share) for share in (TRAIN_SHARE, VALIDATION_SHARE)]
+    named = _SHARE_IN_NAME.search(order.file.basename)
+    train = Fraction(named[1]) if named else _USUAL_SHARE
+    # The benchmark's code rounds up a product of floats.
+    sizes = [math.ceil(n_images * float(share)) for share in (train, (1 - train) / 2)]
     parts = np.empty(n_images, np.int8)
     pieces = np.split(rows.astype(int) - 1, np.cumsum(sizes))
     for part, piece in zip((TRAIN, VALIDATION, TEST), pieces, strict=True):

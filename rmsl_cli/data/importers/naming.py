@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from rmsl_cli.data.importers.sources import SourceFile
 from rmsl_cli.data.importers.variables import Role, Variable
+from rmsl_cli.data.matching import FILE_SUFFIX
 
 PARTS = ("train", "validation", "test")
 
@@ -96,6 +97,8 @@ def _checked_role(variable: Variable, role: Role | None, alone: bool) -> Role:
     if variable.problem is not None:
         return "other"
     if variable.texts is not None:
+        if role in (None, "other") and all(map(FILE_SUFFIX.search, variable.texts)):
+            return "ids"
         if role in ("labels", "classes"):
             # Class names never repeat, and one label per image always does.
             repeats = len(set(variable.texts)) < len(variable.texts)
@@ -146,6 +149,9 @@ def _named(variables: list[Variable]) -> list[Named]:
         stem = stems.get(variable.file.origin, stem)
         inner = [split_name(name) for name in variable.path]
         part = next((found for found, _ in reversed(inner) if found), part)
+        if variable.role == "split":
+            # It is of all the images, although it may be called is_test.
+            part = None
         own = next((words for _, words in reversed(inner) if words), "")
         alone = not own or per_file[variable.file.origin] == 1
         role = variable.role or _checked_role(

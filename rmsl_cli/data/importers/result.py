@@ -102,6 +102,8 @@ class Imported:
             for view in self.views:
                 blocks = self._watched(view, names)
                 writer.add_view(view.name, blocks, view.recipe, nan_is_absent=True)
+                if view.name in self.dataset.class_vectors:
+                    writer.add_class_vectors(view.name, self.dataset.class_vectors[view.name])
 
     def _watched(self, view: ViewSource, names: dict[bytes, str]) -> Iterator[Array]:
         """The view's blocks. `names` has the views so far by a digest of their values."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rmsl_cli.data.importers.naming import PARTS, Named
+from rmsl_cli.data.importers.naming import PARTS, Named, split_name
 from rmsl_cli.data.importers.orientation import Stack
 from rmsl_cli.data.importers.result import warn
 from rmsl_cli.data.importers.variables import ReadOptions, Role, Variable
@@ -29,7 +29,12 @@ class Selection:
             self.parts = [None]
         self.labels = [self._one_labelling([e for e in labels if e.part == p]) for p in self.parts]
 
-    def _called(self, name: str) -> list[Named]:
+    def take(self, entries: list[Named]) -> None:
+        """Mark entries as used, so that they are neither views nor reported as left out."""
+        self._used.update(map(id, entries))
+
+    def called(self, name: str) -> list[Named]:
+        """The usable entries that a user's name for them means."""
         found = [entry for entry in self.entries if entry.is_called(name)]
         if not found:
             error = unknown_name("variable", name, [entry.name for entry in self.entries])
@@ -40,19 +45,18 @@ class Selection:
         return [entry for entry in found if entry.variable.problem is None]
 
     def _label_entries(self) -> list[Named]:
-        pool = self.entries if self.options.labels is None else self._called(self.options.labels)
+        pool = self.entries if self.options.labels is None else self.called(self.options.labels)
         labels = [entry for entry in pool if entry.role == "labels"]
         if not labels:
-            labels = (
-                pool if self.options.labels else [e for e in pool if _looks_like_labels(e.variable)]
-            )
+            labels = pool if self.options.labels else [e for e in pool if _looks_like_labels(e)]
         if not labels:
             held = listing([f"{e.name} ({e.variable.problem or _size(e.variable)})" for e in pool])
             raise InputError(
                 f"{self.source}: found no labels among {held or 'nothing'}. Name the variable, "
-                "column or file with --labels, or count a table's label columns with --label-count."
+                "column or file with --labels, count a table's label columns with --label-count, "
+                "or see --tags and --tags-from."
             )
-        if len({_family(entry).lower() for entry in labels}) > 1:
+        if len({(_family(entry) or entry.name).lower() for entry in labels}) > 1:
             raise _rival_labels(labels)
         self._used |= {id(entry) for entry in labels}
         return labels
@@ -92,8 +96,10 @@ class Selection:
             for name, entry in found:
                 groups[f"{new}_{name}" if new and several else new or name].append(entry)
         if not self.options.views:
+            n_matrices = len([e for _, e in free if e.role == "view" and min(e.variable.shape) > 1])
             for name, entry in free:
-                if entry.role == "view" or self._is_second_modality(entry):
+                is_view = entry.role == "view" and not self._lists_views(entry, n_matrices)
+                if is_view or self._is_second_modality(entry):
                     groups[name].append(entry)
 
         stacks = {}
@@ -116,6 +122,11 @@ class Selection:
             warn(f"{problem}; it is left out (--part {entries[0].part} imports that part alone).")
             self._used |= {id(entry) for entry in entries}
         return stacks
+
+    def _lists_views(self, entry: Named, n_views: int) -> bool:
+        """Whether it has a value for each view, such as its width, and not for each image."""
+        is_list = sorted(entry.variable.shape) == [1, n_views]
+        return is_list and all(n_views != max(labels.shape) for labels in self.labels)
 
     def _is_second_modality(self, entry: Named) -> bool:
         """Beside other labels, papers on two modalities call one Y. It must be no copy of those."""
@@ -142,12 +153,14 @@ class Selection:
         """The ids, split or labelled flags; those from the labels' own file come first."""
         files = {variable.file.origin for variable in self.labels}
         entries = [entry for entry in self.entries if entry.role == role]
+        if role == "split" and self.options.split:
+            entries = [e for e in entries if e.is_called(self.options.split)] or entries
         return self._stack(sorted(entries, key=lambda e: e.variable.file.origin not in files))
 
     def class_names(self, name: str | None) -> Variable | None:
         """The list of class names with this name, or else the first likely one."""
         likely = [entry for entry in self.entries if entry.role == "classes"]
-        for entry in likely if name is None else self._called(name):
+        for entry in likely if name is None else self.called(name):
             self._used.add(id(entry))
             return replace(entry.variable, role="classes")
         return None
@@ -166,14 +179,16 @@ def _size(variable: Variable) -> str:
 def _family(entry: Named) -> str:
     """An entry's name, the same for every item of a cell array and for a copy in each file."""
     path = entry.variable.path
-    return path[-1].partition("{")[0] if path and "{" in path[-1] else entry.name
+    return split_name(path[-1].partition("{")[0])[1] if path and "{" in path[-1] else entry.name
 
 
-def _looks_like_labels(variable: Variable) -> bool:
-    """Whether it is words that repeat, or flags beside photo names."""
+def _looks_like_labels(entry: Named) -> bool:
+    """Whether it is words that repeat, or flags: beside photo names, or in a cell like train{2}."""
+    variable = entry.variable
     if variable.texts is not None and variable.role != "split":
         return 1 < len(set(variable.texts)) <= len(variable.texts) / 2
-    if variable.ids is None or variable.matrix is None:
+    is_unnamed = entry.part is not None and entry.name.isdecimal()
+    if variable.matrix is None or entry.role == "split" or not (variable.ids or is_unnamed):
         return False
     values = variable.array()
     return any(np.isin(values, (no, 1)).all() for no in (0, -1))

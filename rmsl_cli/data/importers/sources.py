@@ -187,6 +187,13 @@ class Sources:
             if Path(file.path).resolve() == path.resolve():
                 self.files.remove(file)
 
+    def exclude_label_files(self, folder: Path) -> None:
+        """Forget the label files in a folder that is read by other means."""
+        root = folder.resolve()
+        texts = (file for file in self.files if file.suffix in (".txt", ".xml"))
+        inside = {file for file in texts if Path(file.path).resolve().is_relative_to(root)}
+        self.files = [file for file in self.files if file not in inside]
+
     def find(self, *basenames: str) -> SourceFile | None:
         """The one file with the first of these names that exists, in any letter case."""
         for basename in basenames:

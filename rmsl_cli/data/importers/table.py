@@ -1,85 +1,75 @@
-"""A table among a researcher's files: numbers, a list of names, or tags."""
+"""A table among a researcher's files, as variables: numbers, a list of names, or tags."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Literal
 
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.data import workbook
+from rmsl_cli.data.formats import format_of, read_table_file
 from rmsl_cli.data.importers.naming import file_name, role_of
 from rmsl_cli.data.importers.sources import SourceFile
 from rmsl_cli.data.importers.variables import Matrix, ReadOptions, Role, Variable
-from rmsl_cli.data.matching import PHOTO_SUFFIX
-from rmsl_cli.data.numbers import decimal_mark, is_value, looks_numeric, parse_numbers
-from rmsl_cli.data.table import IMAGE_HEADING, INDEX_HEADING, LABEL_HEADING, SPLIT_HEADING, Table
-from rmsl_cli.data.table_file import converted_table, table_in
-from rmsl_cli.data.tag_table import TagTable, is_tags_table
+from rmsl_cli.data.matching import FILE_SUFFIX
+from rmsl_cli.data.numbers import decimal_mark, looks_numeric, parse_numbers
+from rmsl_cli.data.roles import MOST_COORDINATES, Roles, decide_roles
+from rmsl_cli.data.table import Column, Row, Table
 from rmsl_cli.data.tags import Tags, tags_of
-from rmsl_cli.data.text import lines_of, listing, numbered_lines
-from rmsl_cli.errors import InputError, warn
+from rmsl_cli.errors import InputError
 
 _ROWS_AT_ONCE = 500
 _HINT = " If the line is split in the wrong places, see --separator, --decimal and --header."
-
-
-@dataclass
-class _Columns:
-    """Which columns hold what; `numbers` are the table's main content."""
-
-    numbers: list[int] = field(default_factory=list)
-    labels: list[int] = field(default_factory=list)
-    texts: dict[int, Role] = field(default_factory=dict)
-    ids: int | None = None
-    rival_ids: list[int] = field(default_factory=list)
+_ROLE_OF_TEXT: dict[str, Role] = {"class": "labels", "split": "split", "other": "other"}
 
 
 def read_text(file: SourceFile, options: ReadOptions) -> list[Variable]:
     """The variables of a text file, a workbook, a Parquet file or COCO's JSON."""
     data, role = file.read_bytes(), role_of(file_name(file)[1])
-    if workbook.is_parquet(data):
-        return _read_parquet(file, data, options)
-    if role in ("classes", "ids", "view names") and not workbook.is_workbook(data):
+    if role in ("classes", "ids", "view names") and not format_of(data).signature:
         return [Variable(file, texts=read_names(file))]
-    table = table_in(data, str(file), options.table)
+    table = read_table_file(data, str(file), options.table)
     del data
-    return _variables(file, table, options)
+    if isinstance(table, Tags):
+        return tag_variables(file, table)
+    if _is_a_list(table) or role in ("classes", "view names"):
+        return [Variable(file, texts=_listed_names(file, table))]
+    roles = decide_roles(table, options.table, among_arrays=True, named_labels=role == "labels")
+    variables = _variables(file, roles, options)
+    if table.has_header or len(set(roles.of.values())) > 1:
+        variables = [replace(variable, reading=str(roles)) for variable in variables]
+    return variables
 
 
-def _variables(file: SourceFile, table: Table | TagTable, options: ReadOptions) -> list[Variable]:
-    is_labels = role_of(file_name(file)[1]) == "labels"
-    if isinstance(table, TagTable) or (table.sample and is_tags_table(table, is_labels)):
-        return _tag_variables(file, tags_of(table, options.table))
-    has_numbers = any(looks_numeric(cell) for _, cells in table.sample for cell in cells)
-    is_one_row = len(table.sample) == 1 < table.width and table.separator != " "
-    if not table.sample or (is_one_row and not has_numbers):
+def _is_a_list(table: Table) -> bool:
+    """Whether it is one name on each line, although a name may hold blanks or commas."""
+    if table.has_header:
+        return False
+    if table.separator == " " and all(FILE_SUFFIX.search(row[-1]) for _, row in table.rows()):
+        return True
+    if any(looks_numeric(cell) for column in table.columns for cell in column.cells):
+        return False
+    return len(table.columns) == 1 or all(column.kind != "photos" for column in table.columns)
+
+
+def _listed_names(file: SourceFile, table: Table) -> list[str]:
+    rows = [cells for _, cells in table.rows()]
+    if len(rows) == 1 and len(table.columns) > 1 and table.separator != " ":
         raise InputError(f"{file} has a header but no rows. Save it again, or leave it out.")
-    if table.header or has_numbers:
-        return _Numbers(file, table, options).variables()
-    return [Variable(file, texts=_names(file, numbered_lines(table.text)))]
-
-
-def _read_parquet(file: SourceFile, data: bytes, options: ReadOptions) -> list[Variable]:
-    text, vectors = workbook.read_parquet(data, str(file))
-    found = []
-    if text.strip():
-        table = converted_table(text, str(file), replace(options.table, header="yes"))
-        found = _variables(file, table, options)
-    ids = next((variable.ids for variable in found if variable.ids), None)
-    views = (Variable(file, (n,), Matrix(v), upright=True, ids=ids) for n, v in vectors.items())
-    return [*found, *views]
+    if table.separator is not None:
+        return read_names(file)
+    return _names(file, [",".join(map(str, cells)) for cells in rows])
 
 
 def read_names(file: SourceFile) -> list[str]:
     """One name on each line, with or without a heading."""
-    return _names(file, file.lines())
+    return _names(file, [line for _, line in file.lines()])
 
 
-def _names(file: SourceFile, lines: list[tuple[int, str]]) -> list[str]:
-    names = [line.rstrip(",;").strip('"') for _, line in lines]
+def _names(file: SourceFile, lines: list[str]) -> list[str]:
+    names = [line.rstrip(",;").strip('"') for line in lines]
     headed = names and re.fullmatch(
         r"(class|label|tag|image|file)?_?(name|id)?e?s?", names[0].lower()
     )
@@ -87,163 +77,117 @@ def _names(file: SourceFile, lines: list[tuple[int, str]]) -> list[str]:
     return names[1:] if headed and file.suffix in (".csv", ".tsv", ".xlsx") else names
 
 
-def _tag_variables(file: SourceFile, tags: Tags) -> list[Variable]:
-    def variable(name: str, role: Role, values: Array) -> Variable:
-        columns = tags.classes if role == "labels" else None
-        return Variable(
-            file, (name,), Matrix(values), role=role, upright=True,
-            columns=columns, ids=tags.images, lines=tags.lines,
-        )  # fmt: skip
-
-    variables = [replace(variable("tags", "labels", tags.labels), known=tags.known)]
+def tag_variables(file: SourceFile, tags: Tags, name: str = "tags") -> list[Variable]:
+    """The labels, and the split and the labelled rows if the tags have them."""
+    rows = Variable(file, upright=True, ids=tags.images, lines=tags.lines, reading=tags.reading)
+    labels = replace(rows, path=(name,), matrix=Matrix(tags.labels), role="labels")
+    variables = [replace(labels, columns=tags.classes, known=tags.known)]
     if tags.split is not None:
-        variables.append(variable("split", "split", tags.split))
+        variables.append(replace(rows, path=("split",), matrix=Matrix(tags.split), role="split"))
     if not tags.labeled.all():
-        variables.append(variable("labeled", "labeled", tags.labeled))
+        flags = Matrix(tags.labeled)
+        variables.append(replace(rows, path=("labeled",), matrix=flags, role="labeled"))
     return variables
 
 
-class _Numbers:
-    """A table of numbers, perhaps with an index, names, a split and labels."""
+def _variables(file: SourceFile, roles: Roles, options: ReadOptions) -> list[Variable]:
+    tagged = roles.columns("tags", "tag", "flag")
+    if not tagged:
+        return _plain_variables(file, roles, options)
+    if not roles.columns("numbers", "label", "vectors", "class", "other"):
+        return tag_variables(file, tags_of(roles, options.table))
+    # Beside features, each row is an image of its own, so the tags go by the rows' order.
+    by_row = Roles(roles.table, {column: roles.of[column] for column in tagged})
+    variables = _plain_variables(file, roles, options)
+    tags = tag_variables(file, tags_of(by_row, options.table), tagged[0].heading or "tags")
+    return variables + [replace(variable, ids=variables[0].ids) for variable in tags]
 
-    def __init__(self, file: SourceFile, table: Table, options: ReadOptions) -> None:
-        self.file, self.table, self.options = file, table, options
-        self.stem, self.sample, self.width = (
-            file_name(file)[1] or "Features",
-            table.sample,
-            table.width,
-        )
-        self.header = table.header and table.header + [""] * (table.width - len(table.header))
-        self.columns = self._sort_columns()
 
-    def _sort_columns(self) -> _Columns:
-        columns, asked = _Columns(), (self.options.labels or "").lower()
-        label_matrix, names_photos = role_of(self.stem) == "labels" and self.width > 2, False
-        for place in range(self.width):
-            cells = [row[place] for _, row in self.sample if place < len(row) and row[place]]
-            heading = None if self.header is None else self.header[place].lower()
-            numeric = any(map(is_value, cells)) or any(map(_has_number_inside, cells))
-            flags = len(cells) > 2 and set(cells) <= {"0", "1"} and heading not in (asked, "split")
-            if flags and (label_matrix or IMAGE_HEADING.fullmatch(heading or "")):
-                # Classes and words may be called "picture" or "target".
-                columns.numbers.append(place)
-            elif heading and (heading == asked or _holds_labels(heading, cells)):
-                columns.texts[place] = "labels"
-            elif heading and SPLIT_HEADING.fullmatch(heading):
-                columns.texts[place] = "split"
-            elif heading and IMAGE_HEADING.fullmatch(heading):
-                columns.rival_ids.append(place)
-                if not names_photos:
-                    columns.ids, names_photos = place, any(map(PHOTO_SUFFIX.search, cells))
-            elif heading is not None and cells and INDEX_HEADING.fullmatch(heading) and place < 2:
-                columns.rival_ids.append(place)
-                columns.ids = place if columns.ids is None else columns.ids
-            elif numeric or (not cells and (heading or place < self.width - 1)):
-                columns.numbers.append(place)
-            elif cells and columns.ids is None and (place == 0 or PHOTO_SUFFIX.search(cells[0])):
-                columns.ids = place
-            elif cells:
-                columns.texts[place] = "other"
-        if count := self.options.label_count:
-            numbers, first = columns.numbers, self.options.labels_first
-            columns.labels = numbers[:count] if first else numbers[-count:]
-            columns.numbers = numbers[count:] if first else numbers[:-count]
-        return columns
+def _plain_variables(file: SourceFile, roles: Roles, options: ReadOptions) -> list[Variable]:
+    """The numbers, the vectors, and each column of text that is something else."""
+    table = roles.table
+    features, labels = roles.columns("numbers"), roles.columns("label")
+    photo, worded = roles.columns("photo"), roles.columns("class", "split", "other")
+    values, texts, lines = _read(file, table, features + labels, photo + worded, options)
+    ids = texts[photo[0]] if photo else None
+    if ids and photo[0].kind == "photos" and 0 < len(features) <= MOST_COORDINATES:
+        _check_no_repeats(ids, lines, roles)
+    rows = Variable(file, upright=table.has_header or bool(texts), ids=ids, lines=lines or None)
 
-    def _rows(self) -> Iterator[tuple[int, list[str]]]:
-        for line, cells in self.table.rows():
-            if any(cells[self.width :]) or (
-                self.table.separator == " " and len(cells) < self.width
-            ):
+    def numbers_in(columns: list[Column], start: int) -> Variable:
+        names = [column.heading for column in columns] if table.has_header else None
+        return replace(rows, matrix=Matrix(values[:, start : start + len(columns)]), columns=names)
+
+    found = [numbers_in(features, 0)] if features else []
+    if labels:
+        found.append(replace(numbers_in(labels, len(features)), path=("labels",), role="labels"))
+    for column in worded:
+        variable, role = replace(rows, texts=texts[column]), _ROLE_OF_TEXT[roles.of[column]]
+        is_all = not features and not labels and len(worded) == 1 and role == "other"
+        found.append(variable if is_all else replace(variable, path=(str(column),), role=role))
+    for column in roles.columns("vectors"):
+        found.append(replace(rows, path=(column.heading,), matrix=Matrix(column.vectors)))
+    return found or [replace(rows, texts=ids or [])]
+
+
+def _read(
+    file: SourceFile,
+    table: Table,
+    numeric: list[Column],
+    worded: list[Column],
+    options: ReadOptions,
+) -> tuple[Array, dict[Column, list[str]], list[int]]:
+    """Some columns as numbers, others as text, and each row's line."""
+    if numeric == table.columns and options.decimal != ",":
+        values = table.all_numbers()
+        if values is not None:
+            return values, {}, []
+    cells = (cell for column in numeric for cell in column.cells)
+    decimal = options.decimal or decimal_mark(cells, str(file))
+    stem = file_name(file)[1] or "Features"
+    of_labels = role_of(stem) == "labels"
+    where = str(file) if of_labels else f"{file}: view {stem}"
+    gaps: Literal["rows", "cells"] = "cells" if of_labels else "rows"
+    places = [column.place for column in numeric]
+    texts: dict[Column, list[str]] = {column: [] for column in worded}
+    lines: list[int] = []
+    blocks, rows = [], _even_rows(table)
+    while chunk := list(islice(rows, _ROWS_AT_ONCE)):
+        numbers = [[row[place] for place in places] for _, row in chunk]
+        at = [line for line, _ in chunk]
+        blocks.append(parse_numbers(numbers, at, where, decimal, len(lines), _HINT, gaps))
+        lines += at
+        for column, own in texts.items():
+            own += [str(row[column.place]) for _, row in chunk]
+    return np.vstack(blocks), texts, lines
+
+
+def _even_rows(table: Table) -> Iterator[Row]:
+    width = len(table.columns)
+    for line, cells in table.rows():
+        if len(cells) != width:
+            # Between blanks, nothing shows which cell is missing.
+            if any(cells[width:]) or (table.separator == " " and len(cells) < width):
                 raise InputError(
-                    f"{self.file}, line {line} has {len(cells)} values, but the other lines have "
-                    f"{self.width}. Correct it.{_HINT}"
+                    f"{table.source}, line {line} has {len(cells)} values, but the other lines "
+                    f"have {width}. Correct it.{_HINT}"
                 )
-            if any(cell.lower() in ("total", "sum") for cell in cells[:1]):
-                raise InputError(f"{self.file}, line {line} is a row of totals. Remove it.")
-            yield line, cells + [""] * (self.width - len(cells))
+            cells += [""] * (width - len(cells))
+        if str(cells[0]).lower() in ("total", "sum"):
+            raise InputError(f"{table.source}, line {line} is a row of totals. Remove it.")
+        yield line, cells
 
-    def _plain_numbers(self) -> Array | None:
-        """NumPy's fast reading of a table that holds nothing but well-formed numbers."""
-        is_plain = len(self.columns.numbers) == self.width and not self.table.ignored
-        if not is_plain or self.options.decimal == ",":
-            return None
-        try:
-            values = np.loadtxt(
-                lines_of(self.table.text),
-                delimiter=self.table.separator.strip(" ") or None,
-                skiprows=self.sample[0][0] - 1,
-                comments=None,
-                ndmin=2,
+
+def _check_no_repeats(ids: list[str], lines: list[int], roles: Roles) -> None:
+    """A photo with several rows has several boxes or objects, and is still one image."""
+    if len(set(ids)) == len(ids):
+        return
+    first_lines: dict[str, int] = {}
+    for name, line in zip(ids, lines, strict=True):
+        if first_lines.setdefault(name, line) != line:
+            numbers = ",".join(c.heading or str(c.place + 1) for c in roles.columns("numbers"))
+            raise roles.stop(
+                f"{roles.table.source}, lines {first_lines[name]} and {line} both name {name}. If "
+                f"a row is one box or tag of a photo, give --ignore-columns '{numbers}'. If each "
+                "row is an image, ignore the column of photos."
             )
-        except ValueError:
-            return None
-        if values.shape[1] != self.width or not np.isfinite(values).all():
-            return None
-        self.table.name_unused([])
-        return values
-
-    def _read(
-        self, numeric: list[int], worded: list[int]
-    ) -> tuple[Array, dict[int, list[str]], list[int]]:
-        """Some columns as numbers, others as text, and each row's line."""
-        cells = (row[place] for _, row in self.sample for place in numeric if place < len(row))
-        decimal = self.options.decimal or decimal_mark(cells, str(self.file))
-        of_labels = role_of(self.stem) == "labels"
-        where = str(self.file) if of_labels else f"{self.file}: view {self.stem}"
-        gaps: Literal["rows", "cells"] = "cells" if of_labels else "rows"
-        texts: dict[int, list[str]] = {place: [] for place in worded}
-        lines: list[int] = []
-        blocks, rows = [], self._rows()
-        while chunk := list(islice(rows, _ROWS_AT_ONCE)):
-            numbers = [[row[place] for place in numeric] for _, row in chunk]
-            at = [line for line, _ in chunk]
-            blocks.append(parse_numbers(numbers, at, where, decimal, len(lines), _HINT, gaps))
-            lines += at
-            for place, column in texts.items():
-                column += [row[place] for _, row in chunk]
-        return np.vstack(blocks), texts, lines
-
-    def variables(self) -> list[Variable]:
-        """The numbers, and each column that is something else."""
-        columns, header = self.columns, self.header
-        numeric = columns.numbers + columns.labels
-        worded = [*columns.texts, *([] if columns.ids is None else [columns.ids])]
-        plain = self._plain_numbers()
-        values, texts, lines = self._read(numeric, worded) if plain is None else (plain, {}, [])
-        if unused := [(header or [])[p] or p + 1 for p in columns.rival_ids if p != columns.ids]:
-            warn(f"{self.file}: columns not used: {listing(unused)}.")
-        table = Variable(
-            self.file,
-            upright=header is not None or bool(worded),
-            ids=None if columns.ids is None else texts[columns.ids],
-            lines=lines or None,
-        )
-
-        def numbers_in(places: list[int]) -> Variable:
-            start = numeric.index(places[0])
-            names = None if header is None else [header[place] for place in places]
-            return replace(
-                table, matrix=Matrix(values[:, start : start + len(places)]), columns=names
-            )
-
-        found = [numbers_in(columns.numbers)] if columns.numbers else []
-        if columns.labels:
-            found.append(replace(numbers_in(columns.labels), path=("labels",), role="labels"))
-        for place, role in columns.texts.items():
-            name = (header[place] if header else "") or f"column {place + 1}"
-            column = replace(table, texts=texts[place])
-            is_all = not numeric and len(columns.texts) == 1 and role == "other"
-            found.append(column if is_all else replace(column, path=(name,), role=role))
-        return found
-
-
-def _has_number_inside(cell: str) -> bool:
-    """Whether a cell is numbers that were not split apart, and so must not pass for a name."""
-    return re.fullmatch(r"[-+\d.eE]*\d([\s,;|]+[-+\d.eE]+)+", cell) is not None
-
-
-def _holds_labels(heading: str, cells: list[str]) -> bool:
-    # A column y of fractions is a coordinate.
-    fractions = any(re.fullmatch(r"[-+]?\d*[.,]\d*[1-9]\d*", cell) for cell in cells)
-    return LABEL_HEADING.fullmatch(heading) is not None and not (heading == "y" and fractions)

@@ -40,6 +40,10 @@ class ReadOptions:
     tag_columns: tuple[str, ...] = ()
     tag_separator: str | None = None
     by_position: bool = False
+    image_column: str | None = None
+    split: str | None = None
+    min_score: float | None = None
+    class_vectors: str | None = None
 
     @cached_property
     def table(self) -> TableOptions:
@@ -91,6 +95,8 @@ class Variable:
     lines: list[int] | None = None
     known: Array | None = None
     """For labels, false where the format itself says that one is unknown."""
+    reading: str = ""
+    """How the table that it comes from was understood, to be shown to the user."""
 
     def __str__(self) -> str:
         return f"{self.file}:{'/'.join(self.path)}" if self.path else str(self.file)

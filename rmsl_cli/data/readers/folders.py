@@ -56,7 +56,7 @@ def _contents(photos: Mapping[str, Location]) -> list[object]:
     for (name, location), size in zip(photos.items(), sizes, strict=True):
         if size and counts[size] > 1:
             with location.open("rb") as stream:
-                contents.append(hashlib.file_digest(stream, "sha256").digest())  # type: ignore[arg-type]
+                contents.append(hashlib.file_digest(stream, "sha256").digest())  # type: ignore[call-overload]
         else:
             contents.append(name)
     return contents

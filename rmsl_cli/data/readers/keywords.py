@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
+from typing import cast
 
 from rmsl_cli.data.photo_files import Location, pillow_formats
 from rmsl_cli.data.readers.markup import parse_xml
@@ -112,9 +113,9 @@ def as_iptc(keyword: str) -> str:
 
 def sidecar_of(photo: Location) -> Location | None:
     """The sidecar that exists: a.jpg.xmp as digiKam and darktable name it, or Adobe's a.xmp."""
-    stem = PurePosixPath(photo.name).stem
+    folder, stem = cast(Location, photo.parent), PurePosixPath(photo.name).stem
     for name in (f"{photo.name}.xmp", f"{photo.name}.XMP", f"{stem}.xmp", f"{stem}.XMP"):
-        if (sidecar := photo.parent / name).is_file():
+        if (sidecar := folder / name).is_file():
             return sidecar
     return None
 

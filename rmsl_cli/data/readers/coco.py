@@ -1,0 +1,50 @@
+"""COCO's annotation files as tags: a photo has each category of which it shows an instance."""
+
+import json
+from dataclasses import replace
+
+from rmsl_cli.data.table import TableOptions
+from rmsl_cli.data.tags import Tags
+from rmsl_cli.data.text import text_of, tidy
+from rmsl_cli.errors import InputError, warn
+from rmsl_cli.limits import NESTING, check_memory
+
+
+def read_coco(data: bytes, source: str, options: TableOptions) -> Tags:
+    """One row for each of the file's images."""
+    check_memory(12 * len(data), source)
+    text = text_of(data, source, options.encoding)
+    try:
+        content = json.loads(text)
+    except RecursionError:
+        raise NESTING.error(source) from None
+    except ValueError as error:
+        raise InputError(f"{source} is not one whole JSON document: {error}. Correct it.") from None
+    try:
+        photos = {image["id"]: str(image["file_name"]) for image in content["images"]}
+        names = {each["id"]: tidy(str(each["name"])) for each in content["categories"]}
+        if len(photos) < len(content["images"]) or len(names) < len(content["categories"]):
+            raise InputError(f"{source}: two images, or two categories, share an id. Correct one.")
+        tags: dict[str, list[str]] = {name: [] for name in photos.values()}
+        for number, annotation in enumerate(content["annotations"], 1):
+            where = f"{source}: annotation {number}"
+            photo, category = annotation["image_id"], annotation["category_id"]
+            if photo not in photos or category not in names:
+                raise InputError(
+                    f"{where} names image {photo} and category {category}, and one of them is "
+                    "not listed. Correct it."
+                )
+            score = annotation.get("score")
+            if score is None or options.is_sure_enough(float(score), where):
+                tags[photos[photo]].append(names[category])
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError, OverflowError) as error:
+        raise InputError(
+            f"{source} is JSON, but not COCO's images, categories and annotations ({error!r}). "
+            "Export it as COCO or as CSV."
+        ) from None
+    if idle := len(set(names.values()).difference(*tags.values())):
+        warn(f"{source}: {idle:,} categories have no annotation, and are not used.")
+    found = Tags.from_lists(source, tags)
+    return replace(found, images=[name.replace("\\", "/") for name in found.images])

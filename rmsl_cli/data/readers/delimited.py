@@ -1,0 +1,66 @@
+"""Tables in text, with commas, semicolons, tabs, bars or blanks between the cells."""
+
+import re
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.data.readers.grid import TITLE_ROWS, Grid, heads_photos
+from rmsl_cli.data.table import TOP_ROWS, Table, TableOptions, names_a_photo
+from rmsl_cli.data.text import lines_of, split_rows, text_of
+
+
+def read_delimited(data: bytes, source: str, options: TableOptions) -> Table:
+    """The table in a text file."""
+    return text_table(text_of(data, source, options.encoding), source, options)
+
+
+def text_table(text: str, source: str, options: TableOptions) -> Table:
+    """The table in a text."""
+    separator = options.separator or _separator(text)
+    grid = Grid.find(source, partial(split_rows, text, separator, source), options)
+    all_numbers = partial(_all_numbers, text, separator, grid)
+    return replace(grid.table(), separator=separator, all_numbers=all_numbers)
+
+
+def _separator(text: str) -> str:
+    """The mark that first sets a photo, or its heading, apart; else one that most lines hold."""
+    lines = [line for line in islice(lines_of(text), 2 * TOP_ROWS) if line.strip()]
+    top = [line[:10_000] for line in lines[:TITLE_ROWS] if not line.startswith(("# ", "% "))]
+    for line in top:
+        for mark in "\t;,|":
+            if _names_photo_beside_others(cells := _cells(line, mark)) or heads_photos(cells):
+                return mark
+    if any(_names_photo_beside_others(_cells(line, None)) for line in top):
+        return " "
+    bare = [re.sub('"[^"]*"', "x", line) for line in lines if not line.startswith(("#", "%"))]
+    for mark in ";\t,":
+        if 2 * len([line for line in bare if mark in line]) > len(bare):
+            return mark
+    return " "
+
+
+def _cells(line: str, mark: str | None) -> list[str]:
+    """Without regard to quotes, which mean nothing until the separator is known."""
+    return [cell.strip("\"' \n") for cell in line.split(mark)]
+
+
+def _names_photo_beside_others(cells: list[str]) -> bool:
+    return len(cells) > 1 and names_a_photo(cells)
+
+
+def _all_numbers(text: str, separator: str, grid: Grid) -> Array | None:
+    try:
+        values = np.loadtxt(
+            lines_of(text),
+            delimiter=separator.strip(" ") or None,
+            skiprows=grid.first_line - 1,
+            comments=None,
+            ndmin=2,
+        )
+    except ValueError:
+        return None
+    return values if values.shape[1] == grid.width and np.isfinite(values).all() else None
