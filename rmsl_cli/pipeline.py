@@ -85,7 +85,8 @@ class Pipeline:
         writable_folder("store", self._store.folder)
         records = experiment.run(self._engine)
         names = self._name_files(records) if first.settings["save"] else {}
-        self._store.prune(keep=names)
+        experiment.hold.only(names)
+        self._store.prune()
         distinct = {(r.key, r.dataset, r.method, r.tune): r for r in records.values()}
         swept = {key: _values(self._configs, key) for key in first.swept}
         return Results(
@@ -99,7 +100,7 @@ class Pipeline:
             inputs=experiment.inputs,
             ran=experiment.ran,
             reused=experiment.reused,
-            scratch=self._scratch,
+            scratch=(self._scratch, experiment.hold),
         )
 
     def _name_files(self, records: dict[Cell, Record]) -> Mapping[Path, str]:

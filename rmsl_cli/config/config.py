@@ -11,6 +11,7 @@ from rmsl_cli.config.method import MethodConfig, parse_method
 from rmsl_cli.config.objects import Given
 from rmsl_cli.config.settings import (
     RUN_RULES,
+    SECTIONS,
     Settings,
     as_list,
     cell_rules,
@@ -45,19 +46,40 @@ class Config:
     def __post_init__(self) -> None:
         if self.values.get("format_version", CONFIG_VERSION) != CONFIG_VERSION:
             raise InputError("this config was saved by a newer rmsl; upgrade to run it.")
-        self.settings = check_settings(self.values)
         for key in ("method", "dataset", "params", "protocols", "exhibits"):
             if not isinstance(self.values.get(key), dict):
                 raise InputError(f"{key} must hold keys and values, not {self.values.get(key)!r}.")
         # We ship no `params`, so all are the user's, whatever a saved config lists.
         own = dict(flatten(self.values["params"], "params."))
         self.pinned = dict.fromkeys(own, USER_FILE) | self.pinned
-        if missing := [key for key in (*cell_rules(), *RUN_RULES) if key not in self.settings]:
-            raise InputError(f"the config has no '{missing[0]}'; it cannot be removed.")
         self.method = cache(self._method)
         self.dataset = cache(self._dataset)
         self.main_method = self.values["method"]["name"]
+        self._refuse_misplaced_keys()
+        self.settings = check_settings(self.values)
+        if missing := [key for key in (*cell_rules(), *RUN_RULES) if key not in self.settings]:
+            raise InputError(f"the config has no '{missing[0]}'; it cannot be removed.")
         self.main_dataset = DatasetConfig.parse(self.values["dataset"])
+
+    def _refuse_misplaced_keys(self) -> None:
+        """Name the section of a key that was given without it, as `mu` for `method.mu`."""
+        for key in self.values:
+            if key in (*cell_rules(), *RUN_RULES, *SECTIONS, "tune", "experiment"):
+                continue
+            if meant := self._sections_with(key):
+                places = " or ".join(f"'{section}.{key}'" for section in meant)
+                raise InputError(f"unknown key '{key}'. Did you mean {places}?")
+
+    def _sections_with(self, key: str) -> list[str]:
+        methods = {"method": self.main_method}
+        if listed := self.values.get("methods"):
+            methods = {f"params.{name}": str(name) for name in as_list(listed)}
+        sections = [place for place, name in methods.items() if key in self.method(name).rules]
+        if f"tune.{key}" in cell_rules():
+            sections.append("tune")
+        if key in self.values["dataset"]:
+            sections.append("dataset")
+        return sections
 
     def check_methods(self) -> None:
         """Refuse bad parameters, even those of a method that will not be run."""

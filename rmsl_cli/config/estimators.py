@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import sys
 import uuid
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,6 +15,7 @@ import numpy as np
 import sklearn
 from sklearn.base import BaseEstimator, clone
 
+from rmsl_cli.config.settings import as_list
 from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.files import digest
 from rmsl_cli.methods.base import Annotator
@@ -27,6 +29,12 @@ from rmsl_cli.runner.estimators import python_name
 from rmsl_cli.runner.user_code import UserCode
 
 NO_VALUE = inspect.Parameter.empty
+# Hydra's options beside `_target_`, with the values that describe what is done here anyway.
+_HYDRA_OPTIONS = {
+    "_convert_": ("none", "partial", "object", "all"),
+    "_recursive_": (True,),
+    "_partial_": (False,),
+}
 
 
 @dataclass(frozen=True)
@@ -119,11 +127,15 @@ def _described(value: Any) -> Any:
         return [[_described(key), _described(part)] for key, part in value.items()]
     named = value if inspect.isfunction(value) or inspect.isclass(value) else type(value)
     name = f"{named.__module__}.{named.__qualname__}"
-    if name.startswith(("sklearn.", "rmsl_cli.", "numpy.")):
+    # A wrapper or a closure may carry a library's name without being the library's.
+    is_importable = getattr(sys.modules.get(named.__module__), named.__qualname__, None) is named
+    if name.startswith(("sklearn.", "rmsl_cli.", "numpy.")) and is_importable:
         if named is value:
             return name
         if hasattr(value, "get_params"):
-            return [name, _described(value.get_params(deep=False))]
+            # Cloning leaves what is inside a FrozenEstimator fitted.
+            is_fitted = any(attribute.endswith("_") for attribute in vars(value))
+            return [name, _described(vars(value) if is_fitted else value.get_params(deep=False))]
     return uuid.uuid4().hex
 
 
@@ -137,15 +149,23 @@ def instantiate(node: Any, where: str) -> Any:
         )
     if not isinstance(node, Mapping):
         return node
-    values = {key: instantiate(value, where) for key, value in node.items() if key != "_target_"}
+    for key in node.keys() & _HYDRA_OPTIONS.keys():
+        if node[key] not in _HYDRA_OPTIONS[key]:
+            raise InputError(
+                f"{where}: {key}: {node[key]} cannot be followed, since every estimator is made "
+                "whole from plain values. Remove it."
+            )
+    special = ("_target_", "_args_", *_HYDRA_OPTIONS)
+    values = {key: instantiate(value, where) for key, value in node.items() if key not in special}
     if "_target_" not in node:
         return values
+    arguments = [instantiate(value, where) for value in as_list(node.get("_args_", []))]
     cls = _estimator_class(str(node["_target_"]), where)
     for key in (key for key in values if key not in inspect.signature(cls).parameters):
         valid = inspect.signature(cls).parameters
         raise InputError(f"{where}: {unknown_name(f'parameter of {cls.__name__}', key, valid)}")
     try:
-        return cls(**values)
+        return cls(*arguments, **values)
     except TypeError as error:
         raise InputError(f"{where}: {error}. Add it beside _target_.") from error
 

@@ -10,7 +10,7 @@ from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.rules import Rule
 from rmsl_cli.runner.cell import Code
 
-NOT_PARAMETERS = ("name", "label", "latex", "reconstructed", "grid", "stages", "start")
+NOT_PARAMETERS = ("name", "label", "latex", "reconstructed", "grid", "stages", "start", "_convert_")
 
 
 @dataclass(frozen=True)

@@ -56,11 +56,14 @@ def saved_choices(config: Config, searches: Iterable[Search]) -> dict[Search, Ch
     entries = config.values.get("chosen") or []
     if not all(isinstance(entry, dict) and {"search", "params"} <= set(entry) for entry in entries):
         raise InputError("each entry of 'chosen' needs the 'search' and 'params' that were saved.")
+    if not all(isinstance(entry.get("searched_with") or {}, dict) for entry in entries):
+        raise InputError("'searched_with' in an entry of 'chosen' is not as it was saved.")
     saved = {entry["search"]: entry for entry in entries}
     return {
         search: Chosen(
             config.method(search.judges[0].method).check(entry["params"], "chosen"),
             entry.get("candidates"),
+            entry.get("searched_with") or {},
         )
         for search in (searches if saved else ())
         if (entry := saved.get(_identity(search)))
@@ -83,6 +86,7 @@ def saved_config(config: Config, choices: Mapping[Search, Chosen]) -> dict[str, 
                 "params": choice.values,
                 "candidates": choice.candidates,
                 "search": _identity(search),
+                "searched_with": choice.searched_with,
             }
         )
     ours = sorted(key for key in config.pinned if not key.startswith(("hydra", "exhibits.")))

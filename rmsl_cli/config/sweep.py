@@ -29,7 +29,7 @@ def plan(configs: Sequence[Config], datasets: Datasets) -> list[Layout]:
         n_cells += sum(len(each.cells) for layout in own for each in layout.entries)
         # The points so far stand for the rest, so that the refusal comes at once.
         CELLS.check(n_cells / len(points) * len(configs), "the run")
-    warn_of_unused(points)
+    warn_of_unused(points, datasets)
     plain = [(config, own[0]) for config, own in points if not config.values["exhibits"]]
     layouts = list(_summaries(plain)) if plain else []
     for number, (config, own) in enumerate(points):
@@ -97,8 +97,16 @@ def _row(each: Planned, config: Config, hidden: Sequence[str] = ()) -> str:
     shown = (
         k for k in config.swept if k not in (*_ON_AXES, *hidden) and _concerns(k, each, config)
     )
-    values = (f"{key.removeprefix('method.')}={_text(config.swept[key])}" for key in shown)
+    values = (f"{key.removeprefix('method.')}={_swept_text(key, each, config)}" for key in shown)
     return joined(each.entry.row, *values)
+
+
+def _swept_text(key: str, each: Planned, config: Config) -> str:
+    """A parameter with no stated range may take 1.0 for a share and 1 for a count."""
+    value, rules = config.swept[key], config.method(each.place.method).rules
+    name = key.rpartition(".")[2]
+    is_untyped = key.startswith(("method.", "params.")) and name in rules and rules[name] is None
+    return repr(value) if is_untyped and isinstance(value, float) else _text(value)
 
 
 def _summaries(points: Sequence[tuple[Config, Layout]]) -> Iterator[Layout]:

@@ -6,6 +6,7 @@ from functools import partial
 from rmsl_cli.config.config import Config
 from rmsl_cli.config.layout import Layout, Planned
 from rmsl_cli.config.settings import LISTS, cell_rules
+from rmsl_cli.config.sources import Datasets
 from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.evaluation.splits import VALIDATION_PART
 
@@ -53,7 +54,7 @@ _CONDITIONAL: dict[str, tuple[Callable[[Planned], bool], str]] = {
 }
 
 
-def warn_of_unused(points: Sequence[tuple[Config, list[Layout]]]) -> None:
+def warn_of_unused(points: Sequence[tuple[Config, list[Layout]]], datasets: Datasets) -> None:
     """A key counts as used if any point of the sweep uses it."""
     entries = [each for _, layouts in points for layout in layouts for each in layout.entries]
     methods = {each.place.method for each in entries}
@@ -62,6 +63,8 @@ def warn_of_unused(points: Sequence[tuple[Config, list[Layout]]]) -> None:
         for key, (matters, needed) in _CONDITIONAL.items()
         if key in points[0][0].pinned and not any(map(matters, entries))
     ]
+    if "split" not in points[0][0].pinned:
+        messages += _of_folds(entries, datasets)
     searched = {e.place.method for e in entries if _searches(e) or e.place.vary or e.place.sweep}
     for config, layouts in points:
         messages += _of_methods(config, methods, searched)
@@ -72,6 +75,13 @@ def warn_of_unused(points: Sequence[tuple[Config, list[Layout]]]) -> None:
             messages += [f"{key} has no effect where {name} sets its own" for key in overruled]
     for message in dict.fromkeys(messages):
         warn(message)
+
+
+def _of_folds(entries: Sequence[Planned], datasets: Datasets) -> Iterator[str]:
+    used = {each.cells[0].source for each in entries if each.place.settings["split"] == "folds"}
+    for source, dataset in {each.cells[0].source: each.place.dataset for each in entries}.items():
+        if source not in used and datasets.open(dataset).folds:
+            yield f"the folds of {source.name} have no effect without split=folds"
 
 
 def _of_methods(config: Config, run: set[str], searched: set[str]) -> Iterator[str]:

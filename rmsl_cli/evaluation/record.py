@@ -45,7 +45,8 @@ class Record:
     #   no_grid   the same, because tuning was asked for and there was nothing to search
     #   dataset   the dataset's config; `note` says how those values were found
     #   search    this run's tuning, with `per` (cell or dataset), `candidates`, `budget` (or
-    #             None), `measure`, and `on`, a phrase for the images that judged them
+    #             None), `measure`, and `on`, a phrase for the images that judged them. For a
+    #             saved choice, `changed` says what differs from its search: data, code or unknown
     tuning: dict[str, Any] = field(default_factory=dict)
     # What every caption must say of the data, such as how large a part of its dataset it is.
     dataset_note: str = ""

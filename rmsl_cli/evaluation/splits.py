@@ -13,6 +13,7 @@ from rmsl_cli.evaluation.hiding import drop_views, hide_labels
 
 # Each random choice has its own stream, so that changing one leaves the others as they were.
 _PARTITION, _LABELLED, _SAMPLE, _FOLDS, _NOISE, _VALIDATION, _VIEWS, _HIDDEN = range(8)
+_VALIDATION_NOISE = 8
 _REFERENCE = 8
 # As a protocol's `fold`: the validation part, in place of a fold of the training images.
 VALIDATION_PART = (0, 1)
@@ -134,6 +135,10 @@ def make_split(dataset: Dataset, protocol: Protocol) -> Split:
     test_known = None if dataset.masks.known is None else kept(dataset.masks.known, test)
     is_partial = known is not None or protocol.missing_labels > 0
     truth = kept(dataset.labels, test)
+    if protocol.fold == VALIDATION_PART:
+        # Tuning may see no cleaner labels than training does.
+        truth = add_label_noise(truth, protocol, _VALIDATION_NOISE)
+        truth = truth if test_known is None else truth & test_known
     split = Split(train, train_labels, test, truth, classes, notes, test_known, is_partial)
     if protocol.fold is not None and protocol.fold != VALIDATION_PART:
         split = _validation_split(split, protocol.seed, *protocol.fold)
@@ -307,14 +312,14 @@ def _fill(labelled: Array, pool: Array, protocol: Protocol, prefer: Array | None
     return np.sort(np.concatenate([labelled, others[: size - len(labelled)]]))
 
 
-def add_label_noise(labels: Array, protocol: Protocol) -> Array:
+def add_label_noise(labels: Array, protocol: Protocol, stream: int = _NOISE) -> Array:
     """Drop each given tag with probability `label_noise`; for `flip`, move it to a wrong class.
 
     With one seed, the tags hit at a lower rate are among those hit at a higher one.
     """
     if protocol.label_noise == 0:
         return labels
-    rng = _rng(protocol.seed, _NOISE)
+    rng = _rng(protocol.seed, stream)
     images, tags = np.nonzero(labels)
     chance, target = rng.random((2, len(images)))
     hit = chance < protocol.label_noise

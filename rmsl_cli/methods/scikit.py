@@ -55,7 +55,7 @@ class ScikitLearn(Annotator):
         self.constant_ = Y[known].max(axis=0).astype(float)
         self.varying_ = np.flatnonzero(Y[known].min(axis=0) < self.constant_)
         targets = targets[:, self.varying_]
-        parts = targets.T if get_tags(last).target_tags.single_output else [targets]
+        parts = targets.T if _takes_one_class(self.estimator) else [targets]
         self.estimators_ = [clone(self.estimator).fit(X, part) for part in parts]
 
     def _scores(self, views: list[View]) -> Array:
@@ -64,6 +64,15 @@ class ScikitLearn(Annotator):
         scores = np.tile(self.constant_ * _CERTAIN, (len(X), 1))
         scores[:, self.varying_] = learnt
         return scores
+
+
+def _takes_one_class(estimator: Any) -> bool:
+    """Pipelines and parameter searches take the targets that the estimator inside them takes."""
+    if isinstance(estimator, Pipeline):
+        return _takes_one_class(estimator[-1])
+    if type(estimator).__name__.endswith("SearchCV"):
+        return _takes_one_class(estimator.estimator)
+    return get_tags(estimator).target_tags.single_output
 
 
 def _scores_of(fitted: Any, X: Array) -> Array:

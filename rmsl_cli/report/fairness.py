@@ -9,6 +9,12 @@ from rmsl_cli.report.words import listed, span
 
 _MOST_NAMES = 6
 _JUDGES = {"validation": "the training images", "test": "the test set"}
+# A saved choice, by what has changed since its search.
+_SAVED = {
+    "data": "not tuned on these data, but chosen on an earlier version of the dataset{}",
+    "code": "not tuned for this code, but chosen for an earlier version of the method{}",
+    "unknown": "tuned{}, in an earlier run that did not record its data",
+}
 # What may tell apart the records of one method that were treated differently.
 _PARTS: dict[str, Callable[[Record], str]] = {
     "on {}": lambda record: record.dataset,
@@ -48,7 +54,8 @@ def _treatment(record: Record) -> str:
         by = f" for {measure_named(tuning['measure']).label}" if tuning.get("measure") else ""
         on = tuning.get("on") or _JUDGES.get(record.tune, "unknown images")
         budget = f", budget {tuning['budget']}" if tuning.get("budget") else ""
-        return f"tuned{per}{by} on {on} (tune={record.tune}){budget}"
+        how = f"{per}{by} on {on} (tune={record.tune}){budget}"
+        return _SAVED.get(tuning.get("changed", ""), "tuned{}").format(how)
     if source == "dataset":
         note = str(tuning.get("note") or "").rstrip(". ")
         return "from the dataset's config" + f" ({note})" * bool(note)

@@ -18,7 +18,7 @@ _FIRST = (
     *("fit_seconds", "score_seconds", "tune", "role", "reason"),
 )
 _LAST = ("warnings", "key")
-_ADDED = ("scaling_used",)
+_ADDED = ("scaling_used", "reconstructed")
 
 
 def write_results(records: Iterable[Record], path: Path) -> None:
@@ -43,7 +43,8 @@ def results_table(records: Iterable[Record]) -> list[list[Any]]:
     files = [name for record in records for name in record.files]
     learned = [f"learned_{name}" for record in records for name in record.learned]
     # What the first release did not write comes last, so its columns keep their places.
-    later = [*settings, *counts, *MEASURES, *_LAST, *_ADDED, *measures, *learned, *files]
+    later = [*settings, *counts, *MEASURES, *_LAST, "scaling_used", *measures, *learned, *files]
+    later.append("reconstructed")
     taken = {*_FIRST, *later}
     parameters = []
     for record, row in zip(records, rows, strict=True):
@@ -63,6 +64,7 @@ def _fields(record: Record) -> dict[str, Any]:
         **{f"learned_{name}": value for name, value in record.learned.items()},
         **record.files,
         "scaling_used": "+".join(record.scalings.values()),
+        "reconstructed": record.provenance.get("reconstructed"),
         "views": "+".join(record.views),
         "warnings": "; ".join(record.warnings),
     }
@@ -122,6 +124,9 @@ def _record(row: dict[str, str], header: list[str]) -> Record:
         score_seconds=_value(text["score_seconds"] or "null"),
         warnings=list(filter(None, [text["warnings"]])),
         key=text["key"],
+        provenance={"reconstructed": _value(text["reconstructed"])}
+        if text.get("reconstructed")
+        else {},
         scalings=dict(zip(views, text.get("scaling_used", "").split("+"), strict=False))
         if text.get("scaling_used")
         else {},

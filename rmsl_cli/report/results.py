@@ -34,7 +34,7 @@ class Results:
 
     `configs` has the text of run.yaml and its like, and `files` the store's copy of each saved
     split, scores and model, both by their names in the output folder. `inputs` were read by the
-    run, so a report never removes them. `scratch` keeps a temporary store alive.
+    run, so a report never removes them. `scratch` keeps `files` in the store while these live.
     """
 
     records: list[Record]

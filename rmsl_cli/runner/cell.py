@@ -72,6 +72,10 @@ class Search:
     measure: str
     budget: int | None = None
     per: str = "cell"
+    _spelling: str = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_spelling", repr(self.stages))
 
     @property
     def counts(self) -> list[int | str]:
@@ -106,6 +110,11 @@ class Cell:
     code: Code
     params: Params
     tuning: Tuning = Tuning()
+    # Python takes 1, 1.0 and True for equal, but to a method they may be a count, a share, a flag.
+    _spelling: str = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_spelling", repr((self.params, self.tuning.then)))
 
     def with_params(self, changes: Mapping[str, Any]) -> "Cell":
         """The same cell with some parameters changed."""

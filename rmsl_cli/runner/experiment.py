@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from rmsl_cli.archives import write_arrays
 from rmsl_cli.arrays import Array
-from rmsl_cli.errors import NotApplicable, warn
+from rmsl_cli.errors import InputError, NotApplicable, warn
 from rmsl_cli.evaluation.jackknife import left_out
 from rmsl_cli.evaluation.measures import BUILT_IN, MEASURES
 from rmsl_cli.evaluation.record import Record
@@ -23,6 +23,7 @@ from rmsl_cli.runner.cell import EXTERNAL, Cell, Search
 from rmsl_cli.runner.deciding import calibrating_cells, predicted
 from rmsl_cli.runner.engines import Engine
 from rmsl_cli.runner.external import external_scores, scores_path
+from rmsl_cli.runner.hold import Hold
 from rmsl_cli.runner.keys import KeyMaker, Keys, decisions_key
 from rmsl_cli.runner.measuring import Measurer
 from rmsl_cli.runner.shared import Shared
@@ -71,6 +72,8 @@ class Experiment:
         # The files that this run reads, beside its datasets.
         self.inputs: set[Path] = set()
         self.ran = self.reused = 0
+        # The archives that no run may delete while this one needs them.
+        self.hold = Hold(store.folder)
         self._store, self._shared, self._save, self._rerun = store, shared, save, rerun
         asked = {name: MEASURES[MEASURES[name].complement or name] for name in measures}
         self._added = {measure.name for measure in asked.values() if measure not in BUILT_IN}
@@ -88,6 +91,7 @@ class Experiment:
         self._needs_met: dict[str, frozenset[str]] = {}
         self._searches = list(dict.fromkeys(c.tuning.search for c in self.cells if c.tuning.search))
         self._check()
+        self._doubts = {search: self._doubt(search) for search in self.choices}
 
     def _check(self) -> None:
         for search in self._searches:
@@ -131,6 +135,26 @@ class Experiment:
         for (source, _, name), cell in by_split.items():
             MEASURES[name].check_labels(self._shared.split(cell).test_known, source.name)
 
+    def _searched_with(self, search: Search) -> dict[str, str]:
+        data = sorted({self._make_keys.data(judge) for judge in search.judges})
+        code = search.judges[0].code
+        return {"data": digest(data)[:12], "code": code.digest[:12] if code.user_code else ""}
+
+    def _doubt(self, search: Search) -> str:
+        """Why a saved choice may not be what its search would choose now: data, code or unknown."""
+        then, cell = self.choices[search].searched_with, search.judges[0]
+        if not then:
+            return "unknown"
+        changed = {"data": f"the dataset {cell.source.name}", "code": "its code"}
+        for part, now in self._searched_with(search).items():
+            if then.get(part) != now:
+                warn(
+                    f"{changed[part]} has changed since the saved parameters of {cell.method} were "
+                    "chosen. They are used all the same; to search again, add 'chosen=[]'"
+                )
+                return part
+        return ""
+
     def run(self, engine: Engine) -> dict[Cell, Record]:
         """Each cell's record. Whatever the store holds is not made again."""
 
@@ -140,7 +164,8 @@ class Experiment:
 
         open_searches = [search for search in self._searches if search not in self.choices]
         found, tried = run_searches(open_searches, run_candidates, self._record)
-        self.choices |= found
+        for search, choice in found.items():
+            self.choices[search] = replace(choice, searched_with=self._searched_with(search))
         self.candidates = [
             replace(
                 self._record(c), tune="validation" if c.protocol.fold else "test", role="search"
@@ -193,14 +218,16 @@ class Experiment:
 
     def files(self, cell: Cell) -> dict[str, Path]:
         """The files in the store that were asked for and that a cell has, by kind."""
-        keys = self._keys[self._settled(cell)]
-        named = {"scores": keys.scores, "models": keys.fit}
-        found = {k: self._store.archive(k, key) for k, key in named.items() if k in self._save}
-        if self._documents[keys.record]["status"] != "ok":
-            found = {}
+        settled, found = self._settled(cell), {}
+        # A result that was not stored has a warning of its own.
+        if self._store.result(self._keys[settled].record):
+            found = self._archives(settled, self._needs(cell).intersection(self._save))
+        for path in found.values():
+            if not path.is_file():
+                raise InputError(f"{path} was deleted during the run; run it again to remake it.")
         if "splits" in self._save:
             found["splits"] = self._split_file(cell)
-        return {kind: path for kind, path in found.items() if path.is_file()}
+        return found
 
     def _split_file(self, cell: Cell) -> Path:
         split = self._shared.split(cell)
@@ -211,6 +238,7 @@ class Experiment:
         if not present.all():
             arrays |= {"present": present, "views": np.array(cell.views)}
         key = digest(cell.source.name, split.classes, [*map(fingerprint, arrays.values())])
+        self.hold.add([self._store.archive("splits", key)])
         if not self._store.holds("splits", key):
             write_arrays(self._store.archive("splits", key), arrays | {"classes": split.classes})
         return self._store.archive("splits", key)
@@ -220,16 +248,26 @@ class Experiment:
         return cell.settled(self.choices[search].values if search else {})
 
     def _needs(self, cell: Cell) -> set[str]:
-        needs = {*self._save, *["scores"] * bool(self._added)}
-        # Even a cell with no model of its own must not make room by deleting the others'.
-        return needs if _can_be_saved(cell) else {"room" if n == "models" else n for n in needs}
+        needs = set(self._save) - {"splits"}
+        if self._added:
+            needs.add("scores")
+        if not _can_be_saved(cell):
+            needs.discard("models")
+        return needs
 
-    def _run(self, wanted: Iterable[tuple[Cell, set[str]]], engine: Engine, title: str) -> None:
+    def _archives(self, cell: Cell, kinds: Iterable[str]) -> dict[str, Path]:
+        keys = self._keys[cell]
+        named = {"scores": keys.scores, "models": keys.fit}
+        return {kind: self._store.archive(kind, named[kind]) for kind in sorted(kinds)}
+
+    def _run(self, wanted: Sequence[tuple[Cell, set[str]]], engine: Engine, title: str) -> None:
         """Make sure that each cell has a record, and the files that it needs."""
-        pending: dict[str, Job] = {}
-        for cell, needs in wanted:
+        for cell, _ in wanted:
             if cell not in self._keys:
                 self._keys[cell] = self._make_keys(cell)
+        self.hold.add(f for cell, needs in wanted for f in self._archives(cell, needs).values())
+        pending: dict[str, Job] = {}
+        for cell, needs in wanted:
             key = self._keys[cell].record
             if key in pending or (key in self._documents and needs <= self._needs_met[key]):
                 continue
@@ -270,7 +308,7 @@ class Experiment:
         origin: Document = {"code": keys.code, "data": keys.data, "estimator": cell.code.class_name}
         origin["reconstructed"] = cell.code.reconstructed
         record = record_of(document | {"cell": cell.described(), "key": keys.record})
-        if self._needs_met[keys.record]:
+        if "scores" in self._needs_met[keys.record]:
             record = self._measurer.with_added(record, cell, keys, self._added, tested=tested)
         if tested:
             record = self._measurer.with_jackknife(record, cell, keys, self._tested)
@@ -287,6 +325,8 @@ class Experiment:
         origin: dict[str, Any] = {"source": tuning.source}
         origin |= {"note": tuning.note} if tuning.note else {}
         origin |= describe(tuning.search, self.choices[tuning.search]) if tuning.search else {}
+        if tuning.search and (doubt := self._doubts.get(tuning.search)):
+            origin["changed"] = doubt
         decisions = self._decided.get(record.key, {})
         noted = [*record.warnings, *filter(None, [tuning.warning, decisions.get("warning")])]
         return replace(

@@ -3,25 +3,33 @@
 import ast
 import os
 import time
+import uuid
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.masks import Masks
-from rmsl_cli.errors import DataWarning
+from rmsl_cli.errors import DataWarning, warn
 from rmsl_cli.files import digest, file_digest, file_stamp
 from rmsl_cli.numerics.view import fingerprint
 from rmsl_cli.runner.cell import EXTERNAL, Cell, Code, Source
 from rmsl_cli.runner.external import scores_path
 from rmsl_cli.runner.store import Store
-from rmsl_cli.runner.user_code import imported_names
+from rmsl_cli.runner.user_code import files_under, imported_names
 
 _PACKAGE = Path(__file__).parents[1]
 # File times are too coarse to tell two writes apart unless the last one is this old.
 _SETTLED_SECONDS = 3
+# A folder that a parameter names is known by its files' stamps, if their content is more than this.
+_FOLDER_BYTES = 256 * 2**20
+_FOLDER_FILES = 200_000
+
+Stamps = tuple[tuple[Path, tuple[int, ...]], ...]
 
 
 @dataclass(frozen=True)
@@ -33,7 +41,14 @@ class Keys:
     record: str
     code: str
     data: str
-    files: tuple[tuple[Path, tuple[int, ...]], ...]
+    files: Stamps
+
+
+class _Input(NamedTuple):
+    """A file or a folder that a method may read."""
+
+    content: str
+    stamps: Stamps
 
 
 @cache
@@ -70,10 +85,16 @@ def code_digest(code: Code) -> str:
     return digest(code.class_name, code.digest, _modules_digest(*modules))
 
 
-def _named_files(values: Iterable[object]) -> list[Path]:
-    texts = (each for value in values for each in (value if isinstance(value, tuple) else [value]))
-    paths = (os.path.expanduser(text) for text in texts if isinstance(text, str))
-    return [Path(path).absolute() for path in paths if os.path.isfile(path)]
+def _named_paths(value: object) -> Iterator[Path]:
+    """The files and folders that a parameter's value names."""
+    if isinstance(value, tuple):
+        for part in value:
+            yield from _named_paths(part)
+    # A lone slash is a separator, not the whole file system.
+    elif isinstance(value, str) and value.strip("/\\"):
+        path = os.path.expanduser(value)
+        if os.path.exists(path):
+            yield Path(path).absolute()
 
 
 def _of_masks(masks: Masks) -> tuple[dict[str, str], str | None]:
@@ -99,29 +120,53 @@ class KeyMaker:
         self._store, self._open = store, open_source
         self._labels = cache(self._labels_digest)
         self._view = cache(self._view_digest)
-        self._file = cache(lambda path: (file_stamp(path), file_digest(path)))
+        self._input = cache(self._read_input)
 
     def __call__(self, cell: Cell) -> Keys:
-        data = digest(self._labels(cell.source), [self._view(cell.source, v) for v in cell.views])
-        code, params, files = code_digest(cell.code), dict(cell.params), self._files(cell)
-        contents = {name: self._file(path)[1] for name, path in files.items()}
+        data, code, params = self.data(cell), code_digest(cell.code), dict(cell.params)
+        inputs = {name: self._input(path) for name, path in self._paths(cell).items()}
+        contents = {name: each.content for name, each in inputs.items()}
         training = replace(cell.protocol, scored_on="test").values()
         fit = digest(data, cell.views, cell.scaling, training, params, code, contents)
         scores = digest(fit, cell.protocol.scored_on, _modules_digest("runner.scoring"))
         record = digest(scores, _modules_digest("evaluation.evaluate", "evaluation.jackknife"))
-        stamps = tuple((path, self._file(path)[0]) for path in files.values())
+        stamps = tuple(stamp for each in inputs.values() for stamp in each.stamps)
         return Keys(fit, scores, record, code, data, stamps)
 
+    def data(self, cell: Cell) -> str:
+        """A hash of the labels and views that a cell reads."""
+        return digest(self._labels(cell.source), [self._view(cell.source, v) for v in cell.views])
+
     @staticmethod
-    def _files(cell: Cell) -> dict[str, Path]:
-        """The files that a method may read, each by a name that moving them all leaves alone."""
+    def _paths(cell: Cell) -> dict[str, Path]:
+        """What a method may read, each by a name that moving them all leaves alone."""
         if cell.code == EXTERNAL:
             return {"scores": scores_path(cell)}
-        named = _named_files(value for _, value in cell.params) if cell.code.digest else []
-        files = {f"/{number}": path for number, path in enumerate(named)}
-        if user := cell.code.user_code:
-            files |= {str(path.relative_to(user.file.parent)): path for path in user.data_files}
-        return files
+        user = cell.code.user_code
+        named = _named_paths(tuple(value for _, value in cell.params)) if cell.code.digest else []
+        # A folder that scikit-learn is given is a cache, which it writes to.
+        read = (path for path in named if path.is_file() or (user and path.is_dir()))
+        paths = {f"/{number}": path for number, path in enumerate(read)}
+        if user:
+            paths |= {os.path.relpath(path, user.file.parent): path for path in user.data_files}
+        return paths
+
+    def _read_input(self, path: Path) -> _Input:
+        if not path.is_dir():
+            stamp = file_stamp(path)
+            return _Input(file_digest(path), ((path, stamp),))
+        found = (file for file in files_under(path) if not file.is_relative_to(self._store.folder))
+        files = list(islice(found, _FOLDER_FILES + 1))
+        if len(files) > _FOLDER_FILES:
+            warn(f"{path} has too many files to watch, so a method that names it is always trained")
+            return _Input(uuid.uuid4().hex, ())
+        stamps = tuple((file, file_stamp(file)) for file in files)
+        is_small = sum(file.stat().st_size for file in files) <= _FOLDER_BYTES
+        contents = {
+            file.relative_to(path).as_posix(): file_digest(file) if is_small else stamp
+            for file, stamp in stamps
+        }
+        return _Input(digest(contents), stamps)
 
     def _labels_digest(self, source: Source) -> str:
         dataset = self._open(source)

@@ -19,6 +19,7 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.files import digest, write_text
+from rmsl_cli.runner.hold import held_files
 
 # Version 1 had no checksum.
 FORMAT_VERSION = 2
@@ -101,13 +102,15 @@ class Store:
             return None
 
     def prune(self, keep: Collection[Path] = ()) -> None:
-        """Delete the oldest archives, but none in `keep`, until all of them fit the limit."""
+        """Delete the oldest archives, until all fit the limit; none in `keep` or in a `Hold`."""
         found: list[tuple[os.stat_result, Path]] = []
         for kind in ("splits", "scores", "models"):
             for file in self.folder.glob(f"{kind}/??/*.npz"):
                 with suppress(FileNotFoundError):
                     found.append((file.stat(), file))
         excess = sum(status.st_size for status, _ in found) - self.max_bytes
+        # Read after the listing, since a run holds an archive before it writes it.
+        keep = {*keep, *held_files(self.folder)}
         for status, file in sorted(found, key=lambda pair: pair[0].st_mtime_ns):
             if excess > 0 and file not in keep:
                 file.unlink(missing_ok=True)

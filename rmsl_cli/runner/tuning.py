@@ -22,10 +22,14 @@ Grid = dict[str, Sequence[Any]]
 
 @dataclass(frozen=True)
 class Chosen:
-    """The values that a search chose, and among how many candidates, if that is known."""
+    """The values that a search chose, and among how many candidates, if that is known.
+
+    `searched_with` has hashes of the `data` and of a user's `code`; a saved choice may lack them.
+    """
 
     values: Values = field(default_factory=dict)
     candidates: int | None = None
+    searched_with: dict[str, str] = field(default_factory=dict)
 
 
 def grids_within_budget(search: Search) -> list[Grid]:
@@ -79,7 +83,8 @@ def _steps(
     held = {key: start.get(key) for grid in grids for key in grid}
     sign = 1 if MEASURES[search.measure].higher_is_better else -1
     chosen: Values = {}
-    tried: list[Values] = []
+    # By their text, since 1 and 1.0 may be different candidates.
+    tried: dict[str, Values] = {}
 
     def merit(values: Values) -> tuple[int, float, int]:
         """Running on the most judges counts first, and among equals changing the least."""
@@ -87,7 +92,7 @@ def _steps(
         scores = [
             sign * r.measures[search.measure] for r in records if search.measure in r.measures
         ]
-        unchanged = sum((held | chosen)[key] == value for key, value in values.items())
+        unchanged = sum(repr((held | chosen)[key]) == repr(values[key]) for key in values)
         return len(scores), round(fmean(scores or [0.0]), 9), unchanged
 
     for number in count():
@@ -98,13 +103,11 @@ def _steps(
                 options.append({key: held[key] for key in grids[0]})
         else:
             left = max(0, (search.budget or 0) - len(tried))
-            if not (closer := list(_refinements(chosen, tried))[:left]):
+            if not (closer := list(_refinements(chosen, [*tried.values()]))[:left]):
                 break
             options = [chosen, *closer]
         yield options
-        for option in options:
-            if held | option not in tried:
-                tried.append(held | option)
+        tried |= {repr(held | option): held | option for option in options}
         best = max(options, key=merit)
         chosen = best if merit(best)[0] else chosen
     return Chosen(chosen, len(tried))

@@ -9,9 +9,10 @@ import site
 import sys
 import sysconfig
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from importlib import import_module
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder
@@ -27,6 +28,11 @@ _MAIN = "rmsl_user_method"
 _LIBRARIES = [sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()]
 # With one of these, a file can load code that no import statement names.
 _LOADERS = (b"import_module", b"__import__", b"spec_from_file_location", b"runpy", b"exec(")
+# What editors, version control and other tools leave in a folder; no method reads it.
+_LITTER = (
+    *("__pycache__", ".git", ".hg", ".svn", ".idea", ".vscode", ".ipynb_checkpoints", ".DS_Store"),
+    *(".mypy_cache", ".pytest_cache", ".ruff_cache", "*~", ".#*", ".*.sw?", ".nfs*"),
+)
 
 
 def imported_names(tree: ast.AST, package: str = "") -> Iterator[str]:
@@ -46,6 +52,8 @@ class UserCode:
     file: Path
     sources: dict[str, tuple[Path, bytes]] = field(default_factory=dict)
     data_files: list[Path] = field(default_factory=list)
+    # The files whose content is part of a cell's key.
+    _hashed: set[Path] = field(default_factory=set)
     # Packages without an __init__.py have no source, and must not outlive a block either.
     _folders: set[str] = field(default_factory=set)
     _modules: dict[str, ModuleType] = field(default_factory=dict)
@@ -60,12 +68,18 @@ class UserCode:
         with code.running():
             code._follow_imports()
         loads_freely = any(word in text for _, text in code.sources.values() for word in _LOADERS)
-        code.data_files = [
-            beside
-            for beside in _files_under(file.parent)
-            if _is_data(beside, file.parent) or (loads_freely and beside.suffix == ".py")
-        ]
+        code.data_files = [each for each in files_under(file.parent) if _is_data(each, file.parent)]
+        if loads_freely:
+            beside = files_under(file.parent)
+            importable = files_under(file.parents[1], enter=str.isidentifier)
+            code.data_files += sorted({f for f in (*beside, *importable) if f.suffix == ".py"})
+        code._hashed = {*code.data_files, *(source for source, _ in code.sources.values())}
         return code
+
+    @property
+    def unhashed(self) -> list[Path]:
+        """The modules that the method has loaded in ways that could not be seen beforehand."""
+        return [file for file, _ in self.sources.values() if file not in self._hashed]
 
     @property
     def digest(self) -> str:
@@ -154,18 +168,25 @@ class _Loader(Loader):
         exec(compile(self._text, self._file, "exec", dont_inherit=True), vars(module))
 
 
-def _files_under(folder: Path) -> Iterator[Path]:
+def files_under(folder: Path, enter: Callable[[str], bool] = bool) -> Iterator[Path]:
+    """A folder's files, in the subfolders whose names `enter` accepts, less litter."""
     seen = set()
     for root, folders, names in os.walk(folder, followlinks=True):
         seen.add(os.path.realpath(root))
         folders[:] = sorted(
             name
             for name in folders
-            if not name.startswith((".", "__pycache__"))
+            if enter(name)
+            and not _is_litter(Path(root, name))
             and os.path.realpath(Path(root, name)) not in seen
         )
-        files = (Path(root, name) for name in sorted(names) if not name.startswith("."))
-        yield from (file for file in files if file.is_file() and not file.name.endswith("~"))
+        files = (Path(root, name) for name in sorted(names))
+        yield from (file for file in files if file.is_file() and not _is_litter(file))
+
+
+def _is_litter(path: Path) -> bool:
+    is_environment = os.path.exists(path / "pyvenv.cfg") or os.path.exists(path / "conda-meta")
+    return is_environment or any(fnmatchcase(path.name, pattern) for pattern in _LITTER)
 
 
 def _is_data(file: Path, folder: Path) -> bool:

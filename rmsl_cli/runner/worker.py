@@ -37,6 +37,10 @@ Document = dict[str, Any]
 WAITING_BYTES = 640 * 2**20
 # The most fitting that a killed run can lose, beyond the fit in progress.
 WAITING_SECONDS = 60
+_UNHASHED = (
+    "an edit to {file} could not be seen, so this result is not stored; "
+    "name that module in an import statement of the method's file"
+)
 
 
 @dataclass(frozen=True)
@@ -106,6 +110,10 @@ class _Draft:
                 if file_stamp(file) != stamp:
                     warnings.warn(f"{file} changed during the run; not stored", stacklevel=1)
                     return False
+            user_code = self.job.cell.code.user_code
+            if user_code and user_code.unhashed:
+                warnings.warn(_UNHASHED.format(file=user_code.unhashed[0]), stacklevel=1)
+                return False
             return True
         return False
 
@@ -256,8 +264,7 @@ class Worker:
             arrays = {"rows": split.test, "scores": scores, "classes": split.classes}
             store.write_scores(job.keys.scores, arrays, draft.facts)
             self._bytes_kept += scores.nbytes
-            # Files that a run needs are safe until it ends.
-            if self._bytes_kept > store.max_bytes / 10 and not job.needs:
+            if self._bytes_kept > store.max_bytes / 10:
                 store.prune()
                 self._bytes_kept = 0
         self._measure(draft, scores)

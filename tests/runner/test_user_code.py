@@ -78,6 +78,12 @@ def test_code_that_is_edited_during_a_run_is_not_run(run, ridge, jobs):
             "self.alpha = far.ALPHA",
         ),
         ("own/method/x.py", "import importlib", "self.alpha = importlib.import_module('x').ALPHA"),
+        ("own/y.py", "import importlib", "self.alpha = importlib.import_module('y').ALPHA"),
+        (
+            "own/method/.cache/.alpha",
+            "",
+            "self.alpha = int((Path(__file__).parent / '.cache/.alpha').read_text()[8:])",
+        ),
         (
             "own/method/data.txt",
             "",
@@ -95,6 +101,26 @@ def test_editing_what_a_method_reads_retrains_it(run, ridge, monkeypatch, file, 
         write(file, f"ALPHA = {alpha}")
         assert run(*arguments).column("map") == ridge(alpha)
         assert run(*arguments).ran == 0
+
+
+@pytest.mark.parametrize("most_bytes", [0, 1000])
+def test_editing_a_folder_that_a_parameter_names_retrains(run, ridge, monkeypatch, most_bytes):
+    monkeypatch.setattr("rmsl_cli.runner.keys._FOLDER_BYTES", most_bytes, raising=False)
+    body = "self.alpha = int(Path(self.weights, 'deep/alpha').read_text())"
+    arguments = (*method(body), "method.weights=tables")
+    for alpha in (1, 1000):
+        write("tables/deep/alpha", str(alpha))
+        assert run(*arguments).column("map") == ridge(alpha)
+        write("own/method/.mine.py.swp", str(alpha))
+        assert run(*arguments).ran == 0
+
+
+def test_a_module_that_a_library_loads_for_the_method_is_never_stale(run, ridge):
+    arguments = method("self.alpha = pkgutil.resolve_name('hidden:ALPHA')", "import pkgutil")
+    for alpha in (1, 1000):
+        write("own/hidden.py", f"ALPHA = {alpha}")
+        done = run(*arguments)
+        assert done.column("map") == ridge(alpha) and "hidden.py could not be seen" in done.err
 
 
 def test_a_package_without_an_init_file_is_followed_too(run, ridge):
