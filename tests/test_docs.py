@@ -1,5 +1,6 @@
 """The manual: its tutorials and examples run as written, and its links lead somewhere."""
 
+import inspect
 import re
 import shlex
 import shutil
@@ -83,6 +84,20 @@ def test_the_reference_has_every_public_name():
     page = (ROOT / "docs/reference.md").read_text()
     names = [*rmsl.__all__, *rmsl.metrics.__all__]
     assert not [name for name in names if not re.search(rf"[`.]{name}[`(]", page)]
+
+
+def test_the_reference_shows_which_arguments_must_be_named():
+    owners = (rmsl, rmsl.metrics, rmsl.Results, rmsl.Annotator)
+    calls = re.findall(r"^\| `(\w+)\((.*?)\)`", (ROOT / "docs/reference.md").read_text(), re.M)
+    checked = set()
+    for name, arguments in calls:
+        for owner in (owner for owner in owners if hasattr(owner, name)):
+            parameters = inspect.signature(getattr(owner, name)).parameters.values()
+            must_be_named = {each.name for each in parameters if each.kind is each.KEYWORD_ONLY}
+            positional = re.findall(r"(?:^|, )(\w+)", arguments.partition("*")[0])
+            assert not must_be_named.intersection(positional), name
+            checked.add(name)
+    assert checked >= {"compare", "fit", "add_measure"}
 
 
 def anchors(page):
