@@ -195,7 +195,6 @@ def add_measure(
 
     def of_scored(scored: Scored) -> float:
         if mask_parameter is None:
-            MEASURES[name].check_labels(scored.known, "add_measure")
             return float(function(scored.truth, scored.scores))
         known = np.ones(scored.truth.shape, bool) if scored.known is None else scored.known.copy()
         return float(function(scored.truth, scored.scores, **{mask_parameter: known}))

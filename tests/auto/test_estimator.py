@@ -1,6 +1,7 @@
 """What rmsl_auto does with weak views, unlabelled images, missing data and large sets."""
 
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,10 +12,11 @@ from sklearn.preprocessing import KernelCenterer
 
 import rmsl_cli as rmsl
 from rmsl_cli.errors import NotApplicable
-from rmsl_cli.methods.auto import estimator
+from rmsl_cli.methods.auto import estimator, link
 from rmsl_cli.methods.auto.estimator import AutoRMSL
 from rmsl_cli.methods.auto.link import own_log_odds
 from rmsl_cli.metrics import mean_average_precision
+from rmsl_cli.numerics.calibration import Lines
 from rmsl_cli.numerics.view import View
 
 
@@ -91,6 +93,20 @@ def test_probabilities_hold_with_half_of_everything_missing(one_class_each):
     for low, high in [(0, 0.2), (0.2, 0.5), (0.5, 1)]:
         among = (low < chances) & (chances <= high)
         assert truth[600:][among].mean() == pytest.approx(chances[among].mean(), abs=0.06)
+
+
+@pytest.mark.parametrize("n_labelled", [30, 200])
+def test_calibration_keeps_each_tags_ranking_and_with_many_labels_each_images(
+    n_labelled, monkeypatch
+):
+    monkeypatch.setattr(link, "ONE_LINE_IMAGES", 200)
+    (views, truth), (new, _) = tagged(300, 0), tagged(100, 1)
+    model = AutoRMSL().fit(views, truth, np.arange(300) < n_labelled)
+    calibrated = model.decision_function(new)
+    model.link_ = replace(model.link_, lines=Lines(1.0, 0.0))
+    plain = model.decision_function(new)
+    assert np.array_equal(calibrated.argsort(axis=0), plain.argsort(axis=0))
+    assert np.array_equal(calibrated.argsort(axis=1), plain.argsort(axis=1)) == (n_labelled == 200)
 
 
 def test_few_centres_in_single_precision_give_nearly_the_same(monkeypatch):

@@ -12,7 +12,7 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.errors import NotApplicable
 from rmsl_cli.methods.auto.diffusion import diffusion_features, graph_of
 from rmsl_cli.methods.auto.evidence import weigh
-from rmsl_cli.methods.auto.held_out import with_names, without_names
+from rmsl_cli.methods.auto.held_out import HeldOutScores, with_names, without_names
 from rmsl_cli.methods.auto.kernel import WeightedKernel
 from rmsl_cli.methods.auto.link import ClassLink, TagLink, own_log_odds
 from rmsl_cli.methods.auto.regression import ridge, weighted_ridge
@@ -148,22 +148,9 @@ class AutoRMSL(Annotator):
             scores = X @ coef.astype(dtype) + self.intercept_ + lift
         self.dual_coef_ = triangular_solve(factor, coef, transposed=True).astype(np.float64)
 
-        rows = spread_rows(len(Y), LINK_ROWS)
-        if len(reference):
-            # Teaching changes how far the scores spread.
-            gain = unseen.std(axis=0) / np.maximum(regressed.std(axis=0), 1e-12)
-            unseen = unseen + lift[reference]
-            levelled = held.levelled(gain, unseen.mean(axis=0))[rows]
-        else:
-            levelled = unseen = held.levelled(1.0, scores.mean(axis=0))[rows]
-        # A class's only image is held out of a fit that then knows nothing of it but its name.
-        is_learnt = ((Y > 0).sum(axis=0) > 1) | bool(names_alone)
-        evidence = HeldOut(levelled, Y[rows], unseen, is_learnt)
-        self.link_: ClassLink | TagLink | None = None
-        if self.link and is_single:
-            self.link_ = ClassLink.fit(*self._standardising(scores), evidence)
-        elif self.link:
-            self.link_ = TagLink.calibrated(self.rates_, held.scores[rows], evidence, dtype)
+        gain = _gain(regressed, unseen)
+        unseen = unseen + lift[reference]
+        self.link_ = self._fitted_link(held, gain, unseen, scores, Y, dtype) if self.link else None
 
     def _scores(self, views: list[View]) -> Array:
         if self.names_ and not self.has_labels_:
@@ -228,6 +215,35 @@ class AutoRMSL(Annotator):
         decided -= decided.mean(axis=0)
         decided *= scores.std(axis=0) / np.maximum(decided.std(axis=0), 1e-6)
         return scores + SHARPENED_SHARE * (decided + scores.mean(axis=0) - scores)
+
+    def _fitted_link(
+        self,
+        held: HeldOutScores,
+        gain: Array | float,
+        reference: Array,
+        scores: Array,
+        Y: Array,
+        dtype: type,
+    ) -> ClassLink | TagLink:
+        """`scores` are of the training images, and `reference` of unseen ones, if there are any."""
+        rows = spread_rows(len(Y), LINK_ROWS)
+        if len(reference):
+            levelled = held.levelled(gain, reference.mean(axis=0))[rows]
+        else:
+            levelled = reference = held.levelled(gain, scores.mean(axis=0))[rows]
+        # A class's only image is held out of a fit that then knows nothing of it but its name.
+        is_learnt = ((Y > 0).sum(axis=0) > 1) | bool(self.names_)
+        evidence = HeldOut(levelled, Y[rows], reference, is_learnt)
+        if has_one_class_each(Y):
+            return ClassLink.fit(*self._standardising(scores), evidence)
+        return TagLink.calibrated(self.rates_, held.scores[rows], evidence, dtype)
+
+
+def _gain(regressed: Array, taught: Array) -> Array | float:
+    """How much teaching has widened each class's scores."""
+    if not len(taught):
+        return 1.0
+    return taught.std(axis=0) / np.maximum(regressed.std(axis=0), 1e-12)
 
 
 def _require_room(views: list[View], Y: Array, n_labelled: int, n_centres: int) -> None:

@@ -21,6 +21,7 @@ VARIANCE_FLOOR = 0.05
 STEPS = 30
 # The correction is fitted again without each fold, until this many images have been held out.
 CORRECTION_FOLDS, CALIBRATION_IMAGES = 3, 1000
+ONE_LINE_IMAGES = 1000
 _IDENTITY = Lines(1.0, 0.0)
 
 
@@ -113,8 +114,8 @@ class TagLink:
         crossed = HeldOut(
             np.vstack(log_odds), np.vstack(signs), link(held.reference), held.is_learnt
         )
-        # With many labels the correction has found each tag's level, and one line serves all.
-        own_share = PENALTY_IMAGES / (PENALTY_IMAGES + len(Y))
+        # The correction finds each tag's level as labels grow, until one line serves all tags.
+        own_share = PENALTY_IMAGES / (PENALTY_IMAGES + len(Y)) if len(Y) < ONE_LINE_IMAGES else 0.0
         return replace(link, lines=tag_lines(crossed, own_share))
 
     def __call__(self, scores: Array) -> Array:
