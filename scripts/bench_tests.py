@@ -6,8 +6,9 @@ the jackknife and the test are those of rmsl-run.
 """
 
 import argparse
+import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,23 +17,24 @@ import numpy as np
 from rmsl_cli import from_arrays
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
-from rmsl_cli.evaluation.evaluate import scored
+from rmsl_cli.evaluation.evaluate import evaluate, scored
 from rmsl_cli.evaluation.jackknife import jackknife
 from rmsl_cli.evaluation.splits import Protocol, Split, make_split
 from rmsl_cli.report.significance import estimate, sample
 
-IMAGES, CLASSES, COLUMNS = 600, 3, 8
+POOL, CLASSES, COLUMNS = 300, 3, 8
 SEPARATIONS = {"A": 1.5, "B": 1.5, "better": 2.0}
 PENALTY = 10
 SEEDS = (3, 5, 10)
 
 
 class Setting(NamedTuple):
-    """`has_test_set` gives the dataset a split of its own. `label` names it in the table."""
+    """`has_test_set` gives the dataset a split of its own, with `POOL` training images."""
 
     label: str
     protocol: Protocol
     has_test_set: bool = False
+    images: int = 600
 
 
 def _protocol(split: str, labeled_per_class: int | str) -> Protocol:
@@ -47,21 +49,23 @@ SETTINGS = (
     Setting("split=random, all labelled", _protocol("random", "all")),
     Setting("split=kfold, 20 labels a class", _protocol("kfold", 20)),
     Setting("split=folds (70/30), all labelled", _protocol("folds", "all")),
+    Setting("a test set ten times the pool, 20 labels", _protocol("dataset", 20), True, 11 * POOL),
+    Setting("a test set ten times the pool, all", _protocol("dataset", "all"), True, 11 * POOL),
 )
 
 
 def draw_dataset(setting: Setting, rng: np.random.Generator) -> Dataset:
     """Gaussian classes in each view, with the split or the folds that the setting needs."""
-    labels = np.eye(CLASSES, dtype=bool)[rng.integers(CLASSES, size=IMAGES)]
+    labels = np.eye(CLASSES, dtype=bool)[rng.integers(CLASSES, size=setting.images)]
     centres = labels @ np.eye(CLASSES, COLUMNS)
     views = {
         name: separation * centres + rng.normal(size=centres.shape)
         for name, separation in SEPARATIONS.items()
     }
-    is_test = np.arange(IMAGES) >= IMAGES // 2 if setting.has_test_set else None
+    is_test = np.arange(setting.images) >= POOL if setting.has_test_set else None
     folds = None
     if setting.protocol.split == "folds":
-        folds = (rng.random((max(SEEDS), IMAGES)) < 0.3).astype(int)
+        folds = (rng.random((max(SEEDS), setting.images)) < 0.3).astype(int)
     return from_arrays(views, labels, split=is_test, folds=folds)
 
 
@@ -119,15 +123,37 @@ def rates(setting: Setting, trials: int, seed_counts: Sequence[int]) -> dict[int
     return means
 
 
+def print_costs() -> None:
+    """The processor time of some jackknives, over that of the measures of every cell."""
+    rng, names = np.random.default_rng(0), ("map", "ap_at_1", "tag_f1")
+    print(f"| test set | measures | {' | '.join(names)} |\n|{'---|' * (len(names) + 2)}")
+    for n, c in ((10_000, 24), (100_000, 81)):
+        truth, rows = rng.random((n, c)) < 3 / c, np.arange(n)
+        split = Split(rows[:100], truth[:100], rows, truth, [str(j) for j in range(c)])
+        scores = truth + rng.normal(size=truth.shape)
+        measuring = _seconds(evaluate, split, scores)
+        ratios = [_seconds(jackknife, scored(split, scores), rows, [m]) / measuring for m in names]
+        print(f"| {n:,} x {c} | {measuring:.2f} s | {' | '.join(f'{r:.1f}' for r in ratios)} |")
+
+
+def _seconds(function: Callable[..., object], *arguments: object) -> float:
+    start = time.process_time()
+    function(*arguments)
+    return time.process_time() - start
+
+
 def main() -> None:
     """Print a table with a row for each setting, and 3, 5 and 10 seeds in each cell."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=500, help="datasets for each setting")
-    trials = parser.parse_args().trials
+    parser.add_argument("--costs", action="store_true", help="time the jackknife instead")
+    args = parser.parse_args()
+    if args.costs:
+        return print_costs()
     columns = ("false", "false, t-test", "lead", "power", "power, t-test")
     print(f"| split | {' | '.join(columns)} |\n|{'---|' * (len(columns) + 1)}")
     for setting in SETTINGS:
-        found = rates(setting, trials, SEEDS)
+        found = rates(setting, args.trials, SEEDS)
         cells = (" / ".join(f"{found[count][name]:.1f}" for count in SEEDS) for name in columns)
         print(f"| {setting.label} | {' | '.join(cells)} |", flush=True)
 

@@ -91,7 +91,7 @@ def test_the_reference_shows_which_arguments_must_be_named():
     calls = re.findall(r"^\| `(\w+)\((.*?)\)`", (ROOT / "docs/reference.md").read_text(), re.M)
     checked = set()
     for name, arguments in calls:
-        for owner in (owner for owner in owners if hasattr(owner, name)):
+        for owner in (owner for owner in owners if callable(getattr(owner, name, None))):
             parameters = inspect.signature(getattr(owner, name)).parameters.values()
             must_be_named = {each.name for each in parameters if each.kind is each.KEYWORD_ONLY}
             positional = re.findall(r"(?:^|, )(\w+)", arguments.partition("*")[0])

@@ -310,3 +310,10 @@ def _mark_best(rivals: list[Value]) -> None:
     for value in others[0] if len(others) > 1 and len(best) == 1 else ():
         value.second = True
     ranked[0].lead = ranked[0].less(ranked[1])
+
+
+def paired_p_value(differences: Sequence[float]) -> float | None:
+    """The weaker test alone: Student's, that the differences have mean 0. None without spread."""
+    if len(differences) == 0:
+        return None
+    return estimate(sample(difference, None) for difference in differences).p_value

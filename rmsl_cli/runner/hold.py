@@ -29,7 +29,8 @@ class Hold:
 
     def add(self, files: Iterable[Path]) -> None:
         """Hold more archives, whether or not they exist yet."""
-        self.only([*self._files, *files])
+        if new := set(files) - self._files:
+            self.only(self._files | new)
 
     def only(self, files: Iterable[Path]) -> None:
         """Hold these archives, and no others."""

@@ -8,6 +8,7 @@ from scipy.stats import t, ttest_1samp
 
 from rmsl_cli.evaluation.jackknife import GROUPS
 from rmsl_cli.report.significance import Basis, estimate, holm, sample
+from rmsl_cli.report.values import paired_p_value
 
 
 def of_images(leads):
@@ -41,6 +42,7 @@ def test_one_seed_without_a_jackknife_makes_it_the_weaker_test():
     found = estimate(samples)
     assert found.basis is Basis.SEEDS_ONLY
     assert found.p_value == pytest.approx(ttest_1samp([9.5, 29.5, 3], 0).pvalue)
+    assert paired_p_value([9.5, 29.5, 3]) == found.p_value and paired_p_value([1, 1]) is None
 
 
 def test_one_seed_is_never_tested():
