@@ -140,6 +140,16 @@ def tag_lines(held: HeldOut, own_share: float = 1.0) -> Lines:
     return _fitted(held, counted, deviation(held.reference), own_share)
 
 
+def standardised_tag_lines(held: HeldOut) -> Lines:
+    """Each tag's line in its score, where the tags' scores need not share a unit."""
+    centre, spread = held.reference.mean(axis=0), held.reference.std(axis=0)
+    spread[spread <= 1e-12 * np.abs(centre)] = np.inf
+    scores, reference = (held.scores - centre) / spread, (held.reference - centre) / spread
+    lines = tag_lines(held._replace(scores=scores, reference=reference))
+    slope = lines.slope / spread
+    return Lines(slope, lines.intercept - slope * centre)
+
+
 def class_lines(held: HeldOut) -> Lines:
     """For images of one class each: one line in the `leads` of the scores."""
     of_unlearnt_class = (held.signs[:, ~held.is_learnt] > 0).any(axis=1, keepdims=True)

@@ -19,7 +19,7 @@ from rmsl_cli.numerics.calibration import (
     deviation,
     leads,
     reference_rows,
-    tag_lines,
+    standardised_tag_lines,
 )
 from rmsl_cli.numerics.labels import has_one_class_each
 from rmsl_cli.runner.cell import EXTERNAL, Cell
@@ -47,15 +47,13 @@ def _method(cell: Cell) -> Annotator:
     return estimator.estimator if isinstance(estimator, EarlyFusion | LateFusion) else estimator
 
 
-def calibrating_cells(
-    cell: Cell, split_of: Callable[[Cell], Split], needs_probabilities: bool
-) -> list[Cell]:
+def calibrating_cells(cell: Cell, split: Split, needs_probabilities: bool = False) -> list[Cell]:
     """The cells whose scores calibrate this one's, if it needs any.
 
     They are the folds of the labelled images. A fit to all of them comes last, if there are
     unlabelled images to show how its scores spread, or if no fold could tell anything.
     """
-    labels = split_of(cell).train_labels
+    labels = split.train_labels
     if cell.code == EXTERNAL or _method(cell).gives_log_odds or not labels.any():
         return []
     if has_one_class_each(labels) and not needs_probabilities:
@@ -69,7 +67,6 @@ def calibrating_cells(
     # With two images a class, two folds keep the classes balanced.
     count = 2 if most_positives == 2 else CALIBRATION_FOLDS
     folds = [whole.with_protocol(fold=(fold, count), scored_on="test") for fold in range(count)]
-    folds = [fold for fold in folds if split_of(fold).test_labels.any()]
     return [*folds, whole] if n_reference else folds
 
 
@@ -94,13 +91,27 @@ def predicted(
     elif _method(cell).gives_log_odds:
         probabilities = expit(scores)
     else:
-        cells = calibrating_cells(cell, split_of, needs_probabilities)
+        # A fold that holds no tagged image is not fitted.
+        extra = calibrating_cells(cell, split, needs_probabilities)
+        cells = [each for each in extra if split_of(each).test_labels.any()]
         if not cells:
             raise NotApplicable("its scores cannot be calibrated with no labelled image")
         held = _held_out(cells, split_of, scores_of)
-        probabilities = _of_classes(held, scores) if is_single else _of_tags(held, scores)
-    decided = first_tags(split, scores) if is_single else probabilities > 0.5
-    return Predictions(decided, probabilities, is_single)
+        if is_single:
+            probabilities = _of_classes(held, scores)
+        else:
+            probabilities = standardised_tag_lines(held).probabilities(scores)
+    decisions = first_tags(split, scores) if is_single else probabilities > 0.5
+    return Predictions(decisions, probabilities, is_single)
+
+
+def decided(
+    cell: Cell, split_of: Callable[[Cell], Split], scores_of: Callable[[Cell], Array]
+) -> dict[str, float]:
+    """A cell's measures of decisions, over all its scored images."""
+    split = split_of(cell)
+    said = predicted(cell, split_of, scores_of, needs_probabilities=False)
+    return said.measures(split.test_labels, split.test_known)
 
 
 def _held_out(
@@ -129,18 +140,6 @@ def _held_out(
     means = np.ma.array(scores, mask=unseen).mean(axis=0).filled(scores.mean(axis=0))
     scores = np.where(unseen, means, scores)
     return HeldOut(scores, signs, scores, is_learnt)
-
-
-def _of_tags(held: HeldOut, scores: Array) -> Array:
-    """A method's tags need not share a unit, so each is standardised on its own."""
-    centre, spread = held.reference.mean(axis=0), held.reference.std(axis=0)
-    spread[spread <= 1e-12 * np.abs(centre)] = np.inf
-
-    def standardised(values: Array) -> Array:
-        return (values - centre) / spread
-
-    held = held._replace(scores=standardised(held.scores), reference=standardised(held.reference))
-    return tag_lines(held).probabilities(standardised(scores))
 
 
 def _of_classes(held: HeldOut, scores: Array) -> Array:

@@ -189,7 +189,7 @@ class Experiment:
                 lacking[key] = cell
         wanted = [(cell, self._needs(cell) | {"scores"}) for cell in lacking.values()]
         for cell in lacking.values():
-            extra = calibrating_cells(cell, self._shared.split, self._needs_probabilities)
+            extra = calibrating_cells(cell, self._shared.split(cell), self._needs_probabilities)
             wanted += [(each, {"scores"}) for each in extra]
         self._run(wanted, engine, "calibrating")
         for key, cell in lacking.items():

@@ -92,7 +92,8 @@ def test_filling_tends_to_a_fit_on_the_known_rows_alone(rng, monkeypatch):
 
 def test_weighted_ridge_is_scikit_learns(rng):
     X, T, weights = rng.normal(size=(40, 5)), rng.normal(size=(40, 3)), rng.random(40)
-    coef, intercept, held_out = regression.weighted_ridge(X, T, weights, 0.3, np.array([0]))
+    coef, intercept = regression.weighted_ridge(X, T, weights, 0.3)
+    *_, held_out = regression.weighted_ridge_held_out(X, T, weights, 0.3, np.array([0]))
     np.testing.assert_allclose(X @ coef + intercept, Ridge(0.3).fit(X, T, weights).predict(X))
     np.testing.assert_allclose(held_out, Ridge(0.3).fit(X[1:], T[1:], weights[1:]).predict(X[:1]))
 

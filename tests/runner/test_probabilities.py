@@ -83,6 +83,15 @@ def test_calibration_needs_no_unlabelled_image(n_classes, per_class):
         assert found["brier"] < 0.7 * (n_classes - 1) / n_classes**2
 
 
+def test_a_fold_with_no_tagged_image_is_left_out_of_the_calibration():
+    X, truth = separable(n=60, n_tags=3)
+    truth[:30] = 0
+    truth[[0, 1, 2]] = 1
+    data = rmsl.from_arrays(X, truth, split=np.arange(60) >= 30)
+    (found,) = measures(data, "ridge", ["brier"], labeled_per_class="all")
+    assert 0 < found["brier"] < 1
+
+
 def test_no_test_image_reaches_a_calibration():
     (X, truth), is_test = separable(n_tags=6), np.arange(800) >= 400
     X += 8 * np.random.default_rng(1).normal(size=X.shape)

@@ -15,7 +15,7 @@ from rmsl_cli.methods.auto.evidence import weigh
 from rmsl_cli.methods.auto.held_out import HeldOutScores, with_names, without_names
 from rmsl_cli.methods.auto.kernel import WeightedKernel
 from rmsl_cli.methods.auto.link import ClassLink, TagLink, own_log_odds
-from rmsl_cli.methods.auto.regression import ridge, weighted_ridge
+from rmsl_cli.methods.auto.regression import ridge, weighted_ridge_held_out
 from rmsl_cli.methods.base import NEEDS_LABELS, Annotator, labeled_rows
 from rmsl_cli.methods.filling import ABSENT_VIEWS, UNKNOWN_LABELS
 from rmsl_cli.methods.names.prior import NamePrior
@@ -144,7 +144,9 @@ class AutoRMSL(Annotator):
             growth = max(1.0, len(X) / TAUGHT_IMAGES)
             weights = np.where(is_labelled, LABELED_WEIGHT * growth, 1.0)
             penalty = TAUGHT_PENALTY * growth**1.5
-            coef, self.intercept_, unseen = weighted_ridge(X, taught, weights, penalty, reference)
+            coef, self.intercept_, unseen = weighted_ridge_held_out(
+                X, taught, weights, penalty, reference
+            )
             scores = X @ coef.astype(dtype) + self.intercept_ + lift
         self.dual_coef_ = triangular_solve(factor, coef, transposed=True).astype(np.float64)
 
@@ -235,7 +237,7 @@ class AutoRMSL(Annotator):
         is_learnt = ((Y > 0).sum(axis=0) > 1) | bool(self.names_)
         evidence = HeldOut(levelled, Y[rows], reference, is_learnt)
         if has_one_class_each(Y):
-            return ClassLink.fit(*self._standardising(scores), evidence)
+            return ClassLink.calibrated(*self._standardising(scores), evidence)
         return TagLink.calibrated(self.rates_, held.scores[rows], evidence, dtype)
 
 

@@ -35,7 +35,13 @@ class ClassLink:
     intercept: Array | float = 0.0
 
     @classmethod
-    def fit(cls, factor: Array, shift: Array, held: HeldOut) -> "ClassLink":
+    def fit(cls, factor: Array, shift: Array, held_out: Array, Y: Array) -> "ClassLink":
+        """The link from held-out scores alone, with no reference images."""
+        is_learnt = np.ones(Y.shape[1], bool)
+        return cls.calibrated(factor, shift, HeldOut(held_out, Y, held_out, is_learnt))
+
+    @classmethod
+    def calibrated(cls, factor: Array, shift: Array, held: HeldOut) -> "ClassLink":
         """The factor and the shift put the classes' scores on one scale."""
         scores, reference = held.scores * factor + shift, held.reference * factor + shift
         lines = class_lines(held._replace(scores=scores, reference=reference))

@@ -49,7 +49,13 @@ def ridge(X: Array, T: Array, known: Array, noise: float, typical: Array | None 
     return Fit(coef, intercept, held_out, levels)
 
 
-def weighted_ridge(
+def weighted_ridge(X: Array, T: Array, weights: Array, penalty: float) -> tuple[Array, Array]:
+    """The coefficients and the free bias of weighted least squares."""
+    coef, intercept, _ = weighted_ridge_held_out(X, T, weights, penalty, np.arange(0))
+    return coef, intercept
+
+
+def weighted_ridge_held_out(
     X: Array, T: Array, weights: Array, penalty: float, rows: Array
 ) -> tuple[Array, Array, Array]:
     """The coefficients and free bias of weighted least squares, and `rows`' held-out scores.
