@@ -23,6 +23,7 @@ IMAGE_HEADING = re.compile(
 )
 ID_HEADING = re.compile(r"(?i:(.*[ _])?id)|.*[a-z](ID|Id)")
 LABEL_HEADING = re.compile(r"label|class|target|category|gt|y", re.IGNORECASE)
+TOTALS = ("total", "sum")
 TOP_ROWS = 100
 # A column is judged by so many cells, which in all but a huge table is every one.
 _CELLS_JUDGED, _DISTINCT_CELLS = 2_000_000, 100

@@ -13,7 +13,7 @@ from rmsl_cli.data.numbers import flag_of as flag_of
 from rmsl_cli.data.numbers import parse_numbers
 from rmsl_cli.data.readers.delimited import text_table
 from rmsl_cli.data.roles import Roles, decide_roles
-from rmsl_cli.data.table import TableOptions
+from rmsl_cli.data.table import TOTALS, TableOptions
 from rmsl_cli.data.text import check_legible, tidy
 from rmsl_cli.errors import InputError
 
@@ -75,6 +75,7 @@ def tag_table(roles: Roles, options: TableOptions) -> TagTable:
         for role in ("photo", "split", "present", "score")
     )
     runs_on = found.layout != "columns" and places[-1] == width - 1
+    names_have_suffixes = any(column.kind == "photos" for column in roles.columns("photo"))
     byte_of = _FlagBytes().__getitem__
     for line, cells in roles.table.rows():
         if len(cells) < width:
@@ -88,6 +89,8 @@ def tag_table(roles: Roles, options: TableOptions) -> TagTable:
         image = str(line if photo is None else cells[photo])
         if not image:
             raise roles.stop(f"{source}, line {line} names no photo. Name one, or remove the line.")
+        if names_have_suffixes and image.lower() in TOTALS:
+            raise InputError(f"{source}, line {line} is a row of totals. Remove it.")
         held = [cells[place] for place in places]
         if found.layout == "columns":
             flags = bytes(map(byte_of, held))

@@ -55,8 +55,8 @@ def is_web_page(start: bytes) -> bool:
 def _encoding_of(data: bytes) -> str:
     """Unicode in any form, or the Western code page that Windows and old archives use."""
     # The library's models take 33 MB, which plain ASCII can do without.
-    if data.isascii() and b"\0" not in data:
-        return "ascii"
+    if data.removeprefix(codecs.BOM_UTF8).isascii() and b"\0" not in data:
+        return "utf-8"
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data), include_encodings=_READ_UNASKED)

@@ -105,6 +105,7 @@ READ = {
         "Image Index,Finding Labels,Visit #,Age\na.jpg,Mass|Edema,0,40\nb.jpg,Mass,2,41",
         {"a": ["Edema", "Mass"], "b": ["Mass"]},
     ),
+    "a row of units": ("image,sky,sea\n,-,-\na.jpg,1,0\nb.jpg,0,1", {"a": ["sky"], "b": ["sea"]}),
     "rmsl-tag's verdicts": (
         "image,tag,present,digest,pixels,asked_by,time\na.jpg,sky,1,01,02,audit,9\n"
         "b.jpg,sky,0,03,04,audit,9",
@@ -234,6 +235,11 @@ def test_rows_of_one_photo_are_never_several_images(write, imported, refused):
     assert "--ignore-columns 'cx,cy,r'" in refused("arrays", "t.csv")
     result = imported("arrays", "t.csv", "--ignore-columns", "cx,cy,r")
     assert tags_in(result) == {"a": ["red", "white"], "b": ["red"]}
+
+
+def test_a_row_of_totals_is_no_photo(write, refused):
+    boxes = "image,kind,x,y,w,h\na.jpg,red,1,2,3,4\nb.jpg,red,1,2,3,4\nTotal,,2,4,6,8"
+    assert "line 4 is a row of totals" in refused("arrays", write("t.csv", boxes))
 
 
 def test_observations_are_not_imported_as_photos(write, refused):

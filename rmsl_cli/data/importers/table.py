@@ -16,7 +16,7 @@ from rmsl_cli.data.importers.variables import Matrix, ReadOptions, Role, Variabl
 from rmsl_cli.data.matching import FILE_SUFFIX
 from rmsl_cli.data.numbers import decimal_mark, looks_numeric, parse_numbers
 from rmsl_cli.data.roles import MOST_COORDINATES, Roles, decide_roles
-from rmsl_cli.data.table import Column, Row, Table
+from rmsl_cli.data.table import TOTALS, Column, Row, Table
 from rmsl_cli.data.tags import Tags, tags_of
 from rmsl_cli.errors import InputError
 
@@ -173,7 +173,7 @@ def _even_rows(table: Table) -> Iterator[Row]:
                     f"have {width}. Correct it.{_HINT}"
                 )
             cells += [""] * (width - len(cells))
-        if str(cells[0]).lower() in ("total", "sum"):
+        if str(cells[0]).lower() in TOTALS:
             raise InputError(f"{table.source}, line {line} is a row of totals. Remove it.")
         yield line, cells
 

@@ -127,7 +127,10 @@ def _first_data(rows: list[list[str]], full: int) -> int | None:
     n_values = list(map(_count_values, rows, [*rows[1:], []]))
     start = next((place for place, cells in enumerate(rows) if names_a_photo(cells)), None)
     if start is not None:
-        while start and n_values[start - 1] and n_values[start - 1] == n_values[start]:
+        # A row above with as many numbers is data whose photo is not named in full.
+        while start and n_values[start - 1] == n_values[start]:
+            if not any(map(looks_numeric, rows[start - 1])):
+                break
             start -= 1
         return start
     for start, cells in enumerate(rows):
