@@ -69,7 +69,7 @@ _BOXES = (
     {"x", "y", "width", "height"},
     {"left", "top", "width", "height"},
     {"xcenter", "ycenter", "width", "height"},
-    {""},
+    {"bbox"},
 )
 
 
@@ -120,7 +120,7 @@ def decide_roles(
     roles = Roles(table)
     named = {option: _named(table, option, options) for option in options.named_columns()}
     roles.give("not used", named["--ignore-columns"])
-    roles.give("photo", named["--image-column"])
+    roles.give("photo", named["--image-column"][:1])
     roles.give("split", named["--split"])
     if not among_arrays and (idle := options.idle_columns()):
         raise roles.stop(f"{table.source} has nothing that {idle[0]} could mean. Check the name.")
@@ -193,7 +193,8 @@ def _is_split(column: Column, table: Table) -> bool:
 
 
 def _has_boxes(table: Table) -> bool:
-    names = {re.sub(r"^b?box|[ _.-]", "", c.heading.lower()) for c in table.columns if c.heading}
+    headings = (column.heading.lower() for column in table.columns)
+    names = {re.sub(r"^b?box(?=.)|[ _.-]", "", heading) for heading in headings}
     return any(box <= names for box in _BOXES)
 
 
@@ -231,7 +232,8 @@ def _roles_in_tags_file(roles: Roles, options: TableOptions, among_arrays: bool)
     if not roles.columns("photo"):
         raise roles.stop(f"{table.source} has no column left for the photos. See --image-column.")
     if not roles.columns("tags", "tag", "flag"):
-        _guess_tags(roles) if table.has_header else _guess_tags_without_headings(roles)
+        guess = _guess_tags if table.has_header else _guess_tags_without_headings
+        guess(roles)
     if not any(column.cells for column in roles.columns("tags", "tag", "flag")):
         raise roles.stop(
             f"{table.source} holds no tags that are known as such. Name their columns with "
@@ -267,13 +269,16 @@ def _guess_tags(roles: Roles) -> None:
     has_boxes = _has_boxes(roles.table)
     worded = [each for each in named if not each.holds_flags or len(named) == 1 or has_boxes]
     lists, singles = _headed(_TAGS, worded), _headed(_TAG, worded)
-    # A bare heading is surer than one such as "predicted labels".
-    lists = [each for each in lists if not re.search("[ _]", each.heading)] or lists
+    # A bare heading is surer than "predicted labels", and "number of labels" heads none.
+    bare = [each for each in lists if not re.search("[ _]", each.heading)]
+    lists = bare or [each for each in lists if each.kind != "numbers"]
     declared = [each for each in named if each.classes]
     words = [each for each in named if each.kind in ("words", "lists") and not each.holds_flags]
     words = [each for each in words if not ID_HEADING.fullmatch(each.heading)]
     # These tables have a row for each box, annotation or observation.
-    by_object = has_boxes or _headed(_LABEL_STUDIO, free) or len(_headed(ID_HEADING, named)) > 0
+    (photo,) = roles.columns("photo")
+    has_observations = _headed(ID_HEADING, named) and photo.cells.total() > len(photo.cells)
+    by_object = has_boxes or has_observations or _headed(_LABEL_STUDIO, free)
 
     if declared:
         roles.give("tags", ([each for each in declared if each in lists + singles] or declared)[:1])
@@ -345,6 +350,10 @@ def _holds_arrays(roles: Roles, options: TableOptions, named_labels: bool) -> bo
     if not (roles.columns("tags", "tag", "flag") or _headed(_TAGS, free) or _headed(_TAG, free)):
         has_only_vectors = all(column.vectors is not None for column in free)
         return has_only_vectors or len(numbers) > len(_bookkeeping(numbers))
+    worded = [column for column in _headed(_TAGS, free) if column not in numbers]
+    if worded and all(column.holds_flags for column in numbers):
+        # Flags beside a list of tags say the same again, and as features would give it away.
+        return False
     aside = {*_bookkeeping(numbers), *_headed(ID_HEADING, numbers), *_headed(_PRESENT, numbers)}
     aside |= {column for column in _headed(_TAGS, numbers) if not _holds_single_numbers(column)}
     if options.min_score is not None:
@@ -366,8 +375,10 @@ def _holds_single_numbers(column: Column) -> bool:
 def _roles_among_features(roles: Roles, options: TableOptions, named_labels: bool) -> None:
     table = roles.table
     is_label_matrix = named_labels and len(table.columns) > 2
+    if not is_label_matrix and not roles.columns("split"):
+        roles.give("split", _headed(_SPLIT, roles.free())[:1])
     for column in roles.free():
-        is_asked = column.heading.lower() == (options.labels or "\0").lower()
+        is_asked = options.labels and column.heading.lower() == options.labels.lower()
         if is_asked or (_heads_labels(column) and not (is_label_matrix and _is_indicator(column))):
             has_tags = roles.columns("tags", "tag", "flag")
             roles.give("tags" if _holds_lists(column) and not has_tags else "class", [column])

@@ -105,6 +105,11 @@ READ = {
         "Image Index,Finding Labels,Visit #,Age\na.jpg,Mass|Edema,0,40\nb.jpg,Mass,2,41",
         {"a": ["Edema", "Mass"], "b": ["Mass"]},
     ),
+    "tags and the same as flags": (
+        "image,labels,sky,sea\na.jpg,sky,1,0\nb.jpg,sea sky,1,1",
+        {"a": ["sky"], "b": ["sea", "sky"]},
+    ),
+    "a class named box": ("image,box,bag\na.jpg,1,0\nb.jpg,0,1", {"a": ["box"], "b": ["bag"]}),
     "a row of units": ("image,sky,sea\n,-,-\na.jpg,1,0\nb.jpg,0,1", {"a": ["sky"], "b": ["sea"]}),
     "rmsl-tag's verdicts": (
         "image,tag,present,digest,pixels,asked_by,time\na.jpg,sky,1,01,02,audit,9\n"
