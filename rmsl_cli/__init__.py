@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from rmsl_cli.data.arrays import from_arrays
     from rmsl_cli.methods.base import Annotator
     from rmsl_cli.methods.fusion import EarlyFusion, LateFusion
+    from rmsl_cli.methods.loop.loop import Loop
     from rmsl_cli.methods.rkml.estimator import RKML
     from rmsl_cli.methods.rmsl.estimator import RMSL
     from rmsl_cli.model import Model, load_model
@@ -21,6 +22,7 @@ __all__ = [
     "Annotator",
     "EarlyFusion",
     "LateFusion",
+    "Loop",
     "Model",
     "Results",
     "compare",
@@ -38,6 +40,7 @@ os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
 
 _HOMES = {
     "Annotator": "rmsl_cli.methods.base",
+    "Loop": "rmsl_cli.methods.loop.loop",
     "RKML": "rmsl_cli.methods.rkml.estimator",
     "RMSL": "rmsl_cli.methods.rmsl.estimator",
     "Results": "rmsl_cli.report.results",

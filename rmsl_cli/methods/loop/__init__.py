@@ -1,0 +1,1 @@
+"""The labelling loop: learning from single answers, choosing questions, and audits."""

@@ -1,0 +1,218 @@
+"""The precision of a frozen set of keywords, from answers about a random sample of them.
+
+Every bound holds whenever the person stops, even if they stop because it looks good. It is the
+prior-posterior ratio martingale for sampling without replacement, of Waudby-Smith and Ramdas,
+Confidence sequences for sampling without replacement (2020).
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betaln, logsumexp
+from scipy.stats import betabinom
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.errors import InputError
+from rmsl_cli.rules import FRACTION, Number
+
+RISK = 0.05
+# The working prior on the precision. Any gives valid intervals; this one leans towards high ones.
+_PRIOR = (2, 1)
+# To certify a precision, these shares of the surest keywords are tested in turn. Each starts with
+# a part of the risk, and one that passes hands all that it has on to the next (Wiens's fallback).
+_LEVELS = {0.1: RISK / 2, 0.25: 0.0, 0.5: 0.0, 0.75: 0.0, 1.0: RISK / 2}
+# A smaller level is not worth its part of the risk.
+_FEWEST_KEYWORDS = 30
+# A level with less evidence than this is not asked about any further.
+_HOPELESS = 0.05
+
+
+class Precision(NamedTuple):
+    """The share of right keywords in a sample, and a 95% interval for that share among all."""
+
+    estimate: float
+    low: float
+    high: float
+
+
+class _Tally(NamedTuple):
+    keywords: int
+    answered: int
+    right: int
+
+    def log_likelihoods(self, totals: Array) -> Array:
+        """The log-probability of this many right ones, if `totals` of the keywords are right."""
+        wrong = self.answered - self.right
+        return (
+            _log_choose(totals, self.right)
+            + _log_choose(self.keywords - totals, wrong)
+            - _log_choose(self.keywords, self.answered)
+        )
+
+    def possible_totals(self) -> Array:
+        return np.arange(self.right, self.right + self.keywords - self.answered + 1)
+
+    def evidence(self, precision: float) -> float:
+        """An e-value against the hypothesis that the keywords fall short of this precision."""
+        needed = math.ceil(round(precision * self.keywords, 9))
+        totals = self.possible_totals()
+        if totals[0] >= needed:
+            return math.inf
+        if totals[-1] < needed:
+            return 0.0
+        enough = logsumexp(self.log_likelihoods(totals[totals >= needed]))
+        ratio = enough - math.log(self.keywords - needed + 1)
+        return math.exp(min(ratio - self.log_likelihoods(np.array(needed - 1)), 700))
+
+
+def _log_choose(n: Array | int, k: int) -> Array:
+    return -np.log(n + 1) - betaln(n - k + 1, k + 1)
+
+
+class Audit:
+    """A random check of keywords that no longer change. `Loop.audit` makes one.
+
+    Its answers do not reach the loop. Give them to `Loop.answer` too, if it should learn from
+    them; the audit still speaks of the keywords as they were.
+
+    Parameters
+    ----------
+    rows, tags : array of int
+        The photo and the tag of each keyword, in a uniformly random order.
+    probabilities : array of float
+        How sure the model was of each.
+
+    Attributes
+    ----------
+    rows, tags, probabilities : array
+        As given.
+    """
+
+    def __init__(self, rows: Array, tags: Array, probabilities: Array) -> None:
+        self.rows, self.tags, self.probabilities = rows, tags, probabilities
+        self._signs = np.zeros(len(rows), np.int8)
+
+    def ask(
+        self, count: int, tag: int | None = None, *, min_precision: float | None = None
+    ) -> list[tuple[int, int]]:
+        """The next keywords to check. Each must be answered before those after it count.
+
+        Parameters
+        ----------
+        count : int
+            How many. Fewer are returned if fewer are left.
+        tag : int, optional
+            Check this tag's keywords alone.
+        min_precision : float, optional
+            Check the keywords that `certified` tests next. There are none once it can keep no more.
+
+        Returns
+        -------
+        list of (int, int)
+            The numbers of a photo and of a tag.
+        """
+        count = Number(0, whole=True).check("count", count)
+        chosen = self._of_tag(tag)
+        if min_precision is not None:
+            if tag is not None:
+                raise InputError("min_precision holds for all tags together; leave out the tag.")
+            _, chosen = self._test_levels(min_precision)
+        places = np.flatnonzero(chosen & (self._signs == 0))[:count]
+        return list(zip(self.rows[places].tolist(), self.tags[places].tolist(), strict=True))
+
+    def answer(self, row: int, tag: int, present: bool) -> None:
+        """Say whether a keyword is right. A second answer replaces the first."""
+        self._signs[self._place(row, tag)] = sign_of(present)
+
+    def forget(self, row: int, tag: int) -> None:
+        """Take an answer back."""
+        self._signs[self._place(row, tag)] = 0
+
+    def sample_size(self, tag: int | None = None) -> int:
+        """The number of answers behind `precision`."""
+        return self._tally(self._of_tag(tag)).answered
+
+    def precision(self, tag: int | None = None) -> Precision:
+        """The share of the frozen keywords that are right, overall or for one tag.
+
+        Returns
+        -------
+        (float, float, float)
+            The estimate, and the ends of its 95% interval. With no answer: NaN, 0 and 1.
+        """
+        tally = self._tally(self._of_tag(tag))
+        if not tally.answered:
+            return Precision(math.nan, 0.0, 1.0)
+        totals = tally.possible_totals()
+        on_average = betabinom.logpmf(tally.right, tally.answered, *_PRIOR)
+        plausible = totals[tally.log_likelihoods(totals) > on_average + math.log(RISK)]
+        low, high = plausible[[0, -1]] / tally.keywords
+        return Precision(tally.right / tally.answered, float(low), float(high))
+
+    def certified(self, min_precision: float) -> list[tuple[int, int]]:
+        """The most of the surest keywords that the answers show to reach a precision.
+
+        The chance that those returned fall short of it is at most 5%. Choose the precision before
+        you look at the answers.
+
+        Returns
+        -------
+        list of (int, int)
+            The numbers of a photo and of a tag; none, if the answers show too little.
+        """
+        passed, _ = self._test_levels(min_precision)
+        return list(zip(self.rows[passed].tolist(), self.tags[passed].tolist(), strict=True))
+
+    def _test_levels(self, min_precision: float) -> tuple[Array, Array]:
+        """Masks of the widest level that passes, and of the next one that still may."""
+        FRACTION.check("min_precision", min_precision)
+        # Ties are broken by the photo and the tag, since the order of drawing must have no say.
+        surest_first = np.lexsort((self.tags, self.rows, -self.probabilities))
+        ranks = np.argsort(surest_first)
+        nothing = np.zeros(len(ranks), bool)
+        passed, pending, risk = nothing, None, 0.0
+        for share, own_risk in _LEVELS.items():
+            risk += own_risk
+            level = ranks < share * len(ranks)
+            if share < 1 and level.sum() < _FEWEST_KEYWORDS:
+                continue
+            evidence = self._tally(level).evidence(min_precision)
+            if risk and evidence >= 1 / risk:
+                passed, pending = level, None
+            else:
+                risk = 0.0
+                if pending is None:
+                    pending = level if evidence > _HOPELESS else nothing
+        return passed, nothing if pending is None else pending
+
+    def _tally(self, chosen: Array) -> _Tally:
+        """The answers about some keywords, as far as they run without a gap in the random order.
+
+        That is a uniform sample of those keywords, whichever other ones were asked about.
+        """
+        signs = self._signs[chosen]
+        gaps = np.flatnonzero(signs == 0)
+        sample = signs[: gaps[0]] if len(gaps) else signs
+        return _Tally(len(signs), len(sample), int((sample > 0).sum()))
+
+    def _of_tag(self, tag: int | None) -> Array:
+        if tag is None:
+            return np.ones(len(self.tags), bool)
+        return self.tags == Number(0, whole=True).check("tag", tag)
+
+    def _place(self, row: int, tag: int) -> int:
+        places = np.flatnonzero((self.rows == row) & (self.tags == tag))
+        if not len(places):
+            raise InputError(
+                f"photo {row} with tag {tag} is not among the audit's keywords. "
+                "Answer the pairs that its ask() returns."
+            )
+        return int(places[0])
+
+
+def sign_of(present: object) -> int:
+    """1 for a yes, and -1 for a no."""
+    if not np.isscalar(present) or present not in (0, 1):
+        raise InputError(f"an answer is True or False, not {present!r}.")
+    return 1 if present else -1

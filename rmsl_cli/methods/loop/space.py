@@ -1,0 +1,209 @@
+"""What the loop believes before any answer: each tag's Gaussian process over the photos.
+
+A photo has a tag if f(photo) + noise > 0, with standard normal noise (a probit likelihood).
+All variances here are in those units.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import ndtri
+from scipy.stats import kurtosis
+
+from rmsl_cli.arrays import Array, row_blocks
+from rmsl_cli.methods.names.prior import NamePrior
+from rmsl_cli.numerics.kernels import mean_distance, spread_rows
+from rmsl_cli.numerics.names import ClassVectors
+from rmsl_cli.numerics.view import View
+
+_SAMPLE_ROWS, _ANCHORS = 10_000, 300
+# Without a name, a tag starts at this probability, and its answers count for more.
+_UNNAMED_RATE, _UNNAMED_VARIANCES = 0.08, {"look_variance": 8.0, "level_variance": 4.0}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The constants that scripts/bench_loop.py examines."""
+
+    # The prior mean is a line in the name's match, and in the log-kurtosis of that match over the
+    # collection: the few photos of a rare tag form a long tail.
+    match_weight: float = 2.0
+    tail_weight: float = -4.7
+    offset: float = 3.3
+    # The variances that are due to a photo's look, its match with all the names, its match with
+    # the tag's own name, and the tag's overall level.
+    look_variance: float = 3.0
+    names_variance: float = 1.0
+    slope_variance: float = 0.15
+    level_variance: float = 1.5
+    # What an answer teaches about other photos, beside what it settles about its own.
+    teaching_weight: float = 1.5
+
+
+@dataclass(frozen=True)
+class Points:
+    """Some photos as the processes see them, one row each.
+
+    `typicality` is the mean RBF kernel with the collection. `matches` has a column for each
+    name, or none. `means` has each tag's prior mean.
+    """
+
+    coordinates: Array
+    squared_lengths: Array
+    typicality: Array
+    matches: Array
+    means: Array
+
+    def __len__(self) -> int:
+        return len(self.coordinates)
+
+    def __getitem__(self, rows: Array | slice) -> "Points":
+        return Points(**{name: values[rows] for name, values in vars(self).items()})
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Centres views and joins them, so that they share a mean squared distance of 1 equally."""
+
+    centres: list[Array]
+    scales: list[float]
+
+    @classmethod
+    def fit(cls, views: Sequence[View]) -> "Frame":
+        """The frame of these photos."""
+        centres = [sum(rows.sum(axis=0) for _, rows in view.blocks()) / len(view) for view in views]
+        scales = [(len(views) * mean_distance(view, "rbf")) ** -0.5 for view in views]
+        return cls([np.asarray(centre) for centre in centres], scales)
+
+    def coordinates(self, views: Sequence[View]) -> Array:
+        """Photos x all the views' columns."""
+        shape = len(views[0]), sum(view.shape[1] for view in views)
+        coordinates = np.empty(shape, np.float32)
+        for block in row_blocks(*shape):
+            parts = zip(views, self.centres, self.scales, strict=True)
+            coordinates[block] = np.hstack(
+                [(view.rows(block) - centre) * scale for view, centre, scale in parts]
+            )
+        return coordinates
+
+
+@dataclass(frozen=True)
+class Space:
+    """The prior of all tags. It depends on the photos and the names, and on no answer.
+
+    The RBF kernel is centred over the collection, by way of the `anchors`, so that a yes raises
+    photos that are more alike than usual, and lowers the others.
+    """
+
+    settings: Settings
+    frame: Frame
+    anchors: Array
+    mean_typicality: float
+    names: NamePrior | None
+    offsets: Array
+
+    @classmethod
+    def fit(
+        cls,
+        views: Sequence[View],
+        names: list[ClassVectors | None],
+        n_tags: int,
+        settings: Settings,
+    ) -> "Space":
+        """The prior for a collection, with each view's class vectors or None."""
+        sample = [view.subset(spread_rows(len(view), _SAMPLE_ROWS)) for view in views]
+        frame = Frame.fit(sample)
+        anchors = frame.coordinates([v.subset(spread_rows(len(v), _ANCHORS)) for v in sample])
+        lengths = _squared_lengths(anchors)
+        typicality = float(_rbf(anchors, lengths, anchors, lengths).mean())
+        if not any(names):
+            settings = replace(settings, **_UNNAMED_VARIANCES)
+            offsets = np.full(n_tags, ndtri(_UNNAMED_RATE))
+            return cls(settings, frame, anchors, typicality, None, offsets)
+        prior = NamePrior.adapted(names, sample)
+        offsets = settings.offset + settings.tail_weight * tail_lengths(prior.matches(sample))
+        return cls(settings, frame, anchors, typicality, prior, offsets)
+
+    def points(self, views: Sequence[View], dtype: type = np.float32) -> Points:
+        """Any photos, of the collection or new. Single precision halves time and memory."""
+        coordinates: Array = self.frame.coordinates(views).astype(dtype, copy=False)
+        lengths, anchor_lengths = _squared_lengths(coordinates), _squared_lengths(self.anchors)
+        typicality: Array = np.empty(len(coordinates), dtype)
+        for block in row_blocks(len(coordinates), len(self.anchors)):
+            kernel = _rbf(coordinates[block], lengths[block], self.anchors, anchor_lengths)
+            typicality[block] = kernel.mean(axis=1)
+        # Column by column, as it is read.
+        means: Array = np.full((len(coordinates), len(self.offsets)), self.offsets, dtype, "F")
+        if self.names is None:
+            points = Points(coordinates, lengths, typicality, means[:, :0], means)
+            # All photos start equally likely. The unusual ones, which vary most, would else lead.
+            means *= np.sqrt(1 + self.variance(0, points))[:, None]
+            return points
+        matches: Array = self.names.matches(views).astype(dtype)
+        means += self.settings.match_weight * matches
+        return Points(coordinates, lengths, typicality, matches, means)
+
+    @property
+    def _look_weight(self) -> float:
+        """The factor of the centred kernel, whose mean diagonal is 1 - mean_typicality."""
+        return self.settings.look_variance / max(1 - self.mean_typicality, 0.1)
+
+    def _match_weights(self, tag: int) -> Array:
+        """The variance of a tag's slope on each name's match."""
+        if self.names is None:
+            return np.empty(0, np.float32)
+        n_names = len(self.offsets)
+        weights = np.full(n_names, self.settings.names_variance / n_names, np.float32)
+        weights[tag] += self.settings.slope_variance
+        return weights
+
+    def covariance(self, tag: int, a: Points, b: Points) -> Array:
+        """The prior covariance of a tag's process between two sets of photos."""
+        look = _rbf(a.coordinates, a.squared_lengths, b.coordinates, b.squared_lengths)
+        look -= a.typicality[:, None] + b.typicality - self.mean_typicality
+        by_names = a.matches @ (b.matches * self._match_weights(tag)).T
+        return self._look_weight * look + by_names + self.settings.level_variance
+
+    def variance(self, tag: int, points: Points) -> Array:
+        """The diagonal of `covariance`."""
+        look = 1 - 2 * points.typicality + self.mean_typicality
+        by_names = points.matches**2 @ self._match_weights(tag)
+        return self._look_weight * look + by_names + self.settings.level_variance
+
+    def rough_means(self, points: Points, answered: dict[int, tuple[Points, Array]]) -> Array:
+        """Some tags' posterior means, tags x photos, up to a constant for each tag.
+
+        `answered` has each tag's photos and their weights. The RBF kernel is replaced by its
+        tangent at the mean distance, so all tags take one pass over the photos.
+        """
+        slope = 2 * self._look_weight * np.exp(-1, dtype=np.float32)
+        by_look, by_names = [], []
+        for tag, (photos, weights) in answered.items():
+            by_look.append(slope * (weights @ photos.coordinates))
+            by_names.append((weights @ photos.matches) * self._match_weights(tag))
+        means = np.array(by_look, np.float32) @ points.coordinates.T
+        means += np.array(by_names, np.float32) @ points.matches.T
+        means += points.means.T[list(answered)]
+        return means
+
+
+def tail_lengths(matches: Array) -> Array:
+    """The log-kurtosis of each name's matches, and at least that of a normal distribution."""
+    varying = np.ptp(matches, axis=0) > 1e-6
+    kurtoses = np.full(matches.shape[1], 3.0)
+    if varying.any():
+        kurtoses[varying] = kurtosis(matches[:, varying], fisher=False)
+    return np.log(np.maximum(kurtoses, 3))
+
+
+def _squared_lengths(coordinates: Array) -> Array:
+    return np.einsum("ij,ij->i", coordinates, coordinates)
+
+
+def _rbf(a: Array, a_lengths: Array, b: Array, b_lengths: Array) -> Array:
+    exponent = a @ b.T
+    exponent *= 2
+    exponent -= a_lengths[:, None]
+    exponent -= b_lengths
+    return np.exp(np.minimum(exponent, 0, out=exponent), out=exponent)
