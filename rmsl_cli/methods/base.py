@@ -43,6 +43,8 @@ class Annotator(BaseEstimator):
     takes_names: ClassVar[bool] = False
     # Whether a score is the log-odds of its class, and so needs no calibration.
     gives_log_odds: ClassVar[bool] = False
+    # Whether the method has chosen its own thresholds, and says yes with a score of 0 or more.
+    decides_at_zero: ClassVar[bool] = False
 
     def _fit(self, views: list[View], Y: Array) -> None:
         """Learn from Y: 1, -1, and zeros for an unlabelled image (float64; int8 if huge)."""

@@ -50,6 +50,8 @@ METHODS = {
     "balanced_ridge": "annotators.balanced_ridge:BalancedRidge",
     "zero_shot": "names.baselines:ZeroShot",
     "lp_plus_plus": "names.baselines:LPPlusPlus",
+    "loop": "loop.simulation:SimulatedLoop",
+    "uncertainty_sampling": "loop.simulation:UncertaintySampling",
 }
 
 

@@ -56,7 +56,7 @@ def calibrating_cells(cell: Cell, split: Split, needs_probabilities: bool = Fals
     labels = split.train_labels
     if cell.code == EXTERNAL or _method(cell).gives_log_odds or not labels.any():
         return []
-    if has_one_class_each(labels) and not needs_probabilities:
+    if _method(cell).decides_at_zero or (has_one_class_each(labels) and not needs_probabilities):
         return []
     unlabelled = np.flatnonzero(~labeled_rows(labels))
     n_reference = len(reference_rows(unlabelled[::REFERENCE_STRIDE]))
@@ -79,6 +79,10 @@ def predicted(
     """What a cell says of its scored images. Only training images have a say in the calibration."""
     split, scores = split_of(cell), scores_of(cell)
     is_single = has_one_class_each(split.train_labels)
+    if cell.code != EXTERNAL and _method(cell).decides_at_zero:
+        if needs_probabilities:
+            raise NotApplicable("its scores are distances from its thresholds, not probabilities")
+        return Predictions(scores >= 0, None, is_single)
     if is_single and not needs_probabilities:
         return Predictions(first_tags(split, scores), None, is_single)
     if cell.code == EXTERNAL:

@@ -1,0 +1,4 @@
+label: Loop
+
+grid: {}
+stages: []

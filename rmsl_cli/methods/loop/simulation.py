@@ -1,0 +1,159 @@
+"""Methods that buy their labels one answer at a time, for `experiment=loop`.
+
+The training labels play the person. A method sees one only when it asks about that pair.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.methods.base import Annotator
+from rmsl_cli.methods.filling import UNKNOWN_LABELS
+from rmsl_cli.methods.loop.keyworder import Memory, finite_log_odds
+from rmsl_cli.methods.loop.loop import Loop
+from rmsl_cli.methods.loop.space import Points
+from rmsl_cli.numerics.view import View
+from rmsl_cli.rules import COUNT, FRACTION, POSITIVE, SEED, Choice, Number, Rule
+
+_RULES: dict[str, Rule] = {
+    "answers": Number(0, whole=True),
+    "per_round": COUNT,
+    "wrong": FRACTION,
+    "random_state": SEED,
+}
+
+
+@dataclass(eq=False, repr=False)
+class _Asking(Annotator):
+    """A score is the log-odds less those of the tag's threshold, so keywords score 0 or more."""
+
+    handles = (UNKNOWN_LABELS,)
+    takes_names = True
+    decides_at_zero = True
+
+    answers: int = 10
+    per_round: int = 2
+    wrong: float = 0.0
+    random_state: int = 0
+
+    def _loop(self, views: list[View], n_tags: int) -> Loop:
+        names = [str(tag) for tag in range(n_tags)]
+        return Loop(views, names, self.class_vectors_, self.random_state, scaling="none")
+
+    def _replies(self, Y: Array, rng: np.random.Generator) -> Array:
+        """What the person would say of each pair: 1, -1, or 0 if they cannot tell."""
+        return np.where(rng.random(Y.shape) < self.wrong, -Y, Y).astype(np.int8)
+
+    def _rounds(self) -> list[int]:
+        """The answers a tag of each round."""
+        starts = range(0, self.answers, self.per_round)
+        return [min(self.per_round, self.answers - start) for start in starts]
+
+
+@dataclass(eq=False, repr=False)
+class SimulatedLoop(_Asking):
+    """`Loop`, with its own questions or with random ones.
+
+    Parameters
+    ----------
+    answers : int
+        The number of answers a tag, on average.
+    per_round : int
+        The answers a tag between two fits.
+    wrong : float
+        The share of answers that are wrong.
+    random_state : int
+        Seeds the questions and the wrong answers.
+    questions : {"gain", "random"}
+        `Loop.ask`, or for each tag photos drawn at random.
+    """
+
+    rules: ClassVar = _RULES | {"questions": Choice("gain", "random")}
+
+    questions: str = "gain"
+
+    def _fit(self, views: list[View], Y: Array) -> None:
+        rng = np.random.default_rng(self.random_state)
+        loop, replies = self._loop(views, Y.shape[1]), self._replies(Y, rng)
+        if self.questions == "random":
+            is_drawn = _lowest(rng.random(Y.shape), replies != 0, self.answers)
+            loop.answer_all(replies > 0, is_drawn)
+        else:
+            for row, tag in np.argwhere(replies == 0):
+                loop.skip(row, tag)
+            for size in self._rounds():
+                for row, tag in loop.ask(size * Y.shape[1]):
+                    loop.answer(row, tag, replies[row, tag] > 0)
+        self.keyworder_ = loop.keyworder()
+
+    def _scores(self, views: list[View]) -> Array:
+        return self.keyworder_.margins(views)
+
+
+@dataclass(eq=False, repr=False)
+class UncertaintySampling(_Asking):
+    """Logistic regression for each tag, which asks about the photos nearest to a half.
+
+    It starts as well as `Loop` does. Until a tag has both a yes and a no, it keeps the keywords
+    of its name and asks near their threshold, or at random without a name. The name's match is
+    also a feature of the regression.
+
+    Parameters
+    ----------
+    answers, per_round, wrong, random_state
+        As for `SimulatedLoop`.
+    C : float
+        The inverse strength of the regression's penalty.
+    """
+
+    rules: ClassVar = _RULES | {"C": POSITIVE}
+
+    C: float = 100.0
+
+    def _fit(self, views: list[View], Y: Array) -> None:
+        rng = np.random.default_rng(self.random_state)
+        self.start_ = self._loop(views, Y.shape[1]).keyworder()
+        replies, signs = self._replies(Y, rng), np.zeros(Y.shape, np.int8)
+        points, start = self.start_.space.points(views, np.float64), self.start_.margins(views)
+        self.regressions_: dict[int, tuple[Array, float]] = {}
+        for size in self._rounds():
+            doubts = np.abs(self._regressed(points, start))
+            if not any(self.class_vectors_):
+                waiting = [tag for tag in range(Y.shape[1]) if tag not in self.regressions_]
+                doubts[:, waiting] = rng.random((len(Y), len(waiting)))
+            asked = _lowest(doubts, (replies != 0) & (signs == 0), size)
+            signs[asked] = replies[asked]
+            for tag in np.flatnonzero((signs > 0).any(axis=0) & (signs < 0).any(axis=0)).tolist():
+                rows = np.flatnonzero(signs[:, tag])
+                regression = LogisticRegression(C=self.C, max_iter=1000)
+                regression.fit(_features(points[rows], tag), signs[rows, tag])
+                self.regressions_[tag] = regression.coef_[0], float(regression.intercept_[0])
+        answered = signs.any(axis=1)
+        self.memory_ = Memory.of(points.coordinates[answered], signs[answered])
+
+    def _regressed(self, points: Points, start: Array) -> Array:
+        scores = start.copy()
+        for tag, (weights, intercept) in self.regressions_.items():
+            scores[:, tag] = _features(points, tag) @ weights + intercept
+        return scores
+
+    def _scores(self, views: list[View]) -> Array:
+        points = self.start_.space.points(views, np.float64)
+        probabilities = expit(self._regressed(points, self.start_.margins(views)))
+        return finite_log_odds(self.memory_.recall(points.coordinates, probabilities))
+
+
+def _features(points: Points, tag: int) -> Array:
+    return np.hstack([points.coordinates, points.matches[:, tag : tag + 1]])
+
+
+def _lowest(values: Array, allowed: Array, count: int) -> Array:
+    """A mask of the `count` allowed entries with the lowest values in each column."""
+    rows = np.argsort(np.where(allowed, values, np.inf), axis=0, kind="stable")[:count]
+    chosen = np.zeros(values.shape, bool)
+    np.put_along_axis(chosen, rows, True, axis=0)
+    return chosen & allowed
