@@ -26,7 +26,7 @@ get: $(NEEDS)
 
 install: $(VENV)/.core
 
-photos: $(VENV)/.with-networks
+photos: $(VENV)/.with-networks $(VENV)/.with-review
 
 test: $(VENV)/.with-test
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
@@ -43,7 +43,7 @@ lint: $(VENV)/.with-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-BENCHMARKS ?= rmsl search sweep stored table1 large nuswide_fit rkml million limits
+BENCHMARKS ?= rmsl search sweep stored table1 large nuswide_fit rkml million limits review
 bench: $(VENV)/.with-bench
 	@status=0; for name in $(BENCHMARKS); do \
 	  echo "== $$name"; $(BIN)/python scripts/bench_$$name.py $(ARGS) || status=1; \

@@ -17,11 +17,14 @@ from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.errors import InputError
 from rmsl_cli.methods.base import Annotator, check_views
 from rmsl_cli.methods.state import from_state, to_state
+from rmsl_cli.numerics.calibration import Lines
 from rmsl_cli.numerics.scaling import Scaler
 from rmsl_cli.numerics.view import View
 
 # Raise it when the layout changes, or what an estimator's attributes stand for.
 FORMAT_VERSION = 2
+# The least probability of a keyword, for the taggers of releases 235f000 and f73527c.
+RELEASED_THRESHOLD = 0.5
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Model:
     """`scalers` has each view's scaler by the view's name, in the order of fitting.
 
     `encoders` has the recipe and arrays that make a view from a photo, for a tagger's views.
-    `about` is plain JSON: the cell that was fitted, or a tagger's calibration.
+    `about` is plain JSON: the cell that was fitted, or a released tagger's calibration.
     """
 
     estimator: Annotator
@@ -53,12 +56,19 @@ class Model:
     def predict(self, views: Any, present: Any = None) -> Array:
         """The estimator's 1 or 0 for each image and class.
 
-        Most give an image its best classes, as many as a labelled image had on average.
+        Most give an image its best classes, as many as a labelled image had on average. A tagger
+        gives its keywords.
         """
+        if "calibration" in self.about:
+            return (self.predict_proba(views, present) >= RELEASED_THRESHOLD).astype(int)
         return self._in_blocks(self.estimator.predict, views, present)
 
     def predict_proba(self, views: Any, present: Any = None) -> Array:
         """Each class's own probability, n x c, if the estimator gives any, as `rmsl_auto` does."""
+        if line := self.about.get("calibration"):
+            # A released tagger's ridge scores, from 0 to 1, enter its line by their logarithm.
+            scores = (self.decision_function(views, present) + 1) / 2
+            return Lines(line["slope"], line["offset"]).probabilities(np.arcsinh(scores / 0.1))
         if not hasattr(self.estimator, "predict_proba"):
             raise InputError(
                 f"{type(self.estimator).__name__} gives scores and no probabilities; "

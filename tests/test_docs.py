@@ -4,7 +4,6 @@ import inspect
 import re
 import shlex
 import shutil
-import subprocess
 from importlib import import_module
 from pathlib import Path
 
@@ -62,13 +61,24 @@ def test_tagging_your_photos(monkeypatch):
     Path("photos").mkdir()
     for number in range(6):
         painted([["red", "blue"][number % 2]], number).save(f"photos/{number}.jpg")
-    Path("corrected.csv").write_text("image,tag,present\n0.jpg,beach,1\n1.jpg,beach,0\n")
-    *ours, exiftool = blocks("tutorials/tag-your-photos.md", "sh")
-    for block in ours:
+
+    def answer_the_page(app, listener):
+        """A person, for whom the red photos show a beach, and who then presses Ctrl-C."""
+        client, origin = app.test_client(), f"http://127.0.0.1:{listener.getsockname()[1]}"
+        collection = re.search(r'collection="(\w+)"', client.get("/", base_url=origin).text)[1]
+        api = f"{origin}/api/{collection}"
+        for photo in client.post(f"{api}/questions", json={"tag": "beach"}).json["photos"]:
+            said = {"tag": "beach", "present": photo["name"][0] in "024", "asked_by": "question"}
+            client.post(f"{api}/answer", json=said | {"photo": photo["id"]})
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("rmsl_cli.tagging.server.DEFAULT_PORT", 0)
+    monkeypatch.setattr("rmsl_cli.tagging.server.serve", answer_the_page)
+    monkeypatch.setattr("webbrowser.open", print)
+    for block in blocks("tutorials/tag-your-photos.md", "sh"):
         run(block)
-    subprocess.run(["sh", "-ec", exiftool], check=True)
-    assert b"beach" in Path("copies/0.jpg").read_bytes()
-    assert b"beach" not in Path("copies/1.jpg").read_bytes() + Path("photos/0.jpg").read_bytes()
+    with_beach = [path for path in Path("photos").iterdir() if b"beach" in path.read_bytes()]
+    assert sorted(path.name[0] + path.suffix for path in with_beach) == ["0.xmp", "2.xmp", "4.xmp"]
 
 
 @pytest.mark.parametrize(("number", "n_entries"), [(0, 4), (1, 6), (2, 8)])

@@ -1,4 +1,4 @@
-"""The estimator of rmsl-tag, for labels that a person chose to give."""
+"""The estimator in the taggers that release f73527c saved."""
 
 from dataclasses import dataclass
 

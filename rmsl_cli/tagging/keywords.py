@@ -4,7 +4,7 @@ from rmsl_cli.data.tag_table import EXIFTOOL_SEPARATOR
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import warn
 from rmsl_cli.report.escape import csv_cell, csv_text
-from rmsl_cli.tagging.result import LIKELY, Result
+from rmsl_cli.tagging.result import Result
 
 IPTC_BYTES = 64
 
@@ -20,19 +20,16 @@ def _fits_iptc(tag: str) -> bool:
 
 
 def keywords_csv(result: Result) -> str:
-    """Each photo's given and likely tags, under its path from the folder of the photos."""
-    tags = {photo.name: result.given(row) for row, photo in enumerate(result.tagged.photos)}
-    for row, photo in enumerate(result.untagged.photos):
-        likely = (tag for tag, probability in result.suggested(row) if probability >= LIKELY)
-        tags.setdefault(photo.name, []).extend(likely)
+    """Each photo's keywords, under its path from the folder of the photos."""
     if unfit := [tag for tag in result.classes if not _fits_a_cell(tag)]:
         warn(
             f"the keywords file leaves out {listing(unfit)}. Rename a tag that holds "
             f"'{EXIFTOOL_SEPARATOR}' or starts like a formula."
         )
     rows = [["SourceFile", "Subject", "Keywords"]]
-    for name, own in tags.items():
+    for photo, row in result.photo_rows():
+        own = result.names(result.keywords[row])
         if kept := list(filter(_fits_a_cell, own)):
             lists = (kept, filter(_fits_iptc, kept))
-            rows.append([f"./{name}", *map(EXIFTOOL_SEPARATOR.join, lists)])
+            rows.append([f"./{photo.name}", *map(EXIFTOOL_SEPARATOR.join, lists)])
     return csv_text(rows)

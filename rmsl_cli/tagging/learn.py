@@ -1,6 +1,6 @@
-"""From photos, some tags and the tags' names to a tagger and its review."""
+"""From photos and the tags' names to a loop, and from a loop to a tagger."""
 
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,56 +8,75 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.collection import Collection
+from rmsl_cli.features.encoder import Encoder
 from rmsl_cli.features.names import checked_descriptions, embed_classes, reads_names
 from rmsl_cli.features.views import Options, Plan, encode_views
-from rmsl_cli.numerics.kernels import spread_rows
-from rmsl_cli.tagging.model import Calibration, Context, Tagger, fit_scorer
-from rmsl_cli.tagging.review import Review, held_out_scores
-
-# So many untagged photos show what the collection is like.
-CONTEXT_PHOTOS = 2000
-
-
-def known_labels(tags: Dataset) -> Array:
-    """Photos x tags: whether the user said yes or no."""
-    known = np.ones(tags.labels.shape, bool) if tags.masks.known is None else tags.masks.known
-    return known & tags.labeled[:, None]
+from rmsl_cli.methods.loop.estimator import LoopModel
+from rmsl_cli.methods.loop.loop import Loop
+from rmsl_cli.model import Model
+from rmsl_cli.tagging.model import Tagger
+from rmsl_cli.tagging.pictures import Pictures
+from rmsl_cli.tagging.review import Review
 
 
-def learnable(tags: Dataset, plan: Plan) -> Array:
-    """The numbers of the tags to learn: without a name or a verdict, one needs an example."""
-    keeps_all = reads_names(plan) or tags.masks.known is not None
-    return np.flatnonzero(tags.labels[tags.labeled].any(axis=0) | keeps_all)
+@dataclass(frozen=True)
+class Encoded:
+    """Photos whose features are in the cache. With `start`, its tags go on from that model."""
+
+    photos: Collection
+    encoders: dict[str, Encoder]
+    options: Options
+    start: Tagger | None = None
+
+    @classmethod
+    def of(cls, photos: Collection, plan: Plan, options: Options) -> "Encoded":
+        """Encode the photos."""
+        # No tag reaches an encoder, so all photos may shape it and new tags never refit it.
+        return cls(photos, encode_views(plan, photos, np.ones(len(photos), bool), options), options)
+
+    def loop(self, classes: list[str]) -> Loop:
+        """A loop without answers. The classes of `start` must come first."""
+        descriptions = checked_descriptions(self.options.descriptions, classes, self.encoders)
+        vectors = {}
+        if self.start is None:
+            vectors = embed_classes(self.encoders, classes, descriptions, self.options.workspace)
+        self.photos.encode(self.encoders)
+        views = [np.vstack(list(self.photos.blocks(each))) for each in self.encoders.values()]
+        loop = Loop(views, classes, [vectors.get(name) for name in self.encoders])
+        if self.start is not None:
+            probabilities = self.start.model.predict_proba(views)
+            for tag, threshold in enumerate(self.start.thresholds):
+                loop.start_from(tag, probabilities[:, tag], threshold)
+        return loop
+
+    def tagger(self, loop: Loop, signs: Array) -> Tagger:
+        """What a loop of these photos has learnt, with all their answers, taught or not."""
+        estimator = LoopModel.of(loop.keyworder(signs))
+        scalers = dict(zip(self.encoders, loop.scalers, strict=True))
+        return Tagger(Model(estimator, scalers, loop.classes), self.encoders)
 
 
-def learn(photos: Collection, tags: Dataset, plan: Plan, options: Options) -> tuple[Tagger, Review]:
-    """Learn from the labelled rows of `tags`, which has one row per photo."""
-    tagged, used = photos.subset(np.flatnonzero(tags.labeled)), learnable(tags, plan)
-    labels, known = (part[tags.labeled][:, used] for part in (tags.labels, known_labels(tags)))
-    if not reads_names(plan) and (len(set(tagged.digests)) < 2 or labels.all() or not labels.any()):
+def check_learnable(signs: Array, plan: Plan, source: str) -> None:
+    """Without names, the tags must tell some photos from others."""
+    n_tagged = np.count_nonzero(signs.any(axis=1))
+    if not reads_names(plan) and (n_tagged < 2 or signs.min() >= 0 or signs.max() <= 0):
         raise InputError(
-            f"{tags.source}: its {len(tagged):,} tagged photos leave nothing to tell apart. "
+            f"{source}: its {n_tagged:,} tagged photos leave nothing to tell apart. "
             "Tag at least two different photos differently, or let the tags' names speak with "
             "--views siglip."
         )
-    classes = [tags.classes[column] for column in used]
-    descriptions = checked_descriptions(options.descriptions, classes, plan)
-    vectors = embed_classes(plan, classes, descriptions, options.workspace)
-    # No tag reaches an encoder, so all photos may shape it and new tags never refit it.
-    encoders = encode_views(plan, photos, np.ones(len(photos), bool), options)
 
-    def rows(some: Collection) -> list[Array]:
-        return [np.vstack(list(some.blocks(encoder))) for encoder in encoders.values()]
 
-    untagged = np.flatnonzero(~tags.labeled)
-    sample = untagged[spread_rows(len(untagged), CONTEXT_PHOTOS)]
-    views = rows(photos.subset([*np.flatnonzero(tags.labeled), *sample]))
-    examples, others = [view[: len(tagged)] for view in views], [v[len(tagged) :] for v in views]
-    context = Context(others, [vectors.get(name) for name in encoders])
-    # Copies of one file share a digest, and so a fold: neither vouches for the other.
-    held_out = held_out_scores(examples, labels, tagged.digests, known, context)
-    calibration = Calibration.fit(held_out[known], labels[known])
-    fitted = fit_scorer(examples, labels, known, context)
-    scalers = dict(zip(encoders, fitted.scalers.values(), strict=True))
-    model = replace(fitted, scalers=scalers, classes=classes)
-    return Tagger(model, encoders, calibration), Review(labels, held_out, calibration, known)
+def learn(photos: Collection, tags: Dataset, plan: Plan, options: Options) -> tuple[Tagger, Review]:
+    """Learn from the labelled rows of `tags`, which has one row per photo.
+
+    The review has one row for each of those labelled photos.
+    """
+    pictures = Pictures.of(photos, photos.digests)
+    signs = pictures.signs(tags)
+    check_learnable(signs, plan, tags.source)
+    encoded = Encoded.of(pictures.distinct, plan, options)
+    loop = encoded.loop(tags.classes)
+    loop.answer_all(signs > 0, signs != 0)
+    tagged = pictures.rows[tags.labeled]
+    return encoded.tagger(loop, signs), Review(signs[tagged] > 0, loop.held_out()[tagged])

@@ -1,70 +1,106 @@
-"""What a run of the tagger found, and its two CSV files."""
+"""What a run of the tagger found, its CSV files, and what can be said of its quality."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from rmsl_cli.features.collection import Collection
+from rmsl_cli.arrays import Array
+from rmsl_cli.features.photos import Photo
 from rmsl_cli.report.escape import csv_text
 from rmsl_cli.tagging.model import Suggestions
-from rmsl_cli.tagging.review import Doubt, Review
-
-LIKELY = 0.5
+from rmsl_cli.tagging.pictures import Pictures
+from rmsl_cli.tagging.review import NO_ESTIMATE, Doubt, Review
+from rmsl_cli.tagging.session import Session, State
 
 
 @dataclass(frozen=True)
 class Result:
-    """Suggestions for the untagged photos; unless a saved model made them, also a review.
+    """Each matrix is pictures x tags. `signs` has 1 for yes, -1 for no and 0 for no answer."""
 
-    A photo with some tags judged and others not is among both `tagged` and `untagged`.
-    """
-
+    pictures: Pictures
     classes: list[str]
-    untagged: Collection
+    signs: Array
+    probabilities: Array
+    thresholds: Array
+    keywords: Array
     suggestions: Suggestions
-    tagged: Collection
-    review: Review | None
+    doubts: list[Doubt]
+    summary: list[str]
 
-    @cached_property
-    def doubts(self) -> list[Doubt]:
-        """The doubted tags; `Doubt.photo` is a position in `tagged`."""
-        return self.review.doubts() if self.review and len(self.tagged) else []
+    @classmethod
+    def of(cls, session: Session, top: int, min_precision: float | None) -> "Result":
+        """The session as it stands, with `top` suggestions a photo."""
+        state = session.state()
+        loop, probabilities = state.loop, state.loop.probabilities()
+        return cls(
+            session.answers.pictures,
+            loop.classes,
+            state.signs,
+            probabilities,
+            loop.thresholds(),
+            state.keywords(min_precision),
+            Suggestions.best(probabilities, top, state.signs != 0),
+            Review(loop.answers() > 0, loop.held_out()).doubts(),
+            quality(state, min_precision),
+        )
 
-    def summary(self) -> list[str]:
-        """The estimated quality, in sentences."""
-        return self.review.summary(self.suggestions.tags.shape[1]) if self.review else []
+    def photo_rows(self) -> Iterator[tuple[Photo, int]]:
+        """Every photo, with the row of its picture."""
+        return zip(self.pictures.photos.photos, self.pictures.rows.tolist(), strict=True)
 
-    def suggested(self, row: int) -> list[tuple[str, float]]:
-        """An untagged photo's tags with their probabilities, best first."""
-        names = [self.classes[tag] for tag in self.suggestions.tags[row]]
-        pairs = zip(names, self.suggestions.probabilities[row], strict=True)
-        return [(name, probability) for name, probability in pairs if not np.isnan(probability)]
+    def names(self, mask: Array) -> list[str]:
+        """The tags in one row of a mask."""
+        return [self.classes[tag] for tag in np.flatnonzero(mask)]
 
-    def given(self, row: int) -> list[str]:
-        """A tagged photo's own tags."""
-        tags = np.flatnonzero(self.review.labels[row]) if self.review else range(0)
-        return [self.classes[tag] for tag in tags]
+    def suggested(self, row: int) -> list[int]:
+        """A picture's best tags among those without an answer, best first."""
+        return self.suggestions.tags[row, ~np.isnan(self.suggestions.probabilities[row])].tolist()
 
     def suggestions_csv(self) -> str:
-        """One line per untagged photo and suggested tag."""
+        """One line per photo and suggested tag."""
         rows = (
-            (photo.name, rank, tag, f"{probability:.4f}")
-            for row, photo in enumerate(self.untagged.photos)
-            for rank, (tag, probability) in enumerate(self.suggested(row), start=1)
+            (photo.name, rank, self.classes[tag], f"{self.probabilities[row, tag]:.4f}")
+            for photo, row in self.photo_rows()
+            for rank, tag in enumerate(self.suggested(row), start=1)
         )
         return csv_text([("image", "rank", "tag", "score"), *rows])
 
     def doubts_csv(self) -> str:
-        """One line per doubted tag."""
-        photos = self.tagged.photos
+        """One line per doubted answer."""
+        photos = self.pictures.distinct.photos
         rows = (
-            (
-                photos[doubt.photo].name,
-                self.classes[doubt.tag],
-                doubt.kind,
-                f"{doubt.probability:.4f}",
-            )
-            for doubt in self.doubts
+            (photos[each.photo].name, self.classes[each.tag], each.kind, f"{each.probability:.4f}")
+            for each in self.doubts
         )
         return csv_text([("image", "tag", "doubt", "score"), *rows])
+
+
+def percent_interval(estimate: float, low: float, high: float) -> str:
+    """A precision and its interval, which is rounded outwards."""
+    ends = np.floor(100 * low + 1e-9), np.ceil(100 * high - 1e-9)
+    return "{:.0%} (95% interval {:.0f}% to {:.0f}%)".format(estimate, *ends)
+
+
+def quality(state: State, min_precision: float | None) -> list[str]:
+    """What the audit says, in sentences. Nothing else may speak of the quality."""
+    audit = state.audit
+    if audit is None or not audit.sample_size():
+        lines = [NO_ESTIMATE]
+    else:
+        lines = [
+            f"Audit: you checked {audit.sample_size():,} of {len(audit.rows):,} keywords at "
+            f"random. The share of right ones is {percent_interval(*audit.precision())}."
+        ]
+        if min_precision is None and (n_changed := state.n_changed_since_audit()):
+            lines.append(
+                f"Since then, {n_changed:,} keywords have come or gone, so that figure is not "
+                "theirs. Start a new audit to check them."
+            )
+    if min_precision is not None:
+        n_kept = len(audit.certified(min_precision)) if audit else 0
+        line = f"Beside your own, {n_kept:,} keywords are shown to reach {100 * min_precision:g}%."
+        if audit is None or audit.ask(1, min_precision=min_precision):
+            line += " More answers in the audit may add to them."
+        lines.append(line)
+    return lines

@@ -1,12 +1,14 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
+from playwright.sync_api import sync_playwright
 
 from rmsl_cli.features import views
 from rmsl_cli.features.networks.siglip import Siglip
 from tests.features.samples import COLOURS, colour_network, painted
-from tests.tagging.commands import MIXES
+from tests.tagging.commands import MIXES, press
 
 
 @pytest.fixture
@@ -37,3 +39,33 @@ def colour_names(monkeypatch):
 
     monkeypatch.setattr(Siglip, "encode", encode)
     monkeypatch.setattr(Siglip, "embed", embed)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("needs Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def visit(browser, folder):
+    """Open an address, by default the sheet's. No script may fail, and nothing else may load."""
+    context, errors = browser.new_context(), []
+    context.set_default_timeout(60_000)
+
+    def run(address=None):
+        address = address or (folder / "predicted.html").as_uri()
+        own = ("file:", "blob:", "data:", address.partition("#")[0])
+        page = context.new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("request", lambda sent: sent.url.startswith(own) or errors.append(sent.url))
+        page.on("dialog", lambda question: question.accept())
+        page.goto(address)
+        press(page)
+        return page
+
+    yield run
+    context.close()
+    assert not errors

@@ -22,7 +22,7 @@ def test_names_alone_tag_every_photo_and_claim_no_quality(capsys):
     assert all(first(number) in MIXES[number % 4] for number in range(40))
     out, err = capsys.readouterr()
     assert "warning" not in err
-    assert "the quality cannot be estimated" in out and "%" not in out
+    assert "quality is unknown" in out and "%" not in out
     tag("photos --model named.model --out again.csv")
     assert rows("again.csv") == rows()
 
@@ -51,7 +51,7 @@ def test_a_tag_that_was_only_ever_accepted_neither_spreads_nor_counts_as_absent(
     assert [n for n in range(40) if "green" in likely(n)] == list(range(9, 40, 4))
 
 
-def test_each_tag_is_a_gaussian_process_on_its_own_known_labels():
+def test_a_released_taggers_tag_is_a_gaussian_process_on_its_own_known_labels():
     rng = np.random.default_rng(0)
     X, new, truth = rng.normal(size=(50, 4)), rng.normal(size=(6, 4)), rng.random((50, 4)) < 0.4
     known = (rng.random((50, 4)) < [1, 0.8, 0.3, 0]) & (np.arange(50) < 30)[:, None]

@@ -1,121 +1,171 @@
 """The contact sheet in a real browser."""
 
+import json
 import shlex
 import shutil
+import zipfile
 from pathlib import Path
 
-import pytest
-from playwright.sync_api import sync_playwright
+from PIL import Image
 
-from rmsl_cli.data.tags import read_tags
 from rmsl_cli.tagging import sheet
-from tests.tagging.commands import LEARN, likely, rows, tag
-
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture
-def visit(browser, folder):
-    """Open the sheet. No error may reach its console."""
-    context, errors = browser.new_context(offline=True), []
-
-    def run():
-        page = context.new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto((folder / "predicted.html").as_uri())
-        return page
-
-    yield run
-    context.close()
-    assert not errors
+from tests.features.samples import painted
+from tests.tagging.commands import (
+    LEARN,
+    MIXES,
+    at_cursor,
+    keywords,
+    press,
+    rows,
+    shown,
+    tag,
+    verdicts,
+)
 
 
 def card(page, number):
-    return page.locator("figure:visible").filter(has=page.get_by_text(f"{number}.png", exact=True))
+    return page.locator("#cards figure").filter(has=page.get_by_text(f"{number}.png", exact=True))
 
 
-def downloaded(page):
-    """The verdicts in the file that the sheet gives."""
-    with page.expect_download() as download:
-        page.click("#download")
-    download.value.save_as(download.value.suggested_filename)
-    tags = read_tags(Path("corrected.csv"))
-    pairs = zip(*tags.known.nonzero(), strict=True)
-    return {(tags.images[i], tags.classes[j]): bool(tags.labels[i, j]) for i, j in pairs}
+def click(page, number, label):
+    card(page, number).get_by_label(label).click()
+    press(page)
 
 
-def test_it_filters_and_pages(visit, monkeypatch):
+def download(page):
+    """Save the sheet's download under the name that it suggests, and return that."""
+    with page.expect_download() as started:
+        press(page, "Escape", "d")
+    started.value.save_as(started.value.suggested_filename)
+    return started.value.suggested_filename
+
+
+def run_shown_command(page):
+    tag(shlex.join(shlex.split(page.inner_text("code"))[1:]))
+
+
+def test_the_place_outlasts_a_reload_and_an_enlarged_photo(visit, monkeypatch):
     monkeypatch.setattr(sheet, "PAGE_PHOTOS", 5)
+    Image.open("photos/33.png").save("photos/33.tif")
+    Path("photos/33.png").unlink()
     tag(f"{LEARN} --top 1")
     page = visit()
+    press(page, "2")
+    page.select_option("#tag", "green")
+    press(page, "Escape", "]")
+    place = [(name, "green") for name in ("21.png", "25.png", "29.png", "33.tif", "37.png")]
+    assert shown(page) == place
+    press(page, "ArrowRight", "ArrowRight", "ArrowRight", "e")
+    page.wait_for_function("document.querySelector('#zoom[open] img').naturalWidth === 48")
+    page.go_back()
+    page.wait_for_selector("#zoom", state="hidden")
+    assert at_cursor(page) == ("33.tif", "green")
+    page.reload()
+    press(page)
+    assert shown(page) == place
+    press(page, "/", "5")
+    assert shown(page) == [("5.png", "green"), ("25.png", "green")]
 
-    def seen():
-        return [int(name[:-4]) for name in page.locator("figcaption:visible").all_inner_texts()]
 
-    assert seen() == [28, 29, 30, 31, 32]
-    page.click("#next")
-    assert seen() == [33, 34, 35, 36, 37]
-    card(page, 33).locator("li b").click()
-    assert sorted(seen()) == [29, 33, 37]
-    page.get_by_role("button", name="Tagged by you").click()
-    page.fill("#search", "5")
-    assert seen() == [5, 25]
+def test_least_sure_first_starts_at_the_threshold(visit, colour_names):
+    tag("photos --names red,green,blue")
+    page = visit()
+    page.select_option("#tag", "blue")
+    page.select_option("#order", "unsure")
+    press(page)
+    threshold = json.loads(page.get_attribute("#catalogue", "value"))["thresholds"][2]
+    scores = {row["image"]: float(row["score"]) for row in rows() if row["tag"] == "blue"}
+    gaps = [abs(scores[name] - threshold) for name, _ in shown(page)]
+    assert gaps[0] < min(gaps) + 0.002 and gaps[-1] > max(gaps) - 0.002
+    assert scores[shown(page)[0][0]] > min(scores.values()) + 0.01
 
 
-def test_corrections_outlive_a_reload_and_teach_the_next_run(visit):
-    Path("tags.csv").write_text(
-        Path("tags.csv").read_text().replace("\n5.png,green", "\n5.png,red")
-    )
-    tag(LEARN)
-    page, new = visit(), '=lawn, "cut"'
-    card(page, 28).get_by_label("Accept red").click()
-    card(page, 28).get_by_label("Reject blue").click()
+def test_no_round_of_answers_is_lost(visit):
+    command = f"{LEARN} --top 2 --save-model mine.model"
+    tag(command)
+    page, left_open, new = visit(), visit(), '=lawn "cut"'
+    click(page, 28, "Yes: red")
+    click(page, 30, "No: blue")
     for _ in range(2):
-        card(page, 30).get_by_label("Reject blue").click()
-    for number in (29, 33):
-        card(page, number).get_by_placeholder("Add a tag").fill(new)
-        page.keyboard.press("Enter")
-    page.get_by_role("button", name="Doubted").click()
-    card(page, 5).get_by_label("Reject red").click()
-    card(page, 5).get_by_label("Accept green").click()
+        click(page, 29, "No: green")
+    # Typed, and left without Enter.
+    card(page, 33).get_by_placeholder("Add a tag").fill(new)
     page.reload()
-    assert page.inner_text("#edits") == "6 edits"
-    assert card(page, 29).locator(".given b").all_inner_texts() == [new]
+    press(page)
+    first = {("28.png", "red"): True, ("30.png", "blue"): False, ("33.png", new): True}
+    assert verdicts(download(page)) == first
+    assert page.inner_text("code").endswith(command)
+    run_shown_command(page)
+    assert ("30.png", "blue") not in keywords()
 
-    verdicts = downloaded(page)
-    assert {pair: said for pair, said in verdicts.items() if int(pair[0][:-4]) >= 28} == {
-        ("28.png", "red"): True,
-        ("28.png", "blue"): False,
-        ("29.png", new): True,
-        ("33.png", new): True,
-    }
-    assert len(verdicts) == 28 * 3 + 4 and verdicts["5.png", "green"] > verdicts["5.png", "red"]
+    # The first command again, a renamed photo, and a tab from before the run.
+    Path("photos/28.png").rename("photos/100.png")
+    tag(command)
+    click(left_open, 32, "Yes: red")
+    assert verdicts(download(left_open)) == first | {("32.png", "red"): True}
+    run_shown_command(left_open)
+    del first["28.png", "red"]
+    assert verdicts() == first | {("32.png", "red"): True, ("100.png", "red"): True}
 
-    tag(shlex.join(shlex.split(page.inner_text("code"))[1:]))
-    assert rows("predicted.doubts.csv") == []
-    assert likely(37) == {"green", f"'{new}"} and likely(29) == {"green"} and not likely(28)
     page.reload()
-    assert page.inner_text("#edits") == "" and downloaded(page) == verdicts
+    press(page, "3")
+    assert page.is_hidden("#learning") and shown(page)[0] == ("32.png", "red")
+    assert card(page, 30).locator("li").get_attribute("data-state") == "rejected"
+    click(page, 30, "No: blue")
+    download(page)
+    run_shown_command(page)
+    assert ("30.png", "blue") not in verdicts() and ("30.png", "blue") in keywords()
 
 
-def test_the_keyboard_alone_is_enough(visit, colour_names):
-    tag("photos --names red,green,blue --top 2")
-    page, other = visit(), visit()
-    second = rows()[1]["tag"]
-    for key in ["ArrowRight", "y", "n", "y", "ArrowLeft", "u", "ArrowDown", "a", *"RED", "Enter"]:
-        page.keyboard.press(key)
-    for key in ["Escape", "ArrowUp", "Enter", "y"]:
-        page.keyboard.press(key)
-    assert page.input_value("#tag") == "green"
-    expected = {("0.png", "red"): True, ("0.png", second): False, ("2.png", "red"): True}
-    assert downloaded(page) == downloaded(other) == expected | {("1.png", "green"): True}
-    page.on("dialog", lambda question: question.accept())
-    page.click("#discard")
+def test_two_collections_with_one_out_share_nothing(visit):
+    tag(LEARN)
+    page = visit()
+    click(page, 28, "No: red")
+    first_name = download(page)
+    shutil.move("photos", "first")
+    with zipfile.ZipFile("photos.zip", "w") as archive:
+        for number in range(40):
+            painted(MIXES[number % 4], 100 + number).save("one.png")
+            archive.write("one.png", f"{number}.png")
+    tag(LEARN.replace("photos", "photos.zip"))
     page.reload()
+    press(page)
     assert page.is_disabled("#download")
+    click(page, 29, "No: green")
+    second_name = download(page)
+    assert second_name != first_name and verdicts(second_name) == {("29.png", "green"): False}
+    press(page, "e")
+    page.wait_for_function("document.querySelector('#zoom[open] img').naturalWidth === 48")
+    press(page, "e")
+    page.wait_for_selector("#zoom", state="hidden")
+    press(page, "x")
+    assert page.is_disabled("#download")
+    tag(LEARN.replace("photos", "first"))
+    page.reload()
+    press(page)
+    assert verdicts(download(page)) == {("28.png", "red"): False}
+
+
+def test_the_keyboard_alone_is_enough_and_a_model_stays_in_the_command(visit):
+    tag(f"{LEARN} --save-model mine.model")
+    Path("photos/0.png").unlink()
+    tag("photos --model mine.model --top 2")
+    page = visit()
+    second = rows()[1]["tag"]
+    press(page, "n", "y", "y", "z", "ArrowRight", "ArrowRight", "a", *"RED", "Enter", "Escape")
+    expected = {("1.png", "green"): False, ("1.png", second): True, ("3.png", "red"): True}
+    assert verdicts(download(page)) == expected
+    run_shown_command(page)
+    assert verdicts() == expected and ("1.png", "green") not in keywords()
+    assert {row["tag"] for row in rows()} == {"red", "green", "blue"} and len(rows()) == 2 * 39 - 1
+
+
+def test_edits_that_the_last_release_left_in_the_browser_are_kept(visit):
+    tag(LEARN)
+    page = visit()
+    page.evaluate(
+        """localStorage.setItem(
+            `rmsl-tag 1 ${location.pathname} photos`, '[["30.png", "blue", false]]')"""
+    )
+    page.reload()
+    assert verdicts(download(page)) == {("30.png", "blue"): False}

@@ -49,9 +49,8 @@ def test_untagged_photos_get_their_tags_in_order(capsys):
         assert own == sorted(own, key=lambda row: -float(row["score"]))
         assert {row["tag"] for row in own if float(row["score"]) > 0.5} == set(MIXES[number % 4])
     assert rows("predicted.doubts.csv") == []
-    assert "100% of them (95% interval 88% to 100%; always naming the commonest tag gives 50%" in (
-        capsys.readouterr().out
-    )
+    printed = capsys.readouterr().out
+    assert "quality is unknown" in printed and "%" not in printed
 
 
 def test_a_corrected_tag_is_no_longer_doubted_and_nothing_is_encoded_again(monkeypatch, capsys):
@@ -145,6 +144,9 @@ def test_two_tagged_photos_are_enough_and_so_are_all():
         ("photos", "say what to find"),
         ("photos --names ,", "holds no name"),
         ("photos --names list.txt", "list.txt is missing"),
+        (f"{LEARN} --min-precision 0.9", "needs an audit"),
+        (f"{LEARN} --verdicts gone.csv", r"gone\.csv is missing"),
+        (f"{LEARN} --verdicts tags.csv", "line 1: the headings must be"),
         (f"{LEARN} --names dog", "needs a view that reads names"),
     ],
 )

@@ -1,95 +1,115 @@
-// Tabs, filters and pages.
-const pageSize = Number(facts.page);
-const sections = [...document.querySelectorAll("section")];
-const cards = new Map(sections.map((section) => [
-  section,
-  [section, section.lastChild.content].flatMap((part) => [...part.querySelectorAll("figure")]).map(read),
-]));
-let current = sections[0];
-let matches = [];
-let start = 0;
+// The contact sheet keeps answers in the browser, one item each, until they are downloaded.
+const embedded = JSON.parse(byId("catalogue").value);
+const photosById = new Map(embedded.photos.map((photo) => [photo.id, photo]));
+const learnt = new Map(embedded.verdicts.map((verdict) => [pairKey(verdict.photo, verdict.tag), verdict]));
+const storagePrefix = `rmsl-tag 2 ${location.pathname} `;
+// By pair. They stay after a run has learnt them, so an older tab's download still has them all.
+const edits = new Map();
+let isKept = true;
 
-function read(figure) {
-  // A tag shown without a percentage was given by the user.
-  const tags = new Map([...figure.querySelectorAll("li")].map((item) => [
-    item.firstChild.textContent,
-    item.children.length > 1 ? parseInt(item.lastChild.textContent) : 100,
-  ]));
-  const photo = figure.lastChild.textContent;
-  return { figure, tags, photo, name: photo.toLowerCase(), lot: Math.random() };
+function keep(edit) {
+  const key = pairKey(edit.photo, edit.tag);
+  edits.set(key, { ...edit, askedBy: "sheet", time: new Date().toISOString() });
+  try {
+    localStorage.setItem(storagePrefix + key, JSON.stringify(edits.get(key)));
+  } catch {
+    isKept = false;
+  }
 }
 
-function filter() {
-  const tag = byId("tag").value;
-  const text = byId("search").value.trim().toLowerCase();
-  const sureness = (card) => (tag ? (card.tags.get(tag) ?? 100) : Math.max(0, ...card.tags.values()));
-  const key = {
-    listed: () => 0,
-    shuffled: (card) => card.lot,
-    surest: (card) => -sureness(card),
-    unsure: sureness,
-  }[byId("order").value];
-  matches = cards.get(current)
-    .filter((card) => !tag || card.tags.has(tag) || verdict(card.photo, tag))
-    .filter((card) => card.name.includes(text))
-    .sort((a, b) => key(a) - key(b));
-  show(0);
+// Release f73527c kept a sheet's edits in one item, by the photos' names.
+function takeOverReleasedEdits() {
+  const key = `rmsl-tag 1 ${location.pathname} ${document.querySelector("h1").textContent}`;
+  for (const [name, tag, present] of JSON.parse(localStorage.getItem(key) ?? "[]")) {
+    const photo = embedded.photos.find((each) => each.name === name);
+    if (photo) keep({ photo: photo.id, tag, present });
+  }
+  if (isKept) localStorage.removeItem(key);
 }
 
-// Only one page of cards is ever in the document.
-function show(first) {
-  start = first;
-  const page = matches.slice(start, start + pageSize).map((card) => card.figure);
-  current.replaceChildren(...page);
-  page.forEach(paint);
-  sections.forEach((section, place) => {
-    section.hidden = section !== current;
-    byId("tabs").children[place].setAttribute("aria-pressed", section === current);
+function loadEdits() {
+  try {
+    takeOverReleasedEdits();
+    if (isKept) edits.clear();
+    for (const key of Object.keys(localStorage).filter((each) => each.startsWith(storagePrefix))) {
+      const edit = JSON.parse(localStorage.getItem(key));
+      // Those of other photos stay in the browser until their photos are back.
+      if (photosById.has(edit.photo)) edits.set(pairKey(edit.photo, edit.tag), edit);
+    }
+  } catch {
+    isKept = false;
+  }
+  verdicts.clear();
+  [...learnt.values(), ...newEdits()].forEach(setVerdict);
+}
+
+function newEdits() {
+  return [...edits].filter(([key, edit]) => {
+    const old = learnt.get(key);
+    return edit.time > (old?.time ?? "") && edit.present !== (old?.present ?? null);
+  }).map(([, edit]) => edit);
+}
+
+function csvCell(text) {
+  // As in rmsl's other files, an apostrophe keeps a spreadsheet from running a name.
+  const safe = /^'*[=+@-]/.test(text) ? `'${text}` : text;
+  return /[",;|\s]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
+}
+
+function download() {
+  loadEdits();
+  const lines = [...verdicts.values()].map(({ photo, tag, present, askedBy, time }) => {
+    const { name, digest } = photosById.get(photo);
+    const said = present === null ? "" : String(Number(present));
+    return `${[name, tag, said, digest, photo, askedBy, time].map(csvCell).join(",")}\n`;
   });
-  byId("range").value = page.length ? `${start + 1} to ${start + page.length} of ${matches.length}` : "No photo";
-  byId("previous").disabled = start === 0;
-  byId("next").disabled = start + pageSize >= matches.length;
-  scrollTo(0, Math.min(scrollY, document.querySelector("header").offsetHeight));
+  const file = new Blob(["image,tag,present,digest,pixels,asked_by,time\n", ...lines], { type: "text/csv" });
+  element("a", { href: URL.createObjectURL(file), download: byId("download").dataset.file }).click();
 }
 
-function refresh() {
-  [...current.children].forEach(paint);
-  showEdits();
+async function discard() {
+  if (!confirm("Discard the new answers on this sheet?")) return;
+  for (const { photo, tag } of newEdits()) {
+    edits.delete(pairKey(photo, tag));
+    if (isKept) localStorage.removeItem(storagePrefix + pairKey(photo, tag));
+  }
+  setUndoSteps([]);
+  await show();
 }
 
-function choose(tag) {
-  if (![...byId("tag").options].some(({ value }) => value === tag)) byId("tag").add(new Option(tag));
-  byId("tag").value = tag;
-  byId("order").value = tag ? "surest" : "listed";
-  filter();
-}
+const sheetStore = {
+  picture: (photo, size) => photo[size],
 
-for (const section of sections) {
-  const tab = byId("tabs").appendChild(document.createElement("button"));
-  tab.textContent = `${section.getAttribute("aria-label")} (${cards.get(section).length})`;
-  tab.onclick = () => { current = section; filter(); };
-  section.onclick = onCardClick;
-}
-byId("tag").onchange = () => choose(byId("tag").value);
-byId("order").onchange = byId("search").oninput = filter;
-byId("previous").onclick = () => show(start - pageSize);
-byId("next").onclick = () => show(start + pageSize);
-byId("download").onclick = () => {
-  const photos = new Set([...cards.values()].flat().map((card) => card.photo));
-  const href = URL.createObjectURL(tagsFile([...photos]));
-  element("a", { href, download: byId("download").dataset.file }).click();
+  catalogue() {
+    loadEdits();
+    return embedded;
+  },
+
+  answer({ photo, tag: typed, present }) {
+    const known = [...embedded.classes, ...[...verdicts.values()].map((verdict) => verdict.tag)];
+    const tag = known.find((name) => name.toLowerCase() === typed.toLowerCase()) ?? typed;
+    const previous = { present: verdicts.get(pairKey(photo, tag))?.present ?? null };
+    keep({ photo, tag, present });
+    return { tag, previous };
+  },
+
+  undo: (step, restored) => keep(restored),
+
+  repaint() {
+    const count = newEdits().length;
+    const warning = isKept ? "" : ", which this browser will not keep";
+    byId("edits").value = `You have ${counted(count, "new answer")}${warning}.`;
+    byId("learning").hidden = byId("discard").disabled = !count;
+    byId("download").disabled = !count && !learnt.size;
+  },
 };
-byId("discard").onclick = () => {
-  if (!confirm("Discard all your edits on this sheet?")) return;
-  edits.clear();
-  saveEdits();
-  refresh();
-};
-onkeydown = onCardKey;
+
+byId("download").onclick = shortcuts.d = () => enqueue(download);
+byId("discard").onclick = () => enqueue(discard);
+shortcuts.x = press("discard");
 // The sheet may be open twice.
-onstorage = () => { loadEdits(); refresh(); };
-loadEdits();
-// An edit that the tags file has taken up is forgotten, so that it cannot undo a later change there.
-if (isKept) saveEdits();
-filter();
-showEdits();
+onstorage = () => enqueue(() => {
+  loadEdits();
+  repaint();
+});
+start(browsingViews, sheetStore);

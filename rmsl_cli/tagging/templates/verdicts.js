@@ -1,70 +1,101 @@
-// What the user has said of each photo and tag: true, false, or null for unknown.
+// What the person has said, and taking it back. The page's `store` keeps it.
 const byId = (id) => document.getElementById(id);
-const facts = document.querySelector("main").dataset;
-const classes = JSON.parse(facts.classes);
-const columns = new Map(classes.map((tag, column) => [tag, column]));
-const given = new Map(JSON.parse(facts.verdicts));
-const storageKey = `rmsl-tag 1 ${location.pathname} ${facts.title}`;
-// By photo, then by tag: the verdicts that differ from the tags file's.
-const edits = new Map();
-let isKept = true;
+const pairKey = (photo, tag) => `${photo} ${tag}`;
+// By pair: { photo, tag, present, askedBy, time }. `present` is null where one was taken back.
+const verdicts = new Map();
+const UNDO_STEPS = 100;
+const undoKey = `rmsl-tag undo ${location.pathname} ${document.body.dataset.collection}`;
+let undoSteps = [];
+let pending = Promise.resolve();
 
-function givenVerdict(photo, tag) {
-  return { 0: false, 1: true }[given.get(photo)?.[columns.get(tag)]] ?? null;
+function element(name, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(name), properties);
+  made.append(...children);
+  return made;
 }
 
-function verdict(photo, tag) {
-  return edits.get(photo)?.has(tag) ? edits.get(photo).get(tag) : givenVerdict(photo, tag);
+function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-function setVerdict(photo, tag, value) {
-  if (!edits.has(photo)) edits.set(photo, new Map());
-  if (value === givenVerdict(photo, tag)) edits.get(photo).delete(tag);
-  else edits.get(photo).set(tag, value);
+function setVerdict(verdict) {
+  verdicts.set(pairKey(verdict.photo, verdict.tag), verdict);
 }
 
-function allEdits() {
-  return [...edits].flatMap(([photo, tags]) => [...tags].map((edit) => [photo, ...edit]));
+// True, false, or null for unknown. A verdict outranks the tags file.
+function answerOf(photo, chip) {
+  return verdicts.get(pairKey(photo.id, chip.tag))?.present ?? chip.given ?? null;
 }
 
-function allTags() {
-  return [...new Set([...classes, ...allEdits().map(([, tag]) => tag)])];
+function report(problem) {
+  byId("problem").textContent = problem;
+  byId("problem").hidden = !problem;
 }
 
-function loadEdits() {
+function announce(text) {
+  byId("status").value = text;
+}
+
+// Actions run in the order in which they were asked for, however fast the keys come.
+function enqueue(action) {
+  pending = pending.then(action).catch((error) => report(error.message));
+  return pending;
+}
+
+function setUndoSteps(steps) {
+  undoSteps = steps.slice(-UNDO_STEPS);
+  byId("undo").disabled = !undoSteps.length;
   try {
-    const stored = JSON.parse(localStorage.getItem(storageKey) ?? "[]");
-    edits.clear();
-    for (const edit of stored) setVerdict(...edit);
+    sessionStorage.setItem(undoKey, JSON.stringify(undoSteps));
   } catch {
-    isKept = false;
+    // Undo then lasts until the page is reloaded.
   }
 }
 
-function saveEdits() {
+function loadUndoSteps() {
   try {
-    localStorage.setItem(storageKey, JSON.stringify(allEdits()));
-    isKept = true;
+    setUndoSteps(JSON.parse(sessionStorage.getItem(undoKey) ?? "[]"));
   } catch {
-    isKept = false;
+    setUndoSteps([]);
   }
 }
 
-function csvCell(text) {
-  // As in rmsl's other files, an apostrophe keeps a spreadsheet from running a name.
-  const safe = /^'*[=+@-]/.test(text) ? `'${text}` : text;
-  return /[",;|\s]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
+// A step holds the round of questions in which it was taken, so that undo can show it again.
+function rememberStep(step) {
+  const round = currentView().isRound ? shownCards() : [];
+  const answered = round.flatMap(({ id, chips: [{ tag }] }) => verdicts.get(pairKey(id, tag)) ?? []);
+  setUndoSteps([...undoSteps, { ...step, view: place.view, round, answered }]);
 }
 
-// Edits of photos that have left the sheet stay in the browser, and out of the file.
-function tagsFile(photos) {
-  const tags = allTags();
-  const lines = ["image,tag,present\n"];
-  for (const photo of photos.filter((name) => given.has(name) || edits.has(name))) {
-    for (const tag of tags) {
-      const value = verdict(photo, tag);
-      if (value !== null) lines.push(`${csvCell(photo)},${csvCell(tag)},${Number(value)}\n`);
-    }
+// The answer shows as taken only after the store has kept it.
+async function giveAnswer(photo, typedTag, present) {
+  const askedBy = currentView().askedBy;
+  const { tag, previous } = await store.answer({ photo: photo.id, tag: typedTag, present, askedBy });
+  setVerdict({ photo: photo.id, tag, present, askedBy, time: new Date().toISOString() });
+  rememberStep({ photo: photo.id, name: photo.name, tag, present, previous });
+  report("");
+  return tag;
+}
+
+async function undo() {
+  const step = undoSteps.at(-1);
+  if (!step) return;
+  const { photo, tag } = step;
+  const restored = { photo, tag, present: null, askedBy: "", ...step.previous };
+  try {
+    await store.undo(step, restored);
+  } catch (error) {
+    // A step that was refused would block all those before it.
+    if (error.isRefusal) setUndoSteps(undoSteps.slice(0, -1));
+    throw error;
   }
-  return new Blob(lines, { type: "text/csv" });
+  setUndoSteps(undoSteps.slice(0, -1));
+  step.answered.forEach(setVerdict);
+  setVerdict({ ...restored, time: new Date().toISOString() });
+  report("");
+  if (step.round.length && step.view === place.view) showCards(step.round);
+  else if (currentView().isRound) await show();
+  repaint();
+  focusChip(findChip(photo, tag));
+  announce(`Undone: ${tag} on ${step.name}`);
 }

@@ -1,0 +1,158 @@
+"""What the review page can ask for and do, in plain values. It knows nothing of HTTP."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rmsl_cli.errors import InputError
+from rmsl_cli.methods.loop.audit import Audit
+from rmsl_cli.tagging.page import catalogue
+from rmsl_cli.tagging.result import Result, percent_interval, quality
+from rmsl_cli.tagging.session import Session, State
+from rmsl_cli.tagging.verdicts import AUDIT
+
+ROUND_PHOTOS = 6
+Reply = dict[str, Any]
+
+
+class Desk:
+    """One review. `write` writes the command's files, and returns their names."""
+
+    def __init__(
+        self, session: Session, top: int, min_precision: float | None, write: Callable[[], str]
+    ) -> None:
+        self._session, self._answers = session, session.answers
+        self._top, self._min_precision, self._write = top, min_precision, write
+        self._skipped: set[tuple[int, str]] = set()
+
+    def questions(self, tag: str = "") -> Reply:
+        """The next photos of a tag: by default, of the one that has the best question."""
+        state = self._session.state()
+        loop = state.loop
+        # The loop may be new, and has not been taught the answers of an audit under way.
+        for row, name in self._skipped:
+            if name in loop.classes:
+                loop.skip(row, loop.classes.index(name))
+        for row, number in np.argwhere(state.signs != loop.answers()):
+            loop.skip(row, number)
+        pairs = loop.ask(1, self._number(state, tag))
+        if pairs:
+            ((_, best),) = pairs
+            pairs = loop.ask(ROUND_PHOTOS, best)
+        return self._round(state, pairs)
+
+    def audit(self, tag: str = "") -> Reply:
+        """The audit's next keywords, and its results so far."""
+        state = self._session.state()
+        if state.audit is None:
+            return self._round(state, []) | {"audit": None}
+        audit, number = state.audit, self._number(state, tag)
+        pairs = []
+        if number is None and self._min_precision is not None:
+            pairs = audit.ask(ROUND_PHOTOS, min_precision=self._min_precision)
+        results = [_audited(audit, None, "All tags")]
+        results += [_audited(audit, each, name) for each, name in enumerate(state.loop.classes)]
+        return self._round(state, pairs or audit.ask(ROUND_PHOTOS, number)) | {
+            "audit": results,
+            "summary": " ".join(quality(state, self._min_precision)),
+        }
+
+    def catalogue(self) -> Reply:
+        """All photos, keywords and answers."""
+        result = Result.of(self._session, self._top, self._min_precision)
+        return catalogue(result, self._answers) | {"tags": self._tags(self._session.state())}
+
+    def answer(self, photo: str, tag: str, present: bool | None, asked_by: str) -> Reply:
+        """Put an answer on disk, or with None take one back. The reply has the one before."""
+        row, tag = self._row(photo), self._answers.spelling(tag)
+        before = self._answers.verdict(row, tag)
+        if before and before.asked_by == AUDIT:
+            # A corrected answer of the audit is still part of its sample.
+            asked_by = AUDIT
+        self._answers.say(row, tag, present, asked_by)
+        previous = before and {"present": before.present, "askedBy": before.asked_by}
+        return {"tag": tag, "previous": previous}
+
+    def undo(
+        self, photo: str, tag: str, present: bool | None, asked_by: str, undone: bool | None
+    ) -> Reply:
+        """Go back to an earlier answer, unless another tab has changed the `undone` one since."""
+        current = self._answers.verdict(self._row(photo), tag)
+        if (current and current.present) != undone:
+            raise InputError("that answer has been changed elsewhere since, so it stays.")
+        self._answers.say(self._row(photo), self._answers.spelling(tag), present, asked_by)
+        return {}
+
+    def skip(self, photo: str, tag: str, is_skipped: bool) -> Reply:
+        """Leave a pair out of this review's questions, or let it back in."""
+        pair = self._row(photo), self._answers.spelling(tag)
+        if is_skipped:
+            self._skipped.add(pair)
+            return {}
+        self._skipped.discard(pair)
+        state = self._session.state()
+        row, number = self._row(photo), self._number(state, tag)
+        if number is not None and not state.signs[row, number]:
+            state.loop.forget(row, number)
+        return {}
+
+    def add_tag(self, tag: str, is_added: bool) -> Reply:
+        """Add a tag, or remove one that was added."""
+        tag = self._answers.spelling(tag)
+        self._answers.set_added(tag, is_added)
+        return {"tag": tag}
+
+    def start_audit(self) -> Reply:
+        """Freeze the keywords."""
+        self._session.start_audit()
+        return {}
+
+    def write(self) -> Reply:
+        """Write the files, as the command does when it ends."""
+        return {"written": self._write()}
+
+    def _row(self, photo: str) -> int:
+        if photo not in self._answers.row_of:
+            raise InputError("this photo is not in the collection. Reload the page.")
+        return self._answers.row_of[photo]
+
+    def _number(self, state: State, tag: str) -> int | None:
+        classes = state.loop.classes
+        return classes.index(tag) if tag in classes else None
+
+    def _round(self, state: State, pairs: list[tuple[int, int]]) -> Reply:
+        pictures = self._answers.pictures
+        cards = [
+            {
+                "id": pictures.keys[row],
+                "name": pictures.distinct.photos[row].name,
+                "chips": [{"tag": state.loop.classes[tag]}],
+            }
+            for row, tag in pairs
+        ]
+        return {"photos": cards, "tags": self._tags(state)}
+
+    def _tags(self, state: State) -> list[Reply]:
+        n_keywords, settled = state.keywords(self._min_precision).sum(axis=0), state.loop.settled()
+        n_answers = np.count_nonzero(state.signs, axis=0)
+        return [
+            {
+                "name": name,
+                "answers": int(n_answers[tag]),
+                "keywords": int(n_keywords[tag]),
+                "isSettled": bool(settled[tag]),
+                "canRemove": tag >= len(self._answers.given.classes),
+            }
+            for tag, name in enumerate(state.loop.classes)
+        ]
+
+
+def _audited(audit: Audit, tag: int | None, name: str) -> Reply:
+    n_checked = audit.sample_size(tag)
+    return {
+        "name": name,
+        "keywords": len(audit.tags) if tag is None else int(np.count_nonzero(audit.tags == tag)),
+        "checked": n_checked,
+        "precision": percent_interval(*audit.precision(tag)) if n_checked else "",
+    }

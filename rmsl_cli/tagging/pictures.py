@@ -1,0 +1,70 @@
+"""Knowing a photo by what it shows, whatever its name and its metadata."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.data.dataset import Dataset
+from rmsl_cli.data.text import listing
+from rmsl_cli.errors import warn
+from rmsl_cli.features.cache import Shelf, make_key
+from rmsl_cli.features.collection import Collection
+
+
+def pixel_digests(photos: Collection) -> list[str]:
+    """For each photo a digest of its decoded pixels, which writing keywords does not change."""
+    shelf = Shelf(photos.workspace.folder, make_key("pixels"))
+    photo_of = dict(zip(photos.digests, photos.photos, strict=True))
+
+    def digest(names: Sequence[str]) -> list[tuple[str, bytes]]:
+        entries = []
+        for name in names:
+            image = photo_of[name].decode()
+            content = str(image.size).encode() + image.tobytes()
+            entries.append((name, hashlib.sha256(content).digest()[:16]))
+        return entries
+
+    known = dict(shelf.entries(photo_of))
+    lacking = [name for name in photo_of if name not in known]
+    for _, entries in photos.workspace.map(digest, lacking, "identifying"):
+        shelf.put(entries)
+        known.update(entries)
+    return [known[name].hex() for name in photos.digests]
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """A collection in which copies count once: they share their answers, and vouch for nothing.
+
+    `keys` names each distinct picture, and `distinct` has its first photo. `rows` has the place
+    of each of the `photos` in both.
+    """
+
+    photos: Collection
+    keys: list[str]
+    distinct: Collection
+    rows: Array
+
+    @classmethod
+    def of(cls, photos: Collection, keys: Sequence[str]) -> "Pictures":
+        """The pictures of these photos. Those with one key are copies."""
+        row_of: dict[str, int] = {}
+        rows = np.array([row_of.setdefault(key, len(row_of)) for key in keys])
+        _, firsts = np.unique(rows, return_index=True)
+        return cls(photos, list(row_of), photos.subset(firsts), rows)
+
+    def signs(self, tags: Dataset) -> Array:
+        """Pictures x tags: 1 for yes, -1 for no and 0 for unknown. `tags` has a row a photo."""
+        known = np.broadcast_to(tags.labeled[:, None], tags.labels.shape)
+        if tags.masks.known is not None:
+            known = known & tags.masks.known
+        said_yes, said_no = np.zeros((2, len(self.keys), len(tags.classes)), bool)
+        np.logical_or.at(said_yes, self.rows, known & tags.labels)
+        np.logical_or.at(said_no, self.rows, known & ~tags.labels)
+        if len(disputed := np.flatnonzero((said_yes & said_no).any(axis=1))):
+            names = listing([self.distinct.photos[row].name for row in disputed])
+            warn(f"{tags.source}: copies of {names} differ in their tags; each gets them all.")
+        return np.select([said_yes, said_no], [1, -1]).astype(np.int8)

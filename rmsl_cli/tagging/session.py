@@ -1,0 +1,88 @@
+"""Keeping a loop and an audit in step with a collection's answers."""
+
+import secrets
+from dataclasses import dataclass
+
+import numpy as np
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.methods.loop.audit import Audit
+from rmsl_cli.methods.loop.loop import Loop
+from rmsl_cli.tagging.answers import Answers
+from rmsl_cli.tagging.learn import Encoded
+from rmsl_cli.tagging.notes import Frozen
+from rmsl_cli.tagging.verdicts import AUDIT
+
+
+@dataclass(frozen=True)
+class State:
+    """The loop and any audit, with all answers as pictures x tags: 1, -1, and 0 for none."""
+
+    loop: Loop
+    signs: Array
+    audit: Audit | None
+
+    def keywords(self, min_precision: float | None = None) -> Array:
+        """The yeses, and the loop's other keywords or those that reach a precision."""
+        if min_precision is None:
+            found = self.loop.keywords()
+        else:
+            found = np.zeros(self.signs.shape, bool)
+            for pair in self.audit.certified(min_precision) if self.audit else []:
+                found[pair] = True
+        return np.where(self.signs == 0, found, self.signs > 0)
+
+    def n_changed_since_audit(self) -> int:
+        """How many unanswered keywords have come or gone since the audit froze them."""
+        frozen = np.zeros(self.signs.shape, bool)
+        if self.audit is not None:
+            frozen[self.audit.rows, self.audit.tags] = True
+        return int(np.count_nonzero((frozen != self.loop.keywords()) & (self.signs == 0)))
+
+
+class Session:
+    """A collection's answers, and what follows from them."""
+
+    def __init__(self, answers: Answers, encoded: Encoded) -> None:
+        self.answers, self.encoded = answers, encoded
+        self._loop = encoded.loop(answers.classes())
+
+    def state(self, teach_audit: bool = False) -> State:
+        """Teach the loop whatever has changed since the last call.
+
+        An audit's answers are not taught until another answer follows, or `teach_audit` is set,
+        so that the keywords of a review that ends with an audit are the ones that it checked.
+        """
+        answers, frozen = self.answers, self.answers.notes.frozen
+        classes, verdicts = answers.classes(), answers.verdicts()
+        if classes != self._loop.classes:
+            self._loop = self.encoded.loop(classes)
+        signs = taught = answers.signs(classes)
+        audit = None
+        if frozen is not None:
+            audit = frozen.audit(answers.row_of, classes)
+            newer = [verdict for verdict in verdicts if verdict.time >= str(frozen.time)]
+            sampled = [verdict for verdict in newer if verdict.asked_by == AUDIT]
+            audited = answers.verdict_signs(classes, sampled)
+            places = np.flatnonzero(audited[audit.rows, audit.tags])
+            for row, tag in zip(audit.rows[places], audit.tags[places], strict=True):
+                audit.answer(row, tag, audited[row, tag] > 0)
+            if len(places) == len(newer) and not teach_audit:
+                taught = np.where(audited == 0, signs, answers.given_signs(classes))
+        self._teach(taught)
+        return State(self._loop, signs, audit)
+
+    def _teach(self, signs: Array) -> None:
+        known = self._loop.answers()
+        for row, tag in np.argwhere((known != 0) & (signs == 0)):
+            self._loop.forget(row, tag)
+        if (is_new := (signs != known) & (signs != 0)).any():
+            self._loop.answer_all(signs > 0, is_new)
+
+    def start_audit(self) -> None:
+        """Freeze the keywords for a new audit, which replaces the last one."""
+        loop, notes = self.state(teach_audit=True).loop, self.answers.notes
+        # A fresh order each time: a person may have seen the start of the last one.
+        audit = loop.audit(seed=secrets.randbits(32))
+        notes.frozen = Frozen.of(audit, self.answers.pictures.keys, loop.classes)
+        notes.save()

@@ -1,0 +1,170 @@
+// A card is a photo with a chip for each tag to judge. Every view is a grid of cards.
+const photoOfCard = new WeakMap();
+const factsOfChip = new WeakMap();
+const skipped = new Set();
+// Where the keys act. The browser's own focus may be in a menu.
+let cursor = null;
+
+const cardOf = (node) => node.closest("figure");
+const photoOf = (node) => photoOfCard.get(cardOf(node));
+const tagOf = (chip) => factsOfChip.get(chip).tag;
+const chipsIn = (node) => [...node.querySelectorAll("li")];
+const allCards = () => [...byId("cards").children];
+const shownCards = () => allCards().map((card) => photoOfCard.get(card));
+
+function findChip(photoId, tag) {
+  return chipsIn(byId("cards")).find((chip) => photoOf(chip).id === photoId && tagOf(chip) === tag);
+}
+
+function makeButton(label, key, tag, onclick) {
+  const properties = { className: label.toLowerCase(), ariaLabel: `${label}: ${tag}`, tabIndex: -1, onclick };
+  return element("button", properties, label, element("kbd", {}, key));
+}
+
+function makeChip(facts) {
+  const chip = element("li", { tabIndex: -1, onfocus: () => moveCursor(chip) });
+  factsOfChip.set(chip, facts);
+  const name = element("b", { onclick: () => go({ tag: facts.tag }) }, facts.tag);
+  const toggle = (present) => () => {
+    const isPressed = verdicts.get(pairKey(photoOf(chip).id, facts.tag))?.present === present;
+    judge(chip, isPressed && !currentView().isRound ? null : present);
+  };
+  chip.append(element("span", {}, name, " ", element("i")));
+  chip.append(makeButton("Yes", "Y", facts.tag, toggle(true)), makeButton("No", "N", facts.tag, toggle(false)));
+  if (currentView().skip) chip.append(makeButton("Skip", "S", facts.tag, () => currentView().skip(chip)));
+  return chip;
+}
+
+function makeCard(photo) {
+  const image = element("img", { src: store.picture(photo, "small"), alt: photo.name, loading: "lazy" });
+  const enlarge = () => go({ zoom: photo.id });
+  const card = element(
+    "figure",
+    { tabIndex: -1 },
+    element("button", { className: "picture", title: "Enlarge", tabIndex: -1, onclick: enlarge }, image),
+    element("figcaption", { title: photo.name }, photo.name),
+    element("ul", {}, ...photo.chips.map(makeChip)),
+  );
+  photoOfCard.set(card, photo);
+  if (currentView().canAdd) card.append(makeTagBox(photo));
+  return card;
+}
+
+function makeTagBox(photo) {
+  const box = element("input", { placeholder: "Add a tag", ariaLabel: `Add a tag to ${photo.name}`, tabIndex: -1 });
+  box.setAttribute("list", "names");
+  box.onblur = () => addTypedTag(box);
+  box.onkeydown = ({ key, isComposing }) => {
+    if (key === "Enter" && !isComposing) addTypedTag(box);
+    if (key === "Escape") box.value = "";
+  };
+  return box;
+}
+
+function addTypedTag(box) {
+  const typed = box.value.normalize("NFC").trim().replace(/\s+/g, " ");
+  if (!typed) return;
+  const card = cardOf(box);
+  const photo = photoOf(box);
+  box.value = "";
+  enqueue(async () => {
+    const tag = await giveAnswer(photo, typed, true).catch((error) => {
+      box.value ||= typed;
+      throw error;
+    });
+    if (!findChip(photo.id, tag)) card.querySelector("ul").append(makeChip({ tag }));
+    repaint();
+  });
+}
+
+function showCards(photos) {
+  byId("cards").replaceChildren(...photos.map(makeCard));
+  const tags = new Set(photos.flatMap((photo) => photo.chips.map((chip) => chip.tag)));
+  byId("prompt").replaceChildren(...currentView().prompt([...tags]));
+  repaint();
+}
+
+function stateOf(chip) {
+  const facts = factsOfChip.get(chip);
+  const answer = answerOf(photoOf(chip), facts);
+  if (answer !== null) return answer ? "accepted" : "rejected";
+  if (skipped.has(pairKey(photoOf(chip).id, facts.tag))) return "skipped";
+  return facts.isKeyword ? "keyword" : "open";
+}
+
+function noteOf(facts, state) {
+  if (facts.doubt === "wrong" && state === "accepted") return "doubted";
+  if (facts.doubt === "missing" && state === "rejected") return "perhaps missing";
+  return facts.probability === undefined ? "" : `${Math.round(100 * facts.probability)}%`;
+}
+
+function repaint() {
+  for (const chip of chipsIn(byId("cards"))) {
+    const state = stateOf(chip);
+    chip.dataset.state = state;
+    chip.querySelector("i").textContent = noteOf(factsOfChip.get(chip), state);
+    chip.querySelector(".yes").ariaPressed = state === "accepted";
+    chip.querySelector(".no").ariaPressed = state === "rejected";
+  }
+  store.repaint();
+}
+
+function moveCursor(node) {
+  if (cursor) cursor.tabIndex = -1;
+  cursor?.classList.remove("cursor");
+  cursor = node;
+  cursor.tabIndex = 0;
+  cursor.classList.add("cursor");
+}
+
+// A card without chips takes the cursor itself.
+function focusChip(node) {
+  if (!node) return;
+  moveCursor(node);
+  node.focus({ preventScroll: true });
+  cardOf(node).scrollIntoView({ block: "nearest" });
+}
+
+const firstStop = (card) => card && (chipsIn(card)[0] ?? card);
+
+function nextStop(step) {
+  const stops = allCards().flatMap((card) => (chipsIn(card).length ? chipsIn(card) : [card]));
+  return stops[stops.indexOf(cursor) + step];
+}
+
+function stopInNextRow(step) {
+  const cards = allCards();
+  const perRow = cards.filter((card) => card.offsetTop === cards[0].offsetTop).length;
+  return firstStop(cards[cards.indexOf(cardOf(cursor)) + step * perRow]);
+}
+
+const isOpen = (chip) => chip.dataset.state === "open" && chip.ariaBusy !== "true";
+
+// Runs `save` for a chip, and moves on at once so that the next key need not wait for it.
+function settle(chip, save, movesOn) {
+  const view = currentView();
+  chip.ariaBusy = true;
+  moveCursor(chip);
+  const chips = chipsIn(byId("cards"));
+  const inTurn = [...chips.slice(chips.indexOf(chip)), ...chips];
+  if (movesOn) focusChip(view.isRound ? inTurn.find(isOpen) : nextStop(1));
+  enqueue(async () => {
+    try {
+      await save();
+    } catch (error) {
+      focusChip(chip);
+      throw error;
+    } finally {
+      chip.ariaBusy = false;
+    }
+    repaint();
+    const isDone = chips.every((each) => each.dataset.state !== "open" && each.ariaBusy !== "true");
+    if (view.isRound && isDone && chip.isConnected) await show();
+  });
+}
+
+function judge(chip, present) {
+  // The round is over and the next is on its way: a key that comes now is not meant for this chip.
+  if (currentView().isRound && (chip.ariaBusy === "true" || isLoading)) return;
+  settle(chip, () => giveAnswer(photoOf(chip), tagOf(chip), present), present !== null);
+}

@@ -1,0 +1,166 @@
+"""The verdicts file, the audit behind --min-precision, and the saved model, without a browser."""
+
+import shutil
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, PngImagePlugin
+
+import rmsl_cli as rmsl
+from rmsl_cli.cli import tag as command
+from rmsl_cli.data.tags import read_tags
+from rmsl_cli.errors import InputError
+from rmsl_cli.features.collection import Workspace, check_photos
+from rmsl_cli.features.photos import find_photos
+from rmsl_cli.features.views import Options, plan_views
+from rmsl_cli.tagging.desk import Desk
+from rmsl_cli.tagging.learn import learn
+from rmsl_cli.tagging.saved import load_tagger, save_tagger
+from rmsl_cli.tagging.verdicts import COLUMNS, Verdict, VerdictFile, merge, read_verdicts
+from tests.tagging.commands import LEARN, is_right, keywords, rows, tag, verdicts
+
+pytestmark = pytest.mark.usefixtures("folder", "colour_names")
+NAMES = "photos --names red,green,blue"
+
+
+def open_desk(line, min_precision=None):
+    session = command._open_session(command._parser().parse_args(line.split()))
+    return Desk(session, 5, min_precision, str)
+
+
+def answer_round(desk, photos, asked_by):
+    for photo in photos:
+        name = photo["chips"][0]["tag"]
+        desk.answer(photo["id"], name, is_right(photo["name"], name), asked_by)
+
+
+def write_verdicts(*lines):
+    Path("predicted.verdicts.csv").write_text("\n".join([",".join(COLUMNS), *lines]))
+
+
+def test_answers_follow_a_photo_and_wait_for_it(capsys):
+    write_verdicts("28.png,red,0", "29.png,Green,0", "30.png,blue,0")
+    tag(LEARN)
+    Path("photos/28.png").rename("photos/32b.png")
+    Path("photos/29.png").rename("away.png")
+    # Another name and other bytes, as after writing keywords and renaming.
+    notes = PngImagePlugin.PngInfo()
+    notes.add_text("Keywords", "mine")
+    Image.open("photos/30.png").save("photos/edited.png", pnginfo=notes)
+    Path("photos/34.png").replace("photos/30.png")
+    tag(LEARN)
+    assert "Your 2 answers, and 1 that wait" in capsys.readouterr().out
+    assert not {("32b.png", "red"), ("edited.png", "blue")} & keywords()
+    assert ("30.png", "blue") in keywords()
+    shutil.copy("away.png", "photos/back.png")
+    tag(f"{LEARN} --tags predicted.verdicts.csv --names red --views siglip --out other.csv")
+    expected = {("32b.png", "red"), ("back.png", "Green"), ("edited.png", "blue")}
+    assert verdicts("other.verdicts.csv") == dict.fromkeys(expected, False)
+
+
+def test_answers_about_one_tag_leave_the_others_as_they_were():
+    tag(NAMES)
+    before = {(row["image"], row["tag"]): row["score"] for row in rows() if row["tag"] != "red"}
+    write_verdicts(*(f"{number}.png,red,1" for number in range(0, 40, 4)))
+    tag(NAMES)
+    assert before.items() <= {(row["image"], row["tag"]): row["score"] for row in rows()}.items()
+
+
+def test_the_saved_model_gives_the_commands_keywords_and_probabilities():
+    write_verdicts("0.png,red,0", "1.png,red,1", "2.png,blue,1", "5.png,green,1")
+    desk = open_desk(NAMES)
+    desk.start_audit()
+    drawn = desk.audit()["photos"][0]
+    desk.answer(drawn["id"], drawn["chips"][0]["tag"], False, "audit")
+    tag(f"{NAMES} --save-model mine.model")
+    photos, _ = check_photos(find_photos(Path("photos")).photos, Workspace())
+    (features,) = photos.blocks(load_tagger(Path("mine.model")).encoders["siglip"])
+    model = rmsl.load_model("mine.model")
+    found = {
+        (f"{row}.png", model.classes[tag]) for row, tag in np.argwhere(model.predict(features))
+    }
+    assert found == keywords() and ("1.png", "red") in found
+    probabilities = model.predict_proba(features)
+    for row in rows():
+        pair = int(Path(row["image"]).stem), model.classes.index(row["tag"])
+        assert probabilities[pair] == pytest.approx(float(row["score"]), abs=1e-4)
+
+
+def test_min_precision_keeps_only_what_the_audit_has_shown(capsys):
+    desk = open_desk(NAMES, 0.8)
+    desk.start_audit()
+    answer_round(desk, desk.audit()["photos"], "audit")
+    tag(f"{NAMES} --min-precision 0.8")
+    assert keywords() == {pair for pair, present in verdicts().items() if present}
+    assert "0 keywords are shown to reach 80%. More answers" in capsys.readouterr().out
+    for _ in range(3):
+        answer_round(desk, desk.audit()["photos"], "audit")
+    Path("photos").rename("moved")
+    tag(f"{NAMES} --min-precision 0.8".replace("photos", "moved"))
+    assert len(keywords()) > 35 and all(is_right(*pair) for pair in keywords())
+
+
+def test_chosen_answers_never_count_in_the_audit_and_outdate_it():
+    desk = open_desk(NAMES)
+    desk.start_audit()
+    drawn = desk.audit()["photos"]
+    answer_round(desk, drawn[:2], "audit")
+    answer_round(desk, drawn[2:], "browse")
+    for photo in desk.catalogue()["photos"][:12]:
+        desk.answer(photo["id"], "green", True, "question")
+    reply = desk.audit()
+    assert reply["audit"][0]["checked"] == 2 and "Since then" in reply["summary"]
+
+
+def test_an_added_tag_outlasts_the_run_and_belongs_to_its_collection():
+    open_desk(NAMES).add_tag(" light   green ", True)
+    assert "light green" in open_desk(NAMES).catalogue()["classes"]
+    assert open_desk(NAMES.replace("photos", "photos/1.png")).catalogue()["classes"] == [
+        *("red", "green", "blue")
+    ]
+    open_desk(NAMES).add_tag("Light Green", False)
+    assert "light green" not in open_desk(NAMES).catalogue()["classes"]
+
+
+def test_writers_at_once_lose_nothing():
+    def write(name):
+        file = VerdictFile(Path("both.csv"))
+        for number in range(15):
+            with file.editing() as known:
+                merge(known, Verdict(f"{number}.png", name, True, "", "", "", ""))
+
+    writers = [threading.Thread(target=write, args=(name,)) for name in "abc"]
+    for writer in writers:
+        writer.start()
+    for writer in writers:
+        writer.join()
+    assert len(verdicts("both.csv")) == 45
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_verdicts_file_that_a_spreadsheet_saved_reads_the_same(encoding):
+    text = ";".join(COLUMNS) + '\r\n\'=é.png;"a;b";TRUE;;;sheet;;\r\n;;;;\r\n'
+    Path("saved.csv").write_bytes(text.encode(encoding))
+    assert read_verdicts(Path("saved.csv")) == [Verdict("=é.png", "a;b", True, "", "", "sheet", "")]
+
+
+@pytest.mark.parametrize("line", ["0.png,red,2", "0.png,,1", "0.png,red,1,,,,today", "a,b,1,,,,,x"])
+def test_a_damaged_verdicts_file_is_named_and_left_alone(line):
+    write_verdicts("1.png,red,0", line)
+    with pytest.raises(InputError, match=r"predicted\.verdicts\.csv, line 3"):
+        open_desk(LEARN)
+    assert Path("predicted.verdicts.csv").read_text().endswith(line)
+
+
+@pytest.mark.filterwarnings("ignore::rmsl_cli.errors.DataWarning")
+def test_a_program_that_calls_learn_still_works():
+    photos, _ = check_photos(find_photos(Path("photos")).photos, Workspace())
+    tags = read_tags(Path("tags.csv"), blank_unlabeled=True)
+    aligned = tags.align([photo.name for photo in photos.photos])
+    tagger, review = learn(photos, aligned, plan_views(["hues.onnx"], Options()), Options())
+    save_tagger(Path("mine.model"), tagger)
+    best = load_tagger(Path("mine.model")).suggest(photos.subset([28, 29, 30]), 1).tags
+    assert [tagger.classes[tag] for (tag,) in best] == ["red", "green", "blue"]
+    assert review.labels.shape == (28, 3) and review.doubts() == []
