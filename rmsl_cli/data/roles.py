@@ -232,8 +232,10 @@ def _roles_in_tags_file(roles: Roles, options: TableOptions, among_arrays: bool)
     if not roles.columns("photo"):
         raise roles.stop(f"{table.source} has no column left for the photos. See --image-column.")
     if not roles.columns("tags", "tag", "flag"):
-        guess = _guess_tags if table.has_header else _guess_tags_without_headings
-        guess(roles)
+        if table.has_header:
+            _guess_tags(roles)
+        else:
+            _guess_tags_without_headings(roles)
     if not any(column.cells for column in roles.columns("tags", "tag", "flag")):
         raise roles.stop(
             f"{table.source} holds no tags that are known as such. Name their columns with "
@@ -275,13 +277,14 @@ def _guess_tags(roles: Roles) -> None:
     declared = [each for each in named if each.classes]
     words = [each for each in named if each.kind in ("words", "lists") and not each.holds_flags]
     words = [each for each in words if not ID_HEADING.fullmatch(each.heading)]
-    # These tables have a row for each box, annotation or observation.
     (photo,) = roles.columns("photo")
     has_observations = _headed(ID_HEADING, named) and photo.cells.total() > len(photo.cells)
+    # These tables have a row for each box, annotation or observation.
     by_object = has_boxes or has_observations or _headed(_LABEL_STUDIO, free)
 
     if declared:
-        roles.give("tags", ([each for each in declared if each in lists + singles] or declared)[:1])
+        headed = [each for each in declared if each in lists + singles]
+        roles.give("tags", headed[:1] or declared[:1])
     elif lists or singles:
         role: Role = "tags" if (lists and not has_boxes) or len(singles) > 1 else "tag"
         roles.give(role, _with_run_on(lists or singles, roles))

@@ -115,11 +115,11 @@ class Column:
             return self.stated_kind
         if not self.cells:
             return "blank"
-        if names_a_photo(list(self.cells)):
+        others = [cell for cell in self.cells if not _is_numeric(cell)]
+        if names_a_photo(others):
             return "photos"
-        n_numbers = sum(1 for cell in self.cells if _is_numeric(cell))
-        n_words = sum(1 for cell in self.cells if not _is_numeric(cell) and not is_value(cell))
-        return "numbers" if n_numbers >= n_words else "words"
+        words = [cell for cell in others if not is_value(cell)]
+        return "numbers" if len(self.cells) - len(others) >= len(words) else "words"
 
     @property
     def is_empty(self) -> bool:

@@ -60,6 +60,7 @@ def _encoding_of(data: bytes) -> str:
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data), include_encodings=_READ_UNASKED)
+    # It names none for text with control codes, such as the padding of fixed-width exports.
     return (found["encoding"] or "utf-8").lower()
 
 

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 import yaml
 
 from rmsl_cli.data.importers.sources import SourceFile, Sources
+from rmsl_cli.data.matching import FILE_SUFFIX
 from rmsl_cli.data.readers.markup import parse_xml
 from rmsl_cli.data.table import TableOptions
 from rmsl_cli.data.tags import Tags, split_by_folders
@@ -39,6 +40,11 @@ def read_label_files(folder: Path, options: TableOptions) -> Tags:
             names, origin = _class_names(folder, options)
             lists = [_yolo_objects(file, names, origin, options) for file in files]
             note = f"{len(files):,} YOLO files, with class names from {origin}"
+        labelling = set(files)
+        others = (file.name for file in sources.files if file not in labelling)
+        unread = [name for name in others if not FILE_SUFFIX.search(name)]
+    if unread:
+        note += f"; not read as labels: {listing(unread, 5)}"
     by_photo = dict(zip(map(_photo_of, files), lists, strict=True))
     if len(by_photo) < len(files):
         raise InputError(f"{folder} holds two label files for one photo. Name one folder of them.")
