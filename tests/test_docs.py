@@ -34,13 +34,6 @@ def run(block):
     assert ended.value.code == 0
 
 
-def test_reproducing_a_table(capsys):
-    for block in blocks("tutorials/reproduce-a-table.md", "sh"):
-        run(block)
-    assert capsys.readouterr().out.splitlines()[-1].startswith("0 cells run")
-    assert Path("results/digits/table1/table1.tex").is_file()
-
-
 def test_comparing_your_method():
     page = "tutorials/compare-your-method.md"
     Path("mine/method").mkdir(parents=True)

@@ -2,6 +2,8 @@
 
 import gzip
 import hashlib
+import re
+import shlex
 import struct
 import subprocess
 import sys
@@ -86,6 +88,25 @@ def test_from_the_server_to_the_papers_table(rmsl_data, rmsl_run, server, name, 
         # Only MIRFLICKR's checksums are known, and ours are other files.
         assert ("unverified data" in text) == (name == "mirflickr")
     assert "not chosen alike" not in printed
+
+
+def test_the_first_tutorial(rmsl_data, rmsl_run, server):
+    """Its commands, as the Makefile passes them on, with smaller numbers."""
+    root = Path(__file__).parents[2]
+    page = (root / "docs/tutorials/reproduce-a-table.md").read_text()
+    server.files = mirflickr_files()
+
+    def arguments(make_command):
+        dry_run = [*shlex.split(make_command), "--dry-run", "--no-print-directory", "-C", root]
+        return shlex.split(subprocess.check_output(dry_run, text=True).splitlines()[-1])[1:]
+
+    getting, table = map(arguments, re.findall(r"^\$ (make .*)", page, re.MULTILINE)[:2])
+    assert getting == ["get", "mirflickr", "--photos", "3500"]
+    assert rmsl_data(*getting[:-1], 50, "--yes", "--unverified").status == 0
+    assert rmsl_run(*table, *SMALL_TABLE[:-1])[0] == 0
+    assert Path("results/mirflickr/table2/table2.tex").is_file()
+    (again,) = re.findall(r"^rmsl-run (.*)", page, re.MULTILINE)
+    assert "\n0 cells run" in rmsl_run(*again.split(), *SMALL_TABLE[:-1])[1]
 
 
 def test_lists_that_came_with_the_labels_are_not_asked_for(rmsl_data, server):
