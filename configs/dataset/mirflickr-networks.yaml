@@ -4,7 +4,7 @@ path: ${data_dir}/mirflickr-networks.h5
 make: |-
   rmsl-data import mirflickr mirflickr25k.zip mirflickr25k_annotations_v080.zip --first 5000 --views resnet50,dinov2 --out {path}
   rmsl-data extract mirflickr25k.zip --views LLC,FK --like data/mirflickr.h5 --out {path}
-  For the downloads and data/mirflickr.h5, see what dataset=mirflickr prints.
+  rmsl-data get mirflickr makes data/mirflickr.h5, and keeps the two archives in data/downloads.
 views: [LLC, FK, resnet50, dinov2]
 # What `make search DATASET=mirflickr-networks ARGS=views=resnet50+dinov2` found. They apply to the views above only.
 params:
