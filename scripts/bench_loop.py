@@ -67,12 +67,12 @@ def surest(loop, left):
 
 
 @cache
-def simulate(collection, settings, seed, ask=ours, wrong=0.0):
+def simulate(collection, settings, seed, ask=ours, wrong=0.0, marks=MARKS):
     """At each mark: each tag's F1, which tags have settled, and how overconfident keywords are."""
     loop, truth = collection.loop(seed, settings), collection.truth
     replies = truth ^ (np.random.default_rng(seed).random(truth.shape) < wrong)
     found, asked = defaultdict(list), 0
-    for mark in MARKS:
+    for mark in marks:
         while (left := mark * len(loop.classes) - asked) > 0:
             for row, tag in ask(loop, left):
                 loop.answer(row, tag, replies[row, tag])
@@ -140,21 +140,17 @@ def held_out_tables(collections, seeds):
     show("Keywords' probability less precision", mean_of(lambda run: run["excess"], seeds))
 
 
-def default_tables(collections, seeds):
-    runs = {
-        each.name: [simulate(each, None, seed) for seed in range(seeds)] for each in collections
-    }
-    show(
-        "F1, with the defaults",
-        {name: np.mean([run["f1"] for run in own], axis=(0, 2)) for name, own in runs.items()},
-    )
-    every_run = [run for own in runs.values() for run in own]
-    settled = np.hstack([run["settled"][-2] for run in every_run])
-    rises = np.hstack([run["f1"][-1] - run["f1"][-2] for run in every_run])
+def settling(collections, seeds):
+    marks = 40, 60
+    runs = [
+        simulate(each, None, seed, marks=marks) for each in collections for seed in range(seeds)
+    ]
+    settled = np.hstack([run["settled"][0] for run in runs])
+    before, after = np.hstack([run["f1"] for run in runs])
     print(
-        f"\nAfter {MARKS[-2]} answers a tag, {settled.mean():.0%} of tags had settled. By "
-        f"{MARKS[-1]}, their F1 rose by {rises[settled].mean():.1f}, and the others' by "
-        f"{rises[~settled].mean():.1f}."
+        f"After {marks[0]} answers a tag, {settled.mean():.0%} of tags had settled. By {marks[1]}, "
+        f"their F1 rose by {(after - before)[settled].mean():.1f}, and the others' by "
+        f"{(after - before)[~settled].mean():.1f}."
     )
 
 
@@ -162,9 +158,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--defaults", action="store_true", help="measure the defaults instead")
+    parser.add_argument("--settling", action="store_true", help="only check which tags settle")
     args = parser.parse_args()
-    tables = default_tables if args.defaults else held_out_tables
+    tables = settling if args.settling else held_out_tables
     tables([Collection.read(path) for path in args.files], args.seeds)
 
 
