@@ -58,6 +58,7 @@ def _reference_of(value: Value, references: Sequence[Value]) -> Value | None:
     """The nearest one that shares the value's setting, or stands in its column."""
     nearness: list[Callable[[Value], bool]] = [
         lambda other: other.setting == value.setting,
+        lambda other: _protocol(other) == _protocol(value),
         lambda other: other.views == value.views,
         lambda other: other.column == value.column,
         lambda other: other.panel == value.panel,
@@ -66,11 +67,16 @@ def _reference_of(value: Value, references: Sequence[Value]) -> Value | None:
     eligible = [
         other
         for other in references
-        if other.setting == value.setting
+        if _protocol(other) == _protocol(value)
         or (other.panel, other.column) == (value.panel, value.column)
         if other.is_comparable(value)
     ]
     return max(eligible, key=lambda other: [test(other) for test in nearness], default=None)
+
+
+def _protocol(value: Value) -> dict[str, Any]:
+    """A dataset's config may give one method a scaling of its own."""
+    return {key: part for key, part in value.setting.items() if key != "scaling"}
 
 
 def against_note(compared: Sequence[Comparison], against: str) -> str:

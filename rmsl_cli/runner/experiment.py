@@ -219,8 +219,9 @@ class Experiment:
     def files(self, cell: Cell) -> dict[str, Path]:
         """The files in the store that were asked for and that a cell has, by kind."""
         settled, found = self._settled(cell), {}
+        key = self._keys[settled].record
         # A result that was not stored has a warning of its own.
-        if self._store.result(self._keys[settled].record):
+        if self._documents[key]["status"] == "ok" and self._store.result(key):
             found = self._archives(settled, self._needs(cell).intersection(self._save))
         for path in found.values():
             if not path.is_file():

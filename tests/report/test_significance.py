@@ -7,8 +7,11 @@ import pytest
 from scipy.stats import t, ttest_1samp
 
 from rmsl_cli.evaluation.jackknife import GROUPS
+from rmsl_cli.report.exhibit import Entry
+from rmsl_cli.report.results import Results
 from rmsl_cli.report.significance import Basis, estimate, holm, sample
 from rmsl_cli.report.values import paired_p_value
+from tests.report.examples import exhibit, seeds
 
 
 def of_images(leads):
@@ -62,3 +65,16 @@ def test_the_benchmark_finds_few_false_daggers_and_most_true_ones(setting, monke
     found = bench.rates(bench.SETTINGS[setting], trials=100, seed_counts=(3, 5))
     assert max(rates["false"] for rates in found.values()) <= 8 < found[5]["false, t-test"]
     assert found[5]["power"] > 80
+
+
+def test_a_method_in_another_panel_is_matched_by_its_labels_and_views():
+    def entry(method, count, view, level):
+        fields = {"method": method, "labeled_per_class": count, "views": (view,)}
+        records = seeds(level, level + 0.02, setting={"scaling": method}, **fields)
+        return Entry(method, count, f"{method} on {view}", records)
+
+    places = [(count, view) for count in (1, 5) for view in "AB"]
+    ours = [entry("ours", *place, 0.5) for place in places]
+    theirs = [entry("theirs", *place, at / 10) for at, place in enumerate(places)]
+    tests = Results([], [exhibit(*ours, *reversed(theirs))]).tests("theirs")
+    assert list(tests.effect) == pytest.approx([0.5, 0.4, 0.3, 0.2])
