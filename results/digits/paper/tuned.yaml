@@ -20,6 +20,7 @@ label_noise: 0
 noise_kind: flip
 scored_on: test
 measure: map
+against: null
 tune:
   mode: none
   measure: map
@@ -738,6 +739,9 @@ chosen:
     gamma: 1.0
   candidates: 49
   search: dce615f05290
+  searched_with:
+    data: 7ae3daa90121
+    code: ''
 - dataset: digits
   method: rmsl
   views: Pixels+Gradients
@@ -751,6 +755,9 @@ chosen:
     lambda: 1.0e-06
   candidates: 55
   search: 047b56459012
+  searched_with:
+    data: 7ae3daa90121
+    code: ''
 - dataset: digits
   method: rmsl
   views: Pixels+Gradients
@@ -765,3 +772,6 @@ chosen:
     p: 1.8
   candidates: 73
   search: b6ec6a7f8f1e
+  searched_with:
+    data: 7ae3daa90121
+    code: ''
