@@ -77,7 +77,8 @@ def ridge_sample(features: Array, split: Split) -> Array:
     gram = centred.T @ centred + PENALTY * np.eye(COLUMNS)
     W = np.linalg.solve(gram, centred.T @ split.train_labels[is_labelled])
     judged = scored(split, features[split.test] @ W)
-    return 100 * sample(np.nanmean(judged.class_ap), jackknife(judged, split.test, ["map"])["map"])
+    left_out = jackknife(judged, split.test, ["map"])["map"]
+    return 100 * sample(float(np.nanmean(judged.class_ap)), left_out)
 
 
 def run_trial(
