@@ -14,9 +14,7 @@ from rmsl_cli.config.catalog import Catalog
 from rmsl_cli.config.dataset import DatasetConfig
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.data.describe import check_classes, describe
-from rmsl_cli.data.importers.fashion import import_fashion
-from rmsl_cli.data.importers.mirflickr import import_mirflickr
-from rmsl_cli.data.importers.nuswide import import_nuswide
+from rmsl_cli.data.formats import IMPORTERS, load
 from rmsl_cli.data.importers.result import Imported
 from rmsl_cli.data.importers.sources import Sources
 from rmsl_cli.data.provenance import Provenance
@@ -28,7 +26,8 @@ from rmsl_cli.features.views import Options, check_requests, split_views
 from rmsl_cli.files import check_writable
 from rmsl_cli.limits import check_disk
 
-_IMPORTERS = {"mirflickr": import_mirflickr, "nuswide": import_nuswide, "fashion": import_fashion}
+# The importers that need no options, and that give an official split.
+_IMPORTERS = ("mirflickr", "nuswide", "iaprtc12", "fashion")
 _FEWEST_PHOTOS = 10
 
 
@@ -159,7 +158,7 @@ def _agreed(order: Order) -> Order | None:
 
 def _make_file(order: Order, fetched: list[Fetched], options: Options) -> None:
     with Sources([file.path for file in fetched], order.out.parent) as sources:
-        imported = _IMPORTERS[order.origin.importer](sources)
+        imported = load(IMPORTERS[order.origin.importer].function)(sources)
         print(*imported.notes, sep="\n", flush=True)
         unverified = tuple(file.name for file in fetched if not file.verified)
         imported.dataset.provenance = Provenance(unverified=unverified)
