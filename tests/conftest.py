@@ -20,10 +20,16 @@ def real_data():
 
 
 @pytest.fixture
-def released(tmp_path):
-    """A copy of what users made with release 235f000, which is not part of the project."""
+def release():
+    """The commit whose files `released` gives. A test module may name another."""
+    return "235f000"
+
+
+@pytest.fixture
+def released(tmp_path, release):
+    """A copy of what users made with a release, which is not part of the project."""
     beside_checkout = Path(__file__).resolve().parents[2] / "shared" / "released"
-    folder = Path(os.environ.get("RMSL_TEST_RELEASED", beside_checkout), "235f000")
+    folder = Path(os.environ.get("RMSL_TEST_RELEASED", beside_checkout), release)
     if not folder.is_dir():
         pytest.skip("the release's files are absent; set RMSL_TEST_RELEASED to their folder")
     copy = shutil.copytree(folder, tmp_path, dirs_exist_ok=True, copy_function=shutil.copyfile)
