@@ -35,8 +35,10 @@ def test_the_docs_point_to_every_folder():
 
 
 def test_each_datasets_config_has_the_values_that_its_search_found():
-    searches = [file for file in FILES if file.parts[2:] == ("search", "tuned.yaml")]
-    assert searches
-    for file in searches:
-        found = {entry.method: entry.params for entry in OmegaConf.load(ROOT / file).chosen}
-        assert OmegaConf.load(ROOT / f"configs/dataset/{file.parts[1]}.yaml").params == found
+    searched = {"mirflickr": "mirflickr", "nuswide": "nuswide-sample"}
+    searched["nuswide-sample"] = "nuswide-sample"
+    for dataset, folder in searched.items():
+        config = OmegaConf.load(ROOT / f"configs/dataset/{dataset}.yaml")
+        for key, search in (("params", "search"), ("network_params", "search-vgg16")):
+            chosen = OmegaConf.load(ROOT / "results" / folder / search / "tuned.yaml").chosen
+            assert config[key] == {entry.method: entry.params for entry in chosen}

@@ -86,7 +86,7 @@ def test_from_the_server_to_the_papers_table(rmsl_data, rmsl_run, server, name, 
         text = Path(f"out/{table}.{kind}").read_text()
         assert note in text and "AlexNet" in text
         # Only MIRFLICKR's checksums are known, and ours are other files.
-        assert ("unverified data" in text) == (name == "mirflickr")
+        assert ("unverified data" in text.lower()) == (name == "mirflickr")
     assert "not chosen alike" not in printed
 
 
