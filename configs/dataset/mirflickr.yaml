@@ -30,7 +30,8 @@ get:
       bytes: 3069184257
       checksum: md5:a23d0a8564ee84cda5622a6c2f947785
 views: [LLC, FK, vgg16_fc6, vgg16_fc7, FC6, FC7]
-# What `make search DATASET=mirflickr` found. They apply to the views above only.
+# What `make search DATASET=mirflickr` found, on LLC+FK and with ARGS=views=vgg16_fc6+vgg16_fc7.
+# They apply to the views above only.
 params:
   rmsl: {mu: 1e6, gamma: 10, lambda: 1, p: 1, q: 1}
   rmsl_kernel: {mu: 3000, gamma: 2, width: 0.71, k: 10, p: 2}
@@ -44,4 +45,19 @@ params:
   kernel_ridge: {width: 1, alpha: 10}
   label_spreading: {k: 30, alpha: 0.98}
   rkml: {width: 0.57, k: 500, delta: 1.2, semantic_rank: 100}
-params_from: one search each, with a budget of 40, on validation folds at 3 and 15 labels per class
+network_params:
+  rmsl: {mu: 1e6, gamma: 1, lambda: 100, p: 1.5, q: 1.9}
+  rmsl_kernel: {mu: 0.3, gamma: 1.4, width: 4, k: 10, p: 2}
+  rmsl_s: {mu: 1e6, gamma: 1.2, p: 1}
+  sfss: {mu: 1e6, gamma: 1e6}
+  fme: {mu: 1000, gamma: 1}
+  cca_ls: {epsilon: 1, alpha: 14}
+  cca_svm: {epsilon: 0.032, C: 0.0001}
+  mvssdr_ls: {lambda: 100000, alpha: 100}
+  ridge: {alpha: 8.8}
+  kernel_ridge: {width: 2, alpha: 1}
+  label_spreading: {k: 28, alpha: 0.59}
+  rkml: {width: auto, k: 500, delta: 0.12, semantic_rank: 100}
+params_from: >-
+  equal searches, one on LLC+FK and one on VGG-16's layers, with a budget of 40, on validation folds
+  at 3 and 15 labels per class
