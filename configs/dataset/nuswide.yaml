@@ -35,3 +35,13 @@ get:
         - https://www.kaggle.com/api/v1/datasets/download/xinleili/nuswide
       bytes: 7000000000
 views: [LLC, FK, vgg16_fc6, vgg16_fc7, FC6, FC7]
+# The values of nuswide-sample. They apply to the views above only.
+params:
+  rmsl: {mu: 1e6, gamma: 1, lambda: 1e6, p: 1.5, q: 1}
+  sfss: {mu: 32, gamma: 100}
+network_params:
+  rmsl: {mu: 1e6, gamma: 1, lambda: 100, p: 1.9, q: 1}
+  sfss: {mu: 100, gamma: 100}
+params_from: >-
+  equal searches, one on LLC+FK and one on VGG-16's layers, with a budget of 40, on validation folds
+  at 3 and 15 labels per class, of 1,350 training photos that are no random sample
