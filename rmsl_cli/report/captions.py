@@ -25,7 +25,7 @@ def dataset_notes(records: Sequence[Record]) -> list[str]:
     """What every caption must say of the data."""
     several = len({record.dataset for record in records}) > 1
     return [
-        sentence(f"{dataset}: {note}" if several else note)
+        sentence(f"{dataset}: {note}" if several else note[0].upper() + note[1:])
         for dataset, note in distinct((r.dataset, r.dataset_note) for r in records)
         if note
     ]
