@@ -21,7 +21,7 @@ def cells_at(place: Place, config: Config, datasets: Datasets) -> tuple[Cell, ..
     mode = "test" if place.sweep and "tune.mode" not in config.pinned else settings["tune.mode"]
     if mode != "none" and settings["tune.per"] == "dataset":
         # The one search stands in for the dataset's values, and no entry has one of its own.
-        dataset = replace(place.dataset, params={})
+        dataset = replace(place.dataset, params={}, network_params={})
         place = replace(place, dataset=dataset, params={}, vary=place.params | place.vary)
     stages = _stages(place, config) if mode != "none" or place.sweep else ()
     then = tuple(method.check(place.vary).items())

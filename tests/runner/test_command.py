@@ -155,6 +155,8 @@ def test_a_datasets_values_apply_to_its_views_unless_overridden(run, write_datas
     assert used("views=CH") == (RMSL().gamma, RMSL().p, "auto")
     assert used("views=LLC+FC6") == (7, RMSL().p, "auto")
     assert used("views=FC6", "dataset.params.rmsl.gamma=3") == (3, RMSL().p, "auto")
+    one_search = ("tune=validation", "tune.per=dataset", "method.stages=[[q]]", "method.grid.q=[1]")
+    assert used("views=FC6", *one_search)[0] == RMSL().gamma
 
 
 def test_streamed_scores_equal_whole_ones_and_read_the_test_set_once(run, toy, monkeypatch):
