@@ -1,4 +1,3 @@
-# tune=test: parameters were chosen on the test set.
 format_version: 1
 data_dir: data
 datasets: null
@@ -20,6 +19,7 @@ label_noise: 0
 noise_kind: flip
 scored_on: test
 measure: map
+against: null
 tune:
   mode: none
   measure: map
@@ -128,69 +128,10 @@ exhibits:
       views: combinations
     compare: row_across_panels
     published: true
-  figure2:
-    kind: surface
-    title: 'Figure 2: the effect of μ and γ'
-    caption: λ, p and q are 1.
-    protocol: rmsl
-    with:
-      seeds: 1
-    base:
-      method: rmsl
-      pair: 0
-      sweep: mu
-    rows:
-      param: gamma
-    columns:
-      param: mu
-    row_label: γ
-    column_label: μ
-    log_x: true
-  figure3:
+  figure6:
     kind: lines
-    title: 'Figure 3: the effect of λ, with both solvers'
-    caption: μ and γ come from a search of their grids; p and q are 1.
-    protocol: rmsl
-    with:
-      seeds: 1
-    base:
-      method: rmsl
-      pair: 0
-      sweep: lambda
-    rows:
-      variants:
-      - label: Joint solver
-      - label: Algorithm 1
-        vary:
-          solver: paper
-    columns:
-      param: lambda
-    column_label: λ
-    log_x: true
-  figure4:
-    kind: lines
-    title: 'Figure 4: the effect of p and q'
-    caption: μ, γ and λ come from a search of their grids. q is 1 while p varies;
-      p is searched too before q varies.
-    protocol: rmsl
-    with:
-      seeds: 1
-    base:
-      method: rmsl
-      pair: 0
-    rows:
-      variants:
-      - label: p (loss)
-        sweep: p
-      - label: q (agreement of views)
-        sweep: q
-    columns:
-      param: sweep
-    column_label: p or q
-  figure5:
-    kind: lines
-    title: 'Figure 5: all methods against the number of labels, on the first pair
-      of views'
+    title: 'Figure 6: all methods against the number of labels, on the last pair of
+      views'
     protocol: rmsl
     with:
       labeled_per_class:
@@ -200,7 +141,7 @@ exhibits:
       - 10
       - 15
     base:
-      pair: 0
+      pair: -1
     rows:
       methods:
       - rmsl
@@ -220,28 +161,6 @@ exhibits:
       setting: labeled_per_class
     column_label: Labelled images per class
     published: true
-  figure7:
-    kind: convergence
-    title: 'Figure 7: convergence'
-    caption: μ, γ, λ, p and q are 1.
-    protocol: rmsl
-    with:
-      seeds: 1
-    base:
-      method: rmsl
-      pair: 0
-      params:
-        mu: 1
-        gamma: 1
-        lambda: 1
-        p: 1
-        q: 1
-    rows:
-      variants:
-      - label: Joint solver
-      - label: Algorithm 1
-        vary:
-          solver: paper
   claims:
     kind: claims
     title: The claims of the RMSL paper
@@ -499,18 +418,44 @@ dataset:
   name: mirflickr
   published_as: mirflickr
   path: data/mirflickr.h5
-  make: 'rmsl-data import mirflickr mirflickr25k.zip mirflickr25k_annotations_v080.zip
-    --views LLC,FK --out {path}
+  make: 'rmsl-data get mirflickr --out {path}
 
-    The two downloads (3.1 GB and 0.2 MB): https://press.liacs.nl/mirflickr/mirdownload.html
-
-    The views take an hour or so of one core, divided among the cores, and 1 GB. For
-    a fifth of
-
-    that, add --first 5000. The photos are needed for every view.'
+    With --photos 3500 it makes a random sample, in a fraction of the time.'
+  get:
+    importer: mirflickr
+    authors: Huiskes and Lew, Leiden University (MIR 2008)
+    terms: each photo is its Flickr user's, under a Creative Commons licence. Cite
+      the paper; see https://press.liacs.nl/mirflickr/
+    train: 15000
+    test: 10000
+    sample: 3500
+    views:
+    - LLC
+    - FK
+    - vgg16_fc6
+    - vgg16_fc7
+    downloads:
+    - name: mirflickr25k_annotations_v080.zip
+      holds: the labels, from their authors
+      urls:
+      - https://press.liacs.nl/mirflickr/mirflickr25k.v3b/mirflickr25k_annotations_v080.zip
+      - http://press.liacs.nl/mirflickr/mirflickr25k.v3b/mirflickr25k_annotations_v080.zip
+      bytes: 207220
+      checksum: md5:aa0138c79892b1b670184d142380948f
+    - name: mirflickr25k.zip
+      holds: the photos, from the dataset's authors
+      urls:
+      - https://press.liacs.nl/mirflickr/mirflickr25k.v3b/mirflickr25k.zip
+      - http://press.liacs.nl/mirflickr/mirflickr25k.v3b/mirflickr25k.zip
+      bytes: 3069184257
+      checksum: md5:a23d0a8564ee84cda5622a6c2f947785
   views:
   - LLC
   - FK
+  - vgg16_fc6
+  - vgg16_fc7
+  - FC6
+  - FC7
   params:
     rmsl:
       mu: 1000000.0
@@ -556,8 +501,53 @@ dataset:
       k: 500
       delta: 1.2
       semantic_rank: 100
-  params_from: one search each, with a budget of 40, on validation folds at 3 and
-    15 labels per class
+  network_params:
+    rmsl:
+      mu: 1000000.0
+      gamma: 1
+      lambda: 100
+      p: 1.5
+      q: 1.9
+    rmsl_kernel:
+      mu: 0.3
+      gamma: 1.4
+      width: 4
+      k: 10
+      p: 2
+    rmsl_s:
+      mu: 1000000.0
+      gamma: 1.2
+      p: 1
+    sfss:
+      mu: 1000000.0
+      gamma: 1000000.0
+    fme:
+      mu: 1000
+      gamma: 1
+    cca_ls:
+      epsilon: 1
+      alpha: 14
+    cca_svm:
+      epsilon: 0.032
+      C: 0.0001
+    mvssdr_ls:
+      lambda: 100000
+      alpha: 100
+    ridge:
+      alpha: 8.8
+    kernel_ridge:
+      width: 2
+      alpha: 1
+    label_spreading:
+      k: 28
+      alpha: 0.59
+    rkml:
+      width: auto
+      k: 500
+      delta: 0.12
+      semantic_rank: 100
+  params_from: equal searches, one on LLC+FK and one on VGG-16's layers, with a budget
+    of 40, on validation folds at 3 and 15 labels per class
 method:
   name: rmsl
   label: RMSL

@@ -3,7 +3,7 @@ data_dir: data
 datasets: null
 methods: null
 params: {}
-views: resnet50+dinov2
+views: vgg16_fc6+vgg16_fc7
 scaling: auto
 labeled_per_class: 5
 labeled_fraction: null
@@ -19,6 +19,7 @@ label_noise: 0
 noise_kind: flip
 scored_on: test
 measure: map
+against: null
 tune:
   mode: none
   measure: map
@@ -32,7 +33,7 @@ jobs: 1
 store: results/store
 store_gb: 4
 rerun: false
-out: null
+out: results/mirflickr/search-vgg16
 save: []
 protocols:
   rmsl:
@@ -119,21 +120,139 @@ exhibits:
       setting: labeled_per_class
       label: '{} per class'
 dataset:
-  name: mirflickr-networks
+  name: mirflickr
   published_as: mirflickr
-  path: data/mirflickr-networks.h5
-  make: 'rmsl-data import mirflickr mirflickr25k.zip mirflickr25k_annotations_v080.zip
-    --first 5000 --views resnet50,dinov2 --out {path}
+  path: data/mirflickr.h5
+  make: 'rmsl-data get mirflickr --out {path}
 
-    rmsl-data extract mirflickr25k.zip --views LLC,FK --like data/mirflickr.h5 --out
-    {path}
-
-    For the downloads and data/mirflickr.h5, see what dataset=mirflickr prints.'
+    With --photos 3500 it makes a random sample, in a fraction of the time.'
+  get:
+    importer: mirflickr
+    authors: Huiskes and Lew, Leiden University (MIR 2008)
+    terms: each photo is its Flickr user's, under a Creative Commons licence. Cite
+      the paper; see https://press.liacs.nl/mirflickr/
+    train: 15000
+    test: 10000
+    sample: 3500
+    views:
+    - LLC
+    - FK
+    - vgg16_fc6
+    - vgg16_fc7
+    downloads:
+    - name: mirflickr25k_annotations_v080.zip
+      holds: the labels, from their authors
+      urls:
+      - https://press.liacs.nl/mirflickr/mirflickr25k.v3b/mirflickr25k_annotations_v080.zip
+      - http://press.liacs.nl/mirflickr/mirflickr25k.v3b/mirflickr25k_annotations_v080.zip
+      bytes: 207220
+      checksum: md5:aa0138c79892b1b670184d142380948f
+    - name: mirflickr25k.zip
+      holds: the photos, from the dataset's authors
+      urls:
+      - https://press.liacs.nl/mirflickr/mirflickr25k.v3b/mirflickr25k.zip
+      - http://press.liacs.nl/mirflickr/mirflickr25k.v3b/mirflickr25k.zip
+      bytes: 3069184257
+      checksum: md5:a23d0a8564ee84cda5622a6c2f947785
   views:
   - LLC
   - FK
-  - resnet50
-  - dinov2
+  - vgg16_fc6
+  - vgg16_fc7
+  - FC6
+  - FC7
+  params:
+    rmsl:
+      mu: 1000000.0
+      gamma: 10
+      lambda: 1
+      p: 1
+      q: 1
+    rmsl_kernel:
+      mu: 3000
+      gamma: 2
+      width: 0.71
+      k: 10
+      p: 2
+    rmsl_s:
+      mu: 1000000.0
+      gamma: 14
+      p: 1
+    sfss:
+      mu: 1000000.0
+      gamma: 1000000.0
+    fme:
+      mu: 100000
+      gamma: 14
+    cca_ls:
+      epsilon: 1
+      alpha: 14
+    cca_svm:
+      epsilon: 0.1
+      C: 0.01
+    mvssdr_ls:
+      lambda: 0.0001
+      alpha: 100
+    ridge:
+      alpha: 7.9
+    kernel_ridge:
+      width: 1
+      alpha: 10
+    label_spreading:
+      k: 30
+      alpha: 0.98
+    rkml:
+      width: 0.57
+      k: 500
+      delta: 1.2
+      semantic_rank: 100
+  network_params:
+    rmsl:
+      mu: 1000000.0
+      gamma: 1
+      lambda: 100
+      p: 1.5
+      q: 1.9
+    rmsl_kernel:
+      mu: 0.3
+      gamma: 1.4
+      width: 4
+      k: 10
+      p: 2
+    rmsl_s:
+      mu: 1000000.0
+      gamma: 1.2
+      p: 1
+    sfss:
+      mu: 1000000.0
+      gamma: 1000000.0
+    fme:
+      mu: 1000
+      gamma: 1
+    cca_ls:
+      epsilon: 1
+      alpha: 14
+    cca_svm:
+      epsilon: 0.032
+      C: 0.0001
+    mvssdr_ls:
+      lambda: 100000
+      alpha: 100
+    ridge:
+      alpha: 8.8
+    kernel_ridge:
+      width: 2
+      alpha: 1
+    label_spreading:
+      k: 28
+      alpha: 0.59
+    rkml:
+      width: auto
+      k: 500
+      delta: 0.12
+      semantic_rank: 100
+  params_from: equal searches, one on LLC+FK and one on VGG-16's layers, with a budget
+    of 40, on validation folds at 3 and 15 labels per class
 method:
   name: rmsl
   label: RMSL
@@ -225,5 +344,6 @@ method:
 pinned:
 - dataset
 - experiment
+- out
 - views
 chosen: []

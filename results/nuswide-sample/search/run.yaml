@@ -1,9 +1,11 @@
 format_version: 1
 data_dir: data
 datasets: null
-methods: null
+methods:
+- rmsl
+- sfss
 params: {}
-views: all
+views: LLC+FK
 scaling: auto
 labeled_per_class: 5
 labeled_fraction: null
@@ -19,22 +21,21 @@ label_noise: 0
 noise_kind: flip
 scored_on: test
 measure: map
+against: null
 tune:
-  mode: validation
+  mode: none
   measure: map
   folds: 3
   max_folds: null
-  budget: 40
-  per: dataset
+  budget: null
+  per: cell
   views: null
-  labeled_per_class:
-  - 3
-  - 15
+  labeled_per_class: null
 jobs: 1
 store: results/store
 store_gb: 4
 rerun: false
-out: results/nuswide-sample/table1
+out: results/nuswide-sample/search
 save: []
 protocols:
   rmsl:
@@ -84,45 +85,54 @@ protocols:
       tune:
         measure: label_ranking_ap
 exhibits:
-  table1:
+  tuned-methods:
     kind: table
-    title: 'Table I: RMSL and SFSS on single views and on pairs'
-    caption: 'ef: early fusion; lf: late fusion. l × c: l labelled images for each
-      of the c classes.'
+    title: All methods after one search each
     protocol: rmsl
-    datasets:
-    - nuswide
-    dataset_in: file
     with:
       labeled_per_class:
       - 1
-      - 3
       - 5
-      - 10
       - 15
-    panels:
+      tune:
+        mode: validation
+        per: dataset
+        budget: 40
+        labeled_per_class:
+        - 3
+        - 15
+    base:
+      pair: 0
+    rows:
       methods:
       - rmsl
+      - rmsl_kernel
+      - rmsl_s
       - sfss
-    rows:
-      setting: labeled_per_class
-      label: '{} × c'
+      - fme
+      - cca_ls
+      - cca_svm
+      - mvssdr_ls
+      - taylorboost
+      - ridge
+      - kernel_ridge
+      - label_spreading
+      - rkml
     columns:
-      views: singles_and_pairs
-    row_label: Labelled
-    compare: row_across_panels
-    published: true
-    convergence: true
+      setting: labeled_per_class
+      label: '{} per class'
 dataset:
   name: nuswide-sample
   path: data/nuswide-sample.h5
-  make: 'rmsl-data import nuswide NUS-WIDE.zip ImageList.zip Flickr --views LLC,FK,resnet50,dinov2
+  make: 'rmsl-data import nuswide NUS-WIDE.zip ImageList.zip Flickr --views LLC,FK,vgg16_fc6,vgg16_fc7
     --out {path}
 
-    For the downloads, see what dataset=nuswide prints.'
+    For the downloads, see docs/datasets.md.'
   views:
   - LLC
   - FK
+  - vgg16_fc6
+  - vgg16_fc7
   - resnet50
   - dinov2
 method:
@@ -216,40 +226,7 @@ method:
 pinned:
 - dataset
 - experiment
+- methods
 - out
-- tune.budget
-- tune.labeled_per_class
-- tune.mode
-- tune.per
-chosen:
-- dataset: nuswide-sample
-  method: rmsl
-  views: LLC+FK, resnet50+dinov2
-  labeled_per_class:
-  - 3
-  - 15
-  seeds:
-  - 0
-  tuned_on: validation
-  params:
-    mu: 1000000.0
-    gamma: 1.0
-    lambda: 1.0e-06
-    p: 1.5
-    q: 0.1
-  candidates: 40
-  search: 8f242a6f6793
-- dataset: nuswide-sample
-  method: sfss
-  views: LLC+FK, resnet50+dinov2
-  labeled_per_class:
-  - 3
-  - 15
-  seeds:
-  - 0
-  tuned_on: validation
-  params:
-    mu: 100.0
-    gamma: 100.0
-  candidates: 40
-  search: db9013bf2edf
+- views
+chosen: []

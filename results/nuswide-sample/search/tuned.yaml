@@ -1,9 +1,11 @@
 format_version: 1
 data_dir: data
 datasets: null
-methods: null
+methods:
+- rmsl
+- sfss
 params: {}
-views: resnet50+dinov2
+views: LLC+FK
 scaling: auto
 labeled_per_class: 5
 labeled_fraction: null
@@ -19,6 +21,7 @@ label_noise: 0
 noise_kind: flip
 scored_on: test
 measure: map
+against: null
 tune:
   mode: none
   measure: map
@@ -32,7 +35,7 @@ jobs: 1
 store: results/store
 store_gb: 4
 rerun: false
-out: null
+out: results/nuswide-sample/search
 save: []
 protocols:
   rmsl:
@@ -119,19 +122,17 @@ exhibits:
       setting: labeled_per_class
       label: '{} per class'
 dataset:
-  name: mirflickr-networks
-  published_as: mirflickr
-  path: data/mirflickr-networks.h5
-  make: 'rmsl-data import mirflickr mirflickr25k.zip mirflickr25k_annotations_v080.zip
-    --first 5000 --views resnet50,dinov2 --out {path}
+  name: nuswide-sample
+  path: data/nuswide-sample.h5
+  make: 'rmsl-data import nuswide NUS-WIDE.zip ImageList.zip Flickr --views LLC,FK,vgg16_fc6,vgg16_fc7
+    --out {path}
 
-    rmsl-data extract mirflickr25k.zip --views LLC,FK --like data/mirflickr.h5 --out
-    {path}
-
-    For the downloads and data/mirflickr.h5, see what dataset=mirflickr prints.'
+    For the downloads, see docs/datasets.md.'
   views:
   - LLC
   - FK
+  - vgg16_fc6
+  - vgg16_fc7
   - resnet50
   - dinov2
 method:
@@ -225,11 +226,13 @@ method:
 pinned:
 - dataset
 - experiment
+- methods
+- out
 - views
 chosen:
-- dataset: mirflickr-networks
+- dataset: nuswide-sample
   method: rmsl
-  views: resnet50+dinov2
+  views: LLC+FK
   labeled_per_class:
   - 3
   - 15
@@ -239,46 +242,17 @@ chosen:
   params:
     mu: 1000000.0
     gamma: 1.0
-    lambda: 1.0
-    p: 1.9
+    lambda: 1000000.0
+    p: 1.5
     q: 1.0
   candidates: 40
-  search: 069081e621ef
-- dataset: mirflickr-networks
-  method: rmsl_kernel
-  views: resnet50+dinov2
-  labeled_per_class:
-  - 3
-  - 15
-  seeds:
-  - 0
-  tuned_on: validation
-  params:
-    mu: 3000.0
-    gamma: 0.33
-    width: 1.4
-    k: 10
-    p: 2.0
-  candidates: 40
-  search: e00ffda7efc9
-- dataset: mirflickr-networks
-  method: rmsl_s
-  views: resnet50+dinov2
-  labeled_per_class:
-  - 3
-  - 15
-  seeds:
-  - 0
-  tuned_on: validation
-  params:
-    mu: 1000000.0
-    gamma: 1.0
-    p: 1.7
-  candidates: 40
-  search: f1353d69ad2f
-- dataset: mirflickr-networks
+  search: 8f242a6f6793
+  searched_with:
+    data: 4ac0c75fedff
+    code: ''
+- dataset: nuswide-sample
   method: sfss
-  views: resnet50+dinov2
+  views: LLC+FK
   labeled_per_class:
   - 3
   - 15
@@ -286,120 +260,10 @@ chosen:
   - 0
   tuned_on: validation
   params:
-    mu: 100.0
+    mu: 32.0
     gamma: 100.0
   candidates: 40
-  search: 27b78e12ec16
-- dataset: mirflickr-networks
-  method: fme
-  views: resnet50+dinov2
-  labeled_per_class:
-  - 3
-  - 15
-  seeds:
-  - 0
-  tuned_on: validation
-  params:
-    mu: 1000000.0
-    gamma: 1.0
-  candidates: 40
-  search: 9d4a98959427
-- dataset: mirflickr-networks
-  method: cca_ls
-  views: resnet50+dinov2
-  labeled_per_class:
-  - 3
-  - 15
-  seeds:
-  - 0
-  tuned_on: validation
-  params:
-    epsilon: 1.0
-    alpha: 2.0
-  candidates: 40
-  search: f489bd07187c
-- dataset: mirflickr-networks
-  method: cca_svm
-  views: resnet50+dinov2
-  labeled_per_class:
-  - 3
-  - 15
-  seeds:
-  - 0
-  tuned_on: validation
-  params:
-    epsilon: 0.01
-    C: 0.001
-  candidates: 40
-  search: 8cbc372b51fb
-- dataset: mirflickr-networks
-  method: mvssdr_ls
-  views: resnet50+dinov2
-  labeled_per_class:
-  - 3
-  - 15
-  seeds:
-  - 0
-  tuned_on: validation
-  params:
-    lambda: 1.0
-    alpha: 100.0
-  candidates: 40
-  search: 7d1eccbb3567
-- dataset: mirflickr-networks
-  method: ridge
-  views: resnet50+dinov2
-  labeled_per_class:
-  - 3
-  - 15
-  seeds:
-  - 0
-  tuned_on: validation
-  params:
-    alpha: 2.3
-  candidates: 22
-  search: 0a39f39e03fa
-- dataset: mirflickr-networks
-  method: kernel_ridge
-  views: resnet50+dinov2
-  labeled_per_class:
-  - 3
-  - 15
-  seeds:
-  - 0
-  tuned_on: validation
-  params:
-    width: 2.8
-    alpha: 0.3
-  candidates: 40
-  search: fa4f8d778024
-- dataset: mirflickr-networks
-  method: label_spreading
-  views: resnet50+dinov2
-  labeled_per_class:
-  - 3
-  - 15
-  seeds:
-  - 0
-  tuned_on: validation
-  params:
-    k: 26
-    alpha: 0.3
-  candidates: 40
-  search: e25174884ab3
-- dataset: mirflickr-networks
-  method: rkml
-  views: resnet50+dinov2
-  labeled_per_class:
-  - 3
-  - 15
-  seeds:
-  - 0
-  tuned_on: validation
-  params:
-    width: 1.0
-    k: 500
-    delta: 0.012
-    semantic_rank: 100.0
-  candidates: 40
-  search: 0d84c22210ae
+  search: db9013bf2edf
+  searched_with:
+    data: 4ac0c75fedff
+    code: ''
