@@ -1,13 +1,16 @@
 """Image annotation with few labels: RMSL, RKML and their baselines."""
 
 import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from rmsl_cli._renamed import RenamedModules
 
 if TYPE_CHECKING:
     from rmsl_cli import metrics
     from rmsl_cli.api import compare, estimator, load, load_results
-    from rmsl_cli.data.arrays import from_arrays
+    from rmsl_cli.data.in_memory import from_arrays
     from rmsl_cli.methods.base import Annotator
     from rmsl_cli.methods.fusion import EarlyFusion, LateFusion
     from rmsl_cli.methods.loop.loop import Loop
@@ -38,13 +41,15 @@ __all__ = [
 # that the other needs. This shortens the spin, in those that are not loaded yet.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
 
+sys.meta_path.append(RenamedModules())
+
 _HOMES = {
     "Annotator": "rmsl_cli.methods.base",
     "Loop": "rmsl_cli.methods.loop.loop",
     "RKML": "rmsl_cli.methods.rkml.estimator",
     "RMSL": "rmsl_cli.methods.rmsl.estimator",
     "Results": "rmsl_cli.report.results",
-    "from_arrays": "rmsl_cli.data.arrays",
+    "from_arrays": "rmsl_cli.data.in_memory",
     **dict.fromkeys(("EarlyFusion", "LateFusion"), "rmsl_cli.methods.fusion"),
     **dict.fromkeys(("Model", "load_model"), "rmsl_cli.model"),
     **dict.fromkeys(("compare", "estimator", "load", "load_results"), "rmsl_cli.api"),

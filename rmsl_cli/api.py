@@ -11,13 +11,13 @@ import numpy as np
 from rmsl_cli.config.catalog import GROUPS, Catalog
 from rmsl_cli.config.composer import Composer
 from rmsl_cli.config.config import COMMAND_LINE, Config, find_dataset
-from rmsl_cli.config.dataset import DatasetConfig
-from rmsl_cli.config.method import parse_method
+from rmsl_cli.config.dataset_config import DatasetConfig
+from rmsl_cli.config.method_config import parse_method
 from rmsl_cli.config.objects import given_methods
 from rmsl_cli.config.overrides import Override
-from rmsl_cli.config.saved import escaped
-from rmsl_cli.data.arrays import StoredView
+from rmsl_cli.config.saved_configs import escaped
 from rmsl_cli.data.dataset import Dataset
+from rmsl_cli.data.in_memory import StoredView
 from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.evaluation.splits import Protocol
 from rmsl_cli.methods.base import Annotator
@@ -25,9 +25,9 @@ from rmsl_cli.methods.registry import METHODS
 from rmsl_cli.pipeline import Pipeline, writable_folder
 from rmsl_cli.report.records_csv import read_results
 from rmsl_cli.report.results import Results
+from rmsl_cli.runner.building import build_estimator
 from rmsl_cli.runner.cell import Cell, Source
 from rmsl_cli.runner.engines import local_engine
-from rmsl_cli.runner.estimators import build_estimator
 from rmsl_cli.runner.keys import masks_digest
 from rmsl_cli.runner.store import Store
 

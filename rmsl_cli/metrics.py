@@ -1,7 +1,7 @@
 """The evaluator's own measures, for use from Python."""
 
 from rmsl_cli.evaluation.measures import add_measure
-from rmsl_cli.evaluation.metrics import (
+from rmsl_cli.evaluation.precision_recall import (
     annotation_measures,
     average_precisions,
     mean_average_precision,

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Self
 
 from rmsl_cli.config.config import Config
-from rmsl_cli.config.saved import saved_choices, saved_config, to_yaml
-from rmsl_cli.config.sources import Datasets
+from rmsl_cli.config.run_datasets import Datasets
+from rmsl_cli.config.saved_configs import saved_choices, saved_config, to_yaml
 from rmsl_cli.config.sweep import plan
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.record import Record

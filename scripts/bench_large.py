@@ -32,7 +32,7 @@ from rmsl_cli import RMSL
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.data.importers.fashion import import_fashion
-from rmsl_cli.data.importers.sources import Sources
+from rmsl_cli.data.importers.source_files import Sources
 from rmsl_cli.errors import DataWarning, InputError
 from rmsl_cli.evaluation.splits import Protocol, make_split
 from rmsl_cli.methods.auto.estimator import AutoRMSL

@@ -15,7 +15,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from rmsl_cli.methods.loop.loop import Loop
-from rmsl_cli.methods.loop.space import Settings, tail_lengths
+from rmsl_cli.methods.loop.photo_space import Settings, tail_lengths
 
 MARKS = (0, 10, 20, 40)
 MOST_TAGS = 40

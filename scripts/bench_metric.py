@@ -10,7 +10,7 @@ from pathlib import Path
 from benchlib import hardware_line, measure
 
 from rmsl_cli.data.dataset import open_dataset
-from rmsl_cli.evaluation.metrics import annotation_measures
+from rmsl_cli.evaluation.precision_recall import annotation_measures
 from rmsl_cli.evaluation.splits import Protocol, make_split
 from rmsl_cli.methods.registry import METHODS, method_class
 from rmsl_cli.numerics.scaling import fit_scaler

@@ -19,7 +19,7 @@ from benchlib import hardware_line, in_child, verdict, write_generated
 from rmsl_cli import RKML
 from rmsl_cli.arrays import row_blocks
 from rmsl_cli.data.dataset import Dataset
-from rmsl_cli.evaluation.metrics import annotation_measures
+from rmsl_cli.evaluation.precision_recall import annotation_measures
 from rmsl_cli.methods.rkml.solve import MOMENT_BLOCK_BYTES, working_precision
 from rmsl_cli.numerics.view import View
 

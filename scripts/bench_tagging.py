@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from bench_loop import Collection
 
-from rmsl_cli.evaluation.metrics import mean_average_precision
+from rmsl_cli.evaluation.precision_recall import mean_average_precision
 from rmsl_cli.methods.anchored_ridge import AnchoredRidge
 from rmsl_cli.methods.loop.loop import Loop
 from rmsl_cli.numerics.scaling import Scaler

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import rmsl_cli as rmsl
-from rmsl_cli.evaluation.metrics import mean_average_precision
+from rmsl_cli.evaluation.precision_recall import mean_average_precision
 
 
 def main() -> None:

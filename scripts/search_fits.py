@@ -13,7 +13,7 @@ from importlib import import_module
 import numpy as np
 
 from rmsl_cli import RMSL
-from rmsl_cli.evaluation.metrics import mean_average_precision
+from rmsl_cli.evaluation.precision_recall import mean_average_precision
 from rmsl_cli.methods.fusion import EarlyFusion
 from rmsl_cli.methods.sfss import SFSS
 

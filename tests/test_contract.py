@@ -15,10 +15,10 @@ from rmsl_cli.methods import base
 from rmsl_cli.methods.registry import METHODS
 from rmsl_cli.metrics import mean_average_precision
 from rmsl_cli.numerics.cache import Cache
-from rmsl_cli.numerics.names import ClassVectors
+from rmsl_cli.numerics.name_scores import ClassVectors
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import Choice
-from rmsl_cli.runner.estimators import python_name
+from rmsl_cli.runner.building import python_name
 
 pytestmark = [
     pytest.mark.parametrize("name", METHODS),

@@ -20,8 +20,8 @@ from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.data.describe import check_classes, check_views, describe
 from rmsl_cli.data.formats import IMPORTERS, Importer, load
 from rmsl_cli.data.importers.iaprtc12 import N_PAPER_CLASSES
-from rmsl_cli.data.importers.result import Imported, warn
-from rmsl_cli.data.importers.sources import Sources
+from rmsl_cli.data.importers.imported import Imported, warn
+from rmsl_cli.data.importers.source_files import Sources
 from rmsl_cli.data.importers.variables import ReadOptions
 from rmsl_cli.data.packed import how_to_unpack
 from rmsl_cli.data.tags import Tags

@@ -23,7 +23,7 @@ from rmsl_cli.data.matching import match_photos
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import DataWarning, InputError
 from rmsl_cli.features.collection import Collection, announce
-from rmsl_cli.features.extract import readable_photos, renamed_vectors, write_views
+from rmsl_cli.features.extraction import readable_photos, renamed_vectors, write_views
 from rmsl_cli.features.photos import Photo
 from rmsl_cli.features.views import BUILT_IN, Options, Plan, plan_views, split_views
 from rmsl_cli.files import check_writable

@@ -11,12 +11,12 @@ from rmsl_cli.cli.get_notice import Order, notice
 from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options, whole_number
 from rmsl_cli.cli.replacing import check_replaceable
 from rmsl_cli.config.catalog import Catalog
-from rmsl_cli.config.dataset import DatasetConfig
+from rmsl_cli.config.dataset_config import DatasetConfig
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.data.describe import check_classes, describe
 from rmsl_cli.data.formats import IMPORTERS, load
-from rmsl_cli.data.importers.result import Imported
-from rmsl_cli.data.importers.sources import Sources
+from rmsl_cli.data.importers.imported import Imported
+from rmsl_cli.data.importers.source_files import Sources
 from rmsl_cli.data.provenance import Provenance
 from rmsl_cli.downloads.fetch import Fetched, Fetcher, is_url
 from rmsl_cli.downloads.sample import fitting_rows, sample_rows

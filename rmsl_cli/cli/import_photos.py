@@ -11,12 +11,12 @@ import numpy as np
 
 from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options
 from rmsl_cli.data.dataset import open_dataset
-from rmsl_cli.data.importers.result import Imported, warn
-from rmsl_cli.data.importers.sources import SourceFile
+from rmsl_cli.data.importers.imported import Imported, warn
+from rmsl_cli.data.importers.source_files import SourceFile
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.collection import check_photos
-from rmsl_cli.features.extract import write_views
-from rmsl_cli.features.names import checked_descriptions
+from rmsl_cli.features.extraction import write_views
+from rmsl_cli.features.name_vectors import checked_descriptions
 from rmsl_cli.features.photos import Photo
 from rmsl_cli.features.views import Options, plan_views, split_views
 from rmsl_cli.files import atomic_path, write_text

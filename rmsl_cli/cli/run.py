@@ -72,7 +72,7 @@ def _default_out(config: "Config", datasets: Sequence[str]) -> Path:
 def _print_configs(args: argparse.Namespace, composer: "Composer", configs: list["Config"]) -> None:
     from omegaconf import OmegaConf
 
-    from rmsl_cli.config.saved import saved_config, to_yaml
+    from rmsl_cli.config.saved_configs import saved_config, to_yaml
 
     shown = []
     for config in configs if args.cfg != "hydra" else configs[:1]:

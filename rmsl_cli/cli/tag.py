@@ -27,8 +27,8 @@ from rmsl_cli.cli.tags_file import (
 )
 from rmsl_cli.data.tags import Tags
 from rmsl_cli.errors import InputError, warn
-from rmsl_cli.features.extract import readable_photos
-from rmsl_cli.features.names import checked_descriptions, reads_names
+from rmsl_cli.features.extraction import readable_photos
+from rmsl_cli.features.name_vectors import checked_descriptions, reads_names
 from rmsl_cli.features.photos import THUMBNAILS_SUFFIX, Found
 from rmsl_cli.features.views import Options, Plan, plan_views, split_views
 from rmsl_cli.files import check_writable, write_text
@@ -36,13 +36,13 @@ from rmsl_cli.report.escape import plain
 from rmsl_cli.tagging import server
 from rmsl_cli.tagging.answers import Answers, Given
 from rmsl_cli.tagging.desk import Desk
-from rmsl_cli.tagging.keywords import keywords_csv
+from rmsl_cli.tagging.keywords_csv import keywords_csv
 from rmsl_cli.tagging.learn import Encoded, check_learnable
+from rmsl_cli.tagging.outcome import Result
 from rmsl_cli.tagging.pictures import Pictures, pixel_digests
-from rmsl_cli.tagging.result import Result
-from rmsl_cli.tagging.saved import load_tagger, save_tagger
 from rmsl_cli.tagging.session import Session
 from rmsl_cli.tagging.sheet import download_name, write_sheet
+from rmsl_cli.tagging.tagger_file import load_tagger, save_tagger
 from rmsl_cli.tagging.thumbnails import update_thumbnails
 from rmsl_cli.tagging.verdicts import holds_verdicts, read_verdicts
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from rmsl_cli.data.readers.folders import read_folders
-from rmsl_cli.data.readers.keywords import read_keywords
 from rmsl_cli.data.readers.label_files import read_label_files
+from rmsl_cli.data.readers.photo_keywords import read_keywords
 from rmsl_cli.data.readers.shards import read_shards, shards_in
 from rmsl_cli.data.table import TableOptions
 from rmsl_cli.data.tags import Tags, read_tags

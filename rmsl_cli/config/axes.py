@@ -6,9 +6,9 @@ from itertools import combinations
 from typing import Any
 
 from rmsl_cli.config.config import Config
-from rmsl_cli.config.dataset import DatasetConfig
+from rmsl_cli.config.dataset_config import DatasetConfig
+from rmsl_cli.config.run_datasets import Datasets
 from rmsl_cli.config.settings import Settings, as_list, cell_rules, check_keys, check_settings
-from rmsl_cli.config.sources import Datasets
 from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.rules import Choice
 

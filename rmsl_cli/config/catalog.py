@@ -19,8 +19,8 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from rmsl_cli.config import estimators
-from rmsl_cli.config.method import NOT_PARAMETERS
+from rmsl_cli.config import signatures
+from rmsl_cli.config.method_config import NOT_PARAMETERS
 from rmsl_cli.errors import InputError
 
 GROUPS = ("dataset", "method", "experiment", "tune")
@@ -87,8 +87,8 @@ class Catalog:
             n for n, f in self.files["method"].items() if BUILT_IN not in f.parents
         ]
         self.load = cache(self._load)
-        self._from_file = cache(estimators.from_file)
-        self._built_in = cache(estimators.built_in)
+        self._from_file = cache(signatures.from_file)
+        self._built_in = cache(signatures.built_in)
 
     @cached_property
     def loader(self) -> ConfigLoader:
@@ -124,7 +124,7 @@ class Catalog:
             raise InputError(f"{file} must hold keys and values.")
         return node | {"name": name} if group == "method" else node
 
-    def signature(self, node: dict[str, Any]) -> tuple[estimators.Signature, dict[str, Any]]:
+    def signature(self, node: dict[str, Any]) -> tuple[signatures.Signature, dict[str, Any]]:
         """The code behind a method's config, and the config less what the code has absorbed."""
         name = node["name"]
         if name not in self.user_methods:
@@ -135,8 +135,8 @@ class Catalog:
             # A name such as clf__C reaches into a pipeline, and is set once that exists.
             ours |= {key: value for key, value in node.items() if "__" in key}
             theirs = {key: value for key, value in node.items() if key not in ours}
-            made = estimators.instantiate(theirs, str(config))
-            return estimators.from_object(made, str(config)), ours
+            made = signatures.instantiate(theirs, str(config))
+            return signatures.from_object(made, str(config)), ours
         if (code := config.with_suffix(".py")).is_file():
             return self._from_file(code), node
         if "path" in node:

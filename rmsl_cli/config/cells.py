@@ -6,8 +6,8 @@ from typing import Any
 
 from rmsl_cli.config.axes import Place, view_pairs
 from rmsl_cli.config.config import Config
+from rmsl_cli.config.run_datasets import Datasets
 from rmsl_cli.config.settings import Settings, check_settings, protocol_of
-from rmsl_cli.config.sources import Datasets
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.splits import VALIDATION_PART, has_validation_part, settled_by_fold
 from rmsl_cli.runner.cell import EXTERNAL, Cell, Search, Tuning

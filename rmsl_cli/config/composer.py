@@ -18,9 +18,9 @@ from omegaconf import DictConfig, OmegaConf
 
 from rmsl_cli.config.catalog import BUILT_IN, GROUPS, Catalog, config_errors, plain
 from rmsl_cli.config.config import COMMAND_LINE, USER_FILE, Config
-from rmsl_cli.config.estimators import NO_VALUE
 from rmsl_cli.config.overrides import Override, read_arguments
 from rmsl_cli.config.settings import RUN_RULES, SECTIONS, as_list, cell_rules, flatten
+from rmsl_cli.config.signatures import NO_VALUE
 from rmsl_cli.config.size import check_files
 from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.limits import CELLS

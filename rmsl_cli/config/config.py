@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from rmsl_cli.config.catalog import Catalog
-from rmsl_cli.config.dataset import DatasetConfig
-from rmsl_cli.config.method import MethodConfig, parse_method
+from rmsl_cli.config.dataset_config import DatasetConfig
+from rmsl_cli.config.method_config import MethodConfig, parse_method
 from rmsl_cli.config.objects import Given
 from rmsl_cli.config.settings import (
     RUN_RULES,

@@ -9,9 +9,9 @@ from typing import Any
 from rmsl_cli.config.axes import AxisWalker, Label, Place, exhibit_settings
 from rmsl_cli.config.cells import cells_at
 from rmsl_cli.config.config import Config
-from rmsl_cli.config.dataset import DatasetConfig
+from rmsl_cli.config.dataset_config import DatasetConfig
+from rmsl_cli.config.run_datasets import Datasets
 from rmsl_cli.config.settings import check_keys
-from rmsl_cli.config.sources import Datasets
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.evaluation.measures import MEASURES
 from rmsl_cli.evaluation.record import Record

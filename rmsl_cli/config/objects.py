@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rmsl_cli.config import estimators
+from rmsl_cli.config import signatures
 from rmsl_cli.config.catalog import Catalog
 from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.methods.fusion import FUSIONS
@@ -20,7 +20,7 @@ class Given:
     """
 
     node: dict[str, Any]
-    signature: estimators.Signature | None = None
+    signature: signatures.Signature | None = None
     is_estimator: bool = False
     changed: list[str] = field(default_factory=list)
     # A config's own name, with no other label.
@@ -53,13 +53,13 @@ def _given(name: str, method: Any, catalog: Catalog, labelled: bool) -> Given:
     path = f"{type(inner).__module__.removeprefix('rmsl_cli.methods.')}:{type(inner).__name__}"
     configs = [catalog.load("method", each, "") for each in METHODS if METHODS[each] == path]
     if not configs or getattr(inner, "random_state", 0) != 0:
-        signature = estimators.from_object(method, f"the method '{name}'")
+        signature = signatures.from_object(method, f"the method '{name}'")
         return Given({"name": name} | label, signature, is_estimator=True)
 
-    params = {estimators.config_name(key): value for key, value in inner.get_params().items()}
+    params = {signatures.config_name(key): value for key, value in inner.get_params().items()}
     params.pop("random_state", None)
     params |= {"fusion": fusion} if inner is not method else {}
-    defaults = estimators.built_in(configs[0]["name"]).defaults
+    defaults = signatures.built_in(configs[0]["name"]).defaults
 
     def changed(config: dict[str, Any]) -> list[str]:
         return [key for key, value in params.items() if (defaults | config)[key] != value]

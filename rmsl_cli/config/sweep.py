@@ -6,8 +6,8 @@ from typing import Any
 
 from rmsl_cli.config.config import Config
 from rmsl_cli.config.layout import Layout, Planned, joined, layouts_of
+from rmsl_cli.config.run_datasets import Datasets
 from rmsl_cli.config.settings import RUN_RULES
-from rmsl_cli.config.sources import Datasets
 from rmsl_cli.config.unused import warn_of_unused
 from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.limits import CELLS

@@ -5,8 +5,8 @@ from functools import partial
 
 from rmsl_cli.config.config import Config
 from rmsl_cli.config.layout import Layout, Planned
+from rmsl_cli.config.run_datasets import Datasets
 from rmsl_cli.config.settings import LISTS, cell_rules
-from rmsl_cli.config.sources import Datasets
 from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.evaluation.splits import VALIDATION_PART
 

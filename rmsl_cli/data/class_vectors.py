@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.data import layout
+from rmsl_cli.data import file_format
 from rmsl_cli.errors import InputError, unknown_name
 
 GROUP, DESCRIPTIONS = "class_vectors", "class_descriptions"
@@ -15,13 +15,13 @@ GROUP, DESCRIPTIONS = "class_vectors", "class_descriptions"
 
 def check_class_vectors(given: Any, shape: tuple[int, int], where: str) -> Array:
     """The vectors, read only if they are numbers of this shape: classes x the view's columns."""
-    if given.shape != shape or given.dtype.kind not in layout.NUMERIC_KINDS:
+    if given.shape != shape or given.dtype.kind not in file_format.NUMERIC_KINDS:
         raise InputError(
             f"{where} has shape {given.shape} and type {given.dtype}. It must be a matrix of "
             f"{shape[0]} classes x {shape[1]} columns, as wide as its view."
         )
     vectors = np.asarray(given)
-    layout.check_finite(vectors, where)
+    file_format.check_finite(vectors, where)
     return vectors
 
 
@@ -41,10 +41,10 @@ def read_class_vectors(
     file: h5py.File, views: Mapping[str, Any], n_classes: int
 ) -> dict[str, Array]:
     """The file's class vectors, by view."""
-    group, where = layout.member(file, GROUP), f"{file.filename}: /{GROUP}"
+    group, where = file_format.member(file, GROUP), f"{file.filename}: /{GROUP}"
     if group is None:
         return {}
     if not isinstance(group, h5py.Group):
         raise InputError(f"{where} must be a group, with one matrix for each view that has any.")
-    stored = {name: layout.array_in(group, name) for name in group}
+    stored = {name: file_format.array_in(group, name) for name in group}
     return checked_by_view(stored, views, n_classes, where)

@@ -11,7 +11,7 @@ import h5py
 import numpy as np
 
 from rmsl_cli.arrays import Array, row_blocks
-from rmsl_cli.data import kinds, layout
+from rmsl_cli.data import file_format, kinds
 from rmsl_cli.data.class_vectors import DESCRIPTIONS, read_class_vectors
 from rmsl_cli.data.masks import Fold, Masks, blanked, read_folds, read_known, read_present
 from rmsl_cli.data.provenance import Provenance
@@ -82,7 +82,7 @@ class Dataset:
             return blanked(matrix[rows], self._present(view, rows))
         if len(rows) and not 0 <= rows.min() <= rows.max() < len(matrix):
             raise IndexError(f"view {view} has rows 0 to {len(matrix) - 1}")
-        with layout.reading(self.source):
+        with file_format.reading(self.source):
             return blanked(_read_rows(matrix, rows), self._present(view, rows))
 
     def _present(self, view: str, rows: Array | slice) -> Array | None:
@@ -93,9 +93,9 @@ class Dataset:
         matrix = self.views[view]
         digest, zero_rows = hashlib.sha256(f"{matrix.shape}{matrix.dtype}".encode()), 0
         for block in row_blocks(len(matrix), matrix.shape[1], SPAN_BYTES):
-            with layout.reading(self.source):
+            with file_format.reading(self.source):
                 values = np.ascontiguousarray(blanked(matrix[block], self._present(view, block)))
-            layout.check_finite(values, f"{self.source}: view {view}", block.start)
+            file_format.check_finite(values, f"{self.source}: view {view}", block.start)
             digest.update(values.data)
             zero_rows += int((~values.any(axis=1)).sum())
         if view in self.masks.present:
@@ -114,7 +114,7 @@ class Dataset:
         """The fitted arrays (codebooks, projections) stored with a view; empty if none."""
         if self._file is None or f"encoders/{view}" not in self._file:
             return {}
-        with layout.reading(self.source):
+        with file_format.reading(self.source):
             return {name: array[()] for name, array in self._file["encoders"][view].items()}
 
     def view_kind(self, view: str) -> str:
@@ -176,18 +176,18 @@ def _read_rows(matrix: h5py.Dataset, rows: Array) -> Array:
 
 def open_dataset(path: Path, need_views: bool = True) -> Dataset:
     """Open and validate a dataset file; one with labels alone needs `need_views=False`."""
-    file = layout.open_hdf5(Path(path))
+    file = file_format.open_hdf5(Path(path))
     try:
-        with layout.reading(str(path)):
-            layout.check_version(file)
-            known = read_known(file, layout.labels_array(file).shape)
-            labels, labeled = layout.read_labels(file, known)
+        with file_format.reading(str(path)):
+            file_format.check_version(file)
+            known = read_known(file, file_format.labels_array(file).shape)
+            labels, labeled = file_format.read_labels(file, known)
             n_images, n_classes = labels.shape
-            views = layout.find_views(file, n_images)
-            classes = layout.read_classes(file, n_classes)
-            split = layout.read_flags(file, "split", n_images, "0 (train) or 1 (test)")
-            ids = layout.read_names(file, "ids", n_images, "rows")
-            official = layout.read_official(file)
+            views = file_format.find_views(file, n_images)
+            classes = file_format.read_classes(file, n_classes)
+            split = file_format.read_flags(file, "split", n_images, "0 (train) or 1 (test)")
+            ids = file_format.read_names(file, "ids", n_images, "rows")
+            official = file_format.read_official(file)
             masks = Masks.of(read_present(file, views, n_images), known)
             folds = read_folds(file, views, labels.shape)
             vectors = read_class_vectors(file, views, n_classes)

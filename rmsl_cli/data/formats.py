@@ -69,7 +69,7 @@ FORMATS = (
 
 IMPORTERS = {
     "arrays": Importer(
-        "importers.arrays:import_arrays",
+        "importers.array_files:import_arrays",
         "features and labels: MATLAB, NumPy, HDF5, CSV, Excel, Parquet, LIBSVM and others",
         (*_LABEL_OPTIONS, "views", "part", "samples", "unknown_label", "decimal", "class_vectors"),
         keywords=("tags",),

@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.data import layout
+from rmsl_cli.data import file_format
 from rmsl_cli.errors import InputError, unknown_name
 
 TRAIN, TEST, VALIDATION = range(3)
@@ -52,7 +52,7 @@ class Fold:
 
 
 def _group(parent: h5py.Group, name: str, holds: str) -> h5py.Group | None:
-    group = layout.member(parent, name)
+    group = file_format.member(parent, name)
     if group is not None and not isinstance(group, h5py.Group):
         raise InputError(f"{parent.file.filename}: {group.name} must be a group of {holds}.")
     return group
@@ -60,7 +60,7 @@ def _group(parent: h5py.Group, name: str, holds: str) -> h5py.Group | None:
 
 def _codes(group: h5py.Group, name: str, shape: tuple[int, ...], words: list[str]) -> Array | None:
     """An optional matrix of 0, 1 and so on, which mean `words`. A length of 0 stands for any."""
-    if (array := layout.array_in(group, name)) is None:
+    if (array := file_format.array_in(group, name)) is None:
         return None
     where = f"{group.file.filename}: {array.name}"
     if array.ndim != 2 or any(
@@ -69,7 +69,7 @@ def _codes(group: h5py.Group, name: str, shape: tuple[int, ...], words: list[str
         wanted = " x ".join(str(length or "folds") for length in shape)
         raise InputError(f"{where} has shape {array.shape}. Store it as {wanted}.")
     values, meaning = array[()], ", ".join(f"{code} ({word})" for code, word in enumerate(words))
-    if values.dtype.kind not in layout.NUMERIC_KINDS or not values.size:
+    if values.dtype.kind not in file_format.NUMERIC_KINDS or not values.size:
         raise InputError(f"{where} holds no numbers. Use {meaning}.")
     if len(wrong := np.argwhere(~np.isin(values, range(len(words))))):
         row, column = wrong[0]
@@ -93,7 +93,7 @@ def read_present(group: h5py.Group, views: Collection[str], n_images: int) -> di
         if view not in views:
             error = unknown_name("view", view, views)
             raise InputError(f"{group.file.filename}: {group['present'].name}: {error}")
-        flags = layout.read_flags(masks, view, n_images, "1 (present) or 0 (absent)")
+        flags = file_format.read_flags(masks, view, n_images, "1 (present) or 0 (absent)")
         present[view] = np.asarray(flags, bool)
     return present
 

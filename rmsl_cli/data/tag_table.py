@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from rmsl_cli.data.layout import check_class_names
+from rmsl_cli.data.file_format import check_class_names
 from rmsl_cli.data.matching import FILE_SUFFIX
 from rmsl_cli.data.numbers import flag_of as flag_of
 from rmsl_cli.data.numbers import parse_numbers

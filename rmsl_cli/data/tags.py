@@ -13,8 +13,8 @@ import numpy as np
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.describe import counted_classes
+from rmsl_cli.data.file_format import decode_labels
 from rmsl_cli.data.formats import read_table_file
-from rmsl_cli.data.layout import decode_labels
 from rmsl_cli.data.masks import Masks
 from rmsl_cli.data.matching import FILE_SUFFIX, PHOTO_SUFFIX, match_photos
 from rmsl_cli.data.numbers import flag_of

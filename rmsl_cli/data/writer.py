@@ -13,7 +13,7 @@ import numpy as np
 
 from rmsl_cli import interrupts
 from rmsl_cli.arrays import Array, row_blocks
-from rmsl_cli.data import class_vectors, layout
+from rmsl_cli.data import class_vectors, file_format
 from rmsl_cli.data.dataset import Dataset, open_dataset
 from rmsl_cli.data.masks import PARTS, Masks, absent_rows, blanked, write_masks
 from rmsl_cli.errors import InputError
@@ -46,14 +46,14 @@ class DatasetWriter:
         of NaN says that the image lacks the view.
         """
         views, n_images = self._file["views"], len(self._file["labels"])
-        layout.check_view_names([*views, name], str(self._path))
+        file_format.check_view_names([*views, name], str(self._path))
         stored, n_rows, present = None, 0, []
         for block in [blocks] if isinstance(blocks, np.ndarray) else blocks:
             interrupts.check()
             if nan_is_absent:
                 present.append(~absent_rows(block))
                 block = blanked(block, present[-1])
-            layout.check_finite(block, f"view {name}", n_rows)
+            file_format.check_finite(block, f"view {name}", n_rows)
             if stored is None:
                 n_bytes = n_images * block.shape[1] * block.itemsize
                 check_disk(n_bytes, f"{self._path}: view {name}", self._path.parent)
@@ -90,11 +90,11 @@ class DatasetWriter:
 
 
 def _write_labels(file: h5py.File, dataset: Dataset) -> None:
-    layout.check_class_names(dataset.classes, dataset.source)
+    file_format.check_class_names(dataset.classes, dataset.source)
     if 0 in dataset.labels.shape:
         raise InputError(f"{dataset.source}: no {'class' if len(dataset) else 'image'} to write.")
     if dataset.official is not None:
-        file.attrs.update(zip(layout.OFFICIAL_ATTRIBUTES, dataset.official, strict=True))
+        file.attrs.update(zip(file_format.OFFICIAL_ATTRIBUTES, dataset.official, strict=True))
     dataset.provenance.write(file)
     file.create_group("views", track_order=True)
     labels = (dataset.labels if dataset.labels.dtype == bool else dataset.labels > 0).view(np.uint8)
@@ -145,9 +145,9 @@ def create_dataset(path: Path, dataset: Dataset) -> Iterator[DatasetWriter]:
         present = dataset.masks.present | writer._present
         write_masks(file, Masks.of(present, dataset.masks.known), dataset.folds)
         # Nothing is published that could not be opened again.
-        layout.read_names(file, "ids", len(dataset), "rows")
-        layout.read_classes(file, dataset.labels.shape[1])
-        layout.read_flags(file, "split", len(dataset), "0 (train) or 1 (test)")
+        file_format.read_names(file, "ids", len(dataset), "rows")
+        file_format.read_classes(file, dataset.labels.shape[1])
+        file_format.read_flags(file, "split", len(dataset), "0 (train) or 1 (test)")
 
 
 def write_dataset(path: Path, dataset: Dataset) -> None:

@@ -18,8 +18,8 @@ from tqdm import tqdm
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import warn
-from rmsl_cli.features.cache import Shelf, default_folder, make_key
 from rmsl_cli.features.encoder import Batch, Encoder
+from rmsl_cli.features.photo_cache import Shelf, default_folder, make_key
 from rmsl_cli.features.photos import BrokenPhoto, Photo, is_nearly_one_colour
 from rmsl_cli.files import write_text
 

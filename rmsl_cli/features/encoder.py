@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.features.cache import make_key
+from rmsl_cli.features.photo_cache import make_key
 
 if TYPE_CHECKING:
     from PIL.Image import Image

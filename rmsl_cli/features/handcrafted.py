@@ -12,10 +12,10 @@ import numpy as np
 from rmsl_cli.arrays import Array
 from rmsl_cli.errors import DataWarning
 from rmsl_cli.features import coding
-from rmsl_cli.features.cache import cached_arrays, make_key
 from rmsl_cli.features.collection import Collection, announce
 from rmsl_cli.features.encoder import Batch, Encoder
 from rmsl_cli.features.fitting import fit_mixture, fit_pca, fit_words
+from rmsl_cli.features.photo_cache import cached_arrays, make_key
 from rmsl_cli.features.shortlists import Shortlists, fit_vocabulary
 from rmsl_cli.features.sift import dense_sift, grey_levels
 

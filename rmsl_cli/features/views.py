@@ -11,11 +11,10 @@ from threadpoolctl import threadpool_limits
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import open_dataset
-from rmsl_cli.data.layout import check_view_names
+from rmsl_cli.data.file_format import check_view_names
 from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.extras import require
 from rmsl_cli.features import sift
-from rmsl_cli.features.cache import VERSION
 from rmsl_cli.features.collection import Collection, Workspace, announce
 from rmsl_cli.features.encoder import Encoder
 from rmsl_cli.features.handcrafted import WIDTHS, SiftEncoder, SiftTrainer
@@ -24,7 +23,8 @@ from rmsl_cli.features.networks.alexnet import DEFAULT_SOURCE, LAYERS, AlexNetLa
 from rmsl_cli.features.networks.precision import why_no_gain
 from rmsl_cli.features.networks.pretrained import Network, Pretrained
 from rmsl_cli.features.networks.siglip import Siglip
-from rmsl_cli.features.networks.weights import find_weights
+from rmsl_cli.features.networks.weight_files import find_weights
+from rmsl_cli.features.photo_cache import VERSION
 
 NAMED_NETWORKS = {
     "resnet50": "microsoft/resnet-50",

@@ -14,7 +14,7 @@ from rmsl_cli.data.sparse_rows import SparseRows
 from rmsl_cli.errors import InputError, NotApplicable
 from rmsl_cli.methods import filling
 from rmsl_cli.numerics.cache import Cache
-from rmsl_cli.numerics.names import ClassVectors
+from rmsl_cli.numerics.name_scores import ClassVectors
 from rmsl_cli.numerics.scaling import check_magnitude
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import Rule

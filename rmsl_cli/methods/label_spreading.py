@@ -10,7 +10,7 @@ from rmsl_cli.methods.base import Annotator, labeled_rows
 from rmsl_cli.numerics.graph import adjacency, warn_unreached
 from rmsl_cli.numerics.linalg import cholesky, cholesky_solve
 from rmsl_cli.numerics.memory import require_square_matrices
-from rmsl_cli.numerics.ranking import smallest_per_row
+from rmsl_cli.numerics.top_k import smallest_per_row
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, Number, Rule
 

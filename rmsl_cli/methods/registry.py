@@ -8,7 +8,7 @@ from rmsl_cli.methods.base import Annotator
 METHODS = {
     "rmsl": "rmsl.estimator:RMSL",
     "rmsl_s": "rmsl.estimator:SingleViewRMSL",
-    "rmsl_kernel": "rmsl.kernel:KernelRMSL",
+    "rmsl_kernel": "rmsl.kernel_estimator:KernelRMSL",
     "rmsl_auto": "auto.estimator:AutoRMSL",
     "sfss": "sfss:SFSS",
     "fme": "fme:FME",

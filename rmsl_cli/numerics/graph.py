@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from rmsl_cli.arrays import Array
 from rmsl_cli.errors import DataWarning, InputError
 from rmsl_cli.numerics.neighbours import search
-from rmsl_cli.numerics.ranking import smallest_per_row
+from rmsl_cli.numerics.top_k import smallest_per_row
 from rmsl_cli.numerics.view import View
 
 # Up to this many images the distances come from the Gram matrix, which other work shares.

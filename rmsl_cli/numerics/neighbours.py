@@ -11,7 +11,7 @@ import numpy as np
 
 from rmsl_cli.arrays import BLOCK_BYTES, Array, row_blocks
 from rmsl_cli.errors import DataWarning
-from rmsl_cli.numerics.ranking import smallest_unsorted
+from rmsl_cli.numerics.top_k import smallest_unsorted
 from rmsl_cli.numerics.view import View
 
 # Each image is compared with about this many others at most; a smaller view is searched whole.

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from rmsl_cli.arrays import Array, row_blocks
-from rmsl_cli.numerics.ranking import smallest_unsorted
+from rmsl_cli.numerics.top_k import smallest_unsorted
 from rmsl_cli.numerics.view import View, fingerprint
 
 # A second search goes this deep whatever k is, so that a grid over k costs two at most.

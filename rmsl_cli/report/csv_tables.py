@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from rmsl_cli.report.against import Comparison
+from rmsl_cli.report.boxes import curves
 from rmsl_cli.report.escape import csv_text
-from rmsl_cli.report.grid import curves
 from rmsl_cli.report.significance import Basis, tests_notes
 from rmsl_cli.report.summary import Summary
 from rmsl_cli.report.values import Value, distinct, grouped, label, unit

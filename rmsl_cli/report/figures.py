@@ -17,8 +17,8 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from rmsl_cli.report import plots
+from rmsl_cli.report.drawing import Drawing, drawing_of
 from rmsl_cli.report.escape import plain
-from rmsl_cli.report.layout import Drawing, drawing_of
 from rmsl_cli.report.rank_diagram import draw_ranks
 from rmsl_cli.report.summary import TUNED_ON_TEST, Summary
 from rmsl_cli.report.values import distinct, label

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import zip_longest
 
+from rmsl_cli.report.boxes import Box, Panel, aligned, panels_of, wrapped
+from rmsl_cli.report.drawing import Drawing
 from rmsl_cli.report.escape import latex
-from rmsl_cli.report.grid import Box, Panel, aligned, panels_of, wrapped
-from rmsl_cli.report.layout import Drawing
 from rmsl_cli.report.published import DIFFERENCES
 from rmsl_cli.report.summary import TUNED_ON_TEST, Summary
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from rmsl_cli.report.drawing import drawing_of
 from rmsl_cli.report.exhibit import Exhibit
-from rmsl_cli.report.layout import drawing_of
-from rmsl_cli.report.page import filled
+from rmsl_cli.report.html_report import filled
 from rmsl_cli.report.summary import summarise
 
 # Each takes about half a second; further figures are shown as their numbers.

@@ -11,9 +11,9 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
+from rmsl_cli.report.boxes import curves
 from rmsl_cli.report.escape import plain
 from rmsl_cli.report.exhibit import Exhibit
-from rmsl_cli.report.grid import curves
 from rmsl_cli.report.summary import chance_levels, names_its_unit
 from rmsl_cli.report.values import Value, direction, distinct, grouped, label, number, unit
 from rmsl_cli.report.words import shortened

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rmsl_cli.errors import InputError
-from rmsl_cli.evaluation.metrics import MEASURES
+from rmsl_cli.evaluation.precision_recall import MEASURES
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.files import write_text
 from rmsl_cli.report.escape import csv_text

@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import zip_longest
 
+from rmsl_cli.report.boxes import Box, Panel, aligned, panels_of, wrapped
 from rmsl_cli.report.escape import plain
 from rmsl_cli.report.exhibit import Exhibit
-from rmsl_cli.report.grid import Box, Panel, aligned, panels_of, wrapped
 from rmsl_cli.report.summary import summarise
 
 # Longer row names go on over several lines before any column is moved below.

@@ -11,11 +11,11 @@ from rmsl_cli.evaluation.record import Record
 from rmsl_cli.files import atomic_path
 from rmsl_cli.report.class_ap import class_tables
 from rmsl_cli.report.csv_tables import to_csv
+from rmsl_cli.report.drawing import drawing_of
 from rmsl_cli.report.exhibit import TABLE_KINDS, Exhibit
+from rmsl_cli.report.html_report import to_html
 from rmsl_cli.report.latex import figure_to_latex, to_latex
-from rmsl_cli.report.layout import drawing_of
-from rmsl_cli.report.markup import to_markdown
-from rmsl_cli.report.page import to_html
+from rmsl_cli.report.markdown import to_markdown
 from rmsl_cli.report.summary import Summary, summarise
 from rmsl_cli.report.values import distinct
 

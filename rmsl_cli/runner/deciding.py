@@ -22,8 +22,8 @@ from rmsl_cli.numerics.calibration import (
     standardised_tag_lines,
 )
 from rmsl_cli.numerics.labels import has_one_class_each
+from rmsl_cli.runner.building import build_estimator
 from rmsl_cli.runner.cell import EXTERNAL, Cell
-from rmsl_cli.runner.estimators import build_estimator
 
 # The labelled images are scored in this many folds, each by a model that did not see it.
 CALIBRATION_FOLDS = 3

@@ -75,7 +75,7 @@ def _modules_digest(*modules: str) -> str:
 @cache
 def code_digest(code: Code) -> str:
     """A hash of a method and of the code that splits, scales and builds it."""
-    modules = ["runner.shared", "runner.estimators"]
+    modules = ["runner.shared", "runner.building"]
     if code.digest:
         # Someone else's code may reach any of our methods in ways that are not followed here.
         files = sorted([*_PACKAGE.glob("methods/**/*.py"), *_PACKAGE.glob("numerics/*.py")])

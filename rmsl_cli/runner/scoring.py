@@ -12,7 +12,7 @@ from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.errors import InputError
 from rmsl_cli.methods.base import Annotator
-from rmsl_cli.methods.weights import Weights, linear_weights
+from rmsl_cli.methods.linear_weights import Weights, linear_weights
 from rmsl_cli.numerics.cache import Cache
 from rmsl_cli.numerics.kernels import spread_rows
 from rmsl_cli.numerics.scaling import Scaler

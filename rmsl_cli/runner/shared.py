@@ -10,7 +10,7 @@ from rmsl_cli.errors import NotApplicable
 from rmsl_cli.evaluation.splits import Protocol, Split, make_split, present_views
 from rmsl_cli.files import digest
 from rmsl_cli.numerics.cache import Cache
-from rmsl_cli.numerics.names import ClassVectors
+from rmsl_cli.numerics.name_scores import ClassVectors
 from rmsl_cli.numerics.scaling import Scaler, fit_scaler
 from rmsl_cli.numerics.view import View, fingerprint
 from rmsl_cli.runner.cell import Cell, Source

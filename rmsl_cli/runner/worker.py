@@ -23,11 +23,11 @@ from rmsl_cli.methods.filling import ABSENT_VIEWS, UNKNOWN_LABELS
 from rmsl_cli.model import Model, load_model
 from rmsl_cli.numerics.cache import size_in_bytes
 from rmsl_cli.runner import scoring
+from rmsl_cli.runner.building import build_estimator, running
 from rmsl_cli.runner.cell import EXTERNAL, Cell
-from rmsl_cli.runner.estimators import build_estimator, running
+from rmsl_cli.runner.environment import environment
 from rmsl_cli.runner.external import external_scores
 from rmsl_cli.runner.keys import Keys, code_digest
-from rmsl_cli.runner.provenance import environment
 from rmsl_cli.runner.shared import Shared
 from rmsl_cli.runner.store import Store
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.methods.loop.audit import Audit
+from rmsl_cli.tagging.outcome import Result, percent_interval, quality
 from rmsl_cli.tagging.page import catalogue
-from rmsl_cli.tagging.result import Result, percent_interval, quality
 from rmsl_cli.tagging.session import Session, State
 from rmsl_cli.tagging.verdicts import AUDIT
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from rmsl_cli.data.readers.keywords import (
+from rmsl_cli.data.readers.photo_keywords import (
     ADDED,
     DIGIKAM,
     IPTC,

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from rmsl_cli.data.readers.keywords import (
+from rmsl_cli.data.readers.photo_keywords import (
     IPTC,
     OUR_NAMESPACE,
     Fields,

@@ -9,14 +9,14 @@ from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.collection import Collection
 from rmsl_cli.features.encoder import Encoder
-from rmsl_cli.features.names import checked_descriptions, embed_classes, reads_names
+from rmsl_cli.features.name_vectors import checked_descriptions, embed_classes, reads_names
 from rmsl_cli.features.views import Options, Plan, encode_views
 from rmsl_cli.methods.loop.estimator import LoopModel
 from rmsl_cli.methods.loop.loop import Loop
 from rmsl_cli.model import Model
-from rmsl_cli.tagging.model import Tagger
 from rmsl_cli.tagging.pictures import Pictures
 from rmsl_cli.tagging.review import Review
+from rmsl_cli.tagging.tagger import Tagger
 
 
 @dataclass(frozen=True)

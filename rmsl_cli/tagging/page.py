@@ -9,8 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from rmsl_cli.files import digest
 from rmsl_cli.report.escape import encodable
 from rmsl_cli.tagging.answers import Answers
+from rmsl_cli.tagging.outcome import Result
 from rmsl_cli.tagging.pictures import Pictures
-from rmsl_cli.tagging.result import Result
 from rmsl_cli.tagging.verdicts import tag_key
 
 _TEMPLATES = Environment(

@@ -10,8 +10,8 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import warn
-from rmsl_cli.features.cache import Shelf, make_key
 from rmsl_cli.features.collection import Collection
+from rmsl_cli.features.photo_cache import Shelf, make_key
 
 
 def pixel_digests(photos: Collection) -> list[str]:

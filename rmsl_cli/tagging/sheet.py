@@ -7,9 +7,9 @@ from urllib.parse import quote
 from rmsl_cli.features.photos import THUMBNAILS_SUFFIX
 from rmsl_cli.files import write_text
 from rmsl_cli.tagging.answers import Answers
+from rmsl_cli.tagging.outcome import Result
 from rmsl_cli.tagging.page import catalogue, collection_id, render
 from rmsl_cli.tagging.pictures import Pictures
-from rmsl_cli.tagging.result import Result
 from rmsl_cli.tagging.thumbnails import can_link, large_name, thumbnail_name
 
 PAGE_PHOTOS = 120

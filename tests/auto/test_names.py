@@ -12,7 +12,7 @@ from rmsl_cli.methods.auto.estimator import AutoRMSL
 from rmsl_cli.methods.names import prior
 from rmsl_cli.methods.names.baselines import LPPlusPlus
 from rmsl_cli.metrics import mean_average_precision
-from rmsl_cli.numerics.names import ClassVectors
+from rmsl_cli.numerics.name_scores import ClassVectors
 from rmsl_cli.numerics.view import View
 
 

@@ -9,8 +9,8 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import KernelCenterer
 
-from rmsl_cli.methods.auto import diffusion, evidence, link, regression
-from rmsl_cli.methods.auto.kernel import WeightedKernel
+from rmsl_cli.methods.auto import diffusion, evidence, link, masked_ridge
+from rmsl_cli.methods.auto.view_kernels import WeightedKernel
 from rmsl_cli.methods.base import check_views
 
 
@@ -73,7 +73,7 @@ def test_the_diffusion_kernel_is_the_squared_inverse(rng):
 def test_held_out_scores_are_those_of_a_fit_without_the_row(rng):
     X, T = rng.normal(size=(15, 6)), rng.normal(size=(15, 2))
     typical = rng.normal(size=6)
-    fit = regression.ridge(X, T, np.ones(T.shape, bool), 0.7, typical)
+    fit = masked_ridge.ridge(X, T, np.ones(T.shape, bool), 0.7, typical)
     np.testing.assert_allclose(X @ fit.coef + fit.intercept, Ridge(0.7).fit(X, T).predict(X))
     for row in range(15):
         without = Ridge(0.7).fit(np.delete(X, row, 0), np.delete(T, row, 0))
@@ -82,9 +82,9 @@ def test_held_out_scores_are_those_of_a_fit_without_the_row(rng):
 
 
 def test_filling_tends_to_a_fit_on_the_known_rows_alone(rng, monkeypatch):
-    monkeypatch.setattr(regression, "FILLING_ROUNDS", 200)
+    monkeypatch.setattr(masked_ridge, "FILLING_ROUNDS", 200)
     X, T, known = rng.normal(size=(60, 4)), rng.normal(size=(60, 2)), rng.random((60, 2)) < 0.6
-    fit = regression.ridge(X, np.where(known, T, 1e6), known, 0.7)
+    fit = masked_ridge.ridge(X, np.where(known, T, 1e6), known, 0.7)
     for tag, rows in enumerate(known.T):
         expected = Ridge(0.7).fit(X[rows], T[rows, tag]).coef_
         np.testing.assert_allclose(fit.coef[:, tag], expected, atol=1e-8)
@@ -92,8 +92,8 @@ def test_filling_tends_to_a_fit_on_the_known_rows_alone(rng, monkeypatch):
 
 def test_weighted_ridge_is_scikit_learns(rng):
     X, T, weights = rng.normal(size=(40, 5)), rng.normal(size=(40, 3)), rng.random(40)
-    coef, intercept = regression.weighted_ridge(X, T, weights, 0.3)
-    *_, held_out = regression.weighted_ridge_held_out(X, T, weights, 0.3, np.array([0]))
+    coef, intercept = masked_ridge.weighted_ridge(X, T, weights, 0.3)
+    *_, held_out = masked_ridge.weighted_ridge_held_out(X, T, weights, 0.3, np.array([0]))
     np.testing.assert_allclose(X @ coef + intercept, Ridge(0.3).fit(X, T, weights).predict(X))
     np.testing.assert_allclose(held_out, Ridge(0.3).fit(X[1:], T[1:], weights[1:]).predict(X[:1]))
 

@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist, pdist
 from sklearn.neighbors import kneighbors_graph
 
 from rmsl_cli.errors import NotApplicable
-from rmsl_cli.methods.rmsl.kernel import KernelRMSL
+from rmsl_cli.methods.rmsl.kernel_estimator import KernelRMSL
 from tests.baselines.problems import never_rises, problem
 
 

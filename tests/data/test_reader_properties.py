@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rmsl_cli.data.readers.folders import read_folders
-from rmsl_cli.data.readers.keywords import read_keywords
 from rmsl_cli.data.readers.label_files import read_label_files
+from rmsl_cli.data.readers.photo_keywords import read_keywords
 from rmsl_cli.data.table import TableOptions
 from rmsl_cli.data.tags import read_tags
 from rmsl_cli.errors import InputError

@@ -5,7 +5,7 @@ import pytest
 from scipy.io import loadmat
 
 from rmsl_cli.data.importers.iaprtc12 import import_iaprtc12
-from rmsl_cli.data.importers.sources import Sources
+from rmsl_cli.data.importers.source_files import Sources
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ import yaml
 
 from rmsl_cli.cli import get, run
 from rmsl_cli.config.catalog import Catalog
-from rmsl_cli.config.dataset import DatasetConfig
+from rmsl_cli.config.dataset_config import DatasetConfig
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.features import handcrafted
 from rmsl_cli.features.networks import vgg

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 from safetensors.numpy import save_file
 
-from rmsl_cli.features.networks.graph import PIXELS, Graph
+from rmsl_cli.features.networks.onnx_builder import PIXELS, Graph
 
 COLOURS = {"red": (200, 30, 30), "green": (30, 200, 30), "blue": (30, 30, 200)}
 

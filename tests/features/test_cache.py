@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from rmsl_cli.errors import InputError
-from rmsl_cli.features.cache import Shelf, cached_arrays
+from rmsl_cli.features.photo_cache import Shelf, cached_arrays
 
 pytestmark = pytest.mark.filterwarnings("ignore::rmsl_cli.errors.DataWarning")
 

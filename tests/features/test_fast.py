@@ -7,7 +7,7 @@ import pytest
 
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.features.networks import precision
-from rmsl_cli.features.networks.graph import Graph
+from rmsl_cli.features.networks.onnx_builder import Graph
 from rmsl_cli.features.networks.runtime import open_session
 from tests.data.conftest import rmsl_data  # noqa: F401
 from tests.features.samples import noise

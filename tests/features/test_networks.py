@@ -10,7 +10,7 @@ from PIL import Image
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.encoder import Batch
-from rmsl_cli.features.networks.graph import PIXELS, Graph
+from rmsl_cli.features.networks.onnx_builder import PIXELS, Graph
 from rmsl_cli.features.views import Options, load_encoder, plan_views, stored_recipe
 from tests.features.samples import colour_network, noise
 

@@ -7,7 +7,7 @@ import tifffile
 from PIL import Image
 
 from rmsl_cli.errors import DataWarning, InputError
-from rmsl_cli.features.extract import readable_photos
+from rmsl_cli.features.extraction import readable_photos
 from rmsl_cli.features.photos import WORKING_SIDE, BrokenPhoto, Photo, find_photos
 from rmsl_cli.features.views import Options
 from tests.features.samples import file_bytes, noise

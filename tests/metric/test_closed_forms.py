@@ -8,7 +8,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
-from rmsl_cli.methods.metric import axes, euclid
+from rmsl_cli.methods.metric import euclid, principal_axes
 from rmsl_cli.methods.metric.dca import DCA
 from rmsl_cli.methods.metric.itml import ITML
 from rmsl_cli.methods.metric.kernelized import GDA, KDCA, KITML, KLFDA, KPCA
@@ -35,15 +35,15 @@ def test_euclid_counts_the_tags_of_scikit_learns_neighbours(cached, monkeypatch)
 @pytest.mark.parametrize(("n", "d"), [(60, 20), (20, 60)])
 def test_axes_are_scikit_learns_pca(n, d):
     train, new = np.random.default_rng(0).normal(size=(2, n, d))
-    found = axes.principal_axes(View.of(train), 6).coordinates(View.of(new))
+    found = principal_axes.principal_axes(View.of(train), 6).coordinates(View.of(new))
     assert_same_metric(found, PCA(6).fit(train).transform(new))
 
 
 def test_randomised_axes_are_close_to_exact_ones(monkeypatch):
     monkeypatch.setattr("rmsl_cli.numerics.pca.EXACT_EIGEN_SIZE", 10)
-    monkeypatch.setattr(axes, "SHARED_AXES", 20)
+    monkeypatch.setattr(principal_axes, "SHARED_AXES", 20)
     train = np.random.default_rng(0).normal(size=(200, 100)) / np.arange(1, 101)
-    found = axes.principal_axes(View.of(train), 8).coordinates(View.of(train))
+    found = principal_axes.principal_axes(View.of(train), 8).coordinates(View.of(train))
     assert_same_metric(found, PCA(8).fit_transform(train), 5e-3)
 
 
@@ -93,7 +93,7 @@ def test_gda_with_a_linear_kernel_is_scikit_learns_lda():
 
 @pytest.mark.parametrize("n_landmarks", [5000, 40])
 def test_kpca_is_scikit_learns_on_the_landmarks(n_landmarks, monkeypatch):
-    monkeypatch.setattr(axes, "CACHED_KERNEL_BYTES", 8 * 40 * 25)
+    monkeypatch.setattr(principal_axes, "CACHED_KERNEL_BYTES", 8 * 40 * 25)
     model = KPCA(n_components=10, width=0.5, n_landmarks=n_landmarks).fit(X, Y)
     landmarks = model.axes_.landmarks.matrix()
     assert len(landmarks) == min(n_landmarks, len(X))

@@ -8,7 +8,7 @@ import pytest
 import rmsl_cli as rmsl
 from rmsl_cli.cli import tag
 from rmsl_cli.errors import InputError
-from rmsl_cli.features.networks.weights import find_weights
+from rmsl_cli.features.networks.weight_files import find_weights
 from rmsl_cli.features.views import NAMED_NETWORKS
 from tests.released.test_235f000 import table
 

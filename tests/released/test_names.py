@@ -1,4 +1,4 @@
-"""The functions and classes of release 235f000, by module, as listed in names.txt."""
+"""The functions and classes of releases 235f000 and f73527c, by module, as listed in names.txt."""
 
 from importlib import import_module
 from pathlib import Path

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from rmsl_cli.report.exhibit import KINDS, Entry
-from rmsl_cli.report.markup import to_latex
+from rmsl_cli.report.markdown import to_latex
 from rmsl_cli.report.summary import summarise
 from rmsl_cli.report.write import write_report
 from tests.report.examples import exhibit, gallery, hostile, seeds

@@ -3,7 +3,7 @@ from importlib.resources import files
 
 import pytest
 
-from rmsl_cli.evaluation.metrics import MEASURES
+from rmsl_cli.evaluation.precision_recall import MEASURES
 from rmsl_cli.methods.registry import METHODS
 from rmsl_cli.report.published import find_published
 

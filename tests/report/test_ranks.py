@@ -4,9 +4,9 @@ import pytest
 from scipy.stats import chi2
 
 from rmsl_cli.report.csv_tables import to_csv
+from rmsl_cli.report.drawing import drawing_of
 from rmsl_cli.report.exhibit import Entry
 from rmsl_cli.report.figures import compose
-from rmsl_cli.report.layout import drawing_of
 from rmsl_cli.report.ranks import critical_difference
 from rmsl_cli.report.summary import summarise
 from tests.report.examples import exhibit, gap, seeds

@@ -5,7 +5,7 @@ import pytest
 
 from rmsl_cli.config.catalog import BUILT_IN, Catalog
 from rmsl_cli.config.composer import Composer
-from rmsl_cli.config.sources import Datasets
+from rmsl_cli.config.run_datasets import Datasets
 from rmsl_cli.config.sweep import plan
 from rmsl_cli.runner.cell import Source
 

@@ -13,7 +13,7 @@ import pytest
 
 from rmsl_cli import interrupts
 from rmsl_cli.cli import data
-from rmsl_cli.data.importers import result
+from rmsl_cli.data.importers import imported
 from rmsl_cli.runner import engines
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
@@ -121,7 +121,7 @@ def test_an_interrupt_that_python_drops_still_keeps_the_old_file(monkeypatch, to
 
     np.savez("new.npz", X=np.ones((4, 3)), labels=[0, 1, 0, 1])
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    monkeypatch.setattr(result, "absent_rows", absent_rows)
+    monkeypatch.setattr(imported, "absent_rows", absent_rows)
     with pytest.raises(SystemExit) as ended:
         data.main(["import", "arrays", "new.npz", "--out", "toy.h5"])
     assert ended.value.code == 128 + number

@@ -104,7 +104,7 @@ def test_each_stage_hashes_its_own_code(tmp_path, monkeypatch):
         for file in ("numerics/graph.py", "numerics/scaling.py", "evaluation/splits.py"):
             assert changed_by(file) == ["fit", "scores", "record"]
         assert changed_by("runner/scoring.py") == ["scores", "record"]
-        for file in ("evaluation/metrics.py", "evaluation/measures.py"):
+        for file in ("evaluation/precision_recall.py", "evaluation/measures.py"):
             assert changed_by(file) == ["record"]
         assert changed_by("methods/taylorboost.py") == []
         assert changed_by("numerics/graph.py", "# a comment\n") == []

@@ -3,10 +3,10 @@ import pytest
 from sklearn.decomposition import PCA
 
 from rmsl_cli.errors import NotApplicable
-from rmsl_cli.evaluation.metrics import top_tags
+from rmsl_cli.evaluation.precision_recall import top_tags
 from rmsl_cli.numerics.linalg import cholesky, definite_inverse
 from rmsl_cli.numerics.pca import pca
-from rmsl_cli.numerics.ranking import smallest_per_row
+from rmsl_cli.numerics.top_k import smallest_per_row
 
 
 @pytest.mark.parametrize("levels", [1, 3, 1000])

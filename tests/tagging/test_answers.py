@@ -17,7 +17,7 @@ from rmsl_cli.features.photos import find_photos
 from rmsl_cli.features.views import Options, plan_views
 from rmsl_cli.tagging.desk import Desk
 from rmsl_cli.tagging.learn import learn
-from rmsl_cli.tagging.saved import load_tagger, save_tagger
+from rmsl_cli.tagging.tagger_file import load_tagger, save_tagger
 from rmsl_cli.tagging.verdicts import COLUMNS, Verdict, VerdictFile, merge, read_verdicts
 from tests.tagging.commands import LEARN, is_right, keywords, rows, tag, verdicts
 

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 from rmsl_cli.features import handcrafted
-from rmsl_cli.features.cache import read_arrays, write_arrays
 from rmsl_cli.features.networks.pretrained import Pretrained
+from rmsl_cli.features.photo_cache import read_arrays, write_arrays
 from tests.tagging.commands import LEARN, MIXES, rows, tag
 
 pytestmark = pytest.mark.usefixtures("folder")

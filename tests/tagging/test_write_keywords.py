@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from rmsl_cli.data.readers.keywords import read_keywords
+from rmsl_cli.data.readers.photo_keywords import read_keywords
 from rmsl_cli.tagging import keyword_files
 from rmsl_cli.tagging.keyword_files import Verdicts, write_keywords
 from tests.features.samples import file_bytes, noise

@@ -9,12 +9,12 @@ import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.importers.assembly import assemble
+from rmsl_cli.data.importers.imported import Imported
 from rmsl_cli.data.importers.naming import file_name
-from rmsl_cli.data.importers.result import Imported
-from rmsl_cli.data.importers.sources import SourceFile, Sources
+from rmsl_cli.data.importers.source_files import SourceFile, Sources
 from rmsl_cli.data.importers.variables import Matrix, ReadOptions, Variable
 from rmsl_cli.data.numbers import parse_numbers
-from rmsl_cli.data.readers.markup import parse_xml
+from rmsl_cli.data.readers.safe_xml import parse_xml
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.limits import check_memory

@@ -9,17 +9,17 @@ import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
+from rmsl_cli.data.file_format import check_class_names, check_finite, check_view_names
 from rmsl_cli.data.importers.embeddings import class_vectors_by_view, take_class_vectors
 from rmsl_cli.data.importers.folds import CELLS, benchmark_folds, cell_of
-from rmsl_cli.data.importers.labels import from_ids, reorder, with_unknowns
+from rmsl_cli.data.importers.imported import Imported, ViewSource, warn
+from rmsl_cli.data.importers.label_coding import from_ids, reorder, with_unknowns
 from rmsl_cli.data.importers.naming import name_variables
 from rmsl_cli.data.importers.orientation import Sizes, Stack, orient_labels, orient_views, sizes_of
-from rmsl_cli.data.importers.result import Imported, ViewSource, warn
 from rmsl_cli.data.importers.selection import Selection
-from rmsl_cli.data.importers.sources import SourceFile
-from rmsl_cli.data.importers.table import read_names
+from rmsl_cli.data.importers.source_files import SourceFile
+from rmsl_cli.data.importers.table_variables import read_names
 from rmsl_cli.data.importers.variables import Matrix, ReadOptions, Variable
-from rmsl_cli.data.layout import check_class_names, check_finite, check_view_names
 from rmsl_cli.data.masks import Masks, absent_rows, blanked
 from rmsl_cli.data.tags import Tags, parse_split
 from rmsl_cli.data.text import check_legible, listing, natural_key, tidy

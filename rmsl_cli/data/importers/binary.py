@@ -10,9 +10,9 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from rmsl_cli.data.importers.sources import SourceFile, Sources
+from rmsl_cli.data.file_format import check_version, open_hdf5, reading
+from rmsl_cli.data.importers.source_files import SourceFile, Sources
 from rmsl_cli.data.importers.variables import Matrix, Variable, variable_of
-from rmsl_cli.data.layout import check_version, open_hdf5, reading
 from rmsl_cli.data.masks import PARTS
 from rmsl_cli.data.text import describe_content
 from rmsl_cli.errors import InputError

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.data.importers.result import Imported, ViewSource, labelled_dataset
-from rmsl_cli.data.importers.sources import SourceFile, Sources
+from rmsl_cli.data.importers.imported import Imported, ViewSource, labelled_dataset
+from rmsl_cli.data.importers.source_files import SourceFile, Sources
 from rmsl_cli.data.text import describe_content
 from rmsl_cli.errors import InputError
 

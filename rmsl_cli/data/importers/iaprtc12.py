@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from rmsl_cli.data.importers.result import Imported, labelled_dataset, warn
-from rmsl_cli.data.importers.sources import SourceFile, Sources, by_number, only_one
-from rmsl_cli.data.importers.table import read_names
+from rmsl_cli.data.importers.imported import Imported, labelled_dataset, warn
+from rmsl_cli.data.importers.source_files import SourceFile, Sources, by_number, only_one
+from rmsl_cli.data.importers.table_variables import read_names
 from rmsl_cli.data.painted import is_painted
 from rmsl_cli.data.tags import encode_tags, parse_tags
 from rmsl_cli.data.text import listing

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from rmsl_cli.data.importers.arrays import read_variables
+from rmsl_cli.data.importers.array_files import read_variables
 from rmsl_cli.data.importers.assembly import assemble
 from rmsl_cli.data.importers.binary import VECTOR_TYPES
-from rmsl_cli.data.importers.labels import reorder
-from rmsl_cli.data.importers.result import Imported, warn_of_untagged
-from rmsl_cli.data.importers.sources import Sources
-from rmsl_cli.data.importers.table import read_names
+from rmsl_cli.data.importers.imported import Imported, warn_of_untagged
+from rmsl_cli.data.importers.label_coding import reorder
+from rmsl_cli.data.importers.source_files import Sources
+from rmsl_cli.data.importers.table_variables import read_names
 from rmsl_cli.data.importers.variables import Matrix, ReadOptions, Variable
 from rmsl_cli.data.matching import match_photos
 from rmsl_cli.data.tags import parse_tags

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rmsl_cli.data.importers.naming import file_name
-from rmsl_cli.data.importers.sources import SourceFile
+from rmsl_cli.data.importers.source_files import SourceFile
 from rmsl_cli.data.importers.variables import Matrix, Variable
 from rmsl_cli.errors import InputError
 from rmsl_cli.limits import check_labels

@@ -9,10 +9,10 @@ import numpy as np
 from scipy import sparse
 from scipy.io import loadmat, whosmat
 
+from rmsl_cli.data.file_format import as_text, open_hdf5, reading, stored_whole
 from rmsl_cli.data.importers.binary import first_bytes, wrong_format
-from rmsl_cli.data.importers.sources import SourceFile, Sources
+from rmsl_cli.data.importers.source_files import SourceFile, Sources
 from rmsl_cli.data.importers.variables import Variable, variable_of
-from rmsl_cli.data.layout import as_text, open_hdf5, reading, stored_whole
 from rmsl_cli.data.text import describe_content, tidy
 from rmsl_cli.errors import InputError
 from rmsl_cli.limits import EXPANSION, NESTING, check_memory

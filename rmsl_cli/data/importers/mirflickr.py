@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rmsl_cli.data.importers.result import Imported, labelled_dataset, warn
-from rmsl_cli.data.importers.sources import SourceFile, Sources
+from rmsl_cli.data.importers.imported import Imported, labelled_dataset, warn
+from rmsl_cli.data.importers.source_files import SourceFile, Sources
 from rmsl_cli.errors import InputError
 
 N_OFFICIAL = 25_000

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import PurePath
 
-from rmsl_cli.data.importers.sources import SourceFile
+from rmsl_cli.data.importers.source_files import SourceFile
 from rmsl_cli.data.importers.variables import Role, Variable
 from rmsl_cli.data.matching import FILE_SUFFIX
 

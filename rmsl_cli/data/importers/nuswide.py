@@ -9,9 +9,9 @@ from itertools import islice
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.data.importers.result import Imported, ViewSource, labelled_dataset, warn
-from rmsl_cli.data.importers.sources import SourceFile, Sources
-from rmsl_cli.data.importers.table import read_names
+from rmsl_cli.data.importers.imported import Imported, ViewSource, labelled_dataset, warn
+from rmsl_cli.data.importers.source_files import SourceFile, Sources
+from rmsl_cli.data.importers.table_variables import read_names
 from rmsl_cli.data.matching import match_photos
 from rmsl_cli.data.numbers import parse_numbers
 from rmsl_cli.data.text import listing

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from rmsl_cli.data.importers.imported import warn
 from rmsl_cli.data.importers.naming import PARTS, Named, split_name
 from rmsl_cli.data.importers.orientation import Stack
-from rmsl_cli.data.importers.result import warn
 from rmsl_cli.data.importers.variables import ReadOptions, Role, Variable
 from rmsl_cli.data.text import listing, natural_key
 from rmsl_cli.errors import InputError, unknown_name

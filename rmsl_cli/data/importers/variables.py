@@ -10,8 +10,8 @@ import h5py
 import numpy as np
 
 from rmsl_cli.arrays import Array, row_blocks
-from rmsl_cli.data.importers.sources import SourceFile
-from rmsl_cli.data.layout import NUMERIC_KINDS, as_text, reading, stored_whole
+from rmsl_cli.data.file_format import NUMERIC_KINDS, as_text, reading, stored_whole
+from rmsl_cli.data.importers.source_files import SourceFile
 from rmsl_cli.data.table import TableOptions
 from rmsl_cli.data.text import tidy
 from rmsl_cli.limits import check_memory

@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.data.readers.grid import TITLE_ROWS, Grid, heads_photos
+from rmsl_cli.data.readers.table_finder import TITLE_ROWS, Grid, heads_photos
 from rmsl_cli.data.table import TOP_ROWS, Table, TableOptions, names_a_photo
 from rmsl_cli.data.text import lines_of, split_rows, text_of
 

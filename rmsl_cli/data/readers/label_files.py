@@ -7,9 +7,9 @@ from pathlib import Path, PurePosixPath
 
 import yaml
 
-from rmsl_cli.data.importers.sources import SourceFile, Sources
+from rmsl_cli.data.importers.source_files import SourceFile, Sources
 from rmsl_cli.data.matching import FILE_SUFFIX
-from rmsl_cli.data.readers.markup import parse_xml
+from rmsl_cli.data.readers.safe_xml import parse_xml
 from rmsl_cli.data.table import TableOptions
 from rmsl_cli.data.tags import Tags, split_by_folders
 from rmsl_cli.data.text import listing, tidy

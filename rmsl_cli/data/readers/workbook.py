@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from rmsl_cli.data.readers.grid import Grid
+from rmsl_cli.data.readers.table_finder import Grid
 from rmsl_cli.data.table import Row, Table, TableOptions
 from rmsl_cli.data.text import is_comment, listing, tidy
 from rmsl_cli.errors import InputError, unknown_name

@@ -11,7 +11,7 @@ from rmsl_cli.extras import require
 from rmsl_cli.features.encoder import Batch
 from rmsl_cli.features.networks.pretrained import Network
 from rmsl_cli.features.networks.runtime import Session
-from rmsl_cli.features.networks.weights import Weights, find_weights
+from rmsl_cli.features.networks.weight_files import Weights, find_weights
 
 if TYPE_CHECKING:
     from PIL.Image import Image

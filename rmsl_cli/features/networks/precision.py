@@ -8,9 +8,9 @@ import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.extras import require
-from rmsl_cli.features.cache import cached_arrays, make_key
-from rmsl_cli.features.networks.graph import Graph
+from rmsl_cli.features.networks.onnx_builder import Graph
 from rmsl_cli.features.networks.runtime import gpu_providers, open_session
+from rmsl_cli.features.photo_cache import cached_arrays, make_key
 
 # The products are only a part of a network's time, so a smaller gain is not worth the error.
 LEAST_GAIN = 1.25

@@ -14,7 +14,7 @@ from rmsl_cli.features.encoder import Batch, Encoder
 from rmsl_cli.features.networks.resnet import build_resnet
 from rmsl_cli.features.networks.runtime import Session
 from rmsl_cli.features.networks.transformer import build_transformer
-from rmsl_cli.features.networks.weights import CONFIG, PREPROCESSING, Weights, find_weights
+from rmsl_cli.features.networks.weight_files import CONFIG, PREPROCESSING, Weights, find_weights
 
 if TYPE_CHECKING:
     from PIL.Image import Image

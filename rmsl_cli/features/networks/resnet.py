@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.features.networks.graph import PIXELS, Graph
+from rmsl_cli.features.networks.onnx_builder import PIXELS, Graph
 
 # timm's weight names, rewritten to those of transformers.
 _PARTS = {"conv": "convolution", "bn": "normalization", "0": "convolution", "1": "normalization"}

@@ -12,13 +12,13 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.extras import require
-from rmsl_cli.features.cache import Shelf, make_key
 from rmsl_cli.features.collection import Workspace
 from rmsl_cli.features.encoder import Batch
 from rmsl_cli.features.networks.pretrained import Network
 from rmsl_cli.features.networks.runtime import Session, open_session
 from rmsl_cli.features.networks.siglip_towers import DEFAULTS, TOKENS, build_text, build_vision
-from rmsl_cli.features.networks.weights import Weights
+from rmsl_cli.features.networks.weight_files import Weights
+from rmsl_cli.features.photo_cache import Shelf, make_key
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.features.networks.graph import PIXELS, Graph
+from rmsl_cli.features.networks.onnx_builder import PIXELS, Graph
 
 TOKENS = "tokens"
 # A config.json leaves out the values that are transformers' defaults.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.features.networks.graph import PIXELS, Graph
+from rmsl_cli.features.networks.onnx_builder import PIXELS, Graph
 
 # DINOv2's names for the layers of a block, where ViT's differ.
 _FROM_VIT = {

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.features.networks.graph import Graph
+from rmsl_cli.features.networks.onnx_builder import Graph
 
 _TILE, _RESULT = 6, 4
 _B_TRANSPOSED = np.array(

@@ -13,9 +13,9 @@ from rmsl_cli.errors import NotApplicable
 from rmsl_cli.methods.auto.diffusion import diffusion_features, graph_of
 from rmsl_cli.methods.auto.evidence import weigh
 from rmsl_cli.methods.auto.held_out import HeldOutScores, with_names, without_names
-from rmsl_cli.methods.auto.kernel import WeightedKernel
 from rmsl_cli.methods.auto.link import ClassLink, TagLink, own_log_odds
-from rmsl_cli.methods.auto.regression import ridge, weighted_ridge_held_out
+from rmsl_cli.methods.auto.masked_ridge import ridge, weighted_ridge_held_out
+from rmsl_cli.methods.auto.view_kernels import WeightedKernel
 from rmsl_cli.methods.base import NEEDS_LABELS, Annotator, labeled_rows
 from rmsl_cli.methods.filling import ABSENT_VIEWS, UNKNOWN_LABELS
 from rmsl_cli.methods.names.prior import NamePrior

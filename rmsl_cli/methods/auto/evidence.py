@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.methods.auto.kernel import WeightedKernel
+from rmsl_cli.methods.auto.view_kernels import WeightedKernel
 from rmsl_cli.numerics.linalg import cholesky, definite_inverse
 from rmsl_cli.numerics.view import View
 

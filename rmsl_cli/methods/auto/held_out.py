@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.methods.auto.regression import Fit
+from rmsl_cli.methods.auto.masked_ridge import Fit
 from rmsl_cli.methods.names.prior import NamePrior
 from rmsl_cli.numerics.view import View
 

@@ -15,9 +15,9 @@ from rmsl_cli.limits import check_memory
 from rmsl_cli.methods.base import _check_names, check_views, signed_labels
 from rmsl_cli.methods.loop.audit import Audit, sign_of
 from rmsl_cli.methods.loop.keyworder import Keyworder, Memory
+from rmsl_cli.methods.loop.photo_space import Settings, Space
 from rmsl_cli.methods.loop.posterior import Posterior, Process, best_cut, fit_posterior, held_out
 from rmsl_cli.methods.loop.questions import WHOLE_POOL, Pool, Question, Queue, ranked_questions
-from rmsl_cli.methods.loop.space import Settings, Space
 from rmsl_cli.numerics.scaling import Scaler, fit_scaler
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import SEED, Number

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import log_ndtr, logit, ndtr, ndtri
 
 from rmsl_cli.arrays import Array, row_blocks
-from rmsl_cli.methods.loop.space import Points, Space
+from rmsl_cli.methods.loop.photo_space import Points, Space
 from rmsl_cli.numerics.calibration import Lines, Spread
 from rmsl_cli.numerics.kernels import spread_rows
 from rmsl_cli.numerics.linalg import definite_inverse

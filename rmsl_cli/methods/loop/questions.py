@@ -13,8 +13,8 @@ import numpy as np
 from scipy.special import ndtr
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.methods.loop.photo_space import Points
 from rmsl_cli.methods.loop.posterior import Process, best_cut
-from rmsl_cli.methods.loop.space import Points
 
 # So many photos are weighed as questions, by their effect on about so many others.
 _CANDIDATES, _WITNESSES = 40, 300

@@ -15,7 +15,7 @@ from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.filling import UNKNOWN_LABELS
 from rmsl_cli.methods.loop.keyworder import Memory, finite_log_odds
 from rmsl_cli.methods.loop.loop import Loop
-from rmsl_cli.methods.loop.space import Points
+from rmsl_cli.methods.loop.photo_space import Points
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, FRACTION, POSITIVE, SEED, Choice, Number, Rule
 

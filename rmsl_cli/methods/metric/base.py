@@ -13,7 +13,7 @@ import numpy as np
 from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import Annotator, labeled_rows
 from rmsl_cli.methods.constraints import CONSTRAINTS, Links, image_groups, image_links
-from rmsl_cli.methods.metric.axes import SHARED_AXES, Axes, principal_axes, sample_of
+from rmsl_cli.methods.metric.principal_axes import SHARED_AXES, Axes, principal_axes, sample_of
 from rmsl_cli.numerics.memory import require_memory
 from rmsl_cli.numerics.view import View, fingerprint
 from rmsl_cli.numerics.vote import Neighbours, nearest, shared_search, tag_matrix, vote

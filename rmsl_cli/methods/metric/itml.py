@@ -11,8 +11,8 @@ from scipy.spatial.distance import pdist
 from sklearn.exceptions import ConvergenceWarning
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.methods.metric.axes import sample_of
 from rmsl_cli.methods.metric.base import ConstrainedLearner
+from rmsl_cli.methods.metric.principal_axes import sample_of
 from rmsl_cli.methods.metric.scatter import differences
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, POSITIVE, Number

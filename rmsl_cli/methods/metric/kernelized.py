@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.methods.metric.axes import Axes, kernel_axes, sample_of
 from rmsl_cli.methods.metric.base import EmbeddingLearner
 from rmsl_cli.methods.metric.dca import DCA
 from rmsl_cli.methods.metric.itml import ITML
 from rmsl_cli.methods.metric.lfda import LDA, LFDA
+from rmsl_cli.methods.metric.principal_axes import Axes, kernel_axes, sample_of
 from rmsl_cli.numerics.kernels import KERNELS, Kernel
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, POSITIVE, Choice

@@ -10,7 +10,7 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.numerics.calibration import Lines, Spread
 from rmsl_cli.numerics.kernels import spread_rows
 from rmsl_cli.numerics.linalg import cholesky, cholesky_solve
-from rmsl_cli.numerics.names import ClassVectors, mean_cosines
+from rmsl_cli.numerics.name_scores import ClassVectors, mean_cosines
 from rmsl_cli.numerics.scaling import Scaler
 from rmsl_cli.numerics.view import View
 

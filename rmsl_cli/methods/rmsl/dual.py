@@ -9,8 +9,8 @@ import numpy as np
 from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.methods.rmsl.classifier_space import cholesky, stale_images
 from rmsl_cli.methods.rmsl.coupling import Coupling
-from rmsl_cli.methods.rmsl.space import cholesky, stale_images
 from rmsl_cli.numerics.linalg import cholesky_solve, triangular_solve
 
 # The hub costs about four factorisations. Without it, conjugate gradients must resolve a

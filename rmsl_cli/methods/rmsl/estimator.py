@@ -16,7 +16,7 @@ from rmsl_cli.methods.rmsl.joint import JointSolver
 from rmsl_cli.methods.rmsl.objective import Problem, Solution
 from rmsl_cli.methods.rmsl.paper import solve_paper
 from rmsl_cli.methods.rmsl.primal import PrimalSpace
-from rmsl_cli.methods.rmsl.start import graph_start
+from rmsl_cli.methods.rmsl.warm_start import graph_start
 from rmsl_cli.numerics.graph import laplacian, warn_unreached
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, NON_NEGATIVE, POSITIVE, SEED, Choice, Number, Rule

@@ -3,8 +3,8 @@
 import numpy as np
 
 from rmsl_cli.arrays import BLOCK_BYTES, Array, row_blocks
+from rmsl_cli.methods.rmsl.classifier_space import cholesky, stale_images
 from rmsl_cli.methods.rmsl.coupling import Coupling
-from rmsl_cli.methods.rmsl.space import cholesky, stale_images
 from rmsl_cli.numerics.linalg import cholesky_solve
 from rmsl_cli.numerics.view import View
 

@@ -4,7 +4,7 @@ from rmsl_cli.data.tag_table import EXIFTOOL_SEPARATOR
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import warn
 from rmsl_cli.report.escape import csv_cell, csv_text
-from rmsl_cli.tagging.result import Result
+from rmsl_cli.tagging.outcome import Result
 
 IPTC_BYTES = 64
 

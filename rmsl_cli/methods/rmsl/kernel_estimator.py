@@ -11,7 +11,7 @@ from rmsl_cli.methods.rmsl.estimator import RMSL
 from rmsl_cli.numerics.graph import check_k, laplacian_of, mutual_graph
 from rmsl_cli.numerics.kernels import KERNELS, Kernel, kernel_scores, mean_kernel
 from rmsl_cli.numerics.memory import require_square_matrices
-from rmsl_cli.numerics.ranking import smallest_per_row
+from rmsl_cli.numerics.top_k import smallest_per_row
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import POSITIVE, Choice, Rule
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from rmsl_cli.arrays import Array, row_blocks
-from rmsl_cli.data import layout
+from rmsl_cli.data import file_format
 from rmsl_cli.data.class_vectors import checked_by_view
 from rmsl_cli.data.dataset import Dataset, open_dataset
 from rmsl_cli.data.masks import Fold, Masks, absent_rows, blanked
@@ -60,7 +60,7 @@ def _present_rows(matrix: Any, marked: Array, where: str) -> Array:
     for block in row_blocks(*matrix.shape):
         rows = matrix[block]
         present[block] &= ~absent_rows(rows)
-        layout.check_finite(blanked(rows, present[block]), where, block.start)
+        file_format.check_finite(blanked(rows, present[block]), where, block.start)
     if not present.any():
         raise InputError(f"{where} is absent, or NaN, for every image. Leave it out.")
     return present
@@ -105,7 +105,7 @@ def from_arrays(
         str(key): SparseRows(view) if sparse.issparse(view) else np.asarray(view)
         for key, view in views.items()
     }
-    layout.check_view_names(matrices, name)
+    file_format.check_view_names(matrices, name)
     given = _dense(labels)
     if not matrices or given.ndim not in (1, 2) or not given.size:
         raise InputError(f"{name}: give at least one view, and labels of images x classes.")
@@ -138,13 +138,15 @@ def from_arrays(
     is_labeled &= is_known.any(axis=1)
     fix = "Give 1 and 0, or 1 and -1 with a row of zeros for an unlabelled image; or see known=."
     values = np.where(is_labeled[:, None] & is_known, given, 0)
-    truth, is_labeled = layout.decode_labels(values, is_labeled, f"{name}: labels", fix, is_known)
+    truth, is_labeled = file_format.decode_labels(
+        values, is_labeled, f"{name}: labels", fix, is_known
+    )
     names = [str(each) for each in (range(truth.shape[1]) if classes is None else classes)]
     row_names = None if ids is None else [str(each) for each in ids]
     for what, listing, count in (("classes", names, truth.shape[1]), ("ids", row_names, n_images)):
         if listing is not None and len(listing) != count:
             raise InputError(f"{name}: {what} has {len(listing)} names, and must have {count}.")
-    layout.check_class_names(names, name)
+    file_format.check_class_names(names, name)
     if split is not None:
         split = _flags(split, (n_images,), "split", "true for a test image").astype(np.uint8)
     masks = Masks.of(has_view, is_known | ~is_labeled[:, None])

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
-from rmsl_cli.data.importers.sources import SourceFile
+from rmsl_cli.data.importers.source_files import SourceFile
 from rmsl_cli.data.masks import absent_rows
 from rmsl_cli.data.text import listing
 from rmsl_cli.data.writer import create_dataset

@@ -6,7 +6,7 @@ from pathlib import Path
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.views import load_encoder, stored_recipe
 from rmsl_cli.model import load_model
-from rmsl_cli.tagging.model import Tagger
+from rmsl_cli.tagging.tagger import Tagger
 
 
 def save_tagger(path: Path, tagger: Tagger) -> None:

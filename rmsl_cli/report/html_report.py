@@ -8,11 +8,11 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rmsl_cli.evaluation.record import Record
+from rmsl_cli.report.boxes import aligned, panels_of
 from rmsl_cli.report.captions import dataset_notes
+from rmsl_cli.report.drawing import drawing_of
 from rmsl_cli.report.escape import encodable
 from rmsl_cli.report.exhibit import TABLE_KINDS
-from rmsl_cli.report.grid import aligned, panels_of
-from rmsl_cli.report.layout import drawing_of
 from rmsl_cli.report.summary import TUNED_ON_TEST, Summary
 from rmsl_cli.report.values import distinct, grouped
 from rmsl_cli.report.words import listed, shortened

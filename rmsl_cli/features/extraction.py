@@ -13,7 +13,7 @@ from rmsl_cli.data.text import listing
 from rmsl_cli.data.writer import create_dataset, extend_dataset
 from rmsl_cli.errors import DataWarning, InputError
 from rmsl_cli.features.collection import Collection, check_photos
-from rmsl_cli.features.names import checked_descriptions, embed_classes
+from rmsl_cli.features.name_vectors import checked_descriptions, embed_classes
 from rmsl_cli.features.photos import Photo
 from rmsl_cli.features.views import Options, Plan, encode_views, load_encoder, stored_recipe
 

@@ -1,7 +1,7 @@
 """A table in Markdown; the same in LaTeX is set by latex.py."""
 
+from rmsl_cli.report.boxes import Box, panels_of
 from rmsl_cli.report.escape import markdown
-from rmsl_cli.report.grid import Box, panels_of
 from rmsl_cli.report.latex import to_latex
 from rmsl_cli.report.summary import Summary
 

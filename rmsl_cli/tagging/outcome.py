@@ -8,10 +8,10 @@ import numpy as np
 from rmsl_cli.arrays import Array
 from rmsl_cli.features.photos import Photo
 from rmsl_cli.report.escape import csv_text
-from rmsl_cli.tagging.model import Suggestions
 from rmsl_cli.tagging.pictures import Pictures
 from rmsl_cli.tagging.review import NO_ESTIMATE, Doubt, Review
 from rmsl_cli.tagging.session import Session, State
+from rmsl_cli.tagging.tagger import Suggestions
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from scipy.stats import kurtosis
 from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.methods.names.prior import NamePrior
 from rmsl_cli.numerics.kernels import mean_distance, spread_rows
-from rmsl_cli.numerics.names import ClassVectors
+from rmsl_cli.numerics.name_scores import ClassVectors
 from rmsl_cli.numerics.view import View
 
 _SAMPLE_ROWS, _ANCHORS = 10_000, 300

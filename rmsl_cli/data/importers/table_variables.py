@@ -11,7 +11,7 @@ import numpy as np
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.formats import format_of, read_table_file
 from rmsl_cli.data.importers.naming import file_name, role_of
-from rmsl_cli.data.importers.sources import SourceFile
+from rmsl_cli.data.importers.source_files import SourceFile
 from rmsl_cli.data.importers.variables import Matrix, ReadOptions, Role, Variable
 from rmsl_cli.data.matching import FILE_SUFFIX
 from rmsl_cli.data.numbers import decimal_mark, looks_numeric, parse_numbers

@@ -8,9 +8,9 @@ from rmsl_cli.data.formats import FORMATS, load
 from rmsl_cli.data.importers import libsvm
 from rmsl_cli.data.importers.assembly import assemble
 from rmsl_cli.data.importers.embeddings import with_split_marked
-from rmsl_cli.data.importers.result import Imported
-from rmsl_cli.data.importers.sources import SourceFile, Sources
-from rmsl_cli.data.importers.table import read_text, tag_variables
+from rmsl_cli.data.importers.imported import Imported
+from rmsl_cli.data.importers.source_files import SourceFile, Sources
+from rmsl_cli.data.importers.table_variables import read_text, tag_variables
 from rmsl_cli.data.importers.variables import ReadOptions, Variable
 from rmsl_cli.data.tags import Tags
 from rmsl_cli.data.text import listing

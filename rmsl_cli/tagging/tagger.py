@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.evaluation.metrics import top_tags
+from rmsl_cli.evaluation.precision_recall import top_tags
 from rmsl_cli.features.collection import Collection
 from rmsl_cli.features.encoder import Encoder
 from rmsl_cli.methods.loop.estimator import LoopModel

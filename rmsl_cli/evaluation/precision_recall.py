@@ -7,7 +7,7 @@ import numpy as np
 
 from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.errors import DataWarning, InputError
-from rmsl_cli.numerics.ranking import smallest_per_row
+from rmsl_cli.numerics.top_k import smallest_per_row
 
 TOP_RANKS = range(1, 11)
 TAGS_PER_IMAGE = 5

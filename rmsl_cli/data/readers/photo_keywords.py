@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import cast
 
 from rmsl_cli.data.photo_files import Location, pillow_formats
-from rmsl_cli.data.readers.markup import parse_xml
+from rmsl_cli.data.readers.safe_xml import parse_xml
 from rmsl_cli.data.tags import Tags
 from rmsl_cli.data.text import decode, read_whole, text_of, tidy
 from rmsl_cli.errors import InputError, warn

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.data.layout import check_finite, decode_labels
+from rmsl_cli.data.file_format import check_finite, decode_labels
 from rmsl_cli.data.numbers import MISSING, looks_numeric
 from rmsl_cli.data.tags import encode_tags
 from rmsl_cli.data.text import listing

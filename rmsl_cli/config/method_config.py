@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rmsl_cli.config.estimators import NO_VALUE, Signature
 from rmsl_cli.config.settings import as_list
+from rmsl_cli.config.signatures import NO_VALUE, Signature
 from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.rules import Rule
 from rmsl_cli.runner.cell import Code

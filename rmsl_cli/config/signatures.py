@@ -24,8 +24,8 @@ from rmsl_cli.methods.registry import method_class
 from rmsl_cli.methods.scikit import ScikitLearn, check_predictor
 from rmsl_cli.numerics.view import fingerprint
 from rmsl_cli.rules import FLAG, Choice, Rule
+from rmsl_cli.runner.building import python_name
 from rmsl_cli.runner.cell import EXTERNAL, Code
-from rmsl_cli.runner.estimators import python_name
 from rmsl_cli.runner.user_code import UserCode
 
 NO_VALUE = inspect.Parameter.empty

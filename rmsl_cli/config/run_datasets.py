@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rmsl_cli.config.dataset import DatasetConfig
+from rmsl_cli.config.dataset_config import DatasetConfig
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.runner.cell import Source
 
