@@ -136,7 +136,8 @@ def test_any_damage_is_read_or_refused(layout, tags, data):
     files_of, reader = LAYOUTS[layout]
     files = as_bytes(files_of(tags))
     content = files[name := data.draw(st.sampled_from(sorted(files)))]
-    start = data.draw(st.integers(0, len(content)))
+    # A workbook holds the time, so its length varies, and no draw may depend on that.
+    start = data.draw(st.integers(0, 10_000)) * len(content) // 10_000
     marks = st.sampled_from([bytes([mark]) for mark in b'"<>&:,\n{}[]-*\0\xff'])
     damage = data.draw(marks | st.binary(max_size=4))
     end = data.draw(st.sampled_from([start, start + len(damage), len(content)]))
