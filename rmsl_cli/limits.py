@@ -11,7 +11,10 @@ from rmsl_cli.errors import InputError
 
 # The rest is left to the system and to cached results.
 USABLE_SHARE = 0.8
-_MEMBERSHIP, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+_MEMBERSHIP = Path("/proc/self/cgroup")
+_CGROUPS = Path("/sys/fs/cgroup")
+# Reading the system's limits takes a moment, and nothing this small can reach them.
+_ALWAYS_FITS = 64 * 2**20
 
 
 @dataclass(frozen=True)
@@ -51,28 +54,49 @@ EXPANSION = Limit(
 
 def usable_memory() -> float:
     """The bytes that one step may plan for: of the machine's, or a container's or job's limit."""
-    limits = [psutil.virtual_memory().total]
-    for line in _MEMBERSHIP.read_text().splitlines() if _MEMBERSHIP.exists() else []:
+    limits = [psutil.virtual_memory().total, *_cgroup_limits(), *_process_limits()]
+    return USABLE_SHARE * min(limits)
+
+
+def _cgroup_limits() -> list[int]:
+    """On Linux, the memory limits of this process's control groups and of those above them."""
+    if not _MEMBERSHIP.exists():
+        return []
+    limits = []
+    for line in _MEMBERSHIP.read_text().splitlines():
         _, controllers, path = line.split(":", 2)
         # Version 2 names no controller; version 1 has a tree for each.
-        if not controllers or "memory" in controllers.split(","):
-            name, group = "memory.limit_in_bytes" if controllers else "memory.max", Path(path[1:])
-            for folder in (group, *group.parents):
-                file = _CGROUPS / controllers / folder / name
-                if file.exists() and (limit := file.read_text().strip()).isdigit():
-                    limits.append(int(limit))
-    if sys.platform != "win32":
-        import resource
+        if not controllers:
+            file_name = "memory.max"
+        elif "memory" in controllers.split(","):
+            file_name = "memory.limit_in_bytes"
+        else:
+            continue
+        group = Path(path.removeprefix("/"))
+        for folder in (group, *group.parents):
+            file = _CGROUPS / controllers / folder / file_name
+            limit = file.read_text().strip() if file.exists() else ""
+            if limit.isdigit():
+                limits.append(int(limit))
+    return limits
 
-        caps = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
-        limits += [cap for cap in caps if cap > 0]
-    return USABLE_SHARE * min(limits)
+
+def _process_limits() -> list[int]:
+    """The limits that ulimit -v and ulimit -d set."""
+    if sys.platform == "win32":
+        return []
+    import resource
+
+    limits = map(resource.getrlimit, (resource.RLIMIT_AS, resource.RLIMIT_DATA))
+    return [soft for soft, _hard in limits if soft > 0]
 
 
 def check_memory(n_bytes: float, what: object, fix: str = "Use a part of it") -> None:
     """Refuse what would not fit in memory."""
-    # Reading the system's limits takes a moment, and nothing this small can reach them.
-    if n_bytes > 2**26 and n_bytes > (usable := usable_memory()):
+    if n_bytes <= _ALWAYS_FITS:
+        return
+    usable = usable_memory()
+    if n_bytes > usable:
         raise InputError(
             f"{what} needs about {n_bytes / 1e9:,.1f} GB of memory, and {usable / 1e9:,.1f} GB "
             f"can be used here. {fix}, or use a larger machine."
@@ -82,7 +106,8 @@ def check_memory(n_bytes: float, what: object, fix: str = "Use a part of it") ->
 def check_disk(n_bytes: float, what: object, folder: Path) -> None:
     """Refuse what would not fit on the disk of a folder, which need not exist yet."""
     existing = next(each for each in (folder, *folder.absolute().parents) if each.exists())
-    if n_bytes > (free := shutil.disk_usage(existing).free):
+    free = shutil.disk_usage(existing).free
+    if n_bytes > free:
         raise InputError(
             f"{what} needs {n_bytes / 1e9:,.1f} GB and the disk of {folder} has "
             f"{free / 1e9:,.1f} GB free. Make room, or write to another disk."

@@ -48,8 +48,8 @@ def _zip_fault(path: Path) -> str | None:
             where = PureWindowsPath(member)
             if where.anchor or ".." in where.parts:
                 return f"it holds {member!r}, which would lie outside the archive's own folder"
-        if member := archive.testzip() or "":
-            return f"it is damaged ({member!r} has a wrong checksum)"
+        if damaged := archive.testzip():
+            return f"it is damaged ({damaged!r} has a wrong checksum)"
     return None
 
 

@@ -59,12 +59,14 @@ class Fetcher:
         fetched: list[Fetched] = []
         for download in downloads:
             name = download.unless_found
-            if not (name and any(holds_file(earlier.path, name) for earlier in fetched)):
+            is_in_earlier = name and any(holds_file(earlier.path, name) for earlier in fetched)
+            if not is_in_earlier:
                 fetched.append(self._fetch(download))
         return fetched
 
     def _fetch(self, download: Download) -> Fetched:
-        target, set_aside = self.folder / download.name, self._set_aside(download)
+        target = self.folder / download.name
+        set_aside = self._set_aside(download)
         if target.is_file():
             # It may be the user's only copy, so it is never replaced.
             return self._kept(download, target)
@@ -91,6 +93,7 @@ class Fetcher:
         return self.folder / "unverified" / download.name
 
     def _kept(self, download: Download, path: Path, known_to_differ: bool = False) -> Fetched:
+        """Check a file that is already in the folder. If it is faulty, no address is tried."""
         try:
             fetched = self._checked(download, path)
         except Unavailable as error:
@@ -133,7 +136,7 @@ class Fetcher:
 def _difference(download: Download, path: Path, checksum: str | None) -> str | None:
     """How a sound archive differs from its checksum. An unsound one is `Unavailable`."""
     difference = checksum_fault(path, checksum) if checksum else None
-    # The checksum that the config knows vouches for all that the slower check looks at.
+    # A file with the known checksum needs no test of the archive, which is slower.
     is_known = download.checksum is not None and difference is None
     if not is_known and (fault := archive_fault(path, download.name)):
         raise Unavailable(f"{fault}.")

@@ -13,8 +13,9 @@ from rmsl_cli.errors import warn
 def sample_rows(dataset: Dataset, n_photos: int, train_share: float) -> Array:
     """The ascending rows of a sample in which `train_share` of the photos train."""
     n_train = round(n_photos * train_share)
-    wanted = {TRAIN: n_train, TEST: n_photos - n_train}
-    rows = np.concatenate([_shuffled(dataset, part, "sample")[:n] for part, n in wanted.items()])
+    train = _shuffled(dataset, TRAIN, "sample")[:n_train]
+    test = _shuffled(dataset, TEST, "sample")[: n_photos - n_train]
+    rows = np.concatenate([train, test])
     if len(rows) < n_photos:
         warn(f"the sample has {len(rows):,} photos, not {n_photos:,}: a split has no more.")
     return np.sort(rows)

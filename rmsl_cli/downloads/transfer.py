@@ -13,7 +13,8 @@ from rmsl_cli.limits import check_disk
 
 _TIMEOUT_SECONDS = 60
 _CHUNK_BYTES = 2**16
-_SUFFIX, _VERSION_SUFFIX = ".part", ".part-version"
+_SUFFIX = ".part"
+_VERSION_SUFFIX = ".part-version"
 
 
 class Unavailable(Exception):
@@ -29,7 +30,7 @@ class Received:
 
 
 def transfer(url: str, target: Path) -> Received:
-    """Download beside `target`. A broken connection is taken up again while that gains bytes."""
+    """Download beside `target`. A broken transfer is resumed for as long as it makes progress."""
     # Each address has a part of its own, since two mirrors may not hold the same bytes.
     part = target.with_name(f"{target.name}.{digest(url)[:8]}{_SUFFIX}")
     while True:
@@ -53,7 +54,7 @@ def _append(url: str, part: Path, title: str) -> str | None:
     """Ask for the bytes that the part lacks, and write them. Returns the server's checksum."""
     version = part.with_suffix(_VERSION_SUFFIX)
     headers = {"Accept-Encoding": "identity"}
-    # Asking for the last byte again spares a whole part the answer that its range is empty.
+    # The last byte is asked for again, since a server refuses an empty range for a whole part.
     start = max(_size(part) - 1, 0)
     if start:
         headers["Range"] = f"bytes={start}-"
