@@ -1,13 +1,14 @@
 """`rmsl-data`: make, extend and inspect dataset files."""
 
 import argparse
+import os
 import sys
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from rmsl_cli.cli.console import run_command
-from rmsl_cli.cli.replacing import check_replaceable
+from rmsl_cli.cli.replacing import OVERWRITE_HELP, check_replaceable
 from rmsl_cli.cli.tags_file import (
     add_encoding_argument,
     add_table_arguments,
@@ -19,14 +20,13 @@ from rmsl_cli.cli.tags_file import (
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.data.describe import check_classes, check_views, describe
 from rmsl_cli.data.formats import IMPORTERS, Importer, load
-from rmsl_cli.data.importers.iaprtc12 import N_PAPER_CLASSES
-from rmsl_cli.data.importers.imported import Imported, warn
+from rmsl_cli.data.importers.imported import Imported
 from rmsl_cli.data.importers.source_files import Sources
 from rmsl_cli.data.importers.variables import ReadOptions
 from rmsl_cli.data.packed import how_to_unpack
 from rmsl_cli.data.tags import Tags
 from rmsl_cli.data.text import listing
-from rmsl_cli.errors import InputError
+from rmsl_cli.errors import InputError, warn
 from rmsl_cli.features.photos import is_photo_name
 from rmsl_cli.files import check_writable
 
@@ -41,28 +41,55 @@ def _names(text: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text.replace("+", ",").split(","))))
 
 
-# The options that the entries of IMPORTERS name.
-_OPTIONS: dict[str, dict[str, Any]] = {
-    "classes": {"metavar": "NAMES", "help": "class names: a file of one a line, or A,B,C"},
-    "views": {"type": _names, "default": (), "metavar": "A,B", "help": "to keep; NEW=OLD renames"},
-    "part": {"choices": ["train", "test"], "help": "import this split alone"},
-    "labels": {"metavar": "NAME", "help": "the variable, column or file with the labels"},
-    "label_count": {"type": _count, "metavar": "N", "help": "the last N columns are the labels"},
-    "labels_first": {"action": "store_true", "help": "with --label-count: the first N instead"},
-    "by_position": {"action": "store_true", "help": "stack parts whose headings differ"},
-    "samples": {"choices": ["rows", "columns"], "help": "where images are, if both would fit"},
-    "unknown_label": {"choices": ["-1", "0", "none"], "help": "what marks an unknown label"},
-    "decimal": {"choices": [".", ","], "metavar": "MARK", "help": "the decimal mark: . or ,"},
-    "class_vectors": {"metavar": "[VIEW=]NAME", "help": "the variable with the classes' vectors"},
-    "tags": {"type": Path, "metavar": "PATH", "help": "a tags file, or a folder of label files"},
-    "first": {"type": _count, "metavar": "N", "help": "import im1 to imN alone"},
-    "top_classes": {
+# The fields of ReadOptions that an importer may list among its `read_options`.
+_READ_OPTIONS: dict[str, dict[str, Any]] = {
+    "classes": {
+        "metavar": "NAMES",
+        "help": "the names of the classes: a file with one on each line, a variable, or A,B,C",
+    },
+    "views": {
+        "type": _names,
+        "default": (),
+        "metavar": "A,B",
+        "help": "the views to import; NEW=OLD renames one (default: all that are found)",
+    },
+    "part": {"choices": ["train", "test"], "help": "import only this part of the split"},
+    "labels": {"metavar": "NAME", "help": "the variable, column or file that holds the labels"},
+    "label_count": {
         "type": _count,
-        "default": N_PAPER_CLASSES,
         "metavar": "N",
-        "help": "keep the N most frequent labels (%(default)s)",
+        "help": "take the last N columns of a table for the labels",
+    },
+    "labels_first": {
+        "action": "store_true",
+        "help": "with --label-count, take the first N columns instead",
+    },
+    "by_position": {
+        "action": "store_true",
+        "help": "match the columns of training and test files by position, not by heading",
+    },
+    "samples": {
+        "choices": ["rows", "columns"],
+        "help": "whether the images are the rows or the columns of a matrix, where both would fit",
+    },
+    "unknown_label": {
+        "choices": ["-1", "0", "none"],
+        "help": "the value that marks an unknown label, or none if every label is known",
+    },
+    "decimal": {
+        "choices": [".", ","],
+        "metavar": "MARK",
+        "help": "the decimal mark of numbers in text: a point or a comma",
+    },
+    "class_vectors": {
+        "metavar": "[VIEW=]NAME",
+        "help": "the variable that holds a vector for each class, and the view that it belongs to",
     },
 }
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 def _add_import_arguments(parser: argparse.ArgumentParser, importer: Importer) -> None:
@@ -72,20 +99,40 @@ def _add_import_arguments(parser: argparse.ArgumentParser, importer: Importer) -
         nargs="+",
         type=Path,
         metavar="SOURCE",
-        help="files, folders, zip or tar archives",
+        help="the files, folders, or zip or tar archives to read",
     )
-    add("--out", type=Path, required=True, metavar="FILE.h5", help="what to write")
-    add("--overwrite", action="store_true", help="replace views made from photos")
-    for name in (*importer.read_options, *importer.keywords):
-        add(f"--{name.replace('_', '-')}", **_OPTIONS[name])
-    if "tags" in importer.keywords:
+    add("--out", type=Path, required=True, metavar="FILE.h5", help="the dataset file to write")
+    add("--overwrite", action="store_true", help=OVERWRITE_HELP)
+    for name in importer.read_options:
+        add(_flag(name), **_READ_OPTIONS[name])
+    for option in importer.own_options:
+        parse = _count if option.type is int else option.type
+        add(_flag(option.keyword), type=parse, metavar=option.metavar, help=option.help)
+    if importer.takes_tags:
+        add(
+            "--tags",
+            type=Path,
+            metavar="PATH",
+            help="take the labels from this tags file, or folder of label files or Parquet files",
+        )
         add_table_arguments(parser)
     elif importer.reads_text:
         add_encoding_argument(parser)
 
 
+def _add_info_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE.h5", help="the dataset file to describe")
+    add("--classes", action="store_true", help="list every class, not only the first ones")
+    add("--quick", action="store_true", help="do not read the views to check their values")
+
+
 def _parser(words: list[str]) -> argparse.ArgumentParser:
-    """The commands' arguments. Those of photos load slowly, so only if `words` ask for them."""
+    """The commands' arguments.
+
+    The options for photos need libraries that load slowly. So they are added only to a command
+    that is named in `words`, the first two words of the command line.
+    """
     parser = argparse.ArgumentParser(
         prog="rmsl-data", description="Make and inspect dataset files."
     )
@@ -109,7 +156,9 @@ def _parser(words: list[str]) -> argparse.ArgumentParser:
 
             import_photos.add_arguments(sub)
 
-    extracting = commands.add_parser("extract", help="make or add views from photos")
+    extracting = commands.add_parser(
+        "extract", help="make a dataset file from photos, or add views"
+    )
     if "extract" in words:
         from rmsl_cli.cli import extract
 
@@ -117,21 +166,24 @@ def _parser(words: list[str]) -> argparse.ArgumentParser:
         extracting.set_defaults(run=extract.run)
 
     info = commands.add_parser("info", help="check a dataset file and say what it holds")
-    info.add_argument("file", type=Path, metavar="FILE.h5")
-    info.add_argument("--classes", action="store_true", help="list every class")
-    info.add_argument("--quick", action="store_true", help="do not read and check the views")
+    _add_info_arguments(info)
     info.set_defaults(run=_info)
     return parser
 
 
 def _read(args: argparse.Namespace, sources: Sources) -> Imported:
+    """Call the importer with the options that its entry lists."""
     importer = IMPORTERS[args.kind]
-    keywords = {name: getattr(args, name) for name in importer.keywords}
+    keywords = {}
+    for option in importer.own_options:
+        if getattr(args, option.keyword) is not None:
+            keywords[option.keyword] = getattr(args, option.keyword)
+    names = [each.name for each in fields(ReadOptions) if each.name in args]
+    options = ReadOptions(**{name: getattr(args, name) for name in names})
     if importer.read_options:
-        names = [each.name for each in fields(ReadOptions) if each.name in args]
-        keywords["options"] = ReadOptions(**{name: getattr(args, name) for name in names})
-    if "tags" in keywords:
-        keywords["tags"] = _tags_beside_arrays(args, sources, keywords["options"])
+        keywords["options"] = options
+    if importer.takes_tags:
+        keywords["tags"] = _tags_beside_arrays(args, sources, options)
     return load(importer.function)(sources, **keywords)
 
 
@@ -140,10 +192,12 @@ def _take_labels_path(args: argparse.Namespace) -> None:
     check_one_source(args)
     if args.labels and (args.tags or args.tags_from):
         raise InputError("--labels and --tags or --tags-from both name the labels. Give one.")
-    if args.labels and Path(args.labels[:255]).is_file():
+    if args.labels and os.path.isfile(args.labels):
         args.tags = Path(args.labels)
     if args.tags and not args.tags.is_dir():
-        args.sources, args.labels, args.tags = [*args.sources, args.tags], args.tags.name, None
+        args.sources.append(args.tags)
+        args.labels = args.tags.name
+        args.tags = None
 
 
 def _tags_beside_arrays(
@@ -184,17 +238,17 @@ def _read_unpacked(args: argparse.Namespace, sources: Sources) -> Imported:
 
 
 def _import(args: argparse.Namespace) -> int:
-    if "tags" in args:
+    importer = IMPORTERS[args.kind]
+    if importer.takes_tags:
         _take_labels_path(args)
-    paths, with_photos = args.sources, IMPORTERS[args.kind].with_photos
-    check_writable(args.out, paths)
+    check_writable(args.out, args.sources)
     if not args.overwrite:
-        check_replaceable(args.out, _names(args.views) if with_photos else ())
-    with Sources(paths, args.out.parent, getattr(args, "encoding", None)) as sources:
+        check_replaceable(args.out, remade=_names(args.views) if importer.with_photos else ())
+    with Sources(args.sources, args.out.parent, getattr(args, "encoding", None)) as sources:
         sources.exclude(args.out)
         imported = _read_unpacked(args, sources)
         print(*imported.notes, sep="\n", flush=True)
-        if with_photos:
+        if importer.with_photos:
             from rmsl_cli.cli import import_photos
 
             import_photos.write(imported, args)

@@ -9,7 +9,7 @@ from pathlib import Path
 from rmsl_cli.cli import import_photos
 from rmsl_cli.cli.get_notice import Order, notice
 from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options, whole_number
-from rmsl_cli.cli.replacing import check_replaceable
+from rmsl_cli.cli.replacing import OVERWRITE_HELP, check_replaceable
 from rmsl_cli.config.catalog import Catalog
 from rmsl_cli.config.dataset_config import DatasetConfig
 from rmsl_cli.data.dataset import open_dataset
@@ -26,47 +26,65 @@ from rmsl_cli.features.views import Options, check_requests, split_views
 from rmsl_cli.files import check_writable
 from rmsl_cli.limits import check_disk
 
-# The importers that need no options, and that give an official split.
-_IMPORTERS = ("mirflickr", "nuswide", "iaprtc12", "fashion")
 _FEWEST_PHOTOS = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("dataset", metavar="NAME", help="mirflickr, nuswide or fashion")
+    add("dataset", metavar="NAME", help="the dataset to get: mirflickr, nuswide or fashion")
     add(
         "--photos",
         type=whole_number(_FEWEST_PHOTOS, 10**9),
         metavar="N",
-        help="a seeded random sample of N photos; a larger sample contains a smaller one",
+        help="use a seeded random sample of N photos; a larger sample contains a smaller one",
     )
-    add("--views", metavar="A,B", help="views to make from the photos (default: the paper's four)")
-    add("--out", type=Path, metavar="FILE.h5", help="default: where rmsl-run looks for it")
-    add("--yes", action="store_true", help="do not ask")
+    add(
+        "--views",
+        metavar="A,B",
+        help="the views to make from the photos (default: the four of the RMSL paper)",
+    )
+    add(
+        "--out",
+        type=Path,
+        metavar="FILE.h5",
+        help="the dataset file to write (default: where rmsl-run looks for it)",
+    )
+    add("--yes", action="store_true", help="agree to the terms and start without asking")
     add(
         "--mirror",
         action="append",
         metavar="URL_OR_FOLDER",
-        help="look for each download there alone, under its official name (or $RMSL_MIRROR)",
+        help="look for the downloads only there, under their official names; may be repeated "
+        "(default: $RMSL_MIRROR, if it is set)",
     )
-    add("--downloads", type=Path, metavar="DIR", help="where downloads stay (data/downloads)")
-    add("--unverified", action="store_true", help="accept a file with another checksum")
-    add("--overwrite", action="store_true", help="replace a file with other views from photos")
+    add(
+        "--downloads",
+        type=Path,
+        metavar="DIR",
+        help="the folder in which downloads are kept (default: data/downloads)",
+    )
+    add(
+        "--unverified",
+        action="store_true",
+        help="accept a download whose checksum is not the known one; every caption then says so",
+    )
+    add("--overwrite", action="store_true", help=OVERWRITE_HELP)
     add(
         "--config-dir",
         action="append",
         default=[],
         type=Path,
         metavar="DIR",
-        help="a folder with dataset configs of your own",
+        help="a folder with dataset configs of your own; may be repeated",
     )
     add_photo_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     """Get the dataset that the arguments name."""
-    catalog, data_dir = Catalog(args.config_dir), os.environ.get("RMSL_DATA", "data")
+    catalog = Catalog(args.config_dir)
+    data_dir = os.environ.get("RMSL_DATA", "data")
     if args.dataset not in catalog.files["dataset"]:
         known = [
             name
@@ -87,10 +105,12 @@ def offer(dataset: DatasetConfig) -> bool:
 
 def get(dataset: DatasetConfig, args: argparse.Namespace) -> bool:
     """Say what is to be done, ask, and do it. Returns False if the user declines."""
-    order, options = _order(dataset, args), photo_options(args)
+    order = _order(dataset, args)
+    options = photo_options(args)
     print(notice(order), flush=True)
     if not args.yes:
-        if (agreed := _agreed(order)) is None:
+        agreed = _agreed(order)
+        if agreed is None:
             print("Nothing was downloaded.")
             return False
         order = agreed
@@ -110,8 +130,9 @@ def _order(dataset: DatasetConfig, args: argparse.Namespace) -> Order:
             f"rmsl knows no confirmed address for {dataset.name}. Fetch it yourself, then run\n"
             f"{dataset.make_command}"
         )
-    if origin.importer not in _IMPORTERS:
-        raise unknown_name("dataset.get.importer", origin.importer, _IMPORTERS)
+    usable = [name for name, importer in IMPORTERS.items() if importer.for_downloads]
+    if origin.importer not in usable:
+        raise unknown_name("dataset.get.importer", origin.importer, usable)
     views = origin.views if args.views is None else split_views(args.views)
     if not origin.views and (views or args.fast):
         raise InputError(f"{dataset.name} has no photos to encode. Leave out --views and --fast.")
@@ -126,13 +147,19 @@ def _order(dataset: DatasetConfig, args: argparse.Namespace) -> Order:
     if not args.overwrite:
         check_replaceable(out, views)
 
-    mirrors = args.mirror or list(filter(None, [os.environ.get("RMSL_MIRROR")]))
+    folder = args.downloads or Path(str(dataset.path)).expanduser().parent / "downloads"
+    fetcher = Fetcher(folder, _mirrors(args), args.unverified)
+    return Order(str(dataset.name), origin, fetcher, views, args.photos, out, args.jobs)
+
+
+def _mirrors(args: argparse.Namespace) -> list[str]:
+    mirrors = args.mirror or []
+    if not mirrors and os.environ.get("RMSL_MIRROR"):
+        mirrors = [os.environ["RMSL_MIRROR"]]
     for mirror in mirrors:
         if not is_url(mirror) and not Path(mirror).expanduser().is_dir():
             raise InputError(f"the mirror {mirror} is neither a folder nor an http(s) address.")
-    folder = args.downloads or Path(str(dataset.path)).expanduser().parent / "downloads"
-    fetcher = Fetcher(folder, mirrors, args.unverified)
-    return Order(str(dataset.name), origin, fetcher, views, args.photos, out, args.jobs)
+    return mirrors
 
 
 def _agreed(order: Order) -> Order | None:

@@ -21,20 +21,30 @@ class _Work(NamedTuple):
     weights_bytes: float = 0
 
 
+class _View(NamedTuple):
+    n_columns: int
+    work: _Work
+
+
+def _network(name: str, seconds_per_photo: float, weights_bytes: float) -> _Work:
+    return _Work(seconds_per_photo, weights=NAMED_NETWORKS[name], weights_bytes=weights_bytes)
+
+
 _SIFT = _Work(0.06, fitting_seconds=500)
 _VGG = _Work(0.2, weights=vgg.DEFAULT_SOURCE, weights_bytes=553e6)
-# Each view's columns and work. Views with the same work share it.
+# Views with the same work share one pass over the photos.
 _VIEWS = {
-    "llc": (4096, _SIFT),
-    "fk": (4096, _SIFT),
-    "bow": (1000, _SIFT),
-    "vgg16_fc6": (4096, _VGG),
-    "vgg16_fc7": (4096, _VGG),
-    "resnet50": (2048, _Work(0.12, weights=NAMED_NETWORKS["resnet50"], weights_bytes=102e6)),
-    "dinov2": (768, _Work(0.18, weights=NAMED_NETWORKS["dinov2"], weights_bytes=88e6)),
-    "siglip": (768, _Work(0.5, weights=NAMED_NETWORKS["siglip"], weights_bytes=813e6)),
-    "siglip2": (768, _Work(0.5, weights=NAMED_NETWORKS["siglip2"], weights_bytes=1.5e9)),
+    "llc": _View(4096, _SIFT),
+    "fk": _View(4096, _SIFT),
+    "bow": _View(1000, _SIFT),
+    "vgg16_fc6": _View(4096, _VGG),
+    "vgg16_fc7": _View(4096, _VGG),
+    "resnet50": _View(2048, _network("resnet50", 0.12, weights_bytes=102e6)),
+    "dinov2": _View(768, _network("dinov2", 0.18, weights_bytes=88e6)),
+    "siglip": _View(768, _network("siglip", 0.5, weights_bytes=813e6)),
+    "siglip2": _View(768, _network("siglip2", 0.5, weights_bytes=1.5e9)),
 }
+_BYTES_PER_VALUE = 4
 _FISHER_PROJECTION_BYTES = 210e6
 
 
@@ -58,10 +68,10 @@ class Order:
     @property
     def file_bytes(self) -> float:
         """The size of the views made from photos, as far as it is known."""
-        names = [view.lower() for view in self.views]
-        n_columns = sum(columns for name, (columns, _) in _VIEWS.items() if name in names)
-        encoders = _FISHER_PROJECTION_BYTES if "fk" in names else 0
-        return 4 * n_columns * (self.n_photos or self.origin.n_images) + encoders
+        views = _known_views(self)
+        n_columns = sum(view.n_columns for view in views.values())
+        encoders = _FISHER_PROJECTION_BYTES if "fk" in views else 0
+        return _BYTES_PER_VALUE * n_columns * (self.n_photos or self.origin.n_images) + encoders
 
 
 def notice(order: Order) -> str:
@@ -115,9 +125,14 @@ def _cost_lines(order: Order) -> Iterator[str]:
         yield f"A random sample takes less: --photos {sample} about {_duration(order, sample)}."
 
 
-def _works(order: Order) -> list[_Work]:
+def _known_views(order: Order) -> dict[str, _View]:
+    """Those of the order's views whose costs are known."""
     names = [view.lower() for view in order.views]
-    return list(dict.fromkeys(work for name, (_, work) in _VIEWS.items() if name in names))
+    return {name: view for name, view in _VIEWS.items() if name in names}
+
+
+def _works(order: Order) -> list[_Work]:
+    return list(dict.fromkeys(view.work for view in _known_views(order).values()))
 
 
 def _duration(order: Order, n_photos: int) -> str:

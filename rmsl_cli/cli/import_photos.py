@@ -11,9 +11,9 @@ import numpy as np
 
 from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options
 from rmsl_cli.data.dataset import open_dataset
-from rmsl_cli.data.importers.imported import Imported, warn
-from rmsl_cli.data.importers.source_files import SourceFile
-from rmsl_cli.errors import InputError
+from rmsl_cli.data.importers.imported import Imported
+from rmsl_cli.data.importers.stored_file import SourceFile
+from rmsl_cli.errors import InputError, warn
 from rmsl_cli.features.collection import check_photos
 from rmsl_cli.features.extraction import write_views
 from rmsl_cli.features.name_vectors import checked_descriptions
@@ -25,15 +25,18 @@ from rmsl_cli.files import atomic_path, write_text
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options for making views during an import."""
     parser.add_argument(
-        "--views", default="", metavar="A,B", help="views to make from the photos, as in extract"
+        "--views",
+        default="",
+        metavar="A,B",
+        help="the views to make from the photos, named as for extract (default: none)",
     )
     add_photo_arguments(parser)
 
 
 def _location(file: SourceFile) -> Path | zipfile.Path:
-    return (
-        Path(file.path) if file.archive is None else zipfile.Path(file.archive, file.member or "")
-    )
+    if file.archive is None:
+        return Path(file.path)
+    return zipfile.Path(file.archive, file.member or "")
 
 
 def photos_of(imported: Imported, rows: Iterable[int]) -> list[Photo]:
@@ -70,6 +73,7 @@ def write_file(
         photos = photos_of(imported, range(len(imported.photos)))
         collection, broken = check_photos(photos, options.workspace)
         imported.leave_out(broken, "broken")
+    # The plan has None for a view whose vocabulary is still to be fitted.
     if fit_on and None in plan.values():
         readable, _ = check_photos(fit_on, options.workspace)
         options = replace(options, fit_on=readable)
@@ -83,6 +87,11 @@ def write_file(
                 write_views(draft, labelled, rows, collection, plan, options)
     else:
         imported.write(out)
+    _write_left_out(imported, out)
+
+
+def _write_left_out(imported: Imported, out: Path) -> None:
+    """List the photos that lost their rows beside the file, or remove an earlier list."""
     report = out.with_name(f"{out.stem}.left-out.txt")
     if imported.left_out:
         write_text(report, "".join(f"{line}\n" for line in imported.left_out))

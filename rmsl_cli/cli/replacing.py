@@ -6,18 +6,23 @@ from pathlib import Path
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.errors import InputError
 
+OVERWRITE_HELP = "replace the output even if it is no dataset file, or has other views from photos"
+
 
 def check_replaceable(out: Path, remade: Iterable[str]) -> None:
-    """An import can be run again at will, but must not cost a foreign file or hours of encoding."""
+    """Refuse to replace a file that is no dataset, or that has views from photos not `remade`.
+
+    Anything else that an import writes is quickly made again.
+    """
     if not out.exists() or out.stat().st_size == 0:
         return
+    fix = "Name another file, or give --overwrite."
     remade = [name.lower() for name in remade]
     try:
         with open_dataset(out, need_views=False) as old:
             lost = [name for name in old.views if name.lower() not in remade]
-            costly = [name for name in lost if "encoder_version" in old.recipe(name)]
-        problem = costly and f"holds views made from photos ({', '.join(costly)})"
+            from_photos = [name for name in lost if "encoder_version" in old.recipe(name)]
     except InputError:
-        problem = "exists and is not a dataset file"
-    if problem:
-        raise InputError(f"{out} {problem}. Name another file, or give --overwrite.")
+        raise InputError(f"{out} exists and is not a dataset file. {fix}") from None
+    if from_photos:
+        raise InputError(f"{out} holds views made from photos ({', '.join(from_photos)}). {fix}")

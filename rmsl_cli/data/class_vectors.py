@@ -10,11 +10,13 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.data import file_format
 from rmsl_cli.errors import InputError, unknown_name
 
-GROUP, DESCRIPTIONS = "class_vectors", "class_descriptions"
+GROUP = "class_vectors"
+# The file's attribute with the texts that were embedded in the place of some names.
+DESCRIPTIONS = "class_descriptions"
 
 
 def check_class_vectors(given: Any, shape: tuple[int, int], where: str) -> Array:
-    """The vectors, read only if they are numbers of this shape: classes x the view's columns."""
+    """The vectors, which must be finite numbers of this shape: classes x the view's columns."""
     if given.shape != shape or given.dtype.kind not in file_format.NUMERIC_KINDS:
         raise InputError(
             f"{where} has shape {given.shape} and type {given.dtype}. It must be a matrix of "
@@ -29,8 +31,9 @@ def checked_by_view(
     given: Mapping[str, Any], views: Mapping[str, Any], n_classes: int, where: str
 ) -> dict[str, Array]:
     """The class vectors of some of these views."""
-    for name in (name for name in given if name not in views):
-        raise InputError(f"{where}: {unknown_name('view', name, views)}")
+    for name in given:
+        if name not in views:
+            raise InputError(f"{where}: {unknown_name('view', name, views)}")
     return {
         name: check_class_vectors(vectors, (n_classes, views[name].shape[1]), f"{where}/{name}")
         for name, vectors in given.items()
@@ -41,7 +44,8 @@ def read_class_vectors(
     file: h5py.File, views: Mapping[str, Any], n_classes: int
 ) -> dict[str, Array]:
     """The file's class vectors, by view."""
-    group, where = file_format.member(file, GROUP), f"{file.filename}: /{GROUP}"
+    group = file_format.member(file, GROUP)
+    where = f"{file.filename}: /{GROUP}"
     if group is None:
         return {}
     if not isinstance(group, h5py.Group):

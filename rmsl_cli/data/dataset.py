@@ -25,7 +25,15 @@ SPAN_BYTES = 4 * 2**20
 
 @dataclass(frozen=True)
 class ViewSummary:
-    """What one pass over a view finds."""
+    """What one pass over a view finds.
+
+    Attributes
+    ----------
+    digest : str
+        A SHA-256 hash of the view's shape, type and values.
+    zero_rows : int
+        The number of rows that are all zeros, not counting the images that lack the view.
+    """
 
     digest: str
     zero_rows: int
@@ -33,7 +41,40 @@ class ViewSummary:
 
 @dataclass
 class Dataset:
-    """Views (arrays or HDF5 datasets, n x d), 0/1 labels, and the optional lists."""
+    """Images as several views of features, with their labels.
+
+    `load`, `from_arrays` and `open_dataset` make one. `len(dataset)` is its number of images. The
+    labels and lists are held in memory, while a view in a file is read only as its rows are asked
+    for. Use a dataset from `open_dataset` in a `with` block, which closes its file.
+
+    Attributes
+    ----------
+    source : str
+        What messages call the dataset, such as the path of its file.
+    views : mapping of str to array-like of shape (n_images, n_columns)
+        Each view by its name. `read` gives its rows.
+    labels : ndarray of bool, of shape (n_images, n_classes)
+        True where an image has a class. An unknown label is False.
+    classes : list of str
+        The name of each class.
+    labeled : ndarray of bool, of shape (n_images,)
+        False for an image none of whose labels is known.
+    split : ndarray of shape (n_images,) or None
+        0 for a training image and 1 for a test image, if the data has a split of its own.
+    ids : list of str or None
+        The name of each image, if it has one.
+    official : tuple of (str, int) or None
+        The name and size of the official dataset that these images are, or are a part of.
+    masks : Masks
+        What the data lacks. `masks.present[view]` is False for an image without that view, and
+        `masks.known` is False for an unknown label. A mask that would hide nothing is left out.
+    folds : tuple of Fold
+        The splits that came with the data, for `split=folds`.
+    class_vectors : dict of str to ndarray of shape (n_classes, n_columns)
+        For a view that also embeds text, the name of each class in that view's space.
+    provenance : Provenance
+        Whether the images are a random sample, and whether their downloads were verified.
+    """
 
     source: str
     views: Mapping[str, Any]
@@ -44,12 +85,9 @@ class Dataset:
     ids: list[str] | None = None
     _file: h5py.File | None = field(default=None, repr=False)
     official: tuple[str, int] | None = None
-    """The name and image count of the official dataset that these rows are, or are a part of."""
     masks: Masks = field(default_factory=Masks)
-    """What the data itself lacks. `labels` is 0 where a label is unknown."""
     folds: tuple[Fold, ...] = ()
     class_vectors: dict[str, Array] = field(default_factory=dict)
-    """For some views, each class's name in the view's space: classes x columns."""
     provenance: Provenance = field(default_factory=Provenance)
 
     def __len__(self) -> int:
@@ -63,7 +101,18 @@ class Dataset:
             self._file.close()
 
     def view_name(self, name: str) -> str:
-        """The stored spelling of a view named in any letter case."""
+        """Find a view whatever the letter case of its name.
+
+        Parameters
+        ----------
+        name : str
+            The view's name in any letter case. An unknown name is an `InputError`.
+
+        Returns
+        -------
+        str
+            The name as it is stored.
+        """
         if name in self.views:
             return name
         for stored in self.views:
@@ -72,11 +121,23 @@ class Dataset:
         raise InputError(f"{self.source}: {unknown_name('view', name, self.views)}")
 
     def read(self, view: str, rows: Array) -> Array:
-        """Rows of a view (row numbers, or a mask) in the order asked, in the stored type.
+        """Read some rows of a view.
 
-        An absent row reads as zeros.
+        Parameters
+        ----------
+        view : str
+            The view's name, as it is stored.
+        rows : array-like of int or of bool
+            Row numbers in any order, or a mask with one value for each image.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_columns)
+            The rows in the order asked, in the stored type. An image that lacks the view gives
+            zeros.
         """
-        matrix, rows = self.views[view], np.asarray(rows)
+        matrix = self.views[view]
+        rows = np.asarray(rows)
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.int64)
         if isinstance(matrix, np.ndarray):
             return blanked(matrix[rows], self._present(view, rows))
@@ -89,9 +150,21 @@ class Dataset:
         return self.masks.present[view][rows] if view in self.masks.present else None
 
     def summarize(self, view: str) -> ViewSummary:
-        """Hash a view's content and refuse it if a value is not finite."""
+        """Read a whole view to hash it. A value that is not finite is an `InputError`.
+
+        Parameters
+        ----------
+        view : str
+            The view's name, as it is stored.
+
+        Returns
+        -------
+        ViewSummary
+            The hash, and the number of rows that are all zeros.
+        """
         matrix = self.views[view]
-        digest, zero_rows = hashlib.sha256(f"{matrix.shape}{matrix.dtype}".encode()), 0
+        digest = hashlib.sha256(f"{matrix.shape}{matrix.dtype}".encode())
+        zero_rows = 0
         for block in row_blocks(len(matrix), matrix.shape[1], SPAN_BYTES):
             with file_format.reading(self.source):
                 values = np.ascontiguousarray(blanked(matrix[block], self._present(view, block)))
@@ -103,32 +176,95 @@ class Dataset:
         return ViewSummary(digest.hexdigest(), zero_rows)
 
     def recipe(self, view: str) -> dict[str, Any]:
-        """How a view was made, as its writer recorded it; empty if nothing was recorded."""
+        """Tell how a view was made.
+
+        Parameters
+        ----------
+        view : str
+            The view's name, as it is stored.
+
+        Returns
+        -------
+        dict
+            The settings that were recorded with the view, such as its network. It may be empty.
+        """
         return _json_attribute(self.views.get(view), "recipe")
 
     def descriptions(self) -> dict[str, str]:
-        """By a class's name, the text that its class vectors stand for, if that is not the name."""
+        """Tell which texts the class vectors were made from.
+
+        Returns
+        -------
+        dict of str to str
+            The text by the class's name, for each class that was described and not just named.
+        """
         return {name: str(text) for name, text in _json_attribute(self._file, DESCRIPTIONS).items()}
 
     def encoder(self, view: str) -> dict[str, Array]:
-        """The fitted arrays (codebooks, projections) stored with a view; empty if none."""
+        """Read the arrays that were fitted to make a view, such as a codebook or a projection.
+
+        Parameters
+        ----------
+        view : str
+            The view's name, as it is stored.
+
+        Returns
+        -------
+        dict of str to ndarray
+            The arrays by name. It is empty if none is stored.
+        """
         if self._file is None or f"encoders/{view}" not in self._file:
             return {}
         with file_format.reading(self.source):
             return {name: array[()] for name, array in self._file["encoders"][view].items()}
 
     def view_kind(self, view: str) -> str:
-        """A view's origin: "network", "hand-crafted", or empty if it is not known."""
+        """Tell whether a view comes from a neural network or was designed by hand.
+
+        Parameters
+        ----------
+        view : str
+            The view's name, as it is stored.
+
+        Returns
+        -------
+        str
+            "network", "hand-crafted", or "" if that is not known.
+        """
         return kinds.view_kind(view, self.recipe(view))
 
     def fitted_rows(self, view: str) -> Array | None:
-        """Row numbers that include all that a view's final projection saw; None if it has none."""
+        """Tell on which images a view's final projection may have been fitted.
+
+        Only Fisher vectors have such a projection.
+
+        Parameters
+        ----------
+        view : str
+            The view's name, as it is stored.
+
+        Returns
+        -------
+        ndarray of int or None
+            Row numbers that include every such image, or None if the view has no projection.
+        """
         if self.recipe(view).get("kind") != "FK":
             return None
         return np.arange(len(self)) if self.split is None else np.flatnonzero(self.split == 0)
 
     def select(self, rows: Array) -> "Dataset":
-        """The labels and lists of some rows (row numbers, or a mask), without the views."""
+        """Take the labels and lists of some images, without the views.
+
+        Parameters
+        ----------
+        rows : array-like of int or of bool
+            Row numbers in any order, or a mask with one value for each image.
+
+        Returns
+        -------
+        Dataset
+            A dataset of those images that has no views and no class vectors.
+        """
         rows = np.arange(len(self))[rows]
         split = None if self.split is None else self.split[rows]
         ids = None if self.ids is None else [self.ids[row] for row in rows]
@@ -168,49 +304,82 @@ def _read_rows(matrix: h5py.Dataset, rows: Array) -> Array:
     chunk = matrix.chunks[0] if matrix.chunks else 1
     gap = max(GAP_BYTES // row_bytes, chunk)
     span = max(SPAN_BYTES // (row_bytes * chunk), 1) * chunk
-    starts = 1 + np.flatnonzero((np.diff(ascending) > gap) | (np.diff(ascending // span) > 0))
+    # One read covers a run of rows, which ends at a wide gap or at the end of a span.
+    ends_run = (np.diff(ascending) > gap) | (np.diff(ascending // span) > 0)
+    starts = 1 + np.flatnonzero(ends_run)
     for run, places in zip(np.split(ascending, starts), np.split(order, starts), strict=True):
         result[places] = matrix[run[0] : run[-1] + 1][run - run[0]]
     return result
 
 
 def open_dataset(path: Path, need_views: bool = True) -> Dataset:
-    """Open and validate a dataset file; one with labels alone needs `need_views=False`."""
+    """Open a dataset file and check its structure.
+
+    The labels and lists are read at once, and the views only as their rows are asked for. The
+    file stays open until a `with` block around the dataset ends.
+
+    Parameters
+    ----------
+    path : str or Path
+        An HDF5 file such as `rmsl-data` makes.
+    need_views : bool, default=True
+        Whether a file that has labels but no views is refused.
+
+    Returns
+    -------
+    Dataset
+        The dataset, with its file open for reading.
+
+    Raises
+    ------
+    InputError
+        If the file is missing, damaged or no dataset file. The message says what to do.
+    """
     file = file_format.open_hdf5(Path(path))
     try:
         with file_format.reading(str(path)):
-            file_format.check_version(file)
-            known = read_known(file, file_format.labels_array(file).shape)
-            labels, labeled = file_format.read_labels(file, known)
-            n_images, n_classes = labels.shape
-            views = file_format.find_views(file, n_images)
-            classes = file_format.read_classes(file, n_classes)
-            split = file_format.read_flags(file, "split", n_images, "0 (train) or 1 (test)")
-            ids = file_format.read_names(file, "ids", n_images, "rows")
-            official = file_format.read_official(file)
-            masks = Masks.of(read_present(file, views, n_images), known)
-            folds = read_folds(file, views, labels.shape)
-            vectors = read_class_vectors(file, views, n_classes)
-            provenance = Provenance.read(file)
-        if need_views and not views:
+            dataset = _dataset_in(file, str(path))
+        if need_views and not dataset.views:
             raise InputError(
                 f"{path} has labels but no views yet. Add some with: "
                 f"rmsl-data extract PHOTOS --views resnet50 --out {path}"
             )
-        dataset = Dataset(
-            str(path), views, labels, classes, labeled, split, ids, file, official, masks, folds
-        )
-        dataset.class_vectors = vectors
-        dataset.provenance = provenance
-        _warn_of_painted_views(dataset)
+        warn_of_painted_views(dataset)
     except BaseException:
         file.close()
         raise
     return dataset
 
 
-def _warn_of_painted_views(dataset: Dataset) -> None:
-    """Warn of an IAPR file from the importer that took outlined pictures for the photos."""
+def _dataset_in(file: h5py.File, source: str) -> Dataset:
+    file_format.check_version(file)
+    known = read_known(file, file_format.labels_array(file).shape)
+    labels, labeled = file_format.read_labels(file, known)
+    n_images, n_classes = labels.shape
+    views = file_format.find_views(file, n_images)
+    return Dataset(
+        source,
+        views,
+        labels,
+        classes=file_format.read_classes(file, n_classes),
+        labeled=labeled,
+        split=file_format.read_flags(file, "split", n_images, "0 (train) or 1 (test)"),
+        ids=file_format.read_names(file, "ids", n_images, "rows"),
+        _file=file,
+        official=file_format.read_official(file),
+        masks=Masks.of(read_present(file, views, n_images), known),
+        folds=read_folds(file, views, labels.shape),
+        class_vectors=read_class_vectors(file, views, n_classes),
+        provenance=Provenance.read(file),
+    )
+
+
+def warn_of_painted_views(dataset: Dataset) -> None:
+    """Warn of an IAPR TC-12 file whose views may show the labels, as outlines on the photos.
+
+    An earlier importer made such files. They have that dataset's classes and split, but no
+    official name.
+    """
     if dataset.official or "sky-blue" not in dataset.classes or dataset.split is None:
         return
     alternating = not dataset.split[::2].any() and dataset.split[1::2].all()

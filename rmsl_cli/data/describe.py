@@ -1,47 +1,34 @@
 """A dataset in a few lines, for `rmsl-data info` and the end of an import."""
 
-import warnings
-
 import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.provenance import Provenance
 from rmsl_cli.data.text import listing
-from rmsl_cli.errors import DataWarning
+from rmsl_cli.errors import warn
 
 _CLASSES_SHOWN = 24
 
 
 def describe(dataset: Dataset, all_classes: bool = False) -> str:
     """Counts of images, labels and classes, and each view's shape and origin."""
-    split, n_labelled = dataset.split, int(dataset.labeled.sum())
-    parts = "no stored split (a run holds out a seeded half)"
-    if split is not None:
-        parts = f"{(split == 0).sum():,} train, {(split == 1).sum():,} test"
-    per_image = dataset.labels.sum(axis=1)[dataset.labeled]
+    classes = counted_classes(dataset.classes, dataset.labels, all_classes)
     rows = {
-        "images": f"{len(dataset):,}: {parts}",
+        "images": _images(dataset),
         "share": _share(dataset),
         "caveat": _caveat(dataset),
-        "labels": f"{per_image.sum() / max(n_labelled, 1):.2f} per labelled image; "
-        f"{(per_image == 0).sum():,} with no class, {len(dataset) - n_labelled:,} unlabelled",
+        "labels": _labels(dataset),
         "unknown": _unknown(dataset),
         "folds": _folds(dataset),
-        "classes": f"{len(dataset.classes):,}: "
-        + counted_classes(dataset.classes, dataset.labels, all_classes),
+        "classes": f"{len(dataset.classes):,}: {classes}",
         "ids": "none" if dataset.ids is None else listing(dataset.ids, 3),
         "views": str(len(dataset.views) or "none yet; add some with rmsl-data extract"),
     }
-    lines = [dataset.source, *(f"  {key:<8} {value}" for key, value in rows.items() if value)]
+    lines = [dataset.source]
+    lines += [f"  {key:<8} {value}" for key, value in rows.items() if value]
     width = max(map(len, dataset.views), default=0)
-    for name, view in dataset.views.items():
-        recipe = ", ".join(f"{key}={value}" for key, value in dataset.recipe(name).items())
-        size = f"{view.shape[1]:>6,} x {view.dtype.name:<7}"
-        if name in dataset.masks.present:
-            size += f" absent for {(~dataset.masks.present[name]).sum():,} images;"
-        size += " with class vectors;" * (name in dataset.class_vectors)
-        lines.append(f"    {name:<{width}} {size} {recipe}".rstrip("; "))
+    lines += [f"    {name:<{width}} {_view(dataset, name)}" for name in dataset.views]
     return "\n".join(lines)
 
 
@@ -49,6 +36,33 @@ def counted_classes(classes: list[str], labels: Array, every: bool = False) -> s
     """The first classes, or every one, each with its number of images."""
     counted = [f"{name} ({n:,})" for name, n in zip(classes, labels.sum(axis=0), strict=True)]
     return listing(counted, len(counted) if every else _CLASSES_SHOWN)
+
+
+def _images(dataset: Dataset) -> str:
+    split = dataset.split
+    if split is None:
+        return f"{len(dataset):,}: no stored split (a run holds out a seeded half)"
+    return f"{len(dataset):,}: {(split == 0).sum():,} train, {(split == 1).sum():,} test"
+
+
+def _labels(dataset: Dataset) -> str:
+    per_image = dataset.labels.sum(axis=1)[dataset.labeled]
+    n_labelled = len(per_image)
+    return (
+        f"{per_image.sum() / max(n_labelled, 1):.2f} per labelled image; "
+        f"{(per_image == 0).sum():,} with no class, {len(dataset) - n_labelled:,} unlabelled"
+    )
+
+
+def _view(dataset: Dataset, name: str) -> str:
+    view = dataset.views[name]
+    parts = [f"{view.shape[1]:>6,} x {view.dtype.name:<7}"]
+    if name in dataset.masks.present:
+        parts.append(f"absent for {(~dataset.masks.present[name]).sum():,} images;")
+    if name in dataset.class_vectors:
+        parts.append("with class vectors;")
+    parts.append(", ".join(f"{key}={value}" for key, value in dataset.recipe(name).items()))
+    return " ".join(parts).rstrip("; ")
 
 
 def _unknown(dataset: Dataset) -> str:
@@ -62,7 +76,7 @@ def _folds(dataset: Dataset) -> str:
     if not dataset.folds:
         return ""
     train, test, validation = np.bincount(dataset.folds[0].parts, minlength=3)
-    hides = ", with masks of their own" * any(fold.masks for fold in dataset.folds)
+    hides = ", with masks of their own" if any(fold.masks for fold in dataset.folds) else ""
     return (
         f"{len(dataset.folds)} for split=folds{hides}; the first has {train:,} train, "
         f"{validation:,} validation, {test:,} test"
@@ -89,12 +103,11 @@ def check_views(dataset: Dataset) -> None:
     """Read every view: refuse values that are not finite, and count the rows of zeros."""
     for name in dataset.views:
         if n_zero := dataset.summarize(name).zero_rows:
-            message = f"{dataset.source}: view {name} has {n_zero:,} all-zero rows."
-            warnings.warn(message, DataWarning, stacklevel=2)
+            warn(f"{dataset.source}: view {name} has {n_zero:,} all-zero rows.")
 
 
 def check_classes(dataset: Dataset) -> None:
     """Warn of classes that no image has."""
-    if empty := [dataset.classes[j] for j in np.flatnonzero(~dataset.labels.any(axis=0))]:
-        message = f"{dataset.source}: no image has these {len(empty):,} classes: {listing(empty)}."
-        warnings.warn(message, DataWarning, stacklevel=2)
+    empty = [dataset.classes[column] for column in np.flatnonzero(~dataset.labels.any(axis=0))]
+    if empty:
+        warn(f"{dataset.source}: no image has these {len(empty):,} classes: {listing(empty)}.")

@@ -15,8 +15,11 @@ from rmsl_cli.limits import COLUMNS, EXPANSION, check_labels
 
 # A file that needs nothing of masks.py is still written as version 1.
 FORMAT_VERSION = 2
+# NumPy's kinds of type: boolean, signed, unsigned and floating.
 NUMERIC_KINDS = "biuf"
 OFFICIAL_ATTRIBUTES = ("official_name", "official_images")
+# A smaller array does no harm even if it was never written.
+_LARGE_BYTES = 2**30
 
 
 def _convert_hint(path: object) -> str:
@@ -114,11 +117,15 @@ def read_official(file: h5py.File) -> tuple[str, int] | None:
 
 
 def member(group: h5py.Group, name: str) -> h5py.Dataset | h5py.Group | None:
-    """An entry whose values lie in this file: HDF5 would read some absent files as zeros."""
+    """An optional array or group, which must lie in this very file.
+
+    HDF5 allows values to lie in other files, and reads some of them as zeros if those are missing.
+    """
     link = group.get(name, getlink=True)
     if link is None:
         return None
-    path, where = group.file.filename, f"{group.name.rstrip('/')}/{name}"
+    path = group.file.filename
+    where = f"{group.name.rstrip('/')}/{name}"
     if not isinstance(link, h5py.ExternalLink):
         found = group.get(name)
         if found is None:
@@ -135,15 +142,17 @@ def member(group: h5py.Group, name: str) -> h5py.Dataset | h5py.Group | None:
 def array_in(group: h5py.Group, name: str) -> h5py.Dataset | None:
     """An optional array."""
     found = member(group, name)
-    if found is not None and not (isinstance(found, h5py.Dataset) and found.shape):
+    if found is None:
+        return None
+    if not (isinstance(found, h5py.Dataset) and found.shape):
         path = group.file.filename
         raise InputError(f"{path}: {found.name} is not an array. {_convert_hint(path)}")
-    return found if found is None else stored_whole(found)
+    return stored_whole(found)
 
 
 def stored_whole(array: h5py.Dataset) -> h5py.Dataset:
     """The array, unless it declares far more than its file could hold; HDF5 would give zeros."""
-    if array.shape and array.nbytes > 2**30 and not (array.is_virtual or array.external):
+    if array.shape and array.nbytes > _LARGE_BYTES and not (array.is_virtual or array.external):
         where = f"{array.file.filename}: {array.name} declares {array.nbytes / 1e9:,.1f} GB"
         EXPANSION.check(array.nbytes / array.file.id.get_filesize(), where)
     return array
@@ -204,8 +213,9 @@ def read_classes(file: h5py.File, n_classes: int) -> list[str]:
 
 
 def labels_array(file: h5py.File) -> h5py.Dataset:
-    """/labels, unread."""
-    path, array = file.filename, array_in(file, "labels")
+    """The array /labels, with its shape checked and its values not yet read."""
+    path = file.filename
+    array = array_in(file, "labels")
     if array is None:
         raise InputError(
             f"{path} is not a dataset file: it has no /labels (it holds "
@@ -218,10 +228,11 @@ def labels_array(file: h5py.File) -> h5py.Dataset:
 
 def read_labels(file: h5py.File, known: Array | None = None) -> tuple[Array, Array]:
     """The 0/1 labels, and which rows are labelled. An unknown label reads as 0."""
-    path, values = file.filename, labels_array(file)[()]
+    path = file.filename
+    values = labels_array(file)[()]
     flags = read_flags(file, "labeled", len(values), "1 (labels known) or 0 (unknown)")
     labeled = np.ones(len(values), bool) if flags is None else flags.astype(bool)
-    # What an unlabelled row holds, be it NaN or a withheld answer, must reach nobody.
+    # An unlabelled row may hold NaN or a withheld answer, which no method may see.
     values[~labeled] = 0
     if known is not None:
         labeled &= known.any(axis=1)
@@ -243,17 +254,22 @@ def decode_labels(
     blocks = list(row_blocks(*values.shape))
     for block in blocks:
         part = values[block]
-        if len(wrong := np.argwhere((part != 1) & (part != 0) & (part != -1))):
+        wrong = np.argwhere((part != 1) & (part != 0) & (part != -1))
+        if len(wrong):
             row, column = wrong[0]
             raise InputError(
                 f"{where}, row {block.start + row + 1}, column {column + 1} (counting from 1) is "
                 f"{part[row, column]}, which is no label. {fix}"
             )
     if values.size and values.min() < 0:
+        # With -1 for "no", zeros may only fill the whole row of an unlabelled image.
         labeled = labeled & values.any(axis=1)
         for block in blocks:
-            zero = (values[block] == 0) & (True if known is None else known[block])
-            if len(mixed := block.start + np.flatnonzero(labeled[block] & zero.any(axis=1))):
+            is_zero = values[block] == 0
+            if known is not None:
+                is_zero &= known[block]
+            mixed = block.start + np.flatnonzero(labeled[block] & is_zero.any(axis=1))
+            if len(mixed):
                 raise InputError(
                     f"{where} holds both -1 and 0 (see row {mixed[0] + 1}, counting from 1): "
                     f"which means absent, and which unknown? {fix}"
@@ -263,7 +279,8 @@ def decode_labels(
 
 def find_views(file: h5py.File, n_images: int) -> dict[str, h5py.Dataset]:
     """The views in the order written, or by name if the file did not record an order."""
-    path, group = file.filename, member(file, "views")
+    path = file.filename
+    group = member(file, "views")
     if not isinstance(group, h5py.Group):
         raise InputError(
             f"{path} is not a dataset file: it has no group /views. {_convert_hint(path)}"

@@ -1,108 +1,22 @@
-"""Every format that is read, and every importer. A new one is a module and an entry here.
+"""Every format, layout and importer that is read. A new one is a module and an entry here.
 
-Entries name their functions, so that a command loads only the libraries that its files need.
+An entry names its function as "module:function", below rmsl_cli.data. The module is imported
+when it is needed, so a command loads only the libraries for its own files.
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from rmsl_cli.data.table import Table, TableOptions
 
 if TYPE_CHECKING:
+    from rmsl_cli.data.importers.stored_file import SourceFile
+    from rmsl_cli.data.photo_files import Location
     from rmsl_cli.data.tags import Tags
-
-
-@dataclass(frozen=True)
-class Format:
-    """A kind of file.
-
-    A format with a `signature` is known by its content. Its reader takes the bytes, the file's
-    name and the `TableOptions`, and gives a `Table` or `Tags`. The others are known by their
-    suffix. Their readers take a `SourceFile` and the `Sources`, and give a list of `Variable`.
-    """
-
-    reader: str
-    suffixes: tuple[str, ...]
-    signature: bytes | None = None
-    in_folders: bool = True
-    """Whether it is read from a folder. Files that are often no part of the data must be named."""
-
-
-@dataclass(frozen=True)
-class Importer:
-    """A kind of `rmsl-data import`. Its function takes the `Sources` and gives an `Imported`."""
-
-    function: str
-    about: str
-    read_options: tuple[str, ...] = ()
-    """The fields of the `ReadOptions` that the function takes next, if it takes any."""
-    keywords: tuple[str, ...] = ()
-    """The function's own keyword arguments. Each of both kinds is an option of the command."""
-    with_photos: bool = False
-    reads_text: bool = True
-
-
-_PADDING = rb"[\s\0\xef\xbb\xbf\xfe\xff]*"
-_LABEL_OPTIONS = ("classes", "labels", "label_count", "labels_first", "by_position")
-
-FORMATS = (
-    Format("readers.workbook:read_workbook", (".xlsx",), rb"(?s)PK.*?xl/workbook", False),
-    Format("readers.parquet:read_parquet", (".parquet",), rb"PAR1", False),
-    Format(
-        "readers.coco:read_coco", (".json",), rb'%s(\{%s"|\[%s[{"[])' % ((_PADDING,) * 3), False
-    ),
-    # Last of those with a signature, since it fits any bytes.
-    Format(
-        "readers.delimited:read_delimited", (".csv", ".tsv", ".tab", ".txt", ".dat", ".data"), b""
-    ),
-    Format("importers.matlab:read_matlab", (".mat",)),
-    Format("importers.binary:read_numpy", (".npy", ".npz")),
-    Format("importers.binary:read_hdf5", (".h5", ".hdf5", ".hdf", ".he5")),
-    Format("importers.binary:read_safetensors", (".safetensors",), in_folders=False),
-    Format(
-        "importers.binary:read_vectors",
-        (".hvecs", ".hvecs32", ".fvec", ".fvecs", ".dvec", ".dvecs"),
-    ),
-)
-
-IMPORTERS = {
-    "arrays": Importer(
-        "importers.array_files:import_arrays",
-        "features and labels: MATLAB, NumPy, HDF5, CSV, Excel, Parquet, LIBSVM and others",
-        (*_LABEL_OPTIONS, "views", "part", "samples", "unknown_label", "decimal", "class_vectors"),
-        keywords=("tags",),
-    ),
-    "arff": Importer(
-        "importers.arff:import_arff", "multi-label ARFF files of Mulan or MEKA", _LABEL_OPTIONS
-    ),
-    "inria": Importer(
-        "importers.inria:import_inria",
-        "INRIA's features for Corel5k, IAPR TC-12 or ESP Game",
-        ("classes", "views", "part"),
-    ),
-    "nuswide": Importer(
-        "importers.nuswide:import_nuswide",
-        "NUS-WIDE's lists, labels, published features and photos",
-        with_photos=True,
-    ),
-    "mirflickr": Importer(
-        "importers.mirflickr:import_mirflickr",
-        "MIRFLICKR-25000's photos and annotations",
-        keywords=("first",),
-        with_photos=True,
-    ),
-    "iaprtc12": Importer(
-        "importers.iaprtc12:import_iaprtc12",
-        "IAPR TC-12's photos with the region labels of SAIAPR TC-12",
-        keywords=("top_classes",),
-        with_photos=True,
-    ),
-    "fashion": Importer(
-        "importers.fashion:import_fashion", "Fashion-MNIST's four idx files", reads_text=False
-    ),
-}
 
 
 def load(function: str) -> Any:
@@ -110,12 +24,280 @@ def load(function: str) -> Any:
     return resolve_name(f"rmsl_cli.data.{function}")
 
 
-def format_of(data: bytes) -> Format:
+@dataclass(frozen=True)
+class TableFormat:
+    """A kind of file that holds a table or tags. It is known by its content.
+
+    Attributes
+    ----------
+    reader : str
+        `reader(data: bytes, source: str, options: TableOptions)` gives a `Table` or `Tags`.
+    suffixes : tuple of str
+        How such files are usually named.
+    signature : bytes
+        A regular expression that matches at the start of such a file.
+    in_folders : bool
+        Whether `import arrays` reads the files with these suffixes that it finds in a folder.
+        Otherwise the user must name each, which suits files that are often no part of the data.
+    """
+
+    reader: str
+    suffixes: tuple[str, ...]
+    signature: bytes
+    in_folders: bool = False
+
+
+# Blanks, a byte-order mark, and the zero bytes of UTF-16.
+_PADDING = rb"[\s\0\xef\xbb\xbf\xfe\xff]*"
+_JSON_START = _PADDING + rb"(\{" + _PADDING + rb'"|\[' + _PADDING + rb'[{"[])'
+
+# The first whose signature matches is taken.
+TABLE_FORMATS = [
+    TableFormat("readers.workbook:read_workbook", (".xlsx",), rb"(?s)PK.*?xl/workbook"),
+    TableFormat("readers.parquet:read_parquet", (".parquet",), rb"PAR1"),
+    TableFormat("readers.coco:read_coco", (".json",), _JSON_START),
+]
+# Any other file is read as this.
+DELIMITED_TEXT = TableFormat(
+    "readers.delimited:read_delimited",
+    (".csv", ".tsv", ".tab", ".txt", ".dat", ".data"),
+    signature=b"",
+    in_folders=True,
+)
+
+
+def table_format_of(data: bytes) -> TableFormat:
     """The format of a table or a tags file, whatever the file is called."""
-    by_content = (each for each in FORMATS if each.signature is not None)
-    return next(each for each in by_content if re.match(each.signature or b"", data))
+    for table_format in TABLE_FORMATS:
+        if re.match(table_format.signature, data):
+            return table_format
+    return DELIMITED_TEXT
 
 
 def read_table_file(data: bytes, source: str, options: TableOptions) -> "Table | Tags":
     """The table in a file, or the tags if its format is made for tags."""
-    return load(format_of(data).reader)(data, source, options)
+    return load(table_format_of(data).reader)(data, source, options)
+
+
+@dataclass(frozen=True)
+class ArrayFormat:
+    """A kind of file that holds arrays, for `import arrays`. It is known by its suffix.
+
+    Attributes
+    ----------
+    reader : str
+        `reader(file: SourceFile, sources: Sources)` gives a list of `Variable`.
+    suffixes : tuple of str
+        How such files are named.
+    in_folders : bool
+        As for `TableFormat`.
+    recognizer : str or None
+        `recognizer(file: SourceFile)` says whether a file is of this format, whatever its suffix.
+    reads_all_at_once : bool
+        Whether the reader takes the list of all such files instead, as `reader(files)`.
+    """
+
+    reader: str
+    suffixes: tuple[str, ...]
+    in_folders: bool = True
+    recognizer: str | None = None
+    reads_all_at_once: bool = False
+
+
+LIBSVM = ArrayFormat(
+    "importers.libsvm:read_libsvm",
+    (".libsvm", ".svm", ".svmlight"),
+    recognizer="importers.libsvm:is_libsvm",
+    reads_all_at_once=True,
+)
+ARRAY_FORMATS = [
+    ArrayFormat("importers.matlab:read_matlab", (".mat",)),
+    ArrayFormat("importers.binary:read_numpy", (".npy", ".npz")),
+    ArrayFormat("importers.binary:read_hdf5", (".h5", ".hdf5", ".hdf", ".he5")),
+    ArrayFormat("importers.binary:read_safetensors", (".safetensors",), in_folders=False),
+    ArrayFormat(
+        "importers.binary:read_vectors",
+        (".hvecs", ".hvecs32", ".fvec", ".fvecs", ".dvec", ".dvecs"),
+    ),
+    LIBSVM,
+]
+
+
+def array_format_of(file: "SourceFile") -> ArrayFormat | None:
+    """A file's format, or None if it is to be read as a table."""
+    for array_format in ARRAY_FORMATS:
+        if array_format.recognizer and load(array_format.recognizer)(file):
+            return array_format
+    for array_format in ARRAY_FORMATS:
+        if file.suffix in array_format.suffixes:
+            return array_format
+    return None
+
+
+@dataclass(frozen=True)
+class FolderFormat:
+    """A kind of folder that --tags may name.
+
+    Attributes
+    ----------
+    reader : str
+        `reader(folder: Path, options: TableOptions, blank_unlabeled: bool)` gives `Tags`.
+    recognizer : str or None
+        `recognizer(folder: Path)` is true for such a folder. Without one, any folder is taken.
+    """
+
+    reader: str
+    recognizer: str | None = None
+
+
+# The first that recognises a folder is taken.
+FOLDER_FORMATS = [
+    FolderFormat("readers.shards:read_shards", recognizer="readers.shards:shards_in"),
+    FolderFormat("readers.label_files:read_label_files"),
+]
+
+
+def read_tags_folder(folder: Path, options: TableOptions, blank_unlabeled: bool = False) -> "Tags":
+    """The tags in a folder of any of these kinds."""
+    folder_format = next(
+        each for each in FOLDER_FORMATS if each.recognizer is None or load(each.recognizer)(folder)
+    )
+    return load(folder_format.reader)(folder, options, blank_unlabeled)
+
+
+@dataclass(frozen=True)
+class PhotoLayout:
+    """A way in which photos carry their own tags: a value of --tags-from.
+
+    Attributes
+    ----------
+    reader : str
+        `reader(photos: Mapping[str, Location], source: str)` gives `Tags`.
+    about : str
+        Where the tags are, for the option's help.
+    has_suggestions : bool
+        Whether rmsl-tag writes its suggestions there. The reader then takes `keep_unconfirmed`.
+    """
+
+    reader: str
+    about: str
+    has_suggestions: bool = False
+
+
+PHOTO_LAYOUTS = {
+    "folders": PhotoLayout("readers.folders:read_folders", "the names of the photos' folders"),
+    "keywords": PhotoLayout(
+        "readers.photo_keywords:read_keywords",
+        "the keywords in the photos and their sidecars",
+        has_suggestions=True,
+    ),
+}
+
+
+def read_photo_layout(
+    name: str, photos: "Mapping[str, Location]", source: str, keep_unconfirmed: bool = True
+) -> "Tags":
+    """The tags that some photos carry in the layout of this name."""
+    layout = PHOTO_LAYOUTS[name]
+    if layout.has_suggestions:
+        return load(layout.reader)(photos, source, keep_unconfirmed=keep_unconfirmed)
+    return load(layout.reader)(photos, source)
+
+
+@dataclass(frozen=True)
+class OwnOption:
+    """An option that only one importer has. Its function gets it as a keyword, if it is given.
+
+    A `type` of int means a whole number above 0.
+    """
+
+    keyword: str
+    metavar: str
+    help: str
+    type: type = str
+
+
+@dataclass(frozen=True)
+class Importer:
+    """A kind of `rmsl-data import`.
+
+    Attributes
+    ----------
+    function : str
+        `function(sources: Sources)` gives an `Imported`. importers/mirflickr.py is a short example.
+    about : str
+        What it imports, for the command's help.
+    own_options : tuple of OwnOption
+        The function's further keyword arguments.
+    read_options : tuple of str
+        The fields of `ReadOptions` that are options of the command. With any, the function also
+        takes `options`.
+    takes_tags : bool
+        Whether the command has --tags and the options for tables, and the function takes `tags`.
+    with_photos : bool
+        Whether its source may hold photos, from which the command can make views.
+    reads_text : bool
+        Whether the command has --encoding.
+    for_downloads : bool
+        Whether `rmsl-data get` may use it: it needs no option, and gives an official split.
+    """
+
+    function: str
+    about: str
+    own_options: tuple[OwnOption, ...] = ()
+    read_options: tuple[str, ...] = ()
+    takes_tags: bool = False
+    with_photos: bool = False
+    reads_text: bool = True
+    for_downloads: bool = False
+
+
+_LABEL_OPTIONS = ("classes", "labels", "label_count", "labels_first", "by_position")
+_ARRAY_OPTIONS = ("views", "part", "samples", "unknown_label", "decimal", "class_vectors")
+
+IMPORTERS = {
+    "arrays": Importer(
+        "importers.array_files:import_arrays",
+        "features and labels: MATLAB, NumPy, HDF5, CSV, Excel, Parquet, LIBSVM and others",
+        read_options=_LABEL_OPTIONS + _ARRAY_OPTIONS,
+        takes_tags=True,
+    ),
+    "arff": Importer(
+        "importers.arff:import_arff",
+        "multi-label ARFF files of Mulan or MEKA",
+        read_options=_LABEL_OPTIONS,
+    ),
+    "inria": Importer(
+        "importers.inria:import_inria",
+        "INRIA's features for Corel5k, IAPR TC-12 or ESP Game",
+        read_options=("classes", "views", "part"),
+    ),
+    "nuswide": Importer(
+        "importers.nuswide:import_nuswide",
+        "NUS-WIDE's lists, labels, published features and photos",
+        with_photos=True,
+        for_downloads=True,
+    ),
+    "mirflickr": Importer(
+        "importers.mirflickr:import_mirflickr",
+        "MIRFLICKR-25000's photos and annotations",
+        own_options=(OwnOption("first", "N", "import only the photos im1 to imN", int),),
+        with_photos=True,
+        for_downloads=True,
+    ),
+    "iaprtc12": Importer(
+        "importers.iaprtc12:import_iaprtc12",
+        "IAPR TC-12's photos with the region labels of SAIAPR TC-12",
+        own_options=(
+            OwnOption("top_classes", "N", "keep the N most frequent labels (default: 40)", int),
+        ),
+        with_photos=True,
+        for_downloads=True,
+    ),
+    "fashion": Importer(
+        "importers.fashion:import_fashion",
+        "Fashion-MNIST's four idx files",
+        reads_text=False,
+        for_downloads=True,
+    ),
+}

@@ -87,78 +87,173 @@ def from_arrays(
     folds: Any = None,
     class_vectors: Mapping[str, Any] | None = None,
 ) -> Dataset:
-    """A dataset of n x d views, by name or in a list, and their labels.
+    """Make a dataset from arrays of features and labels.
 
-    `labels` is n x c, as 0/1 or as 1, -1 and rows of zeros; or one class for each image.
-    `split` is true for test images, and `labeled` false where the labels are unknown.
+    Parameters
+    ----------
+    views : dict, list or array-like
+        The features, as matrices of shape (n_images, n_columns), which may be sparse. Give them
+        by name, in a list, or one alone. Without names they are called view1, view2 and so on.
+        A whole row of NaN says that an image lacks the view.
+    labels : array-like of shape (n_images, n_classes) or (n_images,)
+        A matrix of 1 and 0, or of 1 and -1 with a row of zeros for an unlabelled image; NaN is
+        an unknown label. Or one class for each image, as a word or as a number from 0.
+    split : array-like of bool, of shape (n_images,), default=None
+        True for a test image. Without it, a run holds out a seeded half of the images.
+    classes : sequence of str, default=None
+        The name of each class. By default these are the numbers of the label matrix's columns,
+        or the distinct labels in sorted order.
+    labeled : array-like of bool, of shape (n_images,), default=None
+        False for an image whose labels are unknown.
+    ids : sequence of str, default=None
+        The name of each image.
+    name : str, default="arrays"
+        What messages and results call the dataset.
+    present : array-like of bool, of shape (n_images, n_views), default=None
+        False where an image lacks a view.
+    known : array-like of bool, of shape (n_images, n_classes), default=None
+        False where a single label is unknown.
+    folds : array-like of shape (n_folds, n_images), default=None
+        Given splits for `split=folds`, with 0 for training, 1 for test and 2 for validation.
+    class_vectors : dict of str to array-like of shape (n_classes, n_columns), default=None
+        For a view that also embeds text, the name of each class in that view's space.
 
-    `present`, n x views, is false where an image lacks a view; a whole row of NaN says the same.
-    `known`, n x c, is false where one label is unknown; so is a label of NaN. `folds` is
-    folds x n, of 0 (train), 1 (test) and 2 (validation).
+    Returns
+    -------
+    Dataset
+        The dataset. It refers to the given NumPy views, and does not copy them.
 
-    `class_vectors` has, for a view that also embeds text, each class's name: classes x columns.
+    Raises
+    ------
+    InputError
+        If the shapes disagree, a feature is not finite, or a label has no clear meaning.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from rmsl_cli import from_arrays
+    >>> colour = np.array([[0.9, 0.1], [0.8, 0.3], [0.1, 0.7], [0.2, 0.9]])
+    >>> labels = [[1, 0], [1, 1], [0, 1], [0, 1]]
+    >>> data = from_arrays({"colour": colour}, labels, classes=["sky", "sea"])
+    >>> len(data), data.classes
+    (4, ['sky', 'sea'])
+    >>> data.read("colour", [2, 0])
+    array([[0.1, 0.7],
+           [0.9, 0.1]])
+
+    With one class for each image:
+
+    >>> from_arrays(colour, ["sky", "sky", "sea", "sea"]).labels.astype(int)
+    array([[0, 1],
+           [0, 1],
+           [1, 0],
+           [1, 0]])
     """
-    if not isinstance(views, Mapping):
-        listed = list(views) if isinstance(views, list | tuple) else [views]
-        views = {f"view{number}": view for number, view in enumerate(listed, start=1)}
-    matrices = {
-        str(key): SparseRows(view) if sparse.issparse(view) else np.asarray(view)
-        for key, view in views.items()
-    }
+    matrices = _named_matrices(views)
     file_format.check_view_names(matrices, name)
     given = _dense(labels)
     if not matrices or given.ndim not in (1, 2) or not given.size:
         raise InputError(f"{name}: give at least one view, and labels of images x classes.")
-    n_images, has_view = len(given), {}
-    if present is None:
-        present = np.ones((n_images, len(matrices)), bool)
-    else:
-        present = _flags(present, (n_images, len(matrices)), "present", "false for an absent view")
-    for place, (key, matrix) in enumerate(matrices.items()):
-        if matrix.ndim != 2 or matrix.dtype.kind not in "biuf" or not matrix.shape[1]:
-            raise InputError(
-                f"{name}: view {key} has shape {matrix.shape} and type {matrix.dtype}; "
-                "it must be a numeric n x d matrix."
-            )
-        if len(matrix) != n_images:
-            raise InputError(
-                f"{name}: view {key} has {len(matrix)} rows and the labels have {n_images}. "
-                "Rows must be images."
-            )
-        has_view[key] = _present_rows(matrix, present[:, place], f"{name}: view {key}")
+    n_images = len(given)
+    has_view = _checked_views(matrices, present, n_images, name)
 
     is_labeled = np.ones(n_images, bool)
     if labeled is not None:
         is_labeled = _flags(labeled, (n_images,), "labeled", "false where the labels are unknown")
     if given.ndim == 1:
         given, classes = _one_hot(given, is_labeled, classes, name)
+    truth, is_labeled, is_known = _decoded_labels(given, is_labeled, known, name)
+
+    n_classes = truth.shape[1]
+    class_names = _names(
+        range(n_classes) if classes is None else classes, n_classes, name, "classes"
+    )
+    image_names = None if ids is None else _names(ids, n_images, name, "ids")
+    file_format.check_class_names(class_names, name)
+    if split is not None:
+        split = _flags(split, (n_images,), "split", "true for a test image").astype(np.uint8)
+    return Dataset(
+        name,
+        views=matrices,
+        labels=truth,
+        classes=class_names,
+        labeled=is_labeled,
+        split=split,
+        ids=image_names,
+        masks=Masks.of(has_view, is_known | ~is_labeled[:, None]),
+        folds=() if folds is None else _folds(np.asarray(folds), n_images),
+        class_vectors=_class_vectors(class_vectors, matrices, n_classes, name),
+    )
+
+
+def _named_matrices(views: Any) -> dict[str, Any]:
+    if not isinstance(views, Mapping):
+        listed = list(views) if isinstance(views, list | tuple) else [views]
+        views = {f"view{number}": view for number, view in enumerate(listed, start=1)}
+    return {
+        str(key): SparseRows(view) if sparse.issparse(view) else np.asarray(view)
+        for key, view in views.items()
+    }
+
+
+def _checked_views(
+    matrices: dict[str, Any], present: Any, n_images: int, name: str
+) -> dict[str, Array]:
+    """Check each view's shape and values, and give which images have it."""
+    shape = n_images, len(matrices)
+    if present is None:
+        marked = np.ones(shape, bool)
+    else:
+        marked = _flags(present, shape, "present", "false for an absent view")
+    has_view = {}
+    for place, (key, matrix) in enumerate(matrices.items()):
+        where = f"{name}: view {key}"
+        is_numeric = matrix.dtype.kind in file_format.NUMERIC_KINDS
+        if matrix.ndim != 2 or not is_numeric or not matrix.shape[1]:
+            raise InputError(
+                f"{where} has shape {matrix.shape} and type {matrix.dtype}; "
+                "it must be a numeric n x d matrix."
+            )
+        if len(matrix) != n_images:
+            raise InputError(
+                f"{where} has {len(matrix)} rows and the labels have {n_images}. "
+                "Rows must be images."
+            )
+        has_view[key] = _present_rows(matrix, marked[:, place], where)
+    return has_view
+
+
+def _decoded_labels(
+    given: Array, is_labeled: Array, known: Any, name: str
+) -> tuple[Array, Array, Array]:
+    """The 0/1 labels, which images are labelled, and which labels are known."""
     is_known = ~np.isnan(given) if given.dtype.kind == "f" else np.ones(given.shape, bool)
     if known is not None:
         is_known &= _flags(known, given.shape, "known", "false for an unknown label")
-    is_labeled &= is_known.any(axis=1)
-    fix = "Give 1 and 0, or 1 and -1 with a row of zeros for an unlabelled image; or see known=."
+    is_labeled = is_labeled & is_known.any(axis=1)
     values = np.where(is_labeled[:, None] & is_known, given, 0)
-    truth, is_labeled = file_format.decode_labels(
-        values, is_labeled, f"{name}: labels", fix, is_known
-    )
-    names = [str(each) for each in (range(truth.shape[1]) if classes is None else classes)]
-    row_names = None if ids is None else [str(each) for each in ids]
-    for what, listing, count in (("classes", names, truth.shape[1]), ("ids", row_names, n_images)):
-        if listing is not None and len(listing) != count:
-            raise InputError(f"{name}: {what} has {len(listing)} names, and must have {count}.")
-    file_format.check_class_names(names, name)
-    if split is not None:
-        split = _flags(split, (n_images,), "split", "true for a test image").astype(np.uint8)
-    masks = Masks.of(has_view, is_known | ~is_labeled[:, None])
-    parts = () if folds is None else _folds(np.asarray(folds), n_images)
-    data = Dataset(
-        name, matrices, truth, names, is_labeled, split, row_names, masks=masks, folds=parts
-    )
-    if not isinstance(class_vectors, Mapping | None):
+    fix = "Give 1 and 0, or 1 and -1 with a row of zeros for an unlabelled image; or see known=."
+    where = f"{name}: labels"
+    truth, is_labeled = file_format.decode_labels(values, is_labeled, where, fix, is_known)
+    return truth, is_labeled, is_known
+
+
+def _names(given: Sequence[Any], count: int, name: str, argument: str) -> list[str]:
+    names = list(map(str, given))
+    if len(names) != count:
+        raise InputError(f"{name}: {argument} has {len(names)} names, and must have {count}.")
+    return names
+
+
+def _class_vectors(
+    given: Any, matrices: dict[str, Any], n_classes: int, name: str
+) -> dict[str, Array]:
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping):
         raise InputError(f"{name}: class_vectors must map a view's name to classes x columns.")
-    vectors = {str(key): _dense(each) for key, each in (class_vectors or {}).items()}
-    data.class_vectors = checked_by_view(vectors, matrices, len(names), f"{name}: class_vectors")
-    return data
+    vectors = {str(key): _dense(each) for key, each in given.items()}
+    return checked_by_view(vectors, matrices, n_classes, f"{name}: class_vectors")
 
 
 def _folds(given: Array, n_images: int) -> tuple[Fold, ...]:
@@ -170,14 +265,17 @@ def _folds(given: Array, n_images: int) -> tuple[Fold, ...]:
 
 
 def _one_hot(
-    given: Array, known: Array, classes: Sequence[Any] | None, name: str
+    given: Array, is_labeled: Array, classes: Sequence[Any] | None, name: str
 ) -> tuple[Array, Sequence[Any]]:
-    values = np.unique(given[known])
+    """A column for each class, and the classes' names, from one class for each image."""
+    values = np.unique(given[is_labeled])
     if given.dtype.kind in "if" and not (values >= 0).all():
         raise InputError(
             f"{name}: the labels hold {values[~(values >= 0)][0]}, which could be a class or mark "
             "an unlabelled image. Number classes from 0, and pass labeled= for the rest."
         )
     if classes is not None and np.isin(values, classes).all():
+        # The labels are the classes' names, so those give the columns' order.
         values = np.asarray(classes)
-    return given[:, None] == values, values.tolist() if classes is None else classes
+    names = values.tolist() if classes is None else classes
+    return given[:, None] == values, names

@@ -3,16 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-_INRIA = ("DenseHue", "DenseSift", "HarrisHue", "HarrisSift", "Gist", "Hsv", "Lab", "Rgb")
+_INRIA = ["DenseHue", "DenseSift", "HarrisHue", "HarrisSift", "Gist", "Hsv", "Lab", "Rgb"]
+_NETWORK_ENCODERS = ["network", "alexnet", "vgg", "siglip"]
+_NETWORK_VIEWS = ["FC6", "FC7", "vgg16_fc6", "vgg16_fc7", "resnet50", "dinov2"]
+_HAND_CRAFTED = ["LLC", "FK", "BoW", "Gradients", "CH", "CORR", "EDH", "WT", "CM55"]
 _NAMES = {
-    "network": (
-        *("network", "alexnet", "vgg", "siglip"),
-        *("FC6", "FC7", "vgg16_fc6", "vgg16_fc7", "resnet50", "dinov2"),
-    ),
-    "hand-crafted": (
-        *("LLC", "FK", "BoW", "Gradients", "CH", "CORR", "EDH", "WT", "CM55"),
-        *(name + layout for name in _INRIA for layout in ("", "V3H1")),
-    ),
+    "network": _NETWORK_ENCODERS + _NETWORK_VIEWS,
+    "hand-crafted": _HAND_CRAFTED + _INRIA + [f"{name}V3H1" for name in _INRIA],
 }
 _KIND_OF = {name.lower(): kind for kind, names in _NAMES.items() for name in names}
 

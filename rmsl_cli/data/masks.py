@@ -11,12 +11,21 @@ from rmsl_cli.data import file_format
 from rmsl_cli.errors import InputError, unknown_name
 
 TRAIN, TEST, VALIDATION = range(3)
+# The entries of a file that need version 2.
 PARTS = ("present", "known", "folds", "fold_masks")
 
 
 @dataclass(frozen=True)
 class Masks:
-    """`present` is false, by view, where an image lacks it; `known`, where a label is unknown."""
+    """What some data lacks.
+
+    Attributes
+    ----------
+    present : dict of str to ndarray of bool, of shape (n_images,)
+        For each view that some images lack, False for those images.
+    known : ndarray of bool, of shape (n_images, n_classes), or None
+        False for an unknown label. None means that every label of a labelled image is known.
+    """
 
     present: dict[str, Array] = field(default_factory=dict)
     known: Array | None = None
@@ -37,15 +46,24 @@ class Masks:
 
     def write(self, group: h5py.Group, views: Collection[str]) -> None:
         """Store the masks of the labels and of these views."""
-        for view in (view for view in self.present if view in views):
-            group[f"present/{view}"] = self.present[view]
+        for view, mask in self.present.items():
+            if view in views:
+                group[f"present/{view}"] = mask
         if self.known is not None:
             group.create_dataset("known", data=self.known, compression="gzip", compression_opts=1)
 
 
 @dataclass(frozen=True)
 class Fold:
-    """A given split: each image's part, and what this fold alone hides."""
+    """A split that came with the data.
+
+    Attributes
+    ----------
+    parts : ndarray of shape (n_images,)
+        0 for a training image, 1 for a test image and 2 for a validation image.
+    masks : Masks
+        The views and labels that this fold alone hides.
+    """
 
     parts: Array
     masks: Masks = field(default_factory=Masks)
@@ -58,20 +76,23 @@ def _group(parent: h5py.Group, name: str, holds: str) -> h5py.Group | None:
     return group
 
 
-def _codes(group: h5py.Group, name: str, shape: tuple[int, ...], words: list[str]) -> Array | None:
-    """An optional matrix of 0, 1 and so on, which mean `words`. A length of 0 stands for any."""
-    if (array := file_format.array_in(group, name)) is None:
+def _codes(
+    group: h5py.Group, name: str, n_rows: int | None, n_columns: int, words: list[str]
+) -> Array | None:
+    """An optional matrix of 0, 1 and so on, which mean `words`. Folds may have any `n_rows`."""
+    array = file_format.array_in(group, name)
+    if array is None:
         return None
     where = f"{group.file.filename}: {array.name}"
-    if array.ndim != 2 or any(
-        want not in (0, n) for want, n in zip(shape, array.shape, strict=True)
-    ):
-        wanted = " x ".join(str(length or "folds") for length in shape)
+    if array.shape != (n_rows or len(array), n_columns):
+        wanted = f"{n_rows or 'folds'} x {n_columns}"
         raise InputError(f"{where} has shape {array.shape}. Store it as {wanted}.")
-    values, meaning = array[()], ", ".join(f"{code} ({word})" for code, word in enumerate(words))
+    values = array[()]
+    meaning = ", ".join(f"{code} ({word})" for code, word in enumerate(words))
     if values.dtype.kind not in file_format.NUMERIC_KINDS or not values.size:
         raise InputError(f"{where} holds no numbers. Use {meaning}.")
-    if len(wrong := np.argwhere(~np.isin(values, range(len(words))))):
+    wrong = np.argwhere(~np.isin(values, range(len(words))))
+    if len(wrong):
         row, column = wrong[0]
         raise InputError(
             f"{where}, row {row + 1}, column {column + 1} (counting from 1) is "
@@ -82,13 +103,15 @@ def _codes(group: h5py.Group, name: str, shape: tuple[int, ...], words: list[str
 
 def read_known(group: h5py.Group, shape: tuple[int, ...]) -> Array | None:
     """A group's optional mask of known labels."""
-    known = _codes(group, "known", shape, ["unknown", "known"])
+    n_images, n_classes = shape
+    known = _codes(group, "known", n_images, n_classes, ["unknown", "known"])
     return None if known is None else known.view(bool)
 
 
 def read_present(group: h5py.Group, views: Collection[str], n_images: int) -> dict[str, Array]:
     """A group's optional masks of present rows, by view."""
-    present, masks = {}, _group(group, "present", "one mask for each view")
+    present = {}
+    masks = _group(group, "present", "one mask for each view")
     for view in masks or ():
         if view not in views:
             error = unknown_name("view", view, views)
@@ -100,9 +123,11 @@ def read_present(group: h5py.Group, views: Collection[str], n_images: int) -> di
 
 def read_folds(file: h5py.File, views: Collection[str], shape: tuple[int, ...]) -> tuple[Fold, ...]:
     """The given folds, each with its masks."""
-    parts = _codes(file, "folds", (0, shape[0]), ["train", "test", "validation"])
+    n_images = shape[0]
+    parts = _codes(file, "folds", None, n_images, ["train", "test", "validation"])
     rows = {} if parts is None else {str(number): row for number, row in enumerate(parts)}
-    masks, groups = {}, _group(file, "fold_masks", "one group for each fold")
+    masks = {}
+    groups = _group(file, "fold_masks", "one group for each fold")
     for number in groups or ():
         if number not in rows:
             raise InputError(
@@ -110,7 +135,7 @@ def read_folds(file: h5py.File, views: Collection[str], shape: tuple[int, ...]) 
                 f"{len(rows)}. Number the folds from 0."
             )
         group = _group(groups, number, "present and known")
-        masks[number] = Masks.of(read_present(group, views, shape[0]), read_known(group, shape))
+        masks[number] = Masks.of(read_present(group, views, n_images), read_known(group, shape))
     return tuple(Fold(row, masks.get(number, Masks())) for number, row in rows.items())
 
 

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Literal
 
 import numpy as np
@@ -16,11 +17,10 @@ _TRUTH = {"true": "1", "false": "0"}
 _NUMBER = re.compile(
     r"[-+\u2212]?(\d[\d., ]*|[.,]\d+)(e[-+]?\d+)?|[-+]?inf(inity)?|true|false", re.I
 )
-_FLAG_WORDS = {
-    **dict.fromkeys(["true", "yes", "y", "x", "✓"], 1),
-    **dict.fromkeys(["false", "no", "n", ""], 0),
-}
-_GROUPED = r"[-+]?[1-9]\d{{0,2}}({0}\d{{3}})+"
+_YES = {"true", "yes", "y", "x", "✓"}
+_NO = {"false", "no", "n", ""}
+# A blank among labels may as well mean "no", so only these say that one label is unknown.
+_UNKNOWN_LABEL = ("?", "na", "n/a", "nan")
 
 
 def looks_numeric(cell: str) -> bool:
@@ -35,10 +35,20 @@ def is_value(cell: str) -> bool:
 
 def flag_of(cell: str) -> int | None:
     """The 1, 0 or -1 that a cell stands for, if any."""
+    if cell.lower() in _YES:
+        return 1
+    if cell.lower() in _NO:
+        return 0
     try:
-        return {1.0: 1, 0.0: 0, -1.0: -1}.get(float(cell.replace(",", ".")))
+        number = float(cell.replace(",", "."))
     except ValueError:
-        return _FLAG_WORDS.get(cell.lower())
+        return None
+    return int(number) if number in (1, 0, -1) else None
+
+
+def _is_in_thousands(digits: str, marks: str) -> bool:
+    """Whether digits are grouped by any of these marks, as in 1,234,567."""
+    return re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}([{marks}]\d{{3}})+", digits) is not None
 
 
 def decimal_mark(cells: Iterable[str], source: str) -> str:
@@ -50,7 +60,7 @@ def decimal_mark(cells: Iterable[str], source: str) -> str:
     with_comma = [cell for cell in numbers if "," in cell]
     if not with_comma:
         return "."
-    if all(re.fullmatch(_GROUPED.format(","), cell) for cell in with_comma):
+    if all(_is_in_thousands(cell, ",") for cell in with_comma):
         raise InputError(
             f"{source}: is the comma in '{with_comma[0]}' a decimal mark? "
             "Say --decimal , if so, or --decimal . if it groups thousands."
@@ -59,19 +69,29 @@ def decimal_mark(cells: Iterable[str], source: str) -> str:
 
 
 def _parse(cell: str | float, decimal: str) -> float:
+    """A cell's number, or NaN if it holds none."""
     if not isinstance(cell, str):
         return cell
     text = unicodedata.normalize("NFKC", cell).replace("\u2212", "-")
     whole, mark, fraction = text.partition(decimal)
     grouping = "." if decimal == "," else ","
-    if re.fullmatch(_GROUPED.format(f"[ {grouping}]"), whole):
+    if _is_in_thousands(whole, f" {grouping}"):
         whole = whole.replace(grouping, "").replace(" ", "")
     if grouping in whole + fraction:
         return math.nan
+    plain = f"{whole}.{fraction}" if mark else whole
     try:
-        return float(_TRUTH.get(text.lower()) or whole + "." * len(mark) + fraction)
+        return float(_TRUTH.get(text.lower(), plain))
     except ValueError:
         return math.nan
+
+
+def _parse_all(rows: Sequence[Sequence[str | float]], decimal: str) -> Array:
+    if decimal == ".":
+        # NumPy is much faster, but reads only plain numbers.
+        with suppress(ValueError):
+            return np.array(rows, np.float64)
+    return np.array([[_parse(cell, decimal) for cell in row] for row in rows])
 
 
 def parse_numbers(
@@ -85,22 +105,18 @@ def parse_numbers(
 ) -> Array:
     """Rows of equal length as finite numbers; an error names the first cell that is not one.
 
+    `first_row` counts the rows before these, and `hint` is added to that error.
     `gaps` lets whole rows of missing values through as NaN, or single cells marked as missing.
     """
-    try:
-        if decimal != ".":
-            raise ValueError
-        values = np.array(rows, np.float64)
-    except ValueError:
-        values = np.array([[_parse(cell, decimal) for cell in row] for row in rows])
+    values = _parse_all(rows, decimal)
     faulty = ~np.isfinite(values)
-    for row in np.flatnonzero(faulty.any(axis=1)).tolist() if gaps != "none" else ():
-        cells = [str(cell).lower() for cell in rows[row]]
-        if len(cells) > 1 and MISSING.issuperset(cells):
-            faulty[row] = False
-        elif gaps == "cells":
-            # A blank among labels may as well mean "no".
-            faulty[row] &= ~np.isin(cells, ("?", "na", "n/a", "nan"))
+    if gaps != "none":
+        for row in np.flatnonzero(faulty.any(axis=1)).tolist():
+            cells = [str(cell).lower() for cell in rows[row]]
+            if len(cells) > 1 and MISSING.issuperset(cells):
+                faulty[row] = False
+            elif gaps == "cells":
+                faulty[row] &= ~np.isin(cells, _UNKNOWN_LABEL)
     if faulty.any():
         row, column = np.argwhere(faulty)[0]
         cell = str(rows[row][column])

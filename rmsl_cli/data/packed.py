@@ -15,13 +15,20 @@ def is_packed(name: str) -> bool:
 
 def how_to_unpack(*paths: str) -> str:
     """The advice for some archives. The first of several volumes unpacks them all."""
-    firsts = dict.fromkeys(_VOLUME.sub(lambda n: "1".zfill(len(n[0])), path) for path in paths)
+    firsts = dict.fromkeys(map(_first_volume, paths))
     commands = "".join(f"\n    {_command(path)}" for path in firsts)
     return f"RAR and 7z archives are not read. Unpack with{commands}\nand name the unpacked folder."
 
 
+def _first_volume(path: str) -> str:
+    """For example, a.part01.rar for a.part07.rar."""
+    return _VOLUME.sub(lambda number: "1".zfill(len(number[0])), path)
+
+
 def _command(path: str) -> str:
-    archive, folder = shlex.quote(path), shlex.quote(os.path.join(os.path.dirname(path) or ".", ""))
+    archive = shlex.quote(path)
+    # Only the final slash tells unrar that this is a folder.
+    folder = shlex.quote(os.path.join(os.path.dirname(path) or ".", ""))
     if path.lower().endswith(".rar"):
         return f"unrar x {archive} {folder}"
     return f"7z x {archive} -o{folder}"

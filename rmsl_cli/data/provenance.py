@@ -10,7 +10,8 @@ from rmsl_cli.errors import InputError
 
 # A copy that lacks only a few dead or broken photos still stands for the whole dataset.
 _NEARLY_ALL = 0.99
-_SAMPLED_FROM, _UNVERIFIED = "sampled_from", "unverified_downloads"
+_SAMPLED_FROM = "sampled_from"
+_UNVERIFIED = "unverified_downloads"
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,9 @@ class SparseRows:
 
     def __init__(self, matrix: Any) -> None:
         self._matrix = sparse.csr_array(matrix)
-        self.shape, self.ndim, self.dtype = matrix.shape, matrix.ndim, matrix.dtype
+        self.shape = matrix.shape
+        self.ndim = matrix.ndim
+        self.dtype = matrix.dtype
 
     def __len__(self) -> int:
         return int(self.shape[0])

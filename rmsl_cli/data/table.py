@@ -1,7 +1,7 @@
 """A table from any format: its headings, what each column holds, and its rows.
 
 Rows are read as they are needed, so a table takes little more memory than its file.
-What the columns mean is for roles.py to say.
+What the columns mean is for roles/decide.py to say.
 """
 
 import re
@@ -12,23 +12,24 @@ from functools import cached_property
 from itertools import islice, zip_longest
 from typing import Any, Literal
 
+from rmsl_cli._released.lookup import released_names
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.matching import FILE_SUFFIX
 from rmsl_cli.data.numbers import flag_of, is_value, looks_numeric
 from rmsl_cli.errors import InputError
 
-IMAGE_HEADING = re.compile(
-    r"(image|img|photo|picture|file|sourcefile)s?[ _-]?(file)?[ _-]?(name|path|id)?|path|name|id",
-    re.IGNORECASE,
-)
-ID_HEADING = re.compile(r"(?i:(.*[ _])?id)|.*[a-z](ID|Id)")
-LABEL_HEADING = re.compile(r"label|class|target|category|gt|y", re.IGNORECASE)
-TOTALS = ("total", "sum")
+# The headings and the separator are looked for in so many rows.
 TOP_ROWS = 100
-# A column is judged by so many cells, which in all but a huge table is every one.
-_CELLS_JUDGED, _DISTINCT_CELLS = 2_000_000, 100
+# The columns are judged by so many cells in all, which in all but a huge table is every one.
+_CELLS_JUDGED = 2_000_000
+# A column with so many distinct cells has shown what it holds.
+_DISTINCT_CELLS = 100
+# Flags take up to three values: 1, 0 and -1.
+_FLAG_VALUES = 3
+# Several numbers in one cell: a list of classes, or a row that was split at the wrong mark.
 _UNSPLIT_NUMBERS = re.compile(r"[-+\d.eE]*\d([\s,;|]+[-+\d.eE]+)+")
 
+# A row is its line's number and its cells.
 # A cell is text. In Parquet it may also be a float, or a list as a tuple of texts.
 Row = tuple[int, list[Any]]
 Kind = Literal["blank", "photos", "numbers", "words", "lists", "vectors", "other"]
@@ -53,6 +54,17 @@ class TableOptions:
     labels_first: bool = False
     applied: set[str] = field(default_factory=set, compare=False)
     """The options that some file has had a use for, as in "--split part" or "--sheet"."""
+
+    def columns(self, option: str, header: list[str]) -> list[int]:
+        """The places of the headings that an option names; `option` is "ignore" or "tag"."""
+        return self.places_named_by(f"--{option}-columns", header)
+
+    def places_named_by(self, option: str, names: list[str]) -> list[int]:
+        """Which of these columns an option names. The option then counts as applied."""
+        wanted = {name.lower() for name in self.named_columns()[option]}
+        places = [place for place, name in enumerate(names) if name.lower() in wanted]
+        self.applied.update(f"{option} {names[place].lower()}" for place in places)
+        return places
 
     def named_columns(self) -> dict[str, tuple[str, ...]]:
         """The names that each option gives."""
@@ -108,6 +120,11 @@ class Column:
     def __str__(self) -> str:
         return self.heading or f"column {self.place + 1}"
 
+    @property
+    def name(self) -> str:
+        """What an option calls it: its heading, or else its number."""
+        return self.heading or str(self.place + 1)
+
     @cached_property
     def kind(self) -> Kind:
         """What it holds. Numbers with a few faulty cells are numbers, so that those are named."""
@@ -119,12 +136,18 @@ class Column:
         if names_a_photo(others):
             return "photos"
         words = [cell for cell in others if not is_value(cell)]
-        return "numbers" if len(self.cells) - len(others) >= len(words) else "words"
+        n_numbers = len(self.cells) - len(others)
+        return "numbers" if n_numbers >= len(words) else "words"
 
     @property
     def is_empty(self) -> bool:
         """Whether it has neither a heading nor a value, as when each line ends in a comma."""
         return not self.heading and self.kind == "blank"
+
+    @property
+    def is_indicator(self) -> bool:
+        """Whether it holds 0 and 1, and so is one class, even if it is headed picture or target."""
+        return self.cells.total() > 2 and set(self.cells) <= {"0", "1"}
 
     @cached_property
     def holds_flags(self) -> bool:
@@ -134,7 +157,12 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """`rows` gives each row of data with its line. A row may be shorter or longer than the rest."""
+    """A table whose rows are read as they are needed.
+
+    A reader of a new format makes one from `sampled_columns` and a function that gives the rows.
+    `rows()` gives each row of data with its line, and may be called again. A row may be shorter or
+    longer than the rest.
+    """
 
     source: str
     columns: list[Column]
@@ -156,19 +184,27 @@ def _is_numeric(cell: str) -> bool:
 
 
 def sampled_columns(headings: list[str], rows: Iterator[Row]) -> list[Column]:
-    """The columns with their samples. The first rows are enough for a table of numbers."""
+    """A column for each heading, with a sample of its cells."""
     columns = [Column(place, heading) for place, heading in enumerate(headings)]
     _sample(columns, list(islice(rows, TOP_ROWS)))
-    numeric = [c for c in columns if c.cells and _is_numeric(str(next(iter(c.cells))))]
-    measured = [column for column in numeric if len(column.cells) > 3]
-    if len(numeric) == len(columns) or 2 * len(measured) > len(columns):
+    if _are_measurements(columns):
         return columns
+    # Further down, a column of flags or of blanks may turn out to hold something else.
     judged = islice(rows, _CELLS_JUDGED // len(columns))
-    while open_columns := [each for each in columns if len(each.cells) < _DISTINCT_CELLS]:
-        if not (chunk := list(islice(judged, TOP_ROWS))):
-            break
-        _sample(open_columns, chunk)
-    return columns
+    while True:
+        undecided = [column for column in columns if len(column.cells) < _DISTINCT_CELLS]
+        chunk = list(islice(judged, TOP_ROWS)) if undecided else []
+        if not chunk:
+            return columns
+        _sample(undecided, chunk)
+
+
+def _are_measurements(columns: list[Column]) -> bool:
+    """Whether all columns begin with a number, or most hold numbers that are no flags."""
+    filled = [column for column in columns if column.cells]
+    numeric = [column for column in filled if _is_numeric(str(next(iter(column.cells))))]
+    measured = [column for column in numeric if len(column.cells) > _FLAG_VALUES]
+    return len(numeric) == len(columns) or 2 * len(measured) > len(columns)
 
 
 def _sample(columns: list[Column], rows: list[Row]) -> None:
@@ -178,3 +214,6 @@ def _sample(columns: list[Column], rows: list[Row]) -> None:
         column.cells.update(cells)
         if column.cells.pop("", 0):
             column.has_blanks = True
+
+
+__getattr__ = released_names(__name__, "text_tables", ["matches", "read_table"])

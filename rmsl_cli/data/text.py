@@ -12,13 +12,20 @@ from rmsl_cli.limits import check_memory
 
 # A code fence, or the line that tells Excel the separator.
 _NOT_A_ROW = re.compile(r"```|sep=.?$", re.IGNORECASE)
-# What may follow # in a row of a table: the rest of an index heading, of a spreadsheet's error such
-# as #DIV/0!, of a photo's name, or of a name that has numbers beside it.
-_CELL_REST = r"[,;\t]|(N/A|[A-Z/0]+[!?])([,;\s]|$)|[^\s,;]+[,;\t][-+.\d]|\S[^,;\t]*\.\w{3,4}[,;\t]"
-_COMMENT = re.compile(rf"[ \t]*[%#](?!{_CELL_REST})")
+# A line that starts with # or % is a comment, unless it goes on as a row of a table would.
+_COMMENT = re.compile(
+    r"""[ \t]*[%#]
+    (?! [,;\t]                            # the heading of an index: #,image,tags
+      | (N/A|[A-Z/0]+[!?])([,;\s]|$)      # a spreadsheet's error: #DIV/0!
+      | [^\s,;]+[,;\t][-+.\d]             # a name with numbers beside it: #a,0.5
+      | \S[^,;\t]*\.\w{3,4}[,;\t]         # a photo: #1 dog.jpg,dog
+    )""",
+    re.VERBOSE,
+)
 _READ_UNASKED = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 # A text takes this many times its size in memory while it is read.
 _TEXT_COPIES = 8
+_READ_AT_ONCE = 64 * 2**20
 _SIGNATURES = {
     b"PK\x03\x04": "a zip archive, a spreadsheet or a .npz file",
     b"\xd0\xcf\x11\xe0": "an Excel workbook of the old .xls kind",
@@ -78,7 +85,7 @@ def decode(data: bytes) -> str:
 def read_whole(stream: IO[bytes], source: object) -> bytes:
     """A text file's bytes. One that memory could not hold is refused, however it was packed."""
     parts: list[bytes] = []
-    while part := stream.read(2**26):
+    while part := stream.read(_READ_AT_ONCE):
         parts.append(part)
         # Parquet is not decoded as a whole, and its reader checks what it takes of it.
         copies = 2 if parts[0].startswith(b"PAR1") else _TEXT_COPIES
@@ -165,36 +172,49 @@ def split_rows(
     The separator " " stands for any run of blanks. Given a list for their numbers, lines that
     start with # or % are passed over.
     """
-    first = 0
+    # The line on which the current row began. A quoted cell may span several lines.
+    first_line = 0
     is_ascii = text.isascii()
 
     def lines() -> Iterator[str]:
-        nonlocal first
+        nonlocal first_line
         for number, line in enumerate(lines_of(text), 1):
-            if comments is not None and not first and _COMMENT.match(line):
+            if comments is not None and not first_line and is_comment(line):
                 comments.append(number)
             else:
-                first = first or number
+                first_line = first_line or number
                 yield line.replace("\t", " ") if separator == " " else line
-        if first:
-            raise InputError(f"{source}, line {first}: a quote is left open. Close it.")
+        if first_line:
+            raise InputError(f"{source}, line {first_line}: a quote is left open. Close it.")
 
     try:
         for row in csv.reader(lines(), delimiter=separator, skipinitialspace=True):
-            cells = list(map(str.strip if is_ascii or "".join(row).isascii() else tidy, row))
+            # For ASCII, stripping does all that `tidy` does, and is much faster.
+            clean = str.strip if is_ascii or "".join(row).isascii() else tidy
+            cells = list(map(clean, row))
             if separator == " " and "" in cells:
                 cells = list(filter(None, cells))
             if any(cells) and not _NOT_A_ROW.match(cells[0]):
-                yield first, cells
-            first = 0
+                yield first_line, cells
+            first_line = 0
     except csv.Error as error:
-        raise InputError(f"{source}, line {first}: {error}. Is a quote left open?") from error
+        raise InputError(f"{source}, line {first_line}: {error}. Is a quote left open?") from error
 
 
 def listing(names: Sequence[object], limit: int = 10) -> str:
     """The first few of many names, for a message."""
     more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
     return ", ".join(map(str, names[:limit])) + more
+
+
+def count_shared_start(word_lists: Iterable[Sequence[str]]) -> int:
+    """The number of words with which all the lists begin."""
+    n_shared = 0
+    for words in zip(*word_lists, strict=False):
+        if len(set(words)) > 1:
+            break
+        n_shared += 1
+    return n_shared
 
 
 def natural_key(name: str) -> list[tuple[str, int]]:

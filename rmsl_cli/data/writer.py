@@ -20,6 +20,7 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.files import atomic_path
 from rmsl_cli.limits import check_disk
 
+# The entries that are written anew when a file is extended; any others are copied.
 _ROW_PARTS = {"views", "labels", "classes", "ids", "split", "labeled", *PARTS}
 
 
@@ -45,10 +46,15 @@ class DatasetWriter:
         `Dataset.recipe` and `Dataset.encoder` give them back. With `nan_is_absent`, a whole row
         of NaN says that the image lacks the view.
         """
-        views, n_images = self._file["views"], len(self._file["labels"])
+        views = self._file["views"]
+        n_images = len(self._file["labels"])
         file_format.check_view_names([*views, name], str(self._path))
-        stored, n_rows, present = None, 0, []
-        for block in [blocks] if isinstance(blocks, np.ndarray) else blocks:
+        if isinstance(blocks, np.ndarray):
+            blocks = [blocks]
+        stored = None
+        n_rows = 0
+        present = []
+        for block in blocks:
             interrupts.check()
             if nan_is_absent:
                 present.append(~absent_rows(block))
@@ -97,8 +103,10 @@ def _write_labels(file: h5py.File, dataset: Dataset) -> None:
         file.attrs.update(zip(file_format.OFFICIAL_ATTRIBUTES, dataset.official, strict=True))
     dataset.provenance.write(file)
     file.create_group("views", track_order=True)
-    labels = (dataset.labels if dataset.labels.dtype == bool else dataset.labels > 0).view(np.uint8)
-    file.create_dataset("labels", data=labels, compression="gzip", compression_opts=1)
+    labels = dataset.labels if dataset.labels.dtype == bool else dataset.labels > 0
+    file.create_dataset(
+        "labels", data=labels.view(np.uint8), compression="gzip", compression_opts=1
+    )
     file.create_dataset("classes", data=dataset.classes, dtype=h5py.string_dtype())
     if dataset.ids is not None:
         # A file name that is not UTF-8 cannot be stored as it is.
@@ -119,7 +127,10 @@ def _copy_view(writer: DatasetWriter, dataset: Dataset, name: str, rows: Array) 
 
 
 def _new_file(path: Path) -> h5py.File:
-    """Without buffers: HDF5 empties them in finalisers, where a full disk's error is lost."""
+    """Create an HDF5 file that has no buffers.
+
+    HDF5 would empty them in finalisers, where the error of a full disk is lost.
+    """
     access = h5py.h5p.create(h5py.h5p.FILE_ACCESS)
     access.set_sieve_buf_size(0)
     access.set_cache(0, 0, 0, 0)
@@ -172,9 +183,12 @@ def extend_dataset(
     """
     dropped = {name.lower() for name in replace}
     with open_dataset(path, need_views=False) as old:
-        before, old_file = _identity(path), old._file
+        before = _identity(path)
+        old_file = old._file
         assert old_file is not None
-        rows = np.arange(len(old))[slice(None) if keep is None else keep]
+        rows = np.arange(len(old))
+        if keep is not None:
+            rows = rows[keep]
         kept = old.select(rows)
         # A view that is made anew is made for every image.
         present = {v: mask for v, mask in kept.masks.present.items() if v.lower() not in dropped}

@@ -9,7 +9,6 @@ import openpyxl
 import pytest
 from scipy.io import savemat
 
-from rmsl_cli.data import formats
 from rmsl_cli.data.table import TableOptions
 from rmsl_cli.data.tags import read_tags
 from rmsl_cli.errors import InputError
@@ -316,9 +315,3 @@ def test_real_embeddings(imported, real_data):
     with np.load(path) as given:
         assert (result.split == given["is_test"]).all() and result.ids == given["files"].tolist()
         assert (result.class_vectors["images"] == given["names"]).all()
-
-
-def test_every_entry_names_a_function():
-    names = [each.reader for each in formats.FORMATS]
-    names += [each.function for each in formats.IMPORTERS.values()]
-    assert all(callable(formats.load(name)) for name in names)

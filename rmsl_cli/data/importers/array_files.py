@@ -1,28 +1,39 @@
 """Any researcher's arrays: MATLAB, NumPy, HDF5, tables, LIBSVM and others, alone or mixed."""
 
+import os
 import re
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from rmsl_cli.data.formats import FORMATS, load
-from rmsl_cli.data.importers import libsvm
+from rmsl_cli.data.formats import (
+    ARRAY_FORMATS,
+    DELIMITED_TEXT,
+    TABLE_FORMATS,
+    ArrayFormat,
+    TableFormat,
+    array_format_of,
+    load,
+)
 from rmsl_cli.data.importers.assembly import assemble
-from rmsl_cli.data.importers.embeddings import with_split_marked
 from rmsl_cli.data.importers.imported import Imported
-from rmsl_cli.data.importers.source_files import SourceFile, Sources
+from rmsl_cli.data.importers.source_files import Sources
+from rmsl_cli.data.importers.stored_file import SourceFile
 from rmsl_cli.data.importers.table_variables import read_text, tag_variables
 from rmsl_cli.data.importers.variables import ReadOptions, Variable
+from rmsl_cli.data.roles.of_variables import with_split_marked
 from rmsl_cli.data.tags import Tags
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
 
 _PROSE = re.compile(r"readme|licen[cs]e|copying|citation|notes?\b|requirements", re.IGNORECASE)
-_ELSEWHERE = {
-    ".arff": "Use rmsl-data import arff.",
-    **dict.fromkeys((".xls", ".ods", ".feather", ".arrow"), "Save it as CSV or .xlsx."),
-    **dict.fromkeys((".pkl", ".pickle", ".pt", ".pth"), "Pickles can run code; save it as .npz."),
+# What to do with the files that are not read, by their suffixes.
+_ADVICE = {
+    (".arff",): "Use rmsl-data import arff.",
+    (".xls", ".ods", ".feather", ".arrow"): "Save it as CSV or .xlsx.",
+    (".pkl", ".pickle", ".pt", ".pth"): "Pickles can run code; save it as .npz.",
 }
-_PHOTO_LAYOUTS = (
+_ADVICE_FOR_PHOTOS = (
     "For photos in a folder for each class, or with keywords, see --tags-from; for a folder of "
     "YOLO or VOC files, --tags."
 )
@@ -30,12 +41,36 @@ _PHOTO_LAYOUTS = (
 
 def read_variables(file: SourceFile, sources: Sources, options: ReadOptions) -> list[Variable]:
     """The variables of a file of any format that `import arrays` reads."""
-    for each in FORMATS:
-        if each.signature is None and file.suffix in each.suffixes:
-            return load(each.reader)(file, sources)
-    if file.suffix in _ELSEWHERE:
-        raise InputError(f"{file} is not read as arrays. {_ELSEWHERE[file.suffix]}")
-    return read_text(file, options)
+    return _read_files([file], sources, options)
+
+
+def _read_files(files: list[SourceFile], sources: Sources, options: ReadOptions) -> list[Variable]:
+    variables = []
+    batches: dict[ArrayFormat, list[SourceFile]] = defaultdict(list)
+    for file in files:
+        array_format = array_format_of(file)
+        if array_format is None:
+            _check_may_be_table(file)
+            variables += read_text(file, options)
+        elif array_format.reads_all_at_once:
+            batches[array_format].append(file)
+        else:
+            variables += load(array_format.reader)(file, sources)
+    for array_format, batch in batches.items():
+        variables += load(array_format.reader)(batch)
+    return variables
+
+
+def _check_may_be_table(file: SourceFile) -> None:
+    for suffixes, advice in _ADVICE.items():
+        if file.suffix in suffixes:
+            raise InputError(f"{file} is not read as arrays. {advice}")
+
+
+def _suffixes(in_folders: bool) -> list[str]:
+    """The suffixes of the files that are read from a folder, or of those that must be named."""
+    formats: list[TableFormat | ArrayFormat] = [DELIMITED_TEXT, *TABLE_FORMATS, *ARRAY_FORMATS]
+    return [suffix for each in formats if each.in_folders == in_folders for suffix in each.suffixes]
 
 
 def import_arrays(sources: Sources, options: ReadOptions, tags: Tags | None = None) -> Imported:
@@ -45,16 +80,12 @@ def import_arrays(sources: Sources, options: ReadOptions, tags: Tags | None = No
     """
     files, passed = _array_files(sources, options)
     if not files and tags is None:
-        suffixes = [suffix for each in FORMATS if each.in_folders for suffix in each.suffixes]
-        singly = [suffix for each in FORMATS if not each.in_folders for suffix in each.suffixes]
         raise InputError(
             f"{sources} holds no array file, only {listing(passed) or 'nothing'}. Array files end "
-            f"in {', '.join(suffixes)}; name {', '.join(singly)} files singly. {_PHOTO_LAYOUTS}"
+            f"in {', '.join(_suffixes(in_folders=True))}; name "
+            f"{', '.join(_suffixes(in_folders=False))} files singly. {_ADVICE_FOR_PHOTOS}"
         )
-    sparse = dict.fromkeys(filter(libsvm.is_libsvm, files))
-    others = (file for file in files if file not in sparse)
-    variables = [found for file in others for found in read_variables(file, sources, options)]
-    variables += libsvm.read_libsvm(list(sparse))
+    variables = _read_files(files, sources, options)
     readings = list(dict.fromkeys(each.reading for each in variables if each.reading))
     try:
         variables = with_split_marked(variables, options)
@@ -65,7 +96,7 @@ def import_arrays(sources: Sources, options: ReadOptions, tags: Tags | None = No
         imported = assemble(variables, options, str(sources))
     except InputError as error:
         raise InputError("\n".join([str(error), *readings])) from error
-    imported.notes[:0] = readings
+    imported.notes = readings + imported.notes
     if passed:
         imported.notes.append(f"not read: {listing(passed, 5)}")
     return imported
@@ -73,9 +104,11 @@ def import_arrays(sources: Sources, options: ReadOptions, tags: Tags | None = No
 
 def _array_files(sources: Sources, options: ReadOptions) -> tuple[list[SourceFile], list[str]]:
     """The files to read, and the names of the others."""
-    suffixes = libsvm.SUFFIXES.union(*(each.suffixes for each in FORMATS if each.in_folders))
+    suffixes = _suffixes(in_folders=True)
     named = set(map(str, sources.paths))
-    class_list = options.classes and Path(options.classes[:255]).resolve()
+    class_list = None
+    if options.classes and os.path.isfile(options.classes):
+        class_list = Path(options.classes).resolve()
     files, passed = [], []
     for file in sources.files:
         readable = file.suffix in suffixes and not _PROSE.match(file.basename)

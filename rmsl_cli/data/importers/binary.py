@@ -11,7 +11,8 @@ import h5py
 import numpy as np
 
 from rmsl_cli.data.file_format import check_version, open_hdf5, reading
-from rmsl_cli.data.importers.source_files import SourceFile, Sources
+from rmsl_cli.data.importers.source_files import Sources
+from rmsl_cli.data.importers.stored_file import SourceFile
 from rmsl_cli.data.importers.variables import Matrix, Variable, variable_of
 from rmsl_cli.data.masks import PARTS
 from rmsl_cli.data.text import describe_content
@@ -28,6 +29,7 @@ VECTOR_TYPES = {
     ".dvec": ("<u4", "<f8"),
     ".dvecs": ("<u4", "<f8"),
 }
+_WIDEST_VECTOR = 2**24
 _PICKLED = (
     "holds Python objects, which are never unpickled. Save plain arrays of numbers or text, "
     "one for each view, as in np.savez(path, hue=A, sift=B, labels=Y)"
@@ -35,11 +37,13 @@ _PICKLED = (
 
 
 def first_bytes(path: Path) -> bytes:
+    """Enough of a file to tell its format."""
     with path.open("rb") as stream:
         return stream.read(512)
 
 
 def wrong_format(file: SourceFile, start: bytes, expected: str) -> InputError:
+    """The error for a file that is not what its suffix says."""
     return InputError(
         f"{file} has the wrong format: it is {describe_content(start)}, not {expected}. "
         "Download or save it again."
@@ -58,7 +62,8 @@ def read_numpy(file: SourceFile, sources: Sources) -> list[Variable]:
             return [variable_of(file, (), sources.until_the_end(mapped))]
         with path.open("rb") as stream, np.load(stream, allow_pickle=False) as arrays:
             _check_declared(file, arrays.zip)
-            if {"format", "shape", "data"} <= set(arrays):
+            is_sparse_matrix = {"format", "shape", "data"} <= set(arrays)
+            if is_sparse_matrix:
                 from scipy import sparse
 
                 check_memory(16 * max(arrays["shape"].tolist()), file)
@@ -81,9 +86,10 @@ def _check_declared(file: SourceFile, archive: zipfile.ZipFile) -> None:
         declared = 0
         if member.filename.endswith(".npy"):
             with archive.open(member) as stream:
-                is_first = np.lib.format.read_magic(stream) == (1, 0)
-                read = getattr(np.lib.format, f"read_array_header_{1 if is_first else 2}_0")
-                shape, _, dtype = read(stream)
+                if np.lib.format.read_magic(stream) == (1, 0):
+                    shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+                else:
+                    shape, _, dtype = np.lib.format.read_array_header_2_0(stream)
             declared = math.prod(shape) * dtype.itemsize
         n_bytes += max(declared, member.file_size)
     check_memory(n_bytes, file, "Save each array as .npy, which is not loaded whole")
@@ -91,7 +97,8 @@ def _check_declared(file: SourceFile, archive: zipfile.ZipFile) -> None:
 
 def read_safetensors(file: SourceFile, sources: Sources) -> list[Variable]:
     """Every tensor."""
-    library, path = require("safetensors", "formats"), sources.on_disk(file)
+    library = require("safetensors", "formats")
+    path = sources.on_disk(file)
     check_memory(path.stat().st_size, file, "Save each array as .npy, which is not loaded whole")
     try:
         tensors = require("safetensors.numpy", "formats").load_file(path)
@@ -118,7 +125,8 @@ def read_hdf5(file: SourceFile, sources: Sources) -> list[Variable]:
                 "Use it as it is."
             )
     # In our own format rows are images, unless the file is brought here for breaking that rule.
-    upright = len({v.shape[0] for v in variables if v.path[0] in ("views", "labels")}) == 1
+    lengths = {each.shape[0] for each in variables if each.path[0] in ("views", "labels")}
+    upright = len(lengths) == 1
     return [replace(variable, upright=upright) for variable in variables]
 
 
@@ -145,14 +153,15 @@ def read_vectors(file: SourceFile, sources: Sources) -> list[Variable]:
     """INRIA's format: no header, and each row is its length followed by its values."""
     length_type, value_type = map(np.dtype, VECTOR_TYPES[file.suffix])
     path = sources.on_disk(file)
-    start, n_bytes = first_bytes(path), path.stat().st_size
+    start = first_bytes(path)
     width = int.from_bytes(start[: length_type.itemsize], "little")
-    if width == 0 or width > 2**24 or describe_content(start) != "binary data":
+    if not 0 < width <= _WIDEST_VECTOR or describe_content(start) != "binary data":
         raise wrong_format(file, start, f"a {file.suffix} file")
     row_type = np.dtype([("length", length_type), ("values", value_type, (width,))])
-    n_rows, left_over = divmod(n_bytes, row_type.itemsize)
+    n_rows, left_over = divmod(path.stat().st_size, row_type.itemsize)
     rows = np.memmap(path, row_type, "r", shape=n_rows) if n_rows else np.empty(0, row_type)
-    if len(odd := np.flatnonzero(rows["length"] != width)):
+    odd = np.flatnonzero(rows["length"] != width)
+    if len(odd):
         raise InputError(
             f"{file}: row {odd[0] + 1} has length {rows['length'][odd[0]]}, but row 1 has "
             f"{width}. The file is damaged, or is not a {file.suffix} file."

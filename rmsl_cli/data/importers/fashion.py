@@ -7,13 +7,22 @@ import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.importers.imported import Imported, ViewSource, labelled_dataset
-from rmsl_cli.data.importers.source_files import SourceFile, Sources
+from rmsl_cli.data.importers.source_files import Sources
+from rmsl_cli.data.importers.stored_file import SourceFile
 from rmsl_cli.data.text import describe_content
 from rmsl_cli.errors import InputError
 
 CLASSES = [
-    *("T-shirt/top", "Trouser", "Pullover", "Dress", "Coat"),
-    *("Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot"),
+    "T-shirt/top",
+    "Trouser",
+    "Pullover",
+    "Dress",
+    "Coat",
+    "Sandal",
+    "Shirt",
+    "Sneaker",
+    "Bag",
+    "Ankle boot",
 ]
 CELL_PIXELS = 4
 ORIENTATIONS = 9
@@ -22,7 +31,8 @@ _IMAGES_PER_BLOCK = 250
 
 def read_idx(file: SourceFile, n_axes: int) -> Array:
     """An idx file of bytes: two zeros, type 8, the number of axes, big-endian sizes, values."""
-    data, start = file.read_bytes(), 4 + 4 * n_axes
+    data = file.read_bytes()
+    start = 4 + 4 * n_axes
     if data[:4] != bytes([0, 0, 8, n_axes]) or len(data) < start:
         raise InputError(
             f"{file} has the wrong format: it is {describe_content(data[:512])}, not an idx file "
@@ -49,6 +59,7 @@ def gradient_histograms(images: Array) -> Array:
     down = padded[:, 2:, 1:-1] - padded[:, :-2, 1:-1]
     right = padded[:, 1:-1, 2:] - padded[:, 1:-1, :-2]
     strength = np.sqrt(down * down + right * right)
+    # Each pixel divides its vote between the two nearest orientation bins.
     position = np.arctan2(down, right) * np.float32(ORIENTATIONS / np.pi) + ORIENTATIONS
     lower = position.astype(np.int32)
     upper_vote = strength * (position - lower.astype(np.float32))
@@ -58,41 +69,43 @@ def gradient_histograms(images: Array) -> Array:
     n_cells = cells.max() + 1
     slots = (np.arange(n_images)[:, None, None] * n_cells + cells) * ORIENTATIONS
     slots = (slots + lower % ORIENTATIONS).ravel()
-    below, above = (
-        np.bincount(slots, votes.ravel(), n_images * n_cells * ORIENTATIONS).reshape(
-            -1, ORIENTATIONS
-        )
-        for votes in (strength - upper_vote, upper_vote)
-    )
+    n_slots = n_images * n_cells * ORIENTATIONS
+    below = np.bincount(slots, (strength - upper_vote).ravel(), n_slots).reshape(-1, ORIENTATIONS)
+    above = np.bincount(slots, upper_vote.ravel(), n_slots).reshape(-1, ORIENTATIONS)
     histograms = (below + np.roll(above, 1, axis=1)).reshape(n_images, -1)
     totals = np.maximum(histograms.sum(axis=1, keepdims=True), 1e-12)
     return np.sqrt(histograms / totals).astype(np.float32)
 
 
+def _idx_file(sources: Sources, name: str) -> SourceFile:
+    file = sources.find(name, name.replace("-idx", ".idx"))
+    if file is None:
+        raise InputError(
+            f"{sources} holds no {name}.gz. Name the folder with all four idx files; Debian's "
+            "dataset-fashion-mnist puts them in /usr/share/datasets/fashion-mnist."
+        )
+    return file
+
+
 def _read_part(sources: Sources, part: str) -> tuple[Array, Array]:
-    files = []
-    for content, n_axes in (("images", 3), ("labels", 1)):
-        name = f"{part}-{content}-idx{n_axes}-ubyte"
-        file = sources.find(name, name.replace("-idx", ".idx"))
-        if file is None:
-            raise InputError(
-                f"{sources} holds no {name}.gz. Name the folder with all four idx files; Debian's "
-                "dataset-fashion-mnist puts them in /usr/share/datasets/fashion-mnist."
-            )
-        files.append(file)
-    images, class_ids = read_idx(files[0], 3), read_idx(files[1], 1)
+    image_file = _idx_file(sources, f"{part}-images-idx3-ubyte")
+    label_file = _idx_file(sources, f"{part}-labels-idx1-ubyte")
+    images = read_idx(image_file, n_axes=3)
+    class_ids = read_idx(label_file, n_axes=1)
     if len(images) != len(class_ids):
         raise InputError(
-            f"{files[0]} has {len(images):,} images, but {files[1]} has {len(class_ids):,} labels."
+            f"{image_file} has {len(images):,} images, but {label_file} has "
+            f"{len(class_ids):,} labels."
         )
     if class_ids.max(initial=0) >= len(CLASSES):
-        raise InputError(f"{files[1]} holds class {class_ids.max()}; Fashion-MNIST has 0 to 9.")
+        raise InputError(f"{label_file} holds class {class_ids.max()}; Fashion-MNIST has 0 to 9.")
     return images, class_ids
 
 
 def import_fashion(sources: Sources) -> Imported:
     """The official split, with the views Pixels and Gradients."""
-    (train, train_ids), (test, test_ids) = (_read_part(sources, p) for p in ("train", "t10k"))
+    train, train_ids = _read_part(sources, "train")
+    test, test_ids = _read_part(sources, "t10k")
     if train.shape[1:] != test.shape[1:]:
         raise InputError(f"{sources}: the training and test images differ in size.")
     images = np.concatenate([train, test])

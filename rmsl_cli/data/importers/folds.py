@@ -21,7 +21,7 @@ _USUAL_SHARE = Fraction("0.7")
 
 def cell_of(variable: Variable) -> str:
     """The name of the variable, or of the cell array that it is an item of."""
-    return variable.path[-1].partition("{")[0] if variable.path else ""
+    return variable.cell_name
 
 
 def benchmark_folds(
@@ -61,10 +61,14 @@ def _mask(variable: Variable, n_images: int) -> Array:
 
 def _columns(views: dict[str, Stack], present: Variable) -> dict[str, int]:
     """Each view's column: its place in its cell array, whatever --views kept or renamed."""
-    places = {view: re.search(r"\{(\d+)\}$", str(stack[0])) for view, stack in views.items()}
-    columns = {view: int(place[1]) - 1 for view, place in places.items() if place}
+    columns = {}
+    for view, stack in views.items():
+        if item := re.search(r"\{(\d+)\}$", str(stack[0])):
+            columns[view] = int(item[1]) - 1
     if len(set(columns.values())) < len(views):
-        columns = {view: at for at, view in enumerate(views) if len(views) == present.shape[1]}
+        # The views are no items of one cell array, so all must be there, in their order.
+        are_all_there = len(views) == present.shape[1]
+        columns = {view: place for place, view in enumerate(views)} if are_all_there else {}
     if len(columns) < len(views) or max(columns.values(), default=0) >= present.shape[1]:
         raise InputError(
             f"{present} is for {present.shape[1]} views, which {listing(list(views))} are not. "
@@ -74,6 +78,7 @@ def _columns(views: dict[str, Stack], present: Variable) -> dict[str, int]:
 
 
 def _parts(order: Variable, n_images: int) -> Array:
+    """Each image's part. The images in `order` are cut into train, validation and test."""
     rows = order.array().ravel()
     if not np.array_equal(np.sort(rows), np.arange(1, n_images + 1)):
         raise InputError(

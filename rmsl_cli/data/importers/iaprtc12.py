@@ -7,16 +7,19 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from rmsl_cli.data.importers.imported import Imported, labelled_dataset, warn
-from rmsl_cli.data.importers.source_files import SourceFile, Sources, by_number, only_one
+from rmsl_cli.data.importers.imported import Imported, labelled_dataset
+from rmsl_cli.data.importers.source_files import Sources, by_number, only_one
+from rmsl_cli.data.importers.stored_file import SourceFile
 from rmsl_cli.data.importers.table_variables import read_names
 from rmsl_cli.data.painted import is_painted
-from rmsl_cli.data.tags import encode_tags, parse_tags
+from rmsl_cli.data.tag_vocabulary import encode_tags
+from rmsl_cli.data.tags import parse_tags
 from rmsl_cli.data.text import listing
-from rmsl_cli.errors import InputError
+from rmsl_cli.errors import InputError, warn
 
 N_PAPER_CLASSES = 40
 
+# The labels of each image, by its number.
 Words = dict[int, set[str]]
 
 
@@ -35,7 +38,8 @@ def _label_names(sources: Sources) -> dict[int, str]:
 
 def _region_labels(sources: Sources, files: list[SourceFile]) -> Words:
     """The union over each image's regions, which also absorbs a mirror's second copy."""
-    names, words = _label_names(sources), defaultdict(set)
+    names = _label_names(sources)
+    words = defaultdict(set)
     for file in files:
         for line, text in file.lines():
             cells = [cell.removesuffix(".0") for cell in text.split()]
@@ -44,7 +48,8 @@ def _region_labels(sources: Sources, files: list[SourceFile]) -> Words:
                     f"{file}, line {line}: '{text[:40]}' is not an image number, a region number "
                     "and a label number of wlist.txt. Correct it."
                 )
-            words[int(cells[0])].add(names[int(cells[2])])
+            image, _region, label = map(int, cells)
+            words[image].add(names[label])
     return words
 
 
@@ -62,7 +67,8 @@ def _tabled_labels(files: list[SourceFile]) -> Words:
 
 def _caption_words(captions: dict[int, SourceFile], dictionary: SourceFile) -> Words:
     """The dictionary's words in each description. The files are Latin-1, and not always XML."""
-    vocabulary, words = set(map(str.lower, read_names(dictionary))), {}
+    vocabulary = set(map(str.lower, read_names(dictionary)))
+    words = {}
     for number, file in captions.items():
         described = " ".join(re.findall(r"<DESCRIPTION>(.*?)</DESCRIPTION>", file.text(), re.S))
         found = re.findall(r"[\w-]+", html.unescape(described).lower())
@@ -92,8 +98,10 @@ def _read_labels(sources: Sources) -> tuple[Words, str]:
 
 def _photos(sources: Sources) -> dict[int, SourceFile]:
     """The photos of the official images/ folders, or else of a mirror's folders."""
-    mirrored = (item for item in sources.matching(r"(\d+)\.jpe?g") if not is_painted(str(item[1])))
-    return by_number(sources.matching(r"images/(?:\d+/)?(\d+)\.jpe?g") or mirrored)
+    if official := sources.matching(r"images/(?:\d+/)?(\d+)\.jpe?g"):
+        return by_number(official)
+    anywhere = sources.matching(r"(\d+)\.jpe?g")
+    return by_number((match, file) for match, file in anywhere if not is_painted(str(file)))
 
 
 def import_iaprtc12(sources: Sources, top_classes: int = N_PAPER_CLASSES) -> Imported:
@@ -104,7 +112,8 @@ def import_iaprtc12(sources: Sources, top_classes: int = N_PAPER_CLASSES) -> Imp
         warn(f"{len(bare):,} photo(s) without annotation are left out: {listing(bare)}.")
     numbers = np.array(sorted(words))
     classes, labels = encode_tags([list(words[number]) for number in numbers], str(sources))
-    columns = np.sort(np.argsort(-labels.sum(axis=0), kind="stable")[:top_classes])
+    by_frequency = np.argsort(-labels.sum(axis=0), kind="stable")
+    columns = np.sort(by_frequency[:top_classes])
     kept = labels[:, columns].any(axis=1)
     numbers = numbers[kept].tolist()
     imported = Imported(

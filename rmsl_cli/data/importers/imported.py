@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
-from rmsl_cli.data.importers.source_files import SourceFile
+from rmsl_cli.data.importers.stored_file import SourceFile
 from rmsl_cli.data.masks import absent_rows
 from rmsl_cli.data.text import listing
 from rmsl_cli.data.writer import create_dataset
@@ -22,7 +22,11 @@ from rmsl_cli.limits import check_disk
 
 @dataclass(frozen=True)
 class ViewSource:
-    """A view that is read block by block while the file is written."""
+    """A view that is read block by block while the file is written.
+
+    `blocks()` gives consecutive blocks of its rows, or one with them all. `recipe` says how
+    it was made, in JSON's values. `least_bytes` is what the disk is checked for beforehand.
+    """
 
     name: str
     blocks: Callable[[], Iterable[Array]]
@@ -46,8 +50,12 @@ class Imported:
         """Note that the counts (images, train, test, classes) are the official ones, or warn."""
         dataset = self.dataset
         n_test = 0 if dataset.split is None else int(dataset.split.sum())
-        ours = {"images": len(dataset), "train": len(dataset) - n_test, "test": n_test}
-        ours["classes"] = len(dataset.classes)
+        ours = {
+            "images": len(dataset),
+            "train": len(dataset) - n_test,
+            "test": n_test,
+            "classes": len(dataset.classes),
+        }
         different = [
             f"{key} {ours[key]:,} (official {count:,})"
             for key, count in official.items()
@@ -76,7 +84,8 @@ class Imported:
         """Drop the rows of missing or broken photos from the labels and every view."""
         if not causes:
             return
-        ids, wanted = self.dataset.ids or [], np.ones(len(self.dataset), bool)
+        ids = self.dataset.ids or []
+        wanted = np.ones(len(self.dataset), bool)
         wanted[list(causes)] = False
         names = [f"{ids[row]} ({cause})" if cause else ids[row] for row, cause in causes.items()]
         self.left_out += [f"{state}\t{name}" for name in names]
@@ -106,8 +115,12 @@ class Imported:
                     writer.add_class_vectors(view.name, self.dataset.class_vectors[view.name])
 
     def _watched(self, view: ViewSource, names: dict[bytes, str]) -> Iterator[Array]:
-        """The view's blocks. `names` has the views so far by a digest of their values."""
-        n_zero, n_absent, digest = 0, 0, hashlib.sha256()
+        """The view's blocks, with a progress bar, and then warnings of what is odd about them.
+
+        `names` has the views so far, by a digest of their values.
+        """
+        n_zero = n_absent = 0
+        digest = hashlib.sha256()
         with tqdm(total=len(self.dataset), desc=view.name, delay=2, disable=None) as progress:
             for block in view.blocks():
                 n_zero += int((~block.any(axis=1)).sum())
@@ -115,7 +128,8 @@ class Imported:
                 digest.update(np.ascontiguousarray(block).data)
                 progress.update(len(block))
                 yield block
-        if (twin := names.setdefault(digest.digest(), view.name)) != view.name:
+        twin = names.setdefault(digest.digest(), view.name)
+        if twin != view.name:
             warn(f"view {view.name} is a copy of view {twin}; leave one out with --views.")
         if n_zero:
             warn(f"view {view.name} has {n_zero:,} all-zero rows.")
@@ -136,7 +150,10 @@ def _filtered(view: ViewSource, wanted: Array) -> ViewSource:
 def labelled_dataset(
     source: object, labels: Array, classes: list[str], split: Array | None, ids: list[str] | None
 ) -> Dataset:
-    """A dataset whose labels are all known."""
+    """A dataset whose labels, images x classes, are all known.
+
+    `split` is 0 for a training image and 1 for a test image, and `ids` names the images.
+    """
     dataset = Dataset(str(source), {}, labels, classes, np.ones(len(labels), bool), split, ids)
     warn_of_untagged(dataset)
     return dataset

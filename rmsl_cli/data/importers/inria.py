@@ -45,14 +45,17 @@ def _labels_from_tags(sources: Sources, name: str, part: str) -> Variable:
 
 def import_inria(sources: Sources, options: ReadOptions) -> Imported:
     """One set's features, labels, lists and dictionary."""
-    suffixes = "|".join(suffix[1:] for suffix in (*VECTOR_TYPES, ".mat"))
-    found = sources.matching(rf"([^/]+)_(train|test)_(\w+\.(?:{suffixes})|(?:annot|list)\.txt)")
-    names = sorted({match[1] for match, _ in found})
+    suffixes = "|".join(suffix.lstrip(".") for suffix in (*VECTOR_TYPES, ".mat"))
+    found = sources.matching(
+        rf"(?P<set>[^/]+)_(?P<part>train|test)_(\w+\.(?:{suffixes})|(?:annot|list)\.txt)"
+    )
+    names = sorted({match["set"] for match, _ in found})
     if len(names) != 1:
         held = f"the sets {listing(names)}" if names else "no file like corel5k_train_annot.hvecs"
         raise InputError(f"{sources} holds {held}. Name the archive or folder of one set.")
-    name, parts = names[0], [options.part] if options.part else ["train", "test"]
-    wanted = dict.fromkeys(file.basename for match, file in found if match[2].lower() in parts)
+    (name,) = names
+    parts = [options.part] if options.part else ["train", "test"]
+    wanted = dict.fromkeys(file.basename for match, file in found if match["part"].lower() in parts)
     files = list(filter(None, map(sources.find, [*wanted, f"{name}_dictionary.txt"])))
     variables = [v for file in files for v in read_variables(file, sources, options)]
     for part in parts:

@@ -5,11 +5,14 @@ import numpy as np
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.file_format import check_finite, decode_labels
 from rmsl_cli.data.numbers import MISSING, looks_numeric
-from rmsl_cli.data.tags import encode_tags
+from rmsl_cli.data.tag_vocabulary import encode_tags
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
 from rmsl_cli.limits import check_labels
 
+# "none" may well be the name of a class.
+_NO_CLASS = MISSING - {"none"}
+_TRUTH = {"true": "1", "false": "0"}
 _CODING = (
     "Say which value marks an unknown label: --unknown-label -1, --unknown-label 0, "
     "or --unknown-label none."
@@ -23,7 +26,9 @@ def with_unknowns(values: Array, where: str, unknown: str | None) -> tuple[Array
     known: Array = ~np.isnan(values) if values.dtype.kind == "f" else np.ones(values.shape, bool)
     if unknown not in (None, "none"):
         known &= values != int(unknown)
-    values = np.where(known if unknown is None else known & (values != -1), values, 0)
+    # Once the user has said what marks an unknown label, any other -1 means "no".
+    kept = known if unknown is None else known & (values != -1)
+    values = np.where(kept, values, 0)
     fix = _CODING if values.min() == -1 and values.max() <= 1 else "Use 1 and 0, or see --labels."
     labels, labeled = decode_labels(values, np.asarray(known.any(axis=1)), where, fix, known)
     known[~labeled] = False
@@ -41,18 +46,21 @@ def from_ids(
     ids: Array, where: str, unknown: str | None, names: list[str] | None
 ) -> tuple[Array, Array, list[str]]:
     """Labels, labelled rows and class names from one class number or word per image."""
-    labeled = np.ones(len(ids), bool)
-    if ids.dtype.kind == "U":
-        words = ids.tolist()
-        labeled = np.array([word.lower() not in MISSING - {"none"} for word in words])
-        if not all(looks_numeric(word) for word in ids[labeled].tolist()) or not labeled.any():
-            lists = [[word] * known for word, known in zip(words, labeled.tolist(), strict=True)]
-            classes, labels = encode_tags(lists, where)
-            return reorder(labels, classes, names, where), labeled, names or classes
-        truth = {"true": "1", "false": "0"}
-        ids = np.where(
-            labeled, [truth.get(word.lower(), word.replace(",", ".")) for word in words], "0"
-        )
+    if ids.dtype.kind != "U":
+        return _from_numbers(ids, np.ones(len(ids), bool), where, unknown, names)
+    words = ids.tolist()
+    labeled = np.array([word.lower() not in _NO_CLASS for word in words])
+    if labeled.any() and all(map(looks_numeric, ids[labeled].tolist())):
+        numbers = [_TRUTH.get(word.lower(), word.replace(",", ".")) for word in words]
+        return _from_numbers(np.where(labeled, numbers, "0"), labeled, where, unknown, names)
+    lists = [[word] if is_labeled else [] for word, is_labeled in zip(words, labeled, strict=True)]
+    classes, labels = encode_tags(lists, where)
+    return reorder(labels, classes, names, where), labeled, names or classes
+
+
+def _from_numbers(
+    ids: Array, labeled: Array, where: str, unknown: str | None, names: list[str] | None
+) -> tuple[Array, Array, list[str]]:
     try:
         ids = ids.astype(np.float64)
     except ValueError as error:
@@ -60,7 +68,8 @@ def from_ids(
     labeled &= ~np.isnan(ids)
     ids = np.where(labeled, ids, 0)
     check_finite(ids[:, None], where)
-    if len(fractions := np.flatnonzero(ids % 1)):
+    fractions = np.flatnonzero(ids % 1)
+    if len(fractions):
         raise InputError(
             f"{where}, row {fractions[0] + 1} is {ids[fractions[0]]:g}, which is no class number. "
             "Name the labels with --labels."
@@ -74,7 +83,8 @@ def from_ids(
     if names is not None and len(names) != len(numbers):
         numbers = _numbers_for(names, numbers, where)
     check_labels(len(ids), len(numbers), where)
-    return (ids[:, None] == numbers) & labeled[:, None], labeled, names or list(map(str, numbers))
+    labels = (ids[:, None] == numbers) & labeled[:, None]
+    return labels, labeled, names or list(map(str, numbers))
 
 
 def _numbers_for(names: list[str], numbers: Array, where: str) -> Array:

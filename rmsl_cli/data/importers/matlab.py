@@ -11,7 +11,8 @@ from scipy.io import loadmat, whosmat
 
 from rmsl_cli.data.file_format import as_text, open_hdf5, reading, stored_whole
 from rmsl_cli.data.importers.binary import first_bytes, wrong_format
-from rmsl_cli.data.importers.source_files import SourceFile, Sources
+from rmsl_cli.data.importers.source_files import Sources
+from rmsl_cli.data.importers.stored_file import SourceFile
 from rmsl_cli.data.importers.variables import Variable, variable_of
 from rmsl_cli.data.text import describe_content, tidy
 from rmsl_cli.errors import InputError
@@ -47,13 +48,14 @@ def read_matlab(file: SourceFile, sources: Sources) -> list[Variable]:
 
 
 def _check_declared(file: SourceFile, listed: list[tuple[str, Any, str]], size: int) -> None:
-    """MATLAB may store a value of any class in one byte, so this is the least that they take."""
+    """Refuse a file that would not fit in memory, even at one byte for each value."""
     n_values = sum(math.prod(shape) for _, shape, kind in listed if kind not in _MAY_BE_SPARSE)
     check_memory(max(n_values, size), file, "Save it with -v7.3, which is not loaded whole")
     EXPANSION.check(n_values / size, f"{file} declares {n_values:,} values")
 
 
 def _numbered(path: tuple[str, ...], place: int, count: int) -> tuple[str, ...]:
+    """The path of a cell array's item, such as X{2}. An only item has the array's own."""
     return path if count == 1 else (*path[:-1], f"{path[-1]}{{{place + 1}}}")
 
 
@@ -96,20 +98,26 @@ def _from_scipy(
         yield variable_of(file, path, value)
 
 
+def _csc_matrix(group: h5py.Group) -> sparse.csc_matrix:
+    """A sparse matrix of version 7.3. One that is all zeros stores no values and no rows."""
+    column_starts = stored_whole(group["jc"])[()].astype(np.int64)
+    values = stored_whole(group["data"])[()] if "data" in group else np.zeros(0)
+    rows = stored_whole(group["ir"])[()] if "ir" in group else np.zeros(0)
+    shape = int(group.attrs["MATLAB_sparse"]), len(column_starts) - 1
+    return sparse.csc_matrix((values, rows.astype(np.int64), column_starts), shape)
+
+
 def _from_hdf5(
     file: SourceFile, path: tuple[str, ...], node: Any, depth: int = 0
 ) -> Iterator[Variable]:
     """Version 7.3 stores every array with its axes reversed."""
-    attributes = (stored_whole(node) if isinstance(node, h5py.Dataset) else node).attrs
+    if isinstance(node, h5py.Dataset):
+        stored_whole(node)
+    attributes = node.attrs
     if depth > _MAX_DEPTH or "MATLAB_object_decode" in attributes:
         yield Variable(file, path, problem=_OBJECT)
     elif "MATLAB_sparse" in attributes:
-        starts = stored_whole(node["jc"])[()].astype(np.int64)
-        values, rows = (
-            stored_whole(node[key])[()] if key in node else np.zeros(0) for key in ("data", "ir")
-        )
-        shape = int(attributes["MATLAB_sparse"]), len(starts) - 1
-        yield _sparse(file, path, sparse.csc_matrix((values, rows.astype(np.int64), starts), shape))
+        yield _sparse(file, path, _csc_matrix(node))
     elif isinstance(node, h5py.Group):
         for name in node:
             yield from _from_hdf5(file, (*path, name), node[name], depth + 1)

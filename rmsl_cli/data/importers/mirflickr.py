@@ -2,15 +2,37 @@
 
 import numpy as np
 
-from rmsl_cli.data.importers.imported import Imported, labelled_dataset, warn
-from rmsl_cli.data.importers.source_files import SourceFile, Sources
-from rmsl_cli.errors import InputError
+from rmsl_cli.data.importers.imported import Imported, labelled_dataset
+from rmsl_cli.data.importers.source_files import Sources
+from rmsl_cli.data.importers.stored_file import SourceFile
+from rmsl_cli.errors import InputError, warn
 
 N_OFFICIAL = 25_000
 CONCEPTS = [
-    *("animals", "baby", "bird", "car", "clouds", "dog", "female", "flower", "food", "indoor"),
-    *("lake", "male", "night", "people", "plant_life", "portrait", "river", "sea", "sky"),
-    *("structures", "sunset", "transport", "tree", "water"),
+    "animals",
+    "baby",
+    "bird",
+    "car",
+    "clouds",
+    "dog",
+    "female",
+    "flower",
+    "food",
+    "indoor",
+    "lake",
+    "male",
+    "night",
+    "people",
+    "plant_life",
+    "portrait",
+    "river",
+    "sea",
+    "sky",
+    "structures",
+    "sunset",
+    "transport",
+    "tree",
+    "water",
 ]
 
 
@@ -27,7 +49,10 @@ def _numbers(file: SourceFile, highest: int) -> list[int]:
 
 
 def import_mirflickr(sources: Sources, first: int | None = None) -> Imported:
-    """The 24 potential labels of all photos, or of the `first`; three of every five train."""
+    """The 24 potential labels of all photos, or of the `first` ones.
+
+    Of every five photos, the first three are for training and the last two for testing.
+    """
     lists = {name: file for name in CONCEPTS if (file := sources.find(f"{name}.txt"))}
     if not lists:
         raise InputError(

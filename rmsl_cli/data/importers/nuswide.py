@@ -1,6 +1,7 @@
 """NUS-WIDE: lists, concept labels, published features and photos, aligned by line number."""
 
 import io
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,13 +10,14 @@ from itertools import islice
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.data.importers.imported import Imported, ViewSource, labelled_dataset, warn
-from rmsl_cli.data.importers.source_files import SourceFile, Sources
+from rmsl_cli.data.importers.imported import Imported, ViewSource, labelled_dataset
+from rmsl_cli.data.importers.source_files import Sources
+from rmsl_cli.data.importers.stored_file import SourceFile
 from rmsl_cli.data.importers.table_variables import read_names
 from rmsl_cli.data.matching import match_photos
 from rmsl_cli.data.numbers import parse_numbers
 from rmsl_cli.data.text import listing
-from rmsl_cli.errors import InputError
+from rmsl_cli.errors import InputError, warn
 
 FEATURES = ("CH", "CORR", "EDH", "WT", "CM55", "BoW")
 # The one stray value of the official release, on line 78,373 of Labels_lake_Train.txt.
@@ -53,6 +55,7 @@ def _read_list(sources: Sources, name: str) -> _Part | None:
 
 
 def _unlisted(sources: Sources, name: str, concept: str) -> _Part | None:
+    """A part without an image list, whose size one of its label files tells."""
     file = _label_file(sources, concept, name)
     return None if file is None else _Part(name, file, len(file.text().split()), [])
 
@@ -63,21 +66,24 @@ def _find_parts(sources: Sources, concept: str) -> tuple[list[_Part], _Part | No
     train, test, whole = (_read_list(sources, name) for name in names)
     if not (train or test or whole):
         train, test, whole = (_unlisted(sources, name, concept) for name in names)
-        halved, entire = (
-            any(_feature_file(sources, feature, part) for feature in FEATURES if part)
-            for part in (train, whole)
-        )
-        if entire and not halved:
+        if _has_features(sources, whole) and not _has_features(sources, train):
             warn("the features are of all images; add ImageList.zip to get the official split.")
             train = test = None
-    parts = [train, test] if train and test else list(filter(None, [whole or train or test]))
-    if not parts:
+    if train and test:
+        return [train, test], whole or _unlisted(sources, "", concept)
+    only = whole or train or test
+    if only is None:
         raise InputError(f"{sources} holds no Labels_{concept}.txt. {_ADD_LABELS}")
-    return parts, whole or (_unlisted(sources, "", concept) if len(parts) == 2 else None)
+    return [only], whole
+
+
+def _has_features(sources: Sources, part: _Part | None) -> bool:
+    return part is not None and any(_feature_file(sources, name, part) for name in FEATURES)
 
 
 def _label_file(sources: Sources, concept: str, part_name: str) -> SourceFile | None:
-    return sources.find(f"Labels_{concept}{'_' if part_name else ''}{part_name}.txt")
+    ending = f"_{part_name}" if part_name else ""
+    return sources.find(f"Labels_{concept}{ending}.txt")
 
 
 def _flags(file: SourceFile, part: _Part) -> tuple[Array, list[tuple[int, int]]]:
@@ -99,6 +105,7 @@ def _flags(file: SourceFile, part: _Part) -> tuple[Array, list[tuple[int, int]]]
 def _concept_labels(
     sources: Sources, concept: str, parts: list[_Part], whole: _Part | None
 ) -> Array:
+    """One concept's labels for all parts. AllLabels makes up for missing files and stray values."""
     whole_file = None if whole is None else _label_file(sources, concept, "")
 
     def from_all_labels(part: _Part, rows: Iterable[int]) -> Array:
@@ -113,7 +120,8 @@ def _concept_labels(
     for part in parts:
         if file := _label_file(sources, concept, part.name):
             flags, strays = _flags(file, part)
-            damaged += [(part, file, flags, strays)] if strays else []
+            if strays:
+                damaged.append((part, file, flags, strays))
         elif whole and whole.images and whole_file:
             flags = from_all_labels(part, range(part.size))
         else:
@@ -123,7 +131,8 @@ def _concept_labels(
             )
         columns.append(flags)
     for part, file, flags, strays in damaged:
-        rows, lines = map(list, zip(*strays, strict=True))
+        rows = [row for row, _ in strays]
+        lines = [line for _, line in strays]
         outcome = f"replaced from {whole_file}"
         if whole is None or whole_file is None or whole_file == file:
             outcome = "taken as not positive"
@@ -152,7 +161,8 @@ def _warn_of_repeats(images: list[str], labels: Array) -> None:
     """A name is <number>_<Flickr id>.jpg, and some Flickr photos were collected twice."""
     rows_of = defaultdict(list)
     for row, image in enumerate(images):
-        rows_of[image.rpartition("/")[2].rpartition("_")[2]].append(row)
+        flickr_id = re.split("[/_]", image)[-1]
+        rows_of[flickr_id].append(row)
     if repeats := [rows for rows in rows_of.values() if len(rows) > 1]:
         n_differing = sum((labels[rows] != labels[rows[0]]).any() for rows in repeats)
         pairs = [" = ".join(images[row] for row in rows) for rows in repeats]
@@ -171,29 +181,40 @@ def _feature_file(sources: Sources, feature: str, part: _Part) -> SourceFile | N
 
 def _feature_blocks(file: SourceFile, part: _Part, where: str) -> Iterator[Array]:
     """A text matrix, streamed: the largest is 269,648 x 500."""
-    n_rows, width = 0, None
+    n_rows = width = 0
     with file.open() as stream:
         text = io.TextIOWrapper(stream, "utf-8-sig", errors="replace")
         numbered = ((number, line) for number, line in enumerate(text, 1) if line.strip())
-        while chunk := list(islice(numbered, _LINES_AT_ONCE)):
-            width = width or len(chunk[0][1].split())
-            try:
-                block = np.loadtxt([line for _, line in chunk], np.float32, comments=None, ndmin=2)
-            except ValueError:
-                block = np.empty((0, 0), np.float32)
-            if block.shape[1] != width or not np.isfinite(block).all():
-                rows = [line.split() for _, line in chunk]
-                for (number, _), row in zip(chunk, rows, strict=True):
-                    if len(row) != width:
-                        raise InputError(
-                            f"{file}, line {number} has {len(row)} values, not {width}."
-                        )
-                lines = [number for number, _ in chunk]
-                block = parse_numbers(rows, lines, f"{file}: {where}", first_row=n_rows)
+        while chunk := dict(islice(numbered, _LINES_AT_ONCE)):
+            lines = list(chunk.values())
+            width = width or len(lines[0].split())
+            block = _plain_numbers(lines, width)
+            if block is None:
+                # This slower way names the fault.
+                rows = _rows_of_width(chunk, width, file)
+                block = parse_numbers(rows, list(chunk), f"{file}: {where}", first_row=n_rows)
             n_rows += len(block)
             if n_rows <= part.size:
                 yield block.astype(np.float32, copy=False)
     part.check_length(file, n_rows)
+
+
+def _plain_numbers(lines: list[str], width: int) -> Array | None:
+    try:
+        block = np.loadtxt(lines, np.float32, comments=None, ndmin=2)
+    except ValueError:
+        return None
+    return block if block.shape[1] == width and np.isfinite(block).all() else None
+
+
+def _rows_of_width(lines: dict[int, str], width: int, file: SourceFile) -> list[list[str]]:
+    rows = []
+    for number, line in lines.items():
+        row = line.split()
+        if len(row) != width:
+            raise InputError(f"{file}, line {number} has {len(row)} values, not {width}.")
+        rows.append(row)
+    return rows
 
 
 def _feature_view(
@@ -203,9 +224,10 @@ def _feature_view(
     files = [(file, part) for part in parts if (file := _feature_file(sources, name, part))]
     rows = None
     if len(files) < len(parts):
-        if whole is None or (file := _feature_file(sources, name, whole)) is None:
-            if files:
-                warn(f"{files[0][0]} has no counterpart for the other split, and is left out.")
+        file = None if whole is None else _feature_file(sources, name, whole)
+        if whole is None or file is None:
+            for lone_file, _ in files:
+                warn(f"{lone_file} has no counterpart for the other split, and is left out.")
             return None
         if not whole.images:
             warn(f"{file} is left out: only ImageList.zip can divide it into the two splits.")
@@ -214,11 +236,15 @@ def _feature_view(
         images = [image for part in parts for image in part.images]
         if absent := [image for image in images if image not in row_of]:
             raise InputError(f"{whole.file} lacks {listing(absent)}. Download it again.")
-        files, rows = [(file, whole)], [row_of[image] for image in images]
+        files = [(file, whole)]
+        rows = [row_of[image] for image in images]
 
     def blocks() -> Iterator[Array]:
         read = (b for file, part in files for b in _feature_blocks(file, part, f"view {name}"))
-        yield from read if rows is None else [np.vstack(list(read))[rows]]
+        if rows is None:
+            yield from read
+        else:
+            yield np.vstack(list(read))[rows]
 
     return ViewSource(name, blocks, {"from": " + ".join(file.basename for file, _ in files)})
 

@@ -1,6 +1,5 @@
 """A table among a researcher's files, as variables: numbers, a list of names, or tags."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -9,28 +8,34 @@ from typing import Literal
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.data.formats import format_of, read_table_file
-from rmsl_cli.data.importers.naming import file_name, role_of
-from rmsl_cli.data.importers.source_files import SourceFile
-from rmsl_cli.data.importers.variables import Matrix, ReadOptions, Role, Variable
+from rmsl_cli.data.formats import DELIMITED_TEXT, read_table_file, table_format_of
+from rmsl_cli.data.importers.naming import file_stem
+from rmsl_cli.data.importers.stored_file import SourceFile
+from rmsl_cli.data.importers.variables import Matrix, ReadOptions, Variable
 from rmsl_cli.data.matching import FILE_SUFFIX
 from rmsl_cli.data.numbers import decimal_mark, looks_numeric, parse_numbers
-from rmsl_cli.data.roles import MOST_COORDINATES, Roles, decide_roles
-from rmsl_cli.data.table import TOTALS, Column, Row, Table
-from rmsl_cli.data.tags import Tags, tags_of
+from rmsl_cli.data.roles.among_features import MOST_COORDINATES
+from rmsl_cli.data.roles.column_roles import Roles
+from rmsl_cli.data.roles.decide import decide_roles
+from rmsl_cli.data.roles.role_words import NAME_LIST_HEADING, TOTALS, VariableRole, role_of
+from rmsl_cli.data.table import Column, Row, Table
+from rmsl_cli.data.tag_table import read_tag_rows
+from rmsl_cli.data.tags import Tags
 from rmsl_cli.errors import InputError
 
 _ROWS_AT_ONCE = 500
 _HINT = " If the line is split in the wrong places, see --separator, --decimal and --header."
-_ROLE_OF_TEXT: dict[str, Role] = {"class": "labels", "split": "split", "other": "other"}
+_ROLE_OF_TEXT: dict[str, VariableRole] = {"class": "labels", "split": "split", "other": "other"}
 
 
 def read_text(file: SourceFile, options: ReadOptions) -> list[Variable]:
     """The variables of a text file, a workbook, a Parquet file or COCO's JSON."""
-    data, role = file.read_bytes(), role_of(file_name(file)[1])
-    if role in ("classes", "ids", "view names") and not format_of(data).signature:
+    data = file.read_bytes()
+    role = role_of(file_stem(file))
+    if role in ("classes", "ids", "view names") and table_format_of(data) is DELIMITED_TEXT:
         return [Variable(file, texts=read_names(file))]
     table = read_table_file(data, str(file), options.table)
+    # A large table is not kept both as bytes and as text.
     del data
     if isinstance(table, Tags):
         return tag_variables(file, table)
@@ -70,11 +75,11 @@ def read_names(file: SourceFile) -> list[str]:
 
 def _names(file: SourceFile, lines: list[str]) -> list[str]:
     names = [line.rstrip(",;").strip('"') for line in lines]
-    headed = names and re.fullmatch(
-        r"(class|label|tag|image|file)?_?(name|id)?e?s?", names[0].lower()
-    )
     # A dictionary may well begin with the word "class", but only tables have headings.
-    return names[1:] if headed and file.suffix in (".csv", ".tsv", ".xlsx") else names
+    is_table = file.suffix in (".csv", ".tsv", ".xlsx")
+    if is_table and names and NAME_LIST_HEADING.fullmatch(names[0]):
+        return names[1:]
+    return names
 
 
 def tag_variables(file: SourceFile, tags: Tags, name: str = "tags") -> list[Variable]:
@@ -91,23 +96,29 @@ def tag_variables(file: SourceFile, tags: Tags, name: str = "tags") -> list[Vari
 
 
 def _variables(file: SourceFile, roles: Roles, options: ReadOptions) -> list[Variable]:
-    tagged = roles.columns("tags", "tag", "flag")
+    tagged = roles.tag_columns()
     if not tagged:
         return _plain_variables(file, roles, options)
     if not roles.columns("numbers", "label", "vectors", "class", "other"):
-        return tag_variables(file, tags_of(roles, options.table))
+        return tag_variables(file, _tags(roles, options))
     # Beside features, each row is an image of its own, so the tags go by the rows' order.
     by_row = Roles(roles.table, {column: roles.of[column] for column in tagged})
     variables = _plain_variables(file, roles, options)
-    tags = tag_variables(file, tags_of(by_row, options.table), tagged[0].heading or "tags")
+    tags = tag_variables(file, _tags(by_row, options), tagged[0].heading or "tags")
     return variables + [replace(variable, ids=variables[0].ids) for variable in tags]
+
+
+def _tags(roles: Roles, options: ReadOptions) -> Tags:
+    return Tags.from_rows(read_tag_rows(roles, options.table), reading=str(roles))
 
 
 def _plain_variables(file: SourceFile, roles: Roles, options: ReadOptions) -> list[Variable]:
     """The numbers, the vectors, and each column of text that is something else."""
     table = roles.table
-    features, labels = roles.columns("numbers"), roles.columns("label")
-    photo, worded = roles.columns("photo"), roles.columns("class", "split", "other")
+    features = roles.columns("numbers")
+    labels = roles.columns("label")
+    photo = roles.columns("photo")
+    worded = roles.columns("class", "split", "other")
     values, texts, lines = _read(file, table, features + labels, photo + worded, options)
     ids = texts[photo[0]] if photo else None
     if ids and photo[0].kind == "photos" and 0 < len(features) <= MOST_COORDINATES:
@@ -122,9 +133,13 @@ def _plain_variables(file: SourceFile, roles: Roles, options: ReadOptions) -> li
     if labels:
         found.append(replace(numbers_in(labels, len(features)), path=("labels",), role="labels"))
     for column in worded:
-        variable, role = replace(rows, texts=texts[column]), _ROLE_OF_TEXT[roles.of[column]]
-        is_all = not features and not labels and len(worded) == 1 and role == "other"
-        found.append(variable if is_all else replace(variable, path=(str(column),), role=role))
+        variable = replace(rows, texts=texts[column])
+        role = _ROLE_OF_TEXT[roles.of[column]]
+        # A file's only column has no name of its own, so the file's name gives its role.
+        is_main_content = not features and not labels and len(worded) == 1 and role == "other"
+        if not is_main_content:
+            variable = replace(variable, path=(str(column),), role=role)
+        found.append(variable)
     for column in roles.columns("vectors"):
         found.append(replace(rows, path=(column.heading,), matrix=Matrix(column.vectors)))
     return found or [replace(rows, texts=ids or [])]
@@ -144,22 +159,25 @@ def _read(
             return values, {}, []
     cells = (cell for column in numeric for cell in column.cells)
     decimal = options.decimal or decimal_mark(cells, str(file))
-    stem = file_name(file)[1] or "Features"
+    stem = file_stem(file) or "Features"
     of_labels = role_of(stem) == "labels"
     where = str(file) if of_labels else f"{file}: view {stem}"
     gaps: Literal["rows", "cells"] = "cells" if of_labels else "rows"
     places = [column.place for column in numeric]
     texts: dict[Column, list[str]] = {column: [] for column in worded}
     lines: list[int] = []
-    blocks, rows = [], _even_rows(table)
+    # It grows in place, where a list of blocks would be held twice while it is stacked.
+    buffer = bytearray()
+    rows = _even_rows(table)
     while chunk := list(islice(rows, _ROWS_AT_ONCE)):
         numbers = [[row[place] for place in places] for _, row in chunk]
-        at = [line for line, _ in chunk]
-        blocks.append(parse_numbers(numbers, at, where, decimal, len(lines), _HINT, gaps))
-        lines += at
+        chunk_lines = [line for line, _ in chunk]
+        block = parse_numbers(numbers, chunk_lines, where, decimal, len(lines), _HINT, gaps)
+        buffer += block.astype(np.float64, copy=False).tobytes()
+        lines += chunk_lines
         for column, own in texts.items():
             own += [str(row[column.place]) for _, row in chunk]
-    return np.vstack(blocks), texts, lines
+    return np.frombuffer(buffer, np.float64).reshape(len(lines), len(places)), texts, lines
 
 
 def _even_rows(table: Table) -> Iterator[Row]:
@@ -185,7 +203,7 @@ def _check_no_repeats(ids: list[str], lines: list[int], roles: Roles) -> None:
     first_lines: dict[str, int] = {}
     for name, line in zip(ids, lines, strict=True):
         if first_lines.setdefault(name, line) != line:
-            numbers = ",".join(c.heading or str(c.place + 1) for c in roles.columns("numbers"))
+            numbers = ",".join(column.name for column in roles.columns("numbers"))
             raise roles.stop(
                 f"{roles.table.source}, lines {first_lines[name]} and {line} both name {name}. If "
                 f"a row is one box or tag of a photo, give --ignore-columns '{numbers}'. If each "

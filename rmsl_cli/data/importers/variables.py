@@ -4,19 +4,18 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import h5py
 import numpy as np
 
 from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.data.file_format import NUMERIC_KINDS, as_text, reading, stored_whole
-from rmsl_cli.data.importers.source_files import SourceFile
+from rmsl_cli.data.importers.stored_file import SourceFile
+from rmsl_cli.data.roles.role_words import VariableRole
 from rmsl_cli.data.table import TableOptions
 from rmsl_cli.data.text import tidy
 from rmsl_cli.limits import check_memory
-
-Role = Literal["view", "labels", "classes", "view names", "ids", "split", "labeled", "other"]
 
 
 @dataclass(frozen=True)
@@ -71,6 +70,7 @@ class Matrix:
         return replace(self, turned=not self.turned)
 
     def rows(self, block: slice | Array = slice(None)) -> Array:
+        """Some rows, as a dense array."""
         values = self.values[..., block].T if self.turned else self.values[block]
         dense = values.toarray() if hasattr(values, "toarray") else np.asarray(values)
         return dense.reshape(len(dense), self.shape[1])
@@ -86,7 +86,7 @@ class Variable:
     matrix: Matrix | None = None
     texts: list[str] | None = None
     problem: str | None = None
-    role: Role | None = None
+    role: VariableRole | None = None
     """What the format itself says that it is."""
     upright: bool = False
     """Whether the format itself says that rows are images."""
@@ -105,7 +105,13 @@ class Variable:
     def shape(self) -> tuple[int, int]:
         return (len(self.texts or ()), 1) if self.matrix is None else self.matrix.shape
 
+    @property
+    def cell_name(self) -> str:
+        """Its last name, or for an item such as X{2} that of its MATLAB cell array."""
+        return self.path[-1].partition("{")[0] if self.path else ""
+
     def turn(self) -> "Variable":
+        """The variable with its rows and columns exchanged."""
         assert self.matrix is not None
         return replace(self, matrix=self.matrix.T)
 
@@ -125,6 +131,7 @@ class Variable:
         return list(map(str, values.tolist()))
 
     def blocks(self) -> Iterator[Array]:
+        """Its rows, a few at a time."""
         assert self.matrix is not None
         for block in row_blocks(*self.shape):
             with reading(str(self.file)):

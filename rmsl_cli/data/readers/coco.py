@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from typing import Any
 
 from rmsl_cli.data.table import TableOptions
 from rmsl_cli.data.tags import Tags
@@ -9,11 +10,20 @@ from rmsl_cli.data.text import text_of, tidy
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.limits import NESTING, check_memory
 
+# Parsed JSON takes this many times its size in memory.
+_JSON_COPIES = 12
+
 
 def read_coco(data: bytes, source: str, options: TableOptions) -> Tags:
     """One row for each of the file's images."""
-    check_memory(12 * len(data), source)
     text = text_of(data, source, options.encoding)
+    tags = Tags.from_lists(source, categories_by_photo(text, source, options))
+    return replace(tags, images=[name.replace("\\", "/") for name in tags.images])
+
+
+def categories_by_photo(text: str, source: str, options: TableOptions) -> dict[str, list[str]]:
+    """For each of the file's images, the category of each of its annotations."""
+    check_memory(_JSON_COPIES * len(text), source)
     try:
         content = json.loads(text)
     except RecursionError:
@@ -21,22 +31,7 @@ def read_coco(data: bytes, source: str, options: TableOptions) -> Tags:
     except ValueError as error:
         raise InputError(f"{source} is not one whole JSON document: {error}. Correct it.") from None
     try:
-        photos = {image["id"]: str(image["file_name"]) for image in content["images"]}
-        names = {each["id"]: tidy(str(each["name"])) for each in content["categories"]}
-        if len(photos) < len(content["images"]) or len(names) < len(content["categories"]):
-            raise InputError(f"{source}: two images, or two categories, share an id. Correct one.")
-        tags: dict[str, list[str]] = {name: [] for name in photos.values()}
-        for number, annotation in enumerate(content["annotations"], 1):
-            where = f"{source}: annotation {number}"
-            photo, category = annotation["image_id"], annotation["category_id"]
-            if photo not in photos or category not in names:
-                raise InputError(
-                    f"{where} names image {photo} and category {category}, and one of them is "
-                    "not listed. Correct it."
-                )
-            score = annotation.get("score")
-            if score is None or options.is_sure_enough(float(score), where):
-                tags[photos[photo]].append(names[category])
+        return _categories_by_photo(content, source, options)
     except InputError:
         raise
     except (KeyError, TypeError, ValueError, OverflowError) as error:
@@ -44,7 +39,25 @@ def read_coco(data: bytes, source: str, options: TableOptions) -> Tags:
             f"{source} is JSON, but not COCO's images, categories and annotations ({error!r}). "
             "Export it as COCO or as CSV."
         ) from None
-    if idle := len(set(names.values()).difference(*tags.values())):
-        warn(f"{source}: {idle:,} categories have no annotation, and are not used.")
-    found = Tags.from_lists(source, tags)
-    return replace(found, images=[name.replace("\\", "/") for name in found.images])
+
+
+def _categories_by_photo(content: Any, source: str, options: TableOptions) -> dict[str, list[str]]:
+    photos = {image["id"]: str(image["file_name"]) for image in content["images"]}
+    names = {each["id"]: tidy(str(each["name"])) for each in content["categories"]}
+    if len(photos) < len(content["images"]) or len(names) < len(content["categories"]):
+        raise InputError(f"{source}: two images, or two categories, share an id. Correct one.")
+    tags: dict[str, list[str]] = {name: [] for name in photos.values()}
+    for number, annotation in enumerate(content["annotations"], 1):
+        where = f"{source}: annotation {number}"
+        photo, category = annotation["image_id"], annotation["category_id"]
+        if photo not in photos or category not in names:
+            raise InputError(
+                f"{where} names image {photo} and category {category}, and one of them is "
+                "not listed. Correct it."
+            )
+        score = annotation.get("score")
+        if score is None or options.is_sure_enough(float(score), where):
+            tags[photos[photo]].append(names[category])
+    if unused := set(names.values()).difference(*tags.values()):
+        warn(f"{source}: {len(unused):,} categories have no annotation, and are not used.")
+    return tags

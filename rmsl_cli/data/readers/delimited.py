@@ -12,6 +12,9 @@ from rmsl_cli.data.readers.table_finder import TITLE_ROWS, Grid, heads_photos
 from rmsl_cli.data.table import TOP_ROWS, Table, TableOptions, names_a_photo
 from rmsl_cli.data.text import lines_of, split_rows, text_of
 
+# A photo is looked for in so many characters of a line.
+_LINE_START = 10_000
+
 
 def read_delimited(data: bytes, source: str, options: TableOptions) -> Table:
     """The table in a text file."""
@@ -20,31 +23,33 @@ def read_delimited(data: bytes, source: str, options: TableOptions) -> Table:
 
 def text_table(text: str, source: str, options: TableOptions) -> Table:
     """The table in a text."""
-    separator = options.separator or _separator(text)
+    separator = options.separator or find_separator(text)
     grid = Grid.find(source, partial(split_rows, text, separator, source), options)
     all_numbers = partial(_all_numbers, text, separator, grid)
     return replace(grid.table(), separator=separator, all_numbers=all_numbers)
 
 
-def _separator(text: str) -> str:
+def find_separator(text: str) -> str:
     """The mark that first sets a photo, or its heading, apart; else one that most lines hold."""
     lines = [line for line in islice(lines_of(text), 2 * TOP_ROWS) if line.strip()]
-    top = [line[:10_000] for line in lines[:TITLE_ROWS] if not line.startswith(("# ", "% "))]
+    top = [line[:_LINE_START] for line in lines[:TITLE_ROWS] if not line.startswith(("# ", "% "))]
     for line in top:
         for mark in "\t;,|":
-            if _names_photo_beside_others(cells := _cells(line, mark)) or heads_photos(cells):
+            cells = _cells(line, mark)
+            if _names_photo_beside_others(cells) or heads_photos(cells):
                 return mark
     if any(_names_photo_beside_others(_cells(line, None)) for line in top):
         return " "
-    bare = [re.sub('"[^"]*"', "x", line) for line in lines if not line.startswith(("#", "%"))]
+    # A mark within quotes separates nothing.
+    unquoted = [re.sub('"[^"]*"', "x", line) for line in lines if not line.startswith(("#", "%"))]
     for mark in ";\t,":
-        if 2 * len([line for line in bare if mark in line]) > len(bare):
+        if 2 * sum(mark in line for line in unquoted) > len(unquoted):
             return mark
     return " "
 
 
 def _cells(line: str, mark: str | None) -> list[str]:
-    """Without regard to quotes, which mean nothing until the separator is known."""
+    """A line split without regard to quotes, which mean nothing until the separator is known."""
     return [cell.strip("\"' \n") for cell in line.split(mark)]
 
 
@@ -53,6 +58,7 @@ def _names_photo_beside_others(cells: list[str]) -> bool:
 
 
 def _all_numbers(text: str, separator: str, grid: Grid) -> Array | None:
+    """The table by NumPy's fast reader, if every cell is a plain, finite number."""
     try:
         values = np.loadtxt(
             lines_of(text),

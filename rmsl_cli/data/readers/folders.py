@@ -4,11 +4,12 @@ import hashlib
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import takewhile
 
+from rmsl_cli.data.given_split import split_by_folders
 from rmsl_cli.data.photo_files import Location, size_of
-from rmsl_cli.data.tags import PARTS, Tags, split_by_folders
-from rmsl_cli.data.text import listing
+from rmsl_cli.data.roles.role_words import SPLIT_FOLDERS
+from rmsl_cli.data.tags import Tags
+from rmsl_cli.data.text import count_shared_start, listing
 from rmsl_cli.errors import InputError, warn
 
 
@@ -16,12 +17,9 @@ def read_folders(photos: Mapping[str, Location], source: str) -> Tags:
     """Tags for the photos by name. Copies of a photo are one row, under the first one's name."""
     names = list(photos)
     split = split_by_folders(names, source)
-    folders = [
-        [folder for folder in name.split("/")[:-1] if folder.lower() not in PARTS] for name in names
-    ]
+    folders = list(map(_class_folders, names))
     # A folder that holds every photo, as in most zip archives, is no class.
-    levels = zip(*folders, strict=False)
-    n_enclosing = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
+    n_enclosing = count_shared_start(folders)
     if all(len(own) == n_enclosing for own in folders):
         raise InputError(
             f"{source} has no folders that tell its photos apart. Put the photos of each class "
@@ -29,6 +27,7 @@ def read_folders(photos: Mapping[str, Location], source: str) -> Tags:
         )
 
     tags: dict[int, list[str]] = {}
+    # A copy in the other part of the split keeps a row of its own.
     first_rows: dict[tuple[object, bool], int] = {}
     for row, content in enumerate(_contents(photos)):
         is_test = split is not None and bool(split[row])
@@ -44,8 +43,14 @@ def read_folders(photos: Mapping[str, Location], source: str) -> Tags:
     copies = [name for row, name in enumerate(names) if row not in tags]
     if copies:
         warn(f"{source}: {len(copies):,} copies give their tags to the first: {listing(copies)}.")
-    found = Tags.from_lists(source, {names[row]: own for row, own in tags.items()}, True)
+    by_name = {names[row]: own for row, own in tags.items()}
+    found = Tags.from_lists(source, by_name, blank_unlabeled=True)
     return replace(found, split=None if split is None else split[list(tags)])
+
+
+def _class_folders(path: str) -> list[str]:
+    *folders, _ = path.split("/")
+    return [folder for folder in folders if folder.lower() not in SPLIT_FOLDERS]
 
 
 def _contents(photos: Mapping[str, Location]) -> list[object]:

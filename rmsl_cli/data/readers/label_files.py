@@ -7,31 +7,37 @@ from pathlib import Path, PurePosixPath
 
 import yaml
 
-from rmsl_cli.data.importers.source_files import SourceFile, Sources
+from rmsl_cli.data.given_split import split_by_folders
+from rmsl_cli.data.importers.source_files import Sources
+from rmsl_cli.data.importers.stored_file import SourceFile
 from rmsl_cli.data.matching import FILE_SUFFIX
 from rmsl_cli.data.readers.safe_xml import parse_xml
 from rmsl_cli.data.table import TableOptions
-from rmsl_cli.data.tags import Tags, split_by_folders
+from rmsl_cli.data.tags import Tags
 from rmsl_cli.data.text import listing, tidy
 from rmsl_cli.errors import InputError, warn
 
 # In the order in which they are looked for: LabelImg's, Darknet's and Ultralytics'.
 _NAME_FILES = ("classes.txt", "*.names", "*.yaml", "*.yml")
 _FOLDERS_ABOVE = 2
-_NO_PHOTOS_LABELS = re.compile(r"(classes|train|val|valid|test|readme.*|licen[cs]e.*)\.txt", re.I)
-# A detector writes its confidence after the class and the box.
-_SCORED_BOX = 6
+_OTHER_TEXT_FILE = re.compile(r"(classes|train|val|valid|test|readme.*|licen[cs]e.*)\.txt", re.I)
+# A line has a class and four coordinates, and a detector adds its confidence. A polygon has more.
+_BOX_NUMBERS = 5
+_SCORED_BOX_NUMBERS = 6
 
 
-def read_label_files(folder: Path, options: TableOptions) -> Tags:
-    """The tags in a folder of VOC's .xml files, or else of YOLO's .txt files, at any depth."""
+def read_label_files(folder: Path, options: TableOptions, blank_unlabeled: bool = False) -> Tags:
+    """The tags in a folder of VOC's .xml files, or else of YOLO's .txt files, at any depth.
+
+    A file without objects says that its photo shows none, so `blank_unlabeled` changes nothing.
+    """
     with Sources([folder], encoding=options.encoding) as sources:
         if files := [file for file in sources.files if file.suffix == ".xml"]:
             lists = [_voc_objects(file) for file in files]
             note = f"{len(files):,} VOC files"
         else:
             texts = (file for file in sources.files if file.suffix == ".txt")
-            files = [file for file in texts if not _NO_PHOTOS_LABELS.fullmatch(file.basename)]
+            files = [file for file in texts if not _OTHER_TEXT_FILE.fullmatch(file.basename)]
             if not files:
                 raise InputError(
                     f"{folder} holds no label file of YOLO (.txt) or VOC (.xml). Name their "
@@ -79,11 +85,8 @@ def _yolo_objects(
     tags = []
     for line, text in file.lines():
         where = f"{file}, line {line}"
-        try:
-            numbers = [float(cell) for cell in text.split()]
-        except ValueError:
-            numbers = []
-        if len(numbers) < 5 or numbers[0] < 0 or not math.isfinite(sum(numbers)) or numbers[0] % 1:
+        numbers = _class_and_box(text)
+        if numbers is None:
             raise InputError(
                 f"{where}: '{text[:60]}' is not a class number and a box, as in "
                 "0 0.5 0.5 0.2 0.3. Correct it, or move the file away if it labels no photo."
@@ -91,16 +94,28 @@ def _yolo_objects(
         number = int(numbers[0])
         if names and number not in names:
             raise InputError(f"{where}: {origin} has no name for class {number}. Add it.")
-        if len(numbers) != _SCORED_BOX or options.is_sure_enough(numbers[-1], where):
+        if len(numbers) != _SCORED_BOX_NUMBERS or options.is_sure_enough(numbers[-1], where):
             tags.append(names.get(number, str(number)))
     return tags
+
+
+def _class_and_box(line: str) -> list[float] | None:
+    try:
+        numbers = [float(cell) for cell in line.split()]
+    except ValueError:
+        return None
+    if len(numbers) < _BOX_NUMBERS or not math.isfinite(sum(numbers)):
+        return None
+    starts_with_class = numbers[0] >= 0 and numbers[0].is_integer()
+    return numbers if starts_with_class else None
 
 
 def _class_names(folder: Path, options: TableOptions) -> tuple[dict[int, str], str]:
     """The names by number, and their file: the nearest in the folder or just above it."""
     for place in [folder, *folder.resolve().parents[:_FOLDERS_ABOVE]]:
-        for path in (path for pattern in _NAME_FILES for path in sorted(place.glob(pattern))):
-            file = SourceFile(path.name, str(path), str(path), encoding=options.encoding)
+        paths = [path for pattern in _NAME_FILES for path in sorted(place.glob(pattern))]
+        for path in paths:
+            file = SourceFile.at(path, options.encoding)
             if file.suffix in (".yaml", ".yml"):
                 names = _names_in_yaml(file)
             else:

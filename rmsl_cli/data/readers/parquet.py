@@ -7,6 +7,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,16 @@ import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.matching import PHOTO_SUFFIX
-from rmsl_cli.data.table import Kind, Row, Table, TableOptions, sampled_columns
+from rmsl_cli.data.table import TOP_ROWS, Kind, Row, Table, TableOptions, sampled_columns
 from rmsl_cli.data.text import tidy
 from rmsl_cli.errors import InputError
 from rmsl_cli.extras import require
 from rmsl_cli.limits import check_disk, check_memory
 
-_CELLS_AT_ONCE, _PHOTOS_AT_ONCE = 100_000, 64
+_CELLS_AT_ONCE = 100_000
+_PHOTOS_AT_ONCE = 64
+# What a value takes in memory as a Python object.
+_BYTES_PER_VALUE = 40
 
 
 @contextmanager
@@ -36,81 +40,103 @@ def _opened(content: bytes | Path, source: str) -> Iterator[Any]:
         raise InputError(f"{source} is damaged ({error}). Save it again.") from error
 
 
+@dataclass
+class _StoredColumn:
+    """A column as Arrow holds it, and what the file says of it."""
+
+    heading: str
+    values: Any
+    where: str
+    kind: Kind | None
+    classes: list[str] | None
+    vectors: Array | None = None
+    photo_names: list[str] | None = None
+
+    def cells(self, start: int, stop: int) -> list[Any]:
+        if self.photo_names is not None:
+            return self.photo_names[start:stop]
+        if self.kind in ("vectors", "other"):
+            return [""] * (stop - start)
+        try:
+            values = self.values[start:stop].to_pylist()
+        except (ValueError, OverflowError, LookupError) as error:
+            raise InputError(f"{self.where} cannot be read ({error}). Save it again.") from error
+        if self.classes:
+            return [_class_cell(value, self.classes, self.where) for value in values]
+        return list(map(_cell, values))
+
+
 def read_parquet(data: bytes, source: str, options: TableOptions) -> Table:
     """The table. A column of embedded photos gives their names, and a class number its name."""
     with _opened(data, source) as file:
-        photos = _photo_columns(file)
-        leaves = [file.schema.column(place).path for place in range(len(file.schema))]
-        skipped = {f"{name}.bytes" for name in photos}
-        _check_size(file, set(leaves) - skipped, source)
-        wanted = [f"{name}.path" if name in photos else name for name in file.schema_arrow.names]
-        content = file.read(wanted if photos else None, use_threads=False)
-        content.validate(full=True)
-        top_level = set(content.column_names)
-        content = content.flatten()
-        names = content.column_names
-        declared = [_declared_classes(file, name) for name in names]
-        ignored = {name.lower() for name in options.ignore_columns}
-        vectors = {
-            place: _vectors(content.column(place), f"{source}: the column {name}")
-            for place, name in enumerate(names)
-            if name in top_level - ignored and _kind(content.column(place).type) == "vectors"
-        }
-        embedded = {
-            names.index(f"{name}.path"): _photo_names(content.column(f"{name}.path").to_pylist())
-            for name in photos
-        }
-    if not content.num_rows or not names:
+        stored = _stored_columns(file, source, options)
+    n_rows = len(stored[0].values) if stored else 0
+    if not n_rows:
         raise InputError(f"{source} has no rows. Save it again, or leave it out.")
-    kinds = [_kind(column.type) for column in content.columns]
-    for place, kind in enumerate(kinds):
-        if kind == "vectors" and place not in vectors:
-            kinds[place] = "other"
-        elif declared[place] or (kind == "vectors" and np.isin(vectors[place][:100], (0, 1)).all()):
-            # Vectors of 0 and 1 may be labels, with a value for each class.
-            kinds[place] = "lists"
-
-    def cells_of(place: int, start: int, count: int) -> list[Any]:
-        if place in embedded:
-            return embedded[place][start : start + count]
-        if kinds[place] in ("vectors", "other"):
-            return [""] * min(count, content.num_rows - start)
-        where = f"{source}: the column {names[place]}"
-        try:
-            values = content.column(place).slice(start, count).to_pylist()
-        except (ValueError, OverflowError, LookupError) as error:
-            raise InputError(f"{where} cannot be read ({error}). Save it again.") from error
-        if classes := declared[place]:
-            return [_class_cell(value, classes, where) for value in values]
-        return list(map(_cell, values))
 
     def rows() -> Iterator[Row]:
-        count = max(_CELLS_AT_ONCE // len(names), 1)
-        for start in range(0, content.num_rows, count):
-            columns = [cells_of(place, start, count) for place in range(len(names))]
-            yield from enumerate(map(list, zip(*columns, strict=True)), start + 1)
+        step = max(_CELLS_AT_ONCE // len(stored), 1)
+        for start in range(0, n_rows, step):
+            by_column = [column.cells(start, min(start + step, n_rows)) for column in stored]
+            yield from enumerate(map(list, zip(*by_column, strict=True)), start + 1)
 
-    headings = [
-        name.removesuffix(".path") if place in embedded else name.replace("__index_level_0__", "")
-        for place, name in enumerate(names)
-    ]
-    columns = sampled_columns(list(map(tidy, headings)), rows())
-    for place, column in enumerate(columns):
+    columns = sampled_columns([tidy(column.heading) for column in stored], rows())
+    for column, own in zip(columns, stored, strict=True):
         column.cells = Counter({str(cell): count for cell, count in column.cells.items()})
-        column.stated_kind = kinds[place]
-        column.classes, column.vectors = declared[place], vectors.get(place)
-    return Table(source, columns, True, rows)
+        column.stated_kind = own.kind
+        column.classes = own.classes
+        column.vectors = own.vectors
+    return Table(source, columns, has_header=True, rows=rows)
+
+
+def _stored_columns(file: Any, source: str, options: TableOptions) -> list[_StoredColumn]:
+    """Every column, with each field of a struct as one. The photos' bytes are not read."""
+    photos = _photo_columns(file)
+    leaves = {file.schema.column(place).path for place in range(len(file.schema))}
+    _check_size(file, leaves - {f"{name}.bytes" for name in photos}, source)
+    wanted = [f"{name}.path" if name in photos else name for name in file.schema_arrow.names]
+    content = file.read(wanted if photos else None, use_threads=False)
+    content.validate(full=True)
+    photo_paths = {f"{name}.path" for name in photos}
+    may_be_views = set(content.column_names) - {name.lower() for name in options.ignore_columns}
+
+    flat, stored = content.flatten(), []
+    for name, values in zip(flat.column_names, flat.columns, strict=True):
+        # pandas stores an index under this name.
+        heading = name.replace("__index_level_0__", "")
+        where = f"{source}: the column {name}"
+        classes = _declared_classes(file, name)
+        column = _StoredColumn(heading, values, where, _kind(values.type), classes)
+        if name in photo_paths:
+            column.heading = name.removesuffix(".path")
+            column.photo_names = _photo_names(values.to_pylist())
+        if column.kind == "vectors" and name not in may_be_views:
+            column.kind = "other"
+        elif column.kind == "vectors":
+            column.vectors = _vectors(values, where)
+            # Vectors of 0 and 1 may be labels, with a value for each class.
+            if classes or np.isin(column.vectors[:TOP_ROWS], (0, 1)).all():
+                column.kind = "lists"
+        elif classes:
+            column.kind = "lists"
+        stored.append(column)
+    return stored
 
 
 def _check_size(file: Any, leaves: set[str], source: str) -> None:
+    """Refuse the columns with these paths if they would not fit in memory."""
     groups = map(file.metadata.row_group, range(file.num_row_groups))
     parts = [group.column(place) for group in groups for place in range(group.num_columns)]
-    read = (part for part in parts if part.path_in_schema in leaves)
-    check_memory(sum(40 * p.num_values + 2 * p.total_uncompressed_size for p in read), source)
+    n_bytes = sum(
+        _BYTES_PER_VALUE * part.num_values + 2 * part.total_uncompressed_size
+        for part in parts
+        if part.path_in_schema in leaves
+    )
+    check_memory(n_bytes, source)
 
 
 def _kind(arrow_type: Any) -> Kind | None:
-    """None for single values, whose kind shows as it does in text."""
+    """What a column of this type holds. None for single values, which are judged as text is."""
     from pyarrow import types
 
     def is_single(each: Any) -> bool:
@@ -185,10 +211,10 @@ def photo_archive(path: Path, column: str | None = None) -> zipfile.ZipFile:
     """The embedded photos as a temporary zip archive, from which any one can be read quickly."""
     with _opened(path, str(path)) as file:
         columns = _photo_columns(file)
-        chosen = [name for name in columns if name.lower() == (column or "").lower()] or columns
-        if not chosen:
+        if not columns:
             raise InputError(f"{path} has no column of embedded photos. Give their folder instead.")
-        name = chosen[0]
+        asked = [name for name in columns if column and name.lower() == column.lower()]
+        name = (asked or columns)[0]
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         sizes = [group.total_byte_size for group in groups]
         check_memory(2 * max(sizes, default=0), path, "Save it with smaller row groups")

@@ -51,7 +51,8 @@ def read_keywords(
     photos: Mapping[str, Location], source: str, keep_unconfirmed: bool = True
 ) -> Tags:
     """Tags for the photos by name. A photo with no keyword is unlabelled."""
-    lists, n_unconfirmed = {}, 0
+    lists = {}
+    n_unconfirmed = 0
     for name, photo in photos.items():
         files = [fields_in_photo(photo)]
         if sidecar := sidecar_of(photo):
@@ -79,7 +80,7 @@ def _with_paths(lists: dict[str, list[str]]) -> dict[str, list[str]]:
     paths = defaultdict(set)
     for keyword in {keyword for own in lists.values() for keyword in own if "|" in keyword}:
         paths[last_level(keyword)].add(keyword)
-    path_of = {word: min(found) for word, found in paths.items() if len(found) == 1}
+    path_of = {word: found.pop() for word, found in paths.items() if len(found) == 1}
     return {name: [path_of.get(each, each) for each in own] for name, own in lists.items()}
 
 
@@ -133,7 +134,7 @@ def fields_in_photo(photo: Location) -> Fields:
     try:
         with photo.open("rb") as stream, pillow.open(stream, formats=formats) as image:
             if image.format == "PNG" and "xmp" not in image.info and _PNG_XMP in photo.read_bytes():
-                # It follows the pixels.
+                # The XMP lies after the pixels, so Pillow sees it only when it loads them.
                 image.load()
             packet = image.info.get("xmp") or b""
             older = (iptc.getiptcinfo(image) or {}).get(_IPTC_KEYWORDS, [])
@@ -141,7 +142,9 @@ def fields_in_photo(photo: Location) -> Fields:
     except Exception:
         return {}
     fields = _xmp_fields(packet, f"the XMP in {photo}")
-    if keywords := _tidied(map(decode, older if isinstance(older, list) else [older or b""])):
+    # Pillow gives a single keyword without a list around it.
+    stored = older if isinstance(older, list) else [older or b""]
+    if keywords := _tidied(map(decode, stored)):
         fields[IPTC] = keywords
     return fields
 

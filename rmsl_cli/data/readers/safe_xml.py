@@ -5,11 +5,15 @@ from xml.etree import ElementTree
 from rmsl_cli.errors import InputError
 from rmsl_cli.limits import NESTING, check_memory
 
+# A parsed document takes up to this many times its size in memory.
+_TREE_COPIES = 40
+
 
 class _ShallowTree(ElementTree.TreeBuilder):
     def __init__(self, source: str) -> None:
         super().__init__()
-        self._source, self._depth = source, 0
+        self._source = source
+        self._depth = 0
 
     def start(self, tag: str, attributes: dict[str, str], /) -> ElementTree.Element:
         self._depth += 1
@@ -26,7 +30,7 @@ def parse_xml(text: str, source: str) -> ElementTree.Element:
     # An entity can swell a few bytes to gigabytes, or stand for another file.
     if "<!ENTITY" in text:
         raise InputError(f"{source} declares XML entities, which are not read. Spell them out.")
-    check_memory(40 * len(text), source)
+    check_memory(_TREE_COPIES * len(text), source)
     try:
         parser = ElementTree.XMLParser(target=_ShallowTree(source))
         return ElementTree.fromstring(text.strip(), parser)

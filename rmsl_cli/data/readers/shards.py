@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from rmsl_cli.data.given_split import split_by_folders
 from rmsl_cli.data.table import TableOptions
-from rmsl_cli.data.tags import Tags, read_tags, split_by_folders
+from rmsl_cli.data.tags import Tags, read_tags
 from rmsl_cli.errors import InputError
 from rmsl_cli.limits import check_labels
 
@@ -14,8 +15,11 @@ from rmsl_cli.limits import check_labels
 def shards_in(folder: Path) -> dict[str, Path]:
     """The Parquet files at any depth, by their paths without the suffix."""
     paths = {path.relative_to(folder).with_suffix(""): path for path in folder.rglob("*.parquet")}
-    shown = (name for name in sorted(paths) if not any(p.startswith(".") for p in name.parts))
-    return {name.as_posix(): paths[name] for name in shown}
+    return {name.as_posix(): paths[name] for name in sorted(paths) if not _is_hidden(name)}
+
+
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith(".") for part in path.parts)
 
 
 def read_shards(folder: Path, options: TableOptions, blank_unlabeled: bool = False) -> Tags:
@@ -27,18 +31,23 @@ def read_shards(folder: Path, options: TableOptions, blank_unlabeled: bool = Fal
     classes = list(dict.fromkeys(name for part in parts.values() for name in part.classes))
     column = {name: place for place, name in enumerate(classes)}
     check_labels(sum(len(part.images) for part in parts.values()), len(classes), folder)
-    images, words, labels = [], [], []
+    images, as_folders, blocks = [], [], []
     for name, part in parts.items():
         if part.known is not None or part.split is not None:
             raise InputError(f"{part.source} has verdicts or a split of its own. Name it alone.")
         images += [f"{name}/{image}" for image in part.images]
-        words += [re.sub("[-_.]", "/", name) + "/"] * len(part.images)
-        labels.append(np.zeros((len(part.images), len(classes)), bool))
-        labels[-1][:, [column[each] for each in part.classes]] = part.labels
-    labeled = np.concatenate([part.labeled for part in parts.values()])
-    split = split_by_folders(words, str(folder))
-    reading = next(iter(parts.values())).reading
-    lines = [0] * len(images)
+        # The words of train-00000-of-00002 give the split as the folders train/00000/ would.
+        as_folders += [re.sub("[-_.]", "/", name) + "/"] * len(part.images)
+        block = np.zeros((len(part.images), len(classes)), bool)
+        block[:, [column[each] for each in part.classes]] = part.labels
+        blocks.append(block)
     return Tags(
-        str(folder), images, lines, classes, np.vstack(labels), labeled, split, None, reading
+        str(folder),
+        images,
+        lines=[0] * len(images),
+        classes=classes,
+        labels=np.vstack(blocks),
+        labeled=np.concatenate([part.labeled for part in parts.values()]),
+        split=split_by_folders(as_folders, str(folder)),
+        reading=next(iter(parts.values())).reading,
     )

@@ -19,36 +19,42 @@ from rmsl_cli.limits import check_memory
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["'](\w+:\w+)""")
 # A sheet's rows are kept as one text each, which takes far less memory than a text for each cell.
 # XML, and so a workbook, cannot hold this character.
-_BETWEEN_CELLS = "\0"
+BETWEEN_CELLS = "\0"
+# openpyxl's codes for the types of cells.
+_NUMBER, _FORMULA, _ERROR = "n", "f", "e"
 
 
 def read_workbook(data: bytes, source: str, options: TableOptions) -> Table:
     """The one sheet that holds anything, or the one that --sheet names."""
-    library = require("openpyxl", "formats")
+    packed = packed_rows(data, source, options)
+    return Grid.find(source, partial(_unpacked_rows, packed), options).table()
+
+
+def packed_rows(data: bytes, source: str, options: TableOptions) -> list[str]:
+    """Every row of that sheet, with BETWEEN_CELLS between its cells."""
+    openpyxl = require("openpyxl", "formats")
     try:
-        # Its warnings are about styles and extensions, which say nothing of the values.
+        # The library's warnings are about styles and extensions, which say nothing of the values.
         with (
             zipfile.ZipFile(io.BytesIO(data)) as archive,
             warnings.catch_warnings(action="ignore", category=UserWarning),
         ):
             check_memory(4 * sum(member.file_size for member in archive.infolist()), source)
-            values, formulas = (
-                library.load_workbook(io.BytesIO(data), read_only=True, data_only=computed)
-                for computed in (True, False)
-            )
+            values = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            formulas = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=False)
             name = _sheet_name(values, source, options)
             rows = _computed_rows(values[name], formulas[name], source)
-            packed = [_BETWEEN_CELLS.join(cells) for cells in rows]
+            packed = [BETWEEN_CELLS.join(cells) for cells in rows]
             # The library's streaming reader does not tell of merged cells.
             with archive.open(values[name]._worksheet_path) as sheet:
                 for merged in _merged_ranges(sheet):
-                    _fill(packed, library.worksheet.cell_range.CellRange(merged), source)
+                    _fill(packed, openpyxl.worksheet.cell_range.CellRange(merged), source)
     except InputError:
         raise
     # A damaged workbook raises errors of zip, XML and every other kind.
     except Exception as error:
         raise InputError(f"{source} is incomplete or damaged ({error}). Save it again.") from error
-    return Grid.find(source, partial(_unpacked_rows, packed), options).table()
+    return packed
 
 
 def _rows(sheet: Any, values_only: bool = True) -> Iterator[tuple[Any, ...]]:
@@ -72,11 +78,13 @@ def _sheet_name(workbook: Any, source: str, options: TableOptions) -> str:
 
 
 def _computed_rows(values: Any, formulas: Any, source: str) -> Iterator[list[str]]:
-    for row, written in zip(_rows(values, False), _rows(formulas, False), strict=True):
+    value_rows = _rows(values, values_only=False)
+    formula_rows = _rows(formulas, values_only=False)
+    for row, written in zip(value_rows, formula_rows, strict=True):
         for cell, formula in zip(row, written, strict=True):
             # A formula that gave an empty text is stored as a text.
-            is_uncomputed = cell.value is None and cell.data_type == "n"
-            if cell.data_type == "e" or (formula.data_type == "f" and is_uncomputed):
+            is_uncomputed = cell.value is None and cell.data_type == _NUMBER
+            if cell.data_type == _ERROR or (formula.data_type == _FORMULA and is_uncomputed):
                 raise InputError(
                     f"{source}, cell {formula.coordinate} is a formula with no result. "
                     "Correct it in a spreadsheet program, and save the workbook there."
@@ -89,7 +97,7 @@ def _shown(value: Any) -> str:
         return ""
     if isinstance(value, datetime.datetime) and value.time() == datetime.time.min:
         return value.date().isoformat()
-    return tidy(str(value)).replace("\r", "").replace(_BETWEEN_CELLS, "")
+    return tidy(str(value)).replace("\r", "").replace(BETWEEN_CELLS, "")
 
 
 def _merged_ranges(sheet: Any) -> Iterator[str]:
@@ -103,21 +111,23 @@ def _merged_ranges(sheet: Any) -> Iterator[str]:
 def _fill(rows: list[str], merged: Any, source: str) -> None:
     """Give every cell of a merged range its value, unless it is a title across the columns."""
     spanned = range(merged.min_row - 1, min(merged.max_row, len(rows)))
-    top = rows[spanned.start].split(_BETWEEN_CELLS) if spanned else []
-    if len(top) < merged.min_col or len(list(filter(None, top))) < 2:
+    top = rows[spanned.start].split(BETWEEN_CELLS) if spanned else []
+    is_title = len(top) - top.count("") < 2
+    if is_title or len(top) < merged.min_col:
         return
-    value, width = top[merged.min_col - 1], merged.max_col - merged.min_col + 1
+    value = top[merged.min_col - 1]
+    width = merged.max_col - merged.min_col + 1
     check_memory(len(spanned) * (merged.max_col + width * len(value)), source)
     for place in spanned:
-        cells = rows[place].split(_BETWEEN_CELLS)
+        cells = rows[place].split(BETWEEN_CELLS)
         cells += [""] * (merged.max_col - len(cells))
         cells[merged.min_col - 1 : merged.max_col] = [value] * width
-        rows[place] = _BETWEEN_CELLS.join(cells)
+        rows[place] = BETWEEN_CELLS.join(cells)
 
 
 def _unpacked_rows(packed: list[str], comments: list[int]) -> Iterator[Row]:
     for line, row in enumerate(packed, 1):
-        if is_comment(row.replace(_BETWEEN_CELLS, ",")):
+        if is_comment(row.replace(BETWEEN_CELLS, ",")):
             comments.append(line)
-        elif row.strip(_BETWEEN_CELLS):
-            yield line, row.split(_BETWEEN_CELLS)
+        elif row.strip(BETWEEN_CELLS):
+            yield line, row.split(BETWEEN_CELLS)
