@@ -24,7 +24,9 @@ missing_views: 0      # the share of the images that each view loses
 missing_labels: 0     # the share of the training labels that is hidden
 seeds: 3              # repeated splits: a count, or a list of seeds
 label_noise: 0        # the share of training tags to corrupt
-noise_kind: flip      # flip: a tag moves to a wrong class; missing: it is dropped
+noise_kind: flip      # flip: a tag moves to a wrong class; missing: it is dropped;
+                      # add: it stays, and a wrong one joins it
+single_positive: false  # each labelled training image keeps one of its tags
 scored_on: test       # test, or the unlabeled or labelled (train) training images
 measure: map          # what the table shows, one or a list; results.csv holds every measure
 against: null         # test every other entry of a table against this method, or this row
@@ -44,7 +46,8 @@ store: ${oc.env:RMSL_STORE,results/store}
 store_gb: 4           # the most that the store keeps of scores and models; the oldest go first
 rerun: false          # train again whatever the store holds
 out: null             # null: a folder under results/
-save: []              # also write these under out: splits, scores, models
+save: []              # also write these under out: splits, scores, models; pack: all that
+                      # another machine needs to repeat the run without training
 
 # What the experiments of each paper assume. A key that you set yourself wins over these.
 protocols:

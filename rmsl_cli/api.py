@@ -1,6 +1,7 @@
 """Experiments from Python. `compare` takes the same way as rmsl-run, and gives its numbers."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -179,13 +180,22 @@ def load_results(*paths: PathLike) -> Results:
     """Earlier runs of any release as one Results: output folders, their CSV files, or stores."""
     if not paths:
         raise InputError("load_results needs an output folder, a results.csv or a store.")
-    loaded = [_results(Path(path).expanduser()) for path in paths]
-    if len(loaded) == 1:
+    places = [Path(path).expanduser() for path in paths]
+    loaded = [_results(place) for place in places]
+    if len(places) == 1 and (places[0] / "results.json").is_file():
         return loaded[0]
+    labels = _method_labels(loaded)
+    records = [
+        replace(record, label=record.label or labels.get(record.method, ""))
+        for results in loaded
+        for record in (*results.records, *results.candidates)
+    ]
+    if len(places) == 1:
+        return replace(Results.of(records), configs=loaded[0].configs)
+    exhibits = [exhibit for results in loaded for exhibit in results.exhibits]
+    latex = {label: text for exhibit in exhibits for label, text in exhibit.latex.items()}
     # A file's name holds only inside its own folder.
-    return Results.of(
-        replace(r, files={}) for each in loaded for r in each.records + each.candidates
-    )
+    return Results.of((replace(record, files={}) for record in records), latex)
 
 
 def _results(path: Path) -> Results:
@@ -196,3 +206,18 @@ def _results(path: Path) -> Results:
     if records := list(Store(path).records()):
         return Results.of(records)
     raise InputError(f"{path} holds no results: it is no output folder, results.csv or store.")
+
+
+def _method_labels(loaded: list[Results]) -> dict[str, str]:
+    """The best guess at each method's label, for records of stores and of earlier releases."""
+    catalog = Catalog()
+    records = [record for results in loaded for record in results.records]
+    built_in = {record.method for record in records}.intersection(METHODS)
+    labels = {name: str(catalog.load("method", name, "").get("label", "")) for name in built_in}
+    # A row of a plain run's table is a label, and then any swept values as ", key=value".
+    tables = [each for results in loaded for each in results.exhibits if each.name == "summary"]
+    for entry in (entry for table in tables for entry in table.entries):
+        method, row = entry.records[0].method, re.split(r", [\w.]+=", str(entry.row))[0]
+        if row != method:
+            labels[method] = row
+    return labels | {record.method: record.label for record in records if record.label}

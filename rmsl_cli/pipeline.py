@@ -2,18 +2,25 @@
 
 import re
 import tempfile
+import warnings
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from rmsl_cli.config.config import Config
 from rmsl_cli.config.run_datasets import Datasets
-from rmsl_cli.config.saved_configs import saved_choices, saved_config, to_yaml
+from rmsl_cli.config.run_files import run_files
+from rmsl_cli.config.saved_configs import saved_choices, to_yaml
 from rmsl_cli.config.sweep import plan
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.record import Record
+from rmsl_cli.pack import packed_files, warn_of_other_version
+from rmsl_cli.photo_exhibits import PhotoExhibits
+from rmsl_cli.report.exhibit import Exhibit
+from rmsl_cli.report.html_report import report_title
+from rmsl_cli.report.pack_manifest import RECORDS
 from rmsl_cli.report.results import Results
 from rmsl_cli.runner.cell import Cell
 from rmsl_cli.runner.engines import Engine
@@ -45,11 +52,18 @@ class Pipeline:
         settings = configs[0].settings
         self._scratch = None if settings["store"] else tempfile.TemporaryDirectory()
         folder = self._scratch.name if self._scratch else str(settings["store"])
-        self._store = Store(Path(folder).expanduser().absolute(), settings["store_gb"])
+        packs = [pack / RECORDS for pack in configs[0].catalog.packs]
+        self._store = Store(Path(folder).expanduser().absolute(), settings["store_gb"], packs)
 
     def __enter__(self) -> Self:
         try:
-            self._plan()
+            # The report repeats what planning warns of, such as a table that is left out.
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always", UserWarning)
+                self._plan()
+            self._notices = list(dict.fromkeys(str(each.message) for each in caught))
+            for each in caught:
+                warnings.warn(each.message, stacklevel=2)
         except BaseException:
             self.__exit__()
             raise
@@ -69,6 +83,9 @@ class Pipeline:
         shown: dict[str, list[Cell]] = {search.measure: [] for search in searches}
         for each in entries:
             shown.setdefault(each.entry.measure, []).extend(each.cells)
+        self._labels = {cell: each.method_label for each in entries for cell in each.cells}
+        warn_of_other_version(first.catalog)
+        self._photos = PhotoExhibits(self._layouts, self._shared, bool(first.catalog.packs))
         self._experiment = Experiment(
             cells,
             self._store,
@@ -77,31 +94,58 @@ class Pipeline:
             save=first.settings["save"],
             rerun=first.settings["rerun"],
             choices=saved_choices(first, searches),
+            scored=self._photos.cells,
         )
 
     def run(self) -> Results:
         """Run whatever the store does not hold yet."""
         experiment, first = self._experiment, self._configs[0]
         writable_folder("store", self._store.folder)
-        records = experiment.run(self._engine)
+        records = {
+            cell: replace(record, label=self._labels[cell])
+            for cell, record in experiment.run(self._engine).items()
+        }
         names = self._name_files(records) if first.settings["save"] else {}
-        experiment.hold.only(names)
+        exhibits = list(self._exhibits(records))
+        stored, packed = {}, {}
+        if "pack" in first.settings["save"]:
+            stored = experiment.stored_files()
+            packed = packed_files(self._configs, experiment.settled_cells(), stored)
+        experiment.hold.only([*names, *(file for file in stored.values() if file.suffix == ".npz")])
         self._store.prune()
-        distinct = {(r.key, r.dataset, r.method, r.tune): r for r in records.values()}
+
+        # A run never removes a pack that it was run from, even if that is its output folder.
+        inputs = set(experiment.inputs)
+        for folder, manifest in first.catalog.packs.items():
+            inputs.update(manifest.files_in(folder).values())
+        distinct = list(
+            {(r.key, r.dataset, r.method, r.tune): r for r in records.values()}.values()
+        )
         swept = {key: _values(self._configs, key) for key in first.swept}
+        tuned_on_test = any(record.tune == "test" for record in distinct)
         return Results(
-            records=list(distinct.values()),
-            exhibits=[exhibit for layout in self._layouts for exhibit in layout.filled(records)],
+            records=distinct,
+            exhibits=exhibits,
             candidates=experiment.candidates,
-            title=f"{first.experiment or 'Results'} on {', '.join(self.datasets)}",
+            title=report_title(exhibits, distinct),
             config_yaml=to_yaml(({"sweep": swept} if swept else {}) | first.values),
-            configs=self._saved_configs(any(r.tune == "test" for r in records.values())),
+            configs=run_files(self._configs, experiment.choices, tuned_on_test),
             files={name: path for path, name in names.items()},
-            inputs=experiment.inputs,
+            inputs=inputs,
             ran=experiment.ran,
             reused=experiment.reused,
             scratch=(self._scratch, experiment.hold),
+            packed=packed,
+            notices=self._notices,
         )
+
+    def _exhibits(self, records: Mapping[Cell, Record]) -> Iterator[Exhibit]:
+        for layout in self._layouts:
+            for exhibit in layout.filled(records):
+                if exhibit.kind == "examples":
+                    yield self._photos.filled(exhibit, layout, self._experiment.scores)
+                else:
+                    yield exhibit
 
     def _name_files(self, records: dict[Cell, Record]) -> Mapping[Path, str]:
         """Give each saved file a name in the output folder, and note it in its records."""
@@ -119,21 +163,9 @@ class Pipeline:
                     copy = taken[stem.lower()]
                     names[path] = f"{stem}.npz" if copy == 1 else f"{stem}-{copy}.npz"
             named = {_COLUMNS[kind]: names[path] for kind, path in files.items()}
-            asked = [_COLUMNS[kind] for kind in self._configs[0].settings["save"]]
+            asked = [_COLUMNS[kind] for kind in self._configs[0].settings["save"] if kind != "pack"]
             records[cell] = replace(record, files=dict.fromkeys(asked, "") | named)
         return names
-
-    def _saved_configs(self, on_test: bool) -> dict[str, str]:
-        header = "# tune=test: parameters were chosen on the test set.\n" * on_test
-        if self._configs[0].methods_given or self._configs[0].data_given:
-            header += "# From Python: data and methods that were passed as objects are not here.\n"
-        choices, texts = self._experiment.choices, {}
-        for number, config in enumerate(self._configs):
-            suffix = f"-{number}.yaml" if len(self._configs) > 1 else ".yaml"
-            texts[f"run{suffix}"] = header + to_yaml(saved_config(config, {}))
-            if choices:
-                texts[f"tuned{suffix}"] = header + to_yaml(saved_config(config, choices))
-        return texts
 
 
 def _values(configs: Sequence[Config], key: str) -> list[object]:

@@ -56,7 +56,12 @@ def _parser() -> argparse.ArgumentParser:
         action="store_true",
         help='complete keys with the tab key: eval "$(rmsl-run -sc install=bash)"',
     )
-    add("--list", action="store_true", help="print the datasets, methods and experiments and stop")
+    add(
+        "--list",
+        action="store_true",
+        help="print the datasets, methods and experiments by paper, and stop; "
+        "with a method's name, as in --list rmsl, print its parameters",
+    )
     return parser
 
 
@@ -118,15 +123,17 @@ def _print_results(results: "Results", already_shown: Sequence[str]) -> int:
 
 def _run(args: argparse.Namespace) -> int:
     # Imported here, so that --help answers at once.
-    from rmsl_cli.config.catalog import GROUPS, Catalog
+    from rmsl_cli.config.catalog import Catalog
     from rmsl_cli.config.composer import Composer
     from rmsl_cli.config.hydra_keys import engine_of, output_folder
     from rmsl_cli.pipeline import Pipeline, writable_folder
 
     catalog = Catalog(args.config_dir)
     if args.list:
-        for group in GROUPS:
-            print(f"{group}: {', '.join(catalog.files[group])}")
+        from rmsl_cli.cli.listing import describe_method, list_configs
+
+        names = [word for word in args.overrides if "=" not in word]
+        print("\n\n".join(describe_method(catalog, n) for n in names) or list_configs(catalog))
         return 0
     if args.shell_completion:
         from rmsl_cli.cli.completion import complete

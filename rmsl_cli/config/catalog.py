@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, ClassVar
@@ -20,8 +21,10 @@ from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
 from rmsl_cli.config import signatures
+from rmsl_cli.config.command_config import command_signature
 from rmsl_cli.config.method_config import NOT_PARAMETERS
 from rmsl_cli.errors import InputError
+from rmsl_cli.report.pack_manifest import LOCAL_FILES, read_manifest
 
 GROUPS = ("dataset", "method", "experiment", "tune")
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -75,13 +78,18 @@ def plain(node: Any, resolve: bool = True) -> Any:
 
 
 class Catalog:
-    """`files` has each group's configs by name, and under "" the primary ones."""
+    """`files` has each group's configs by name, and under "" the primary ones.
+
+    `packs` has the manifest of each folder that `save=[pack]` wrote.
+    """
 
     def __init__(self, folders: Sequence[Path] = ()) -> None:
         for folder in folders:
             if not folder.is_dir():
                 raise InputError(f"--config-dir {folder} is not a folder.")
         self.folders = list(dict.fromkeys(folder.resolve() for folder in folders))
+        manifests = {folder: read_manifest(folder) for folder in self.folders}
+        self.packs = {folder: each for folder, each in manifests.items() if each}
         self.files = {group: self._find(group) for group in (*GROUPS, "")}
         self.user_methods = [
             n for n, f in self.files["method"].items() if BUILT_IN not in f.parents
@@ -127,9 +135,15 @@ class Catalog:
     def signature(self, node: dict[str, Any]) -> tuple[signatures.Signature, dict[str, Any]]:
         """The code behind a method's config, and the config less what the code has absorbed."""
         name = node["name"]
+        if name == "command":
+            return command_signature(node, self._packed_files_of(name) or Path.cwd())
+        if name == "external":
+            return self._external(name), node
         if name not in self.user_methods:
             return self._built_in(name), node
         config = self.files["method"][name]
+        if node.get("method") == "command":
+            return command_signature(node, config.parent)
         if "_target_" in node:
             ours = {key: node[key] for key in (*NOT_PARAMETERS, "fusion") if key in node}
             # A name such as clf__C reaches into a pipeline, and is set once that exists.
@@ -140,8 +154,19 @@ class Catalog:
         if (code := config.with_suffix(".py")).is_file():
             return self._from_file(code), node
         if "path" in node:
-            return self._built_in("external"), node
+            return self._external(name), node
         raise InputError(
             f"the method '{name}' has a config but no code; add {code}, or a scikit-learn class "
-            "as _target_, or the path of its scores."
+            "as _target_, or 'method: command' and a program as run, or the path of its scores."
         )
+
+    def _external(self, name: str) -> signatures.Signature:
+        signature = self._built_in("external")
+        return replace(signature, code=replace(signature.code, folder=self._packed_files_of(name)))
+
+    def _packed_files_of(self, method: str) -> Path | None:
+        """The folder in a pack that stands in for the working folder, if a pack has the method."""
+        for folder, manifest in self.packs.items():
+            if method in manifest.local_methods and (folder / LOCAL_FILES).is_dir():
+                return folder / LOCAL_FILES
+        return None

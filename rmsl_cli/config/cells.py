@@ -10,7 +10,7 @@ from rmsl_cli.config.run_datasets import Datasets
 from rmsl_cli.config.settings import Settings, check_settings, protocol_of
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.splits import VALIDATION_PART, has_validation_part, settled_by_fold
-from rmsl_cli.runner.cell import EXTERNAL, Cell, Search, Tuning
+from rmsl_cli.runner.cell import Cell, Search, Tuning
 
 UNTUNED_NOTE = "tune=validation needs two labels per class; with fewer, the config's values stand"
 
@@ -84,7 +84,7 @@ def _cell(place: Place, seed: int, config: Config, datasets: Datasets) -> Cell:
     if "fusion" in params and len(place.views) == 1:
         params["fusion"] = "early"
     views = place.views
-    if method.code == EXTERNAL:
+    if method.code.is_external:
         # We cannot know what made the scores, unless their files are told apart by it.
         views, scaling = views if "{views}" in str(params["path"]) else (), "none"
     protocol = protocol_of(settings, seed, place.dataset.top_classes)
@@ -158,7 +158,7 @@ def _references(place: Place, datasets: Datasets) -> list[Place]:
             raise InputError("labeled_fraction replaces tune.labeled_per_class; set only one.")
         # The smallest share's labels are among those of every cell.
         usual["labeled_fraction"] = [min(shared["labeled_fraction"] or shares)]
-    usual |= {key: shared[key] for key in ("missing_views", "missing_labels")}
+    usual |= {key: shared[key] for key in ("missing_views", "missing_labels", "single_positive")}
     wanted = settings["tune.views"]
     views = datasets.views(place.dataset, shared["views"] if wanted in (None, "pairs") else wanted)
     return [

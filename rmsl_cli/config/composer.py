@@ -58,6 +58,7 @@ class Composer:
         if not isinstance(self._primary, dict):
             raise InputError(f"{catalog.files[''][self.name]} must hold keys and values.")
         self._bases: dict[tuple[str, ...], _Base] = {}
+        self._is_first_point = True
         self.multirun = False
 
     def from_arguments(self, arguments: Sequence[str], multirun: bool = False) -> list[Config]:
@@ -101,7 +102,17 @@ class Composer:
             pinned |= {_pin(key): COMMAND_LINE for key, _ in keys}
         self.composed = config
         point = {key: each.value for each in overrides if (key := each.key) in swept}
-        return Config(resolved, self.catalog, pinned, point, base.experiment)
+        references = _references(config) if self._is_first_point else {}
+        self._is_first_point = False
+        return Config(
+            resolved,
+            self.catalog,
+            pinned,
+            point,
+            base.experiment,
+            overrides=overrides,
+            references=references,
+        )
 
     @staticmethod
     def resolved(config: DictConfig, key: str | None = None) -> Any:
@@ -259,6 +270,11 @@ class Composer:
         edited = [key for key in edited if not key.startswith(("dataset.", "exhibits"))]
         groups = {"method": "rmsl", "dataset": "digits"}
         return edited + [g for g, usual in groups.items() if node.get(g, {}).get("name") != usual]
+
+
+def _references(config: DictConfig) -> dict[str, Any]:
+    written = flatten(plain(config, resolve=False))
+    return {key: value for key, value in written if "${" in str(value)}
 
 
 def _set(config: DictConfig, override: Override) -> None:

@@ -1,5 +1,6 @@
 """One composed config, checked, with the methods and datasets that it names."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -9,6 +10,7 @@ from rmsl_cli.config.catalog import Catalog
 from rmsl_cli.config.dataset_config import DatasetConfig
 from rmsl_cli.config.method_config import MethodConfig, parse_method
 from rmsl_cli.config.objects import Given
+from rmsl_cli.config.overrides import Override
 from rmsl_cli.config.settings import (
     RUN_RULES,
     SECTIONS,
@@ -25,7 +27,7 @@ CONFIG_VERSION = 1
 # The two layers that are the user's own. The higher wins.
 USER_FILE, COMMAND_LINE = 1, 2
 # These say which dataset it is; the other keys of `dataset` can hold for several.
-_IDENTITY = ("name", "path", "builtin", "published_as", "make")
+_IDENTITY = ("name", "path", "builtin", "published_as", "make", "photos")
 
 
 @dataclass
@@ -33,6 +35,8 @@ class Config:
     """`pinned` has the layer of each dotted key that the user set; `swept`, this point's values.
 
     `methods_given` and `data_given` are what a Python caller passed as objects.
+    `overrides` are this point's arguments. `references` has the values that hold a `${...}`, as
+    they were written; only a sweep's first point has them.
     """
 
     values: dict[str, Any]
@@ -42,6 +46,8 @@ class Config:
     experiment: str | None = None
     methods_given: dict[str, Given] = field(default_factory=dict)
     data_given: list[DatasetConfig] = field(default_factory=list)
+    overrides: Sequence[Override] = ()
+    references: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.values.get("format_version", CONFIG_VERSION) != CONFIG_VERSION:
@@ -77,7 +83,7 @@ class Config:
         sections = [place for place, name in methods.items() if key in self.method(name).rules]
         if f"tune.{key}" in cell_rules():
             sections.append("tune")
-        if key in self.values["dataset"]:
+        if key in (*self.values["dataset"], "photos"):
             sections.append("dataset")
         return sections
 

@@ -27,7 +27,7 @@ class DatasetConfig:
 
     `network_params` take the place of `params` wherever a view comes from a network. `params_from`
     tells captions how those values were found. `get` says where the dataset is published. `data`
-    stands in for a file.
+    stands in for a file. `photos` is the folder or archive from which examples are shown.
     """
 
     name: str | None = None
@@ -43,6 +43,7 @@ class DatasetConfig:
     data: Dataset | None = field(default=None, repr=False, compare=False)
     network_params: dict[str, dict[str, Any]] = field(default_factory=dict)
     get: dict[str, Any] | None = None
+    photos: str | None = None
 
     @classmethod
     def parse(cls, node: Any) -> "DatasetConfig":

@@ -18,16 +18,24 @@ from rmsl_cli.evaluation.record import Record
 from rmsl_cli.limits import CELLS
 from rmsl_cli.report.captions import captioned
 from rmsl_cli.report.convergence import convergence_plots
-from rmsl_cli.report.exhibit import KINDS, LOOKS, Entry, Exhibit
+from rmsl_cli.report.example_photos import PICKS
+from rmsl_cli.report.exhibit import KINDS, LOOKS, MAP_KINDS, Entry, Exhibit
 from rmsl_cli.report.rule import read_rule
 from rmsl_cli.report.values import label as label_text
-from rmsl_cli.rules import Choice
+from rmsl_cli.rules import FLAG, Choice, Number, Rule
 from rmsl_cli.runner.cell import Cell
 
 _AXES = ("with", "base", "rows", "columns")
+# The looks that only one kind of exhibit has: that kind, and the values that they may take.
+_OWN_LOOKS: dict[str, tuple[str, Rule]] = {
+    "sort": ("table", FLAG),
+    "pick": ("examples", Choice(*PICKS)),
+    "n_photos": ("examples", Number(1, 36, whole=True)),
+    "n_tags": ("examples", Number(1, 20, whole=True)),
+}
 _SPEC_KEYS = (
     *("kind", "title", "protocol", "datasets", "dataset_in", "panels", "claims"),
-    *("published", "convergence", *_AXES, *LOOKS),
+    *("published", "convergence", *_AXES, *LOOKS, *_OWN_LOOKS),
 )
 # A place under its panel's, row's and column's labels.
 Located = tuple[dict[str, Label], Place]
@@ -40,6 +48,7 @@ class Planned:
     entry: Entry
     cells: tuple[Cell, ...]
     place: Place = field(compare=False)
+    method_label: str = field(default="", compare=False)
 
     def at(self, **labels: Any) -> "Planned":
         """The same cells under another panel, row or column."""
@@ -55,13 +64,17 @@ class Layout:
     with_convergence: bool = False
     at_home: bool = False
 
-    def filled(self, records: Mapping[Cell, Record]) -> Iterator[Exhibit]:
-        """The exhibit, then the convergence plots of its RMSL fits if it asks for them."""
-        entries = tuple(
+    def entries_with(self, records: Mapping[Cell, Record]) -> tuple[Entry, ...]:
+        """The entries, each with the records of its cells."""
+        return tuple(
             replace(each.entry, records=tuple(records[cell] for cell in each.cells))
             for each in self.entries
         )
-        yield (exhibit := captioned(replace(self.exhibit, entries=entries)))
+
+    def filled(self, records: Mapping[Cell, Record]) -> Iterator[Exhibit]:
+        """The exhibit, then the convergence plots of its RMSL fits if it asks for them."""
+        exhibit = captioned(replace(self.exhibit, entries=self.entries_with(records)))
+        yield exhibit
         if self.with_convergence:
             yield from convergence_plots(exhibit)
 
@@ -126,6 +139,8 @@ def _layouts(name: str, spec: Mapping[str, Any], axes: AxisWalker) -> Iterator[L
     check_keys(protocol, ("datasets", "with", "params"), f"protocols.{spec.get('protocol')}")
     of_protocol = config.unpinned(exhibit_settings(protocol.get("with", {}), "a protocol's 'with'"))
     own = config.unpinned(exhibit_settings(spec.get("with", {}), "an exhibit's 'with'"))
+    if kind in MAP_KINDS:
+        own["measure"] = ["map"]
     shared, named = config.settings | of_protocol, (of_protocol | own).pop("dataset", None)
     own = {key: value for key, value in (of_protocol | own).items() if key != "dataset"}
     listed = [named] if named else spec.get("datasets", protocol.get("datasets", []))
@@ -144,11 +159,14 @@ def _layouts(name: str, spec: Mapping[str, Any], axes: AxisWalker) -> Iterator[L
                 if where != "file" and "dataset" not in place.set_here:
                     labels[where] = joined(datasets.source(dataset).name, labels[where])
                 planned = list(_planned(labels, place, bool(spec.get("published")), axes))
+                if kind == "examples":
+                    planned = [replace(each, cells=each.cells[:1]) for each in planned]
                 panels.setdefault(says, []).extend(each.entry.panel for each in planned)
                 entries += planned
         suffix = re.sub(r"[/\\]", "-", f"-{datasets.source(group[0]).name}")
         methods = [config.method(each.place.method) for each in entries]
         looks = _axis_names(kind, spec) | {key: spec[key] for key in LOOKS if key in spec}
+        looks |= _own_looks(name, kind, spec)
         looks["against"] = label_text(looks.get("against") or "")
         looks["latex"] = {m.label: m.latex for m in methods if m.latex} | looks.get("latex", {})
         exhibit = Exhibit(
@@ -166,6 +184,16 @@ def _layouts(name: str, spec: Mapping[str, Any], axes: AxisWalker) -> Iterator[L
         )
         at_home = all((each.published_as or each.name) in listed for each in group)
         yield Layout(exhibit, tuple(dict.fromkeys(entries)), bool(spec.get("convergence")), at_home)
+
+
+def _own_looks(name: str, kind: str, spec: Mapping[str, Any]) -> dict[str, Any]:
+    looks = {}
+    for key, (its_kind, rule) in _OWN_LOOKS.items():
+        if key in spec and kind == its_kind:
+            looks[key] = rule.check(f"exhibits.{name}.{key}", spec[key])
+        elif key in spec:
+            warn(f"exhibits.{name}.{key} has no effect: it is for the kind {its_kind}")
+    return looks
 
 
 def _check_claims(name: str, kind: str, spec: Mapping[str, Any]) -> None:
@@ -235,16 +263,16 @@ def _planned(
     name = place.published_as or (_published_name(place, axes.config) if published else "")
     for measure in measures:
         panel = joined(labels["panel"], MEASURES[measure].label if len(measures) > 1 else "")
-        yield Planned(
-            Entry(panel, labels["row"], labels["column"], (), measure, name), cells, place
-        )
+        entry = Entry(panel, labels["row"], labels["column"], (), measure, name)
+        yield Planned(entry, cells, place, axes.config.method(place.method).label)
 
 
 def _published_name(place: Place, config: Config) -> str:
     settings = place.settings
     if settings["label_noise"] != [0] or settings["scored_on"] != "test":
         return ""
-    if any(settings[key] for key in ("labeled_fraction", "missing_views", "missing_labels")):
+    other_protocols = ("labeled_fraction", "missing_views", "missing_labels", "single_positive")
+    if any(settings[key] for key in other_protocols):
         return ""
     method = config.method(place.method)
     if method.code.prototype is not None:

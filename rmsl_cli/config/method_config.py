@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from rmsl_cli.config.command_config import check_command
 from rmsl_cli.config.settings import as_list
 from rmsl_cli.config.signatures import NO_VALUE, Signature
 from rmsl_cli.errors import InputError, unknown_name
@@ -59,6 +60,8 @@ def parse_method(node: Mapping[str, Any], signature: Signature, where: str) -> M
     given = signature.defaults | {k: v for k, v in node.items() if k not in NOT_PARAMETERS}
     for key in (key for key, value in given.items() if value is NO_VALUE):
         raise InputError(f"{name} needs a value for {key}: add params.{name}.{key}=VALUE.")
+    if signature.code.is_command:
+        check_command(given, signature, name)
 
     def checked(section: str, key: str, value: Any) -> Any:
         return _check(name, signature.rules, where + section, key, value)

@@ -16,10 +16,13 @@ from rmsl_cli.config.size import check_brackets
 from rmsl_cli.errors import InputError
 from rmsl_cli.limits import NESTING, SWEEP_POINTS
 
-_PATH_KEY = re.compile(r"data_dir|out|store|(dataset|method|params\.[^.]+)\.path|hydra\.\w+\.dir")
+_PATH_KEY = re.compile(
+    r"data_dir|out|store|(dataset|method|params\.[^.]+)\.path|dataset\.photos|hydra\.\w+\.dir"
+)
+_RUN_KEY = re.compile(r"(method|params\.[^.]+)\.run")
 _NAME_KEYS = ("dataset", "views")
 # A glob leaves these configs out unless it spells their names.
-_NEED_A_PATH = ("external", "file")
+_NEED_A_PATH = ("external", "command", "file")
 _PLAIN = re.compile(r"[A-Za-z0-9_+./-]*|glob\(.*\)")
 
 
@@ -45,7 +48,8 @@ def _quoted(text: str) -> str:
 
 def _normalised(key: str, value: str, multirun: bool) -> str:
     """Quote paths and names that Hydra's grammar would refuse."""
-    if key == "datasets" and value[:1] == "[" and not re.search("['\"$]", value):
+    is_list_of_texts = key == "datasets" or (_RUN_KEY.fullmatch(key) and value.count("[") == 1)
+    if is_list_of_texts and value[:1] == "[" and not re.search("['\"$]", value):
         return f"[{','.join(_quoted(name.strip()) for name in value[1:-1].split(','))}]"
     literal = value[:1] not in ("'", '"', "[") and "${" not in value and value != "null"
     is_name = key in _NAME_KEYS

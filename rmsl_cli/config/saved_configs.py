@@ -10,8 +10,11 @@ import yaml
 from rmsl_cli.config.config import CONFIG_VERSION, Config
 from rmsl_cli.errors import InputError
 from rmsl_cli.files import digest
+from rmsl_cli.rules import Number
 from rmsl_cli.runner.cell import Search
 from rmsl_cli.runner.tuning import Chosen
+
+_SECONDS = Number(0, also=(None,))
 
 
 class _Dumper(yaml.CSafeDumper):
@@ -19,6 +22,10 @@ class _Dumper(yaml.CSafeDumper):
 
     def ignore_aliases(self, data: Any) -> bool:
         return True
+
+
+class Unresolved(str):
+    """Text whose `${...}` are to stay references in a saved config."""
 
 
 def escaped(text: str) -> str:
@@ -32,7 +39,12 @@ def _text(dumper: Any, text: str) -> yaml.ScalarNode:
     return dumper.represent_scalar("tag:yaml.org,2002:str", escaped(text), style)
 
 
+def _unresolved_text(dumper: Any, text: Unresolved) -> yaml.ScalarNode:
+    return dumper.represent_scalar("tag:yaml.org,2002:str", str(text), "'")
+
+
 _Dumper.add_representer(str, _text)
+_Dumper.add_representer(Unresolved, _unresolved_text)
 
 
 def to_yaml(values: Mapping[str, Any]) -> str:
@@ -64,6 +76,7 @@ def saved_choices(config: Config, searches: Iterable[Search]) -> dict[Search, Ch
             config.method(search.judges[0].method).check(entry["params"], "chosen"),
             entry.get("candidates"),
             entry.get("searched_with") or {},
+            _SECONDS.check("the seconds of an entry of 'chosen'", entry.get("seconds")),
         )
         for search in (searches if saved else ())
         if (entry := saved.get(_identity(search)))
@@ -85,6 +98,7 @@ def saved_config(config: Config, choices: Mapping[Search, Chosen]) -> dict[str, 
                 "tuned_on": "validation" if cell.protocol.fold else "test",
                 "params": choice.values,
                 "candidates": choice.candidates,
+                "seconds": choice.seconds,
                 "search": _identity(search),
                 "searched_with": choice.searched_with,
             }

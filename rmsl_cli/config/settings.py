@@ -33,7 +33,8 @@ def cell_rules() -> dict[str, Rule | None]:
         "missing_labels": _SHARE,
         "seeds": SEED,
         "label_noise": FRACTION,
-        "noise_kind": Choice("flip", "missing"),
+        "noise_kind": Choice("flip", "missing", "add"),
+        "single_positive": FLAG,
         "scored_on": Choice("test", "unlabeled", "train"),
         "measure": Choice(*MEASURES),
         "tune.mode": Choice("none", "validation", "test"),
@@ -53,7 +54,7 @@ RUN_RULES: dict[str, Rule | None] = {
     "store": None,
     "store_gb": NON_NEGATIVE,
     "out": None,
-    "save": Choice("splits", "scores", "models"),
+    "save": Choice("splits", "scores", "models", "pack"),
     "rerun": FLAG,
     "against": None,
 }
@@ -148,4 +149,5 @@ def protocol_of(settings: Settings, seed: int, own_top_classes: int | None) -> P
         labeled_fraction=shares[0] if shares else 0.0,
         missing_views=settings["missing_views"],
         missing_labels=settings["missing_labels"],
+        single_positive=settings["single_positive"],
     )

@@ -29,6 +29,16 @@ from rmsl_cli.runner.cell import EXTERNAL, Code
 from rmsl_cli.runner.user_code import UserCode
 
 NO_VALUE = inspect.Parameter.empty
+EXTERNAL_HELP = """Scores that were made elsewhere, on the splits of `save=[splits]`.
+
+Parameters
+----------
+path : str
+    Each split's file of scores. It may hold `{seed}`, `{labeled_per_class}`, `{dataset}` and
+    `{views}`.
+probabilities : bool
+    Whether the scores are probabilities, which thresholded measures then cut at 0.5.
+"""
 # Hydra's options beside `_target_`, with the values that describe what is done here anyway.
 _HYDRA_OPTIONS = {
     "_convert_": ("none", "partial", "object", "all"),

@@ -1,5 +1,6 @@
 """The exhibits of a whole run: a sweep's points in one table, and the figures that come unasked."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,14 +9,17 @@ from rmsl_cli.config.config import Config
 from rmsl_cli.config.layout import Layout, Planned, joined, layouts_of
 from rmsl_cli.config.run_datasets import Datasets
 from rmsl_cli.config.settings import RUN_RULES
+from rmsl_cli.config.sweep_curves import MANY_KEYS, Curve, SweptEntry
 from rmsl_cli.config.unused import warn_of_unused
 from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.limits import CELLS
-from rmsl_cli.report.exhibit import COMPARED_KINDS
+from rmsl_cli.report.exhibit import CLASS_KINDS, COMPARED_KINDS, Exhibit
 from rmsl_cli.report.values import label
 
 # A plain run's table shows these on its axes.
 _ON_AXES = ("method", "methods", "dataset", "datasets", "labeled_per_class", "labeled_fraction")
+# These are a curve's series and panels, or what its points are averaged over.
+_NOT_ON_CURVES = ("method", "methods", "dataset", "datasets", "measure", "seeds")
 
 
 def plan(configs: Sequence[Config], datasets: Datasets) -> list[Layout]:
@@ -38,7 +42,17 @@ def plan(configs: Sequence[Config], datasets: Datasets) -> list[Layout]:
     distinct: dict[Any, Layout] = {}
     # Of Tables I to III on one dataset, the one that the paper has for it stays.
     for layout in sorted(layouts, key=lambda layout: not layout.at_home):
-        first = distinct.setdefault((layout.exhibit.kind, layout.entries), layout)
+        exhibit = layout.exhibit
+        shown: tuple = (
+            exhibit.kind,
+            layout.entries,
+            exhibit.pick,
+            exhibit.n_photos,
+            exhibit.n_tags,
+        )
+        if exhibit.kind in (*CLASS_KINDS, "examples"):
+            shown += (exhibit.against, exhibit.focus)
+        first = distinct.setdefault(shown, layout)
         if first is not layout:
             warn(f"{layout.exhibit.name} is left out: here it would repeat {first.exhibit.name}")
     kept = set(map(id, distinct.values()))
@@ -48,7 +62,7 @@ def plan(configs: Sequence[Config], datasets: Datasets) -> list[Layout]:
 
 def _names_to_compare(layout: Layout) -> list[str]:
     """The methods and rows that `against` may name in an exhibit."""
-    if layout.exhibit.kind not in (*COMPARED_KINDS, "ranks"):
+    if layout.exhibit.kind not in (*COMPARED_KINDS, *CLASS_KINDS, "ranks"):
         return []
     rows = [label(each.entry.row) for each in layout.entries]
     return [*rows, *(each.cells[0].method for each in layout.entries)]
@@ -68,7 +82,18 @@ def _with_against(layouts: list[Layout], against: object) -> list[Layout]:
         elif exhibit.against and exhibit.against not in names:
             cause = "it has no such method or row" if names else f"its kind is {exhibit.kind}"
             warn(f"against: {exhibit.against} has no effect on {exhibit.name}: {cause}")
+        if exhibit.kind in CLASS_KINDS:
+            rows = list(dict.fromkeys(label(each.entry.row) for each in layout.entries))
+            if len(rows) == 1 and exhibit.kind == "gains":
+                warn(f"{exhibit.name} is left out: a gain needs two methods")
+                continue
+            if exhibit.against not in names:
+                exhibit = replace(exhibit, against=rows[-1])
         changed.append(replace(layout, exhibit=exhibit))
+    if not changed:
+        raise InputError(
+            "nothing is left to show: a gain needs two methods; name them in methods=."
+        )
     return changed
 
 
@@ -94,11 +119,16 @@ def _concerns(key: str, each: Planned, config: Config) -> bool:
 
 def _row(each: Planned, config: Config, hidden: Sequence[str] = ()) -> str:
     """The method, and the swept values that tell this entry from the others."""
-    shown = (
-        k for k in config.swept if k not in (*_ON_AXES, *hidden) and _concerns(k, each, config)
-    )
-    values = (f"{key.removeprefix('method.')}={_swept_text(key, each, config)}" for key in shown)
-    return joined(each.entry.row, *values)
+    return joined(each.entry.row, *_swept_values(each, config, hidden))
+
+
+def _swept_values(each: Planned, config: Config, hidden: Sequence[str]) -> list[str]:
+    """Each swept key that concerns an entry and is on no axis, as key=value."""
+    return [
+        f"{key.removeprefix('method.')}={_swept_text(key, each, config)}"
+        for key in config.swept
+        if key not in (*_ON_AXES, *hidden) and _concerns(key, each, config)
+    ]
 
 
 def _swept_text(key: str, each: Planned, config: Config) -> str:
@@ -114,9 +144,14 @@ def _summaries(points: Sequence[tuple[Config, Layout]]) -> Iterator[Layout]:
     latex = {text: own for _, layout in points for text, own in layout.exhibit.latex.items()}
     exhibit = replace(points[0][1].exhibit, latex=latex)
     rows = tuple(dict.fromkeys(each.at(row=_row(each, config)) for each, config in entries))
-    yield Layout(exhibit, rows, with_convergence=True)
-
     configs = [config for config, _ in points]
+    has_many_keys = len(configs[0].swept) >= MANY_KEYS
+    yield Layout(replace(exhibit, sort=has_many_keys), rows, with_convergence=True)
+    if has_many_keys:
+        for key in configs[0].swept:
+            if key not in _NOT_ON_CURVES:
+                yield _curve(exhibit, entries, key)
+
     numeric = [
         key
         for key in configs[0].swept
@@ -133,7 +168,7 @@ def _summaries(points: Sequence[tuple[Config, Layout]]) -> Iterator[Layout]:
             title=f"The effect of {' and '.join(names)}",
             row_label=names[0] if len(names) == 2 else "",
             column_label=names[-1],
-            log_x=0 < 20 * min(x) < max(x),
+            log_x=_spans_decades(x),
         )
         if kept := tuple(dict.fromkeys(each for each in drawn if each)):
             yield Layout(figure, kept)
@@ -143,6 +178,35 @@ def _summaries(points: Sequence[tuple[Config, Layout]]) -> Iterator[Layout]:
         ranked = (each.at(panel=_setting(each), column=each.cells[0].source.name) for each in rows)
         title = "Comparison over datasets"
         yield Layout(replace(exhibit, name="ranks", kind="ranks", title=title), tuple(ranked))
+
+
+def _curve(table: Exhibit, entries: Sequence[tuple[Planned, Config]], key: str) -> Curve:
+    """The curve over one of many swept keys; bars, if its values are not numbers."""
+    values = [config.swept[key] for _, config in entries]
+    is_numeric = all(type(value) in (int, float) for value in values)
+    points = []
+    for each, config in entries:
+        held = _swept_values(each, config, hidden=[key, "measure"])
+        # A swept count of labels is on the curve's axis, and no longer a column of the table.
+        column = "" if key in ("labeled_per_class", "labeled_fraction") else each.entry.column
+        measure = _text(config.swept["measure"]) if "measure" in config.swept else ""
+        place = config.swept[key] if is_numeric else _text(config.swept[key])
+        panel = joined(each.entry.panel, column, measure)
+        points.append(SweptEntry(each.at(panel=panel, column=place), tuple(held)))
+    name = key.removeprefix("method.")
+    figure = replace(
+        table,
+        name=f"sensitivity-{re.sub(r'[^A-Za-z0-9_]', '-', name)}",
+        kind="lines" if is_numeric else "bars",
+        title=f"The effect of {name}",
+        column_label=name,
+        log_x=is_numeric and _spans_decades(values),
+    )
+    return Curve.of(figure, points)
+
+
+def _spans_decades(values: Sequence[float]) -> bool:
+    return 0 < 20 * min(values) < max(values)
 
 
 def _setting(each: Planned) -> str:

@@ -109,9 +109,16 @@ def _of_datasets(config: Config, layouts: list[Layout]) -> Iterator[str]:
         named = config.named_datasets()
         if "dataset" in config.pinned and named != [config.main_dataset]:
             yield f"dataset={config.main_dataset.name} has no effect beside datasets="
-        for key in config.pinned_under("dataset.").keys() & {"name", "path", "published_as"}:
+        for key in config.pinned_under("dataset.").keys() & {
+            "name",
+            "path",
+            "published_as",
+            "photos",
+        }:
             if any(getattr(each, key) != getattr(config.main_dataset, key) for each in named):
                 yield f"dataset.{key} has no effect beside datasets= or a dataset's path"
+    if "dataset.photos" in config.pinned and all(e.exhibit.kind != "examples" for e in layouts):
+        yield "dataset.photos has no effect without an exhibit of examples, as experiment=examples"
     if config.settings["top_classes"] and "dataset.top_classes" in config.pinned:
         yield "dataset.top_classes has no effect beside top_classes="
     places = (each.place for layout in layouts for each in layout.entries)

@@ -28,3 +28,12 @@ def hide_labels(labels: Array, share: float, rng: np.random.Generator) -> None:
         for sign in (1, -1):
             rows = order[column[order] == sign]
             column[rows[: min(int(share * len(rows) + rng.random()), len(rows) - 1)]] = 0
+
+
+def keep_one_tag(labels: Array, rng: np.random.Generator) -> Array:
+    """A copy of 0/1 labels in which each tagged image keeps one of its tags, drawn uniformly."""
+    images, tags = np.nonzero(labels)
+    tagged, first, n_tags = np.unique(images, return_index=True, return_counts=True)
+    kept = np.zeros_like(labels)
+    kept[tagged, tags[first + rng.integers(n_tags)]] = True
+    return kept

@@ -106,6 +106,10 @@ def _probability_loss(name: str, label: str) -> Measure:
     )
 
 
+def _time(name: str, label: str) -> Measure:
+    return Measure(name, label, "seconds", higher_is_better=False, decimals=None)
+
+
 def _one_error(scored: Scored) -> float:
     return 1 - scored.annotation["ap_at_1"]
 
@@ -139,7 +143,11 @@ BUILT_IN = (
     _probability_loss("brier", "Brier score"),
     _probability_loss("calibration_error", "calibration error"),
     *(Measure(f"one_minus_{n}", f"1-{short}", complement=n) for n, short in _LOSSES.items()),
-    Measure("fit_seconds", "training time", "seconds", higher_is_better=False, decimals=None),
+    _time("fit_seconds", "training time"),
+    _time("score_seconds", "scoring time"),
+    _time("run_seconds", "training and scoring time"),
+    _time("tuning_seconds", "tuning time"),
+    _time("total_seconds", "total time"),
 )
 MEASURES = {measure.name: measure for measure in BUILT_IN}
 

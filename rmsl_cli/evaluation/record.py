@@ -62,3 +62,21 @@ class Record:
     jackknife: dict[str, list[float]] = field(default_factory=dict)
     # False for a part of an official dataset that was not drawn at random from all of it.
     fair_sample: bool = True
+    # The method's name in tables; empty if unknown.
+    label: str = ""
+    # The time of the whole search behind the parameters: 0 with no search, None if unknown.
+    tuning_seconds: float | None = None
+
+    @property
+    def run_seconds(self) -> float | None:
+        """Training and scoring together. A command's `fit_seconds` already has both."""
+        if self.fit_seconds is None:
+            return None
+        return self.fit_seconds + (self.score_seconds or 0)
+
+    @property
+    def total_seconds(self) -> float | None:
+        """Tuning, training and scoring together; None if a part is unknown."""
+        if self.tuning_seconds is None or self.run_seconds is None:
+            return None
+        return self.tuning_seconds + self.run_seconds

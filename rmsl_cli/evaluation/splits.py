@@ -9,12 +9,14 @@ from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.masks import TEST, TRAIN, VALIDATION, Masks
 from rmsl_cli.errors import InputError
-from rmsl_cli.evaluation.hiding import drop_views, hide_labels
+from rmsl_cli.evaluation.hiding import drop_views, hide_labels, keep_one_tag
 
 # Each random choice has its own stream, so that changing one leaves the others as they were.
 _PARTITION, _LABELLED, _SAMPLE, _FOLDS, _NOISE, _VALIDATION, _VIEWS, _HIDDEN = range(8)
 _VALIDATION_NOISE = 8
 _REFERENCE = 8
+_SINGLE_POSITIVE = 9
+_VALIDATION_SINGLE_POSITIVE = 10
 # As a protocol's `fold`: the validation part, in place of a fold of the training images.
 VALIDATION_PART = (0, 1)
 _NEWER = (
@@ -24,6 +26,7 @@ _NEWER = (
     "missing_views",
     "missing_labels",
     "n_reference",
+    "single_positive",
 )
 
 
@@ -55,6 +58,8 @@ class Protocol:
     missing_labels: float = 0.0
     # For calibration: this many unlabelled images leave training, and are scored after the others.
     n_reference: int = 0
+    # Each labelled training image keeps one of its tags.
+    single_positive: bool = False
 
     def values(self) -> dict[str, Any]:
         """The fields, less the newer ones that are not used: saved searches carry their hash."""
@@ -106,7 +111,8 @@ def make_split(dataset: Dataset, protocol: Protocol) -> Split:
         train = _fill(labelled, pool, protocol)
         is_labelled = np.isin(train, labelled)
     # In place: a million images by a thousand tags is a gigabyte a copy.
-    train_labels = add_label_noise(kept(shown, train[is_labelled]), protocol).view(np.int8)
+    tags = _single_positives(kept(shown, train[is_labelled]), protocol, _SINGLE_POSITIVE)
+    train_labels = add_label_noise(tags, protocol).view(np.int8)
     train_labels *= 2
     train_labels -= 1
     if known is not None:
@@ -137,6 +143,7 @@ def make_split(dataset: Dataset, protocol: Protocol) -> Split:
     truth = kept(dataset.labels, test)
     if protocol.fold == VALIDATION_PART:
         # Tuning may see no cleaner labels than training does.
+        truth = _single_positives(truth, protocol, _VALIDATION_SINGLE_POSITIVE)
         truth = add_label_noise(truth, protocol, _VALIDATION_NOISE)
         truth = truth if test_known is None else truth & test_known
     split = Split(train, train_labels, test, truth, classes, notes, test_known, is_partial)
@@ -312,9 +319,17 @@ def _fill(labelled: Array, pool: Array, protocol: Protocol, prefer: Array | None
     return np.sort(np.concatenate([labelled, others[: size - len(labelled)]]))
 
 
-def add_label_noise(labels: Array, protocol: Protocol, stream: int = _NOISE) -> Array:
-    """Drop each given tag with probability `label_noise`; for `flip`, move it to a wrong class.
+def _single_positives(labels: Array, protocol: Protocol, stream: int) -> Array:
+    if not protocol.single_positive:
+        return labels
+    return keep_one_tag(labels, _rng(protocol.seed, stream))
 
+
+def add_label_noise(labels: Array, protocol: Protocol, stream: int = _NOISE) -> Array:
+    """Hit each given tag with probability `label_noise`.
+
+    With `missing` a tag that is hit is dropped, with `flip` it moves to a class that the image
+    lacks, and with `add` it stays and the image gains such a class beside it.
     With one seed, the tags hit at a lower rate are among those hit at a higher one.
     """
     if protocol.label_noise == 0:
@@ -324,8 +339,9 @@ def add_label_noise(labels: Array, protocol: Protocol, stream: int = _NOISE) -> 
     chance, target = rng.random((2, len(images)))
     hit = chance < protocol.label_noise
     noisy = labels.copy()
-    noisy[images[hit], tags[hit]] = False
-    if protocol.noise_kind == "flip":
+    if protocol.noise_kind in ("missing", "flip"):
+        noisy[images[hit], tags[hit]] = False
+    if protocol.noise_kind in ("flip", "add"):
         for image, position in zip(images[hit], target[hit], strict=True):
             wrong = np.flatnonzero(~labels[image] & ~noisy[image])
             if len(wrong):

@@ -44,6 +44,13 @@ def ranking_measures(truth: Array, scores: Array, n_known: Array) -> dict[str, f
     }
 
 
+def image_precisions(truth: Array, scores: Array) -> Array:
+    """Each image's average precision over its ranked tags; 0 for an image without tags."""
+    images, false, true, _ = _true_tag_ranks(truth, scores)
+    totals = np.bincount(images, true / (false + true), minlength=len(truth))
+    return totals / np.maximum(truth.sum(axis=1), 1)
+
+
 def _pooled_auc(places: Array, n_known: Array, c: int) -> float:
     """The area under the rates of all images' first k tags, for k = 1 to c, over its width."""
     hits = np.cumsum(np.bincount(places, minlength=c + 1)[1:])

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from rmsl_cli.report.against import Comparison
 from rmsl_cli.report.claims import Finding
+from rmsl_cli.report.example_photos import Example
 from rmsl_cli.report.published import OTHER_NETWORK_MARK
 from rmsl_cli.report.ranks import Ranking
 from rmsl_cli.report.significance import SIGNIFICANCE
@@ -94,6 +95,9 @@ def panels_of(summary: Summary) -> list[Panel]:
     exhibit = summary.exhibit
     if exhibit.kind == "claims":
         return [Panel("", _claim_rows(summary.findings))]
+    if exhibit.kind == "examples":
+        by_panel = grouped(exhibit.examples, lambda example: example.panel)
+        return [Panel(title, _example_rows(examples)) for title, examples in by_panel.items()]
     corner = " \\ ".join(filter(None, (exhibit.row_label, exhibit.column_label)))
     rankings = {ranking.panel: ranking for ranking in summary.rankings}
     panels = []
@@ -115,6 +119,12 @@ def curves(values: list[Value]) -> dict[str, Value]:
     if len(distinct(value.row for value in values)) == len(values):
         return {label(value.row): value for value in values}
     return {f"{label(value.row)}, {label(value.column)}": value for value in values}
+
+
+def _example_rows(examples: list[Example]) -> list[list[Box]]:
+    rows = [["Photo", *examples[0].texts]]
+    rows += [[example.name, *example.texts.values()] for example in examples]
+    return [[Box(text) for text in row] for row in rows]
 
 
 def _convergence_rows(values: list[Value], corner: str) -> list[list[Box]]:
@@ -152,7 +162,7 @@ def _ours(value: Value, compared: Comparison | None = None) -> Box:
         effect = number(compared.effect.mean, value.measure, "+")
         low, high = (number(end, value.measure, "+") for end in compared.effect.interval())
         hints.append(f"{effect} ({low} to {high}), corrected p = {compared.p_holm:.2g}")
-    text = number(value.mean, value.measure)
+    text = number(value.mean, value.measure, "+" if value.signed else "")
     return Box(text, deviation, value.best, value.second, marks, hint="; ".join(hints))
 
 

@@ -8,6 +8,12 @@ from rmsl_cli.report.exhibit import Exhibit
 from rmsl_cli.report.values import distinct, grouped
 from rmsl_cli.report.words import sentence
 
+_NOISES = {
+    "flip": "{} of the training tags flipped",
+    "missing": "{} of the training tags dropped",
+    "add": "a false tag added for {} of the training tags",
+}
+
 
 def captioned(exhibit: Exhibit) -> Exhibit:
     """The exhibit with what all entries of a dataset have in common added to its caption."""
@@ -61,6 +67,8 @@ def _facts(record: Record) -> list[str]:
         share("validation_fraction", "{} set aside for validation"),
         share("missing_views", "each view absent for up to {} of the images"),
         share("missing_labels", "{} of the training labels hidden"),
+        "one tag kept for each labelled image" if record.setting.get("single_positive") else "",
+        share("label_noise", _NOISES.get(record.setting.get("noise_kind", ""), "label noise {}")),
     ]
 
 

@@ -43,6 +43,7 @@ def _fits(record: Record, row: dict[str, str]) -> bool:
     is_alike = missing > 0 if setting["split"] == "folds" else shares == {missing}
     is_whole = (record.labeled_per_class, setting["n_train"]) == ("all", "all")
     is_clean = not setting["label_noise"] and setting["scored_on"] == "test"
+    is_clean = is_clean and not setting.get("single_positive")
     return is_alike and is_whole and is_clean and record.counts["classes"] == int(row["classes"])
 
 

@@ -18,6 +18,7 @@ _BESIDE_THE_MEAN = ("sd", "p_value", "published", "difference", *_OF_COMPARISON)
 def to_csv(summary: Summary) -> str:
     """A table in its own layout; a figure with a row for each point."""
     layouts = {"table": _table, "ranks": _ranks, "claims": _claims, "convergence": _curves}
+    layouts |= {"classes": _table, "examples": _examples}
     return csv_text(layouts.get(summary.exhibit.kind, _points)(summary))
 
 
@@ -156,6 +157,18 @@ def _points(summary: Summary) -> list[list[Any]]:
         place = value.dataset, value.panel, label(value.row), label(value.column)
         numbers = value.measure, unit(value.measure), *_fields(summary, value).values()
         rows.append([*place, *numbers, _note(summary, [value])])
+    return rows
+
+
+def _examples(summary: Summary) -> list[list[Any]]:
+    header = ["dataset", "panel", "photo", "true_tags", "method", "rank", "tag", "verdict", "note"]
+    rows: list[list[Any]] = [header]
+    note = _note(summary, summary.values)
+    for example in summary.exhibit.examples:
+        photo = [example.dataset, example.panel, example.name, "; ".join(example.true_tags)]
+        for method, tags in example.predicted.items():
+            for rank, tag in enumerate(tags, start=1):
+                rows.append([*photo, method, rank, tag.name, tag.verdict, note])
     return rows
 
 

@@ -4,11 +4,27 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rmsl_cli.evaluation.record import Record
+from rmsl_cli.report.example_photos import Example
 from rmsl_cli.report.rule import read_rule
 
-KINDS = ("table", "lines", "bars", "surface", "convergence", "ranks", "claims")
+KINDS = (
+    "table",
+    "lines",
+    "bars",
+    "surface",
+    "convergence",
+    "ranks",
+    "claims",
+    "classes",
+    "gains",
+    "examples",
+)
 # The kinds that are printed as tables; the others are figures.
-TABLE_KINDS = ("table", "ranks", "claims")
+TABLE_KINDS = ("table", "ranks", "claims", "classes")
+# The kinds that show each class's AP.
+CLASS_KINDS = ("classes", "gains")
+# The kinds that have no choice of measure.
+MAP_KINDS = (*CLASS_KINDS, "examples")
 # The kinds in which every entry is tested against the one that `against` names.
 COMPARED_KINDS = ("table", "lines", "bars")
 # The fields of an Exhibit that a config sets as they are, under the same names.
@@ -51,6 +67,11 @@ class Exhibit:
     `latex` maps a label to the LaTeX that a config gave for it. `rules` maps each claim, which is
     a panel, to the rule that judges it.
     `cited` adds the published rows of other methods, where the protocol is theirs.
+    `sort` orders a table's rows from the best to the worst.
+
+    An exhibit of `examples` shows `n_photos` images, which `pick` chooses at random or as the
+    worst, each with the first `n_tags` tags of each method. With 0, that is one tag if every image
+    has one class, and otherwise five.
     """
 
     name: str
@@ -69,6 +90,11 @@ class Exhibit:
     latex: dict[str, str] = field(default_factory=dict)
     rules: dict[str, dict[str, Any]] = field(default_factory=dict)
     cited: bool = False
+    sort: bool = False
+    pick: str = "random"
+    n_photos: int = 6
+    n_tags: int = 0
+    examples: tuple[Example, ...] = ()
 
     def __post_init__(self) -> None:
         # A faulty rule stops the run here, before anything is trained.

@@ -1,10 +1,11 @@
-"""Where each method's parameters came from, said in one note."""
+"""Where each method's parameters came from, and what its times include."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from rmsl_cli.evaluation.measures import measure_named
 from rmsl_cli.evaluation.record import Record
-from rmsl_cli.report.values import distinct, grouped
+from rmsl_cli.report.exhibit import Entry
+from rmsl_cli.report.values import distinct, grouped, unit
 from rmsl_cli.report.words import listed, span
 
 _MOST_NAMES = 6
@@ -42,6 +43,26 @@ def parameters_note(records: Sequence[Record], labels: Mapping[str, str]) -> lis
         parts.append(f"{'The rest' if is_the_rest else ', '.join(names)}: {how}")
         parts[-1] += _effort(same, labels)
     return [f"Parameters were not chosen alike. {'. '.join(parts)}."]
+
+
+def time_notes(entries: Sequence[Entry], labels: Mapping[str, str]) -> Iterator[str]:
+    """What a reader must know to compare the times that some entries show."""
+    timed = [entry for entry in entries if unit(entry.measure) == "seconds"]
+    records = [record for entry in timed for record in entry.records if record.status == "ok"]
+
+    def names(estimator: str) -> str:
+        methods = (r.method for r in records if r.provenance.get("estimator") == estimator)
+        return listed((labels.get(method, method) for method in methods), _MOST_NAMES)
+
+    if any(entry.measure in ("tuning_seconds", "total_seconds") for entry in timed):
+        yield (
+            "Tuning time is that of training and scoring every candidate, each as if it ran alone. "
+            "A search that serves several seeds or settings counts whole for each."
+        )
+    if programs := names("command"):
+        yield f"Timed as whole programs, with start-up, reading and scoring: {programs}."
+    if given := names("external"):
+        yield f"Timed elsewhere, as the scores' files report: {given}."
 
 
 def _treatment(record: Record) -> str:

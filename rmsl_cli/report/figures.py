@@ -19,6 +19,7 @@ from PIL.PngImagePlugin import PngInfo
 from rmsl_cli.report import plots
 from rmsl_cli.report.drawing import Drawing, drawing_of
 from rmsl_cli.report.escape import plain
+from rmsl_cli.report.photo_figure import draw_examples
 from rmsl_cli.report.rank_diagram import draw_ranks
 from rmsl_cli.report.summary import TUNED_ON_TEST, Summary
 from rmsl_cli.report.values import distinct, label
@@ -29,6 +30,7 @@ _PANELS = {
     "bars": plots.draw_bars,
     "surface": plots.draw_surface,
     "convergence": plots.draw_convergence,
+    "gains": plots.draw_gains,
 }
 _MARGIN = 0.03
 _DPI = 200
@@ -76,8 +78,11 @@ def draw(summary: Summary, stamp: str) -> dict[str, bytes]:
     canvas.draw()
     image = Image.frombytes("RGBA", canvas.get_width_height(), bytes(canvas.buffer_rgba()))
     text.add_text("Comment", stamp)
-    palette = image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
-    palette.save(png, "PNG", pnginfo=text, dpi=(_DPI, _DPI))
+    image = image.convert("RGB")
+    # A palette makes a plot's file much smaller, but would spoil photos.
+    if summary.exhibit.kind != "examples":
+        image = image.quantize(256, Image.Quantize.MAXCOVERAGE)
+    image.save(png, "PNG", pnginfo=text, dpi=(_DPI, _DPI))
     metadata = {"CreationDate": None, "Title": plain(summary.title), "Keywords": stamp}
     figure.savefig(pdf, format="pdf", metadata=metadata)
     return {"pdf": pdf.getvalue(), "png": png.getvalue()}
@@ -91,7 +96,8 @@ def compose(summary: Summary) -> Figure:
     summary = _named_bars(summary)
     figure = Figure((drawing.width, drawing.rows * drawing.panel_height), _DPI)
     FigureCanvasAgg(figure)
-    legend = _draw_panels(figure, summary, drawing)
+    has_photos = summary.exhibit.kind == "examples"
+    legend = plots.Legend() if has_photos else _draw_panels(figure, summary, drawing)
     bottom = _MARGIN
     if TUNED_ON_TEST in summary.caveats:
         warning, inches = "tuned on the test set (tune=test)", figure.dpi_scale_trans
@@ -101,7 +107,9 @@ def compose(summary: Summary) -> Figure:
     bottom += _add_legend(figure, legend, summary.exhibit.row_label, bottom)
     height = math.ceil(20 * (bottom + drawing.rows * drawing.panel_height)) / 20
     figure.set_size_inches(drawing.width, height)
-    if not figure.axes:
+    if has_photos:
+        draw_examples(figure, summary, drawing)
+    if has_photos or not figure.axes:
         return figure
     # Laid out once here, where an engine on the figure would do it again for each file.
     ConstrainedLayoutEngine(

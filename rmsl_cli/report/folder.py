@@ -38,6 +38,38 @@ class Folder:
             shutil.copyfile(source, temporary)
         self.written.append(self.path / name)
 
+    def add(self, name: str, content: Path | bytes) -> None:
+        """Add a file of a pack. It never takes the place of a file that is the user's."""
+        file = self.path / name
+        if file.is_file() and file not in self.written:
+            found = file_digest(file)
+            is_ours = self._earlier.get(name) == found
+            is_same = (
+                found == file_digest(content)
+                if isinstance(content, Path)
+                else file.read_bytes() == content
+            )
+            if is_same:
+                # A file that we did not write must not become ours to delete.
+                if is_ours:
+                    self.written.append(file)
+                return
+            if not is_ours:
+                raise InputError(
+                    f"{file} was edited or is not a run's, and the pack would replace it. "
+                    "Move it, or set another out=; the results are in the store."
+                )
+        elif file.exists():
+            raise InputError(f"a method's file has the name of the output {file}; rename it.")
+        if isinstance(content, Path):
+            self.copy(name, content)
+            # A program must stay executable.
+            shutil.copymode(content, file)
+        else:
+            with atomic_path(file) as temporary:
+                temporary.write_bytes(content)
+            self.written.append(file)
+
     def finish(self, keep: Collection[Path] = ()) -> None:
         """Remove what is stale, apart from the files in `keep`, and list what is ours now."""
         ours = self._digests(self.written)

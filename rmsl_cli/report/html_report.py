@@ -1,4 +1,4 @@
-"""report.html: one file without scripts or links to anything outside it."""
+"""report.html: one file without scripts, which links only to the files beside it."""
 
 import base64
 from collections import Counter
@@ -12,7 +12,7 @@ from rmsl_cli.report.boxes import aligned, panels_of
 from rmsl_cli.report.captions import dataset_notes
 from rmsl_cli.report.drawing import drawing_of
 from rmsl_cli.report.escape import encodable
-from rmsl_cli.report.exhibit import TABLE_KINDS
+from rmsl_cli.report.exhibit import TABLE_KINDS, Exhibit
 from rmsl_cli.report.summary import TUNED_ON_TEST, Summary
 from rmsl_cli.report.values import distinct, grouped
 from rmsl_cli.report.words import listed, shortened
@@ -36,14 +36,21 @@ def to_html(
     classes: Mapping[str, list[list[str]]],
     records: Sequence[Record],
     config_yaml: str,
+    *,
+    notices: Sequence[str] = (),
+    links: Mapping[str, Sequence[str]] | None = None,
+    run_files: Sequence[str] = (),
 ) -> str:
-    """The page. `images` holds each figure's PNG by the exhibit's name."""
+    """The page. `images` has each figure's PNG and `links` its files, by the exhibit's name."""
     on_test = {record.tune == "test" for record in records}
     return filled(
         "report.html",
         summaries,
         images,
         title=title,
+        notices=notices,
+        links=links or {},
+        run_files=run_files,
         datasets=distinct(record.dataset for record in records),
         data_notes=dataset_notes(records),
         statuses=Counter(record.status for record in records),
@@ -56,6 +63,20 @@ def to_html(
         most=_MAX_LISTED,
         config_yaml=config_yaml,
     )
+
+
+def report_title(exhibits: Sequence[Exhibit], records: Sequence[Record]) -> str:
+    """What a run is about: its one exhibit's title, or else its methods, on its datasets."""
+    shown = [each for each in exhibits if each.kind != "convergence"] or exhibits
+    datasets = listed((record.dataset for record in records), 4)
+    if len(shown) == 1 and shown[0].name != "summary":
+        title = shown[0].title.rstrip(". ")
+        return title if datasets in title else f"{title}, on {datasets}"
+    methods = distinct(record.label or record.method for record in records)
+    if len(methods) > 3:
+        return f"{methods[0]} and {len(methods) - 1} other methods on {datasets}"
+    *others, last = methods
+    return f"{', '.join(others)} and {last} on {datasets}" if others else f"{last} on {datasets}"
 
 
 def filled(

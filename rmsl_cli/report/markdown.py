@@ -1,5 +1,7 @@
 """A table in Markdown; the same in LaTeX is set by latex.py."""
 
+from urllib.parse import quote
+
 from rmsl_cli.report.boxes import Box, panels_of
 from rmsl_cli.report.escape import markdown
 from rmsl_cli.report.latex import to_latex
@@ -11,6 +13,8 @@ __all__ = ["to_latex", "to_markdown"]
 def to_markdown(summary: Summary) -> str:
     """The caption, a pipe table for each panel, and the notes."""
     blocks = [f"**{markdown(summary.title).strip()}.** {markdown(summary.description)}".strip()]
+    if summary.exhibit.kind == "examples":
+        blocks.append(f"![The photos with their tags]({quote(summary.exhibit.name)}.png)")
     for panel in panels_of(summary):
         if panel.title.strip():
             blocks.append(f"**{markdown(panel.title).strip()}**")

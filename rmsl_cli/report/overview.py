@@ -1,6 +1,7 @@
 """One table for records that come with no layout, such as those of several runs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from rmsl_cli.evaluation.record import Record
@@ -26,8 +27,9 @@ def overview(records: Sequence[Record]) -> Exhibit:
         choices = [_choices(record) for record in same]
         keys = dict.fromkeys(key for each in choices for key in each)
         differing = [key for key in keys if len({repr(each.get(key)) for each in choices}) > 1]
+        name = same[0].label or method
         for record, own in zip(same, choices, strict=True):
-            row = ", ".join([method, *(f"{key}={label(own.get(key))}" for key in differing)])
+            row = ", ".join([name, *(f"{key}={label(own.get(key))}" for key in differing)])
             count = record.labeled_per_class
             place, copy = (dataset, row, "all" if count == "all" else f"{count} per class"), 0
             # The same cell from two versions of the code or the data must not count as two seeds.
@@ -36,3 +38,16 @@ def overview(records: Sequence[Record]) -> Exhibit:
             entries.setdefault((*place, copy), []).append(record)
     filled = tuple(Entry(*place[:3], tuple(seeds)) for place, seeds in entries.items())
     return captioned(Exhibit("summary", "table", "Results", filled))
+
+
+def ranks_of(table: Exhibit) -> Exhibit | None:
+    """An overview's methods ranked over its datasets, if it has several of both."""
+    datasets = {entry.panel for entry in table.entries}
+    if len(datasets) < 2 or len({entry.row for entry in table.entries}) < 2:
+        return None
+    entries = tuple(
+        replace(entry, panel=label(entry.column), column=entry.panel) for entry in table.entries
+    )
+    return replace(
+        table, name="ranks", kind="ranks", title="Comparison over datasets", entries=entries
+    )

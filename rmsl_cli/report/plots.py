@@ -134,6 +134,12 @@ def draw_bars(axes: Axes, values: list[Value], exhibit: Exhibit, legend: Legend)
     _chance_lines(axes, values, x_of, legend)
 
 
+def draw_gains(axes: Axes, values: list[Value], exhibit: Exhibit, legend: Legend) -> None:
+    """A bar for each class, above or below a line at zero."""
+    draw_bars(axes, values, exhibit, legend)
+    axes.axhline(0, color="0.15", linewidth=0.6)
+
+
 def draw_surface(axes: Axes, values: list[Value], exhibit: Exhibit, legend: Legend) -> None:
     """A shaded square for each pair of parameters, with its value if that fits."""
     columns, rows = _ascending([v.column for v in values]), _ascending([v.row for v in values])

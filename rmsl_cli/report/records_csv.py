@@ -18,7 +18,7 @@ _FIRST = (
     *("fit_seconds", "score_seconds", "tune", "role", "reason"),
 )
 _LAST = ("warnings", "key")
-_ADDED = ("scaling_used", "reconstructed")
+_ADDED = ("scaling_used", "label", "tuning_seconds", "reconstructed")
 
 
 def write_results(records: Iterable[Record], path: Path) -> None:
@@ -44,7 +44,7 @@ def results_table(records: Iterable[Record]) -> list[list[Any]]:
     learned = [f"learned_{name}" for record in records for name in record.learned]
     # What the first release did not write comes last, so its columns keep their places.
     later = [*settings, *counts, *MEASURES, *_LAST, "scaling_used", *measures, *learned, *files]
-    later.append("reconstructed")
+    later += ["label", "tuning_seconds", "reconstructed"]
     taken = {*_FIRST, *later}
     parameters = []
     for record, row in zip(records, rows, strict=True):
@@ -64,6 +64,8 @@ def _fields(record: Record) -> dict[str, Any]:
         **{f"learned_{name}": value for name, value in record.learned.items()},
         **record.files,
         "scaling_used": "+".join(record.scalings.values()),
+        "label": record.label,
+        "tuning_seconds": record.tuning_seconds,
         "reconstructed": record.provenance.get("reconstructed"),
         "views": "+".join(record.views),
         "warnings": "; ".join(record.warnings),
@@ -103,7 +105,8 @@ def _record(row: dict[str, str], header: list[str]) -> Record:
     settings = header[header.index("n_train") : header.index("scaling") + 1]
     params = part(header[header.index("reason") + 1], "n_train")
     views = tuple(filter(None, text["views"].split("+")))
-    added = [name for name in header[header.index("key") + 1 :] if name not in _ADDED]
+    later = {name: text[name] for name in header[header.index("key") + 1 :]}
+    added = [name for name in later if name not in _ADDED]
     files = [name for name in added if name.endswith("_file")]
     learned = [name for name in added if name.startswith("learned_") and name not in files]
     measures = [
@@ -124,6 +127,8 @@ def _record(row: dict[str, str], header: list[str]) -> Record:
         score_seconds=_value(text["score_seconds"] or "null"),
         warnings=list(filter(None, [text["warnings"]])),
         key=text["key"],
+        label=later.get("label", ""),
+        tuning_seconds=_value(later.get("tuning_seconds") or "null"),
         provenance={"reconstructed": _value(text["reconstructed"])}
         if text.get("reconstructed")
         else {},

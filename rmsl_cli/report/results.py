@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,9 +12,11 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.files import digest, write_text
 from rmsl_cli.report.against import tests_frame
-from rmsl_cli.report.exhibit import Entry, Exhibit
+from rmsl_cli.report.example_photos import Example
+from rmsl_cli.report.exhibit import TABLE_KINDS, Entry, Exhibit
 from rmsl_cli.report.folder import Folder
-from rmsl_cli.report.overview import overview
+from rmsl_cli.report.overview import overview, ranks_of
+from rmsl_cli.report.pack_manifest import read_manifest
 from rmsl_cli.report.records_csv import read_results, results_csv, results_table, write_results
 from rmsl_cli.report.terminal import render
 from rmsl_cli.report.write import write_report
@@ -24,8 +26,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Results", "write_results"]
 
-# Version 1 had no jackknife in its records.
-FORMAT_VERSION = 2
+# Version 1 had no jackknife in its records, and version 2 no labels, tuning times or examples.
+FORMAT_VERSION = 3
 
 
 @dataclass(repr=False)
@@ -35,6 +37,7 @@ class Results:
     `configs` has the text of run.yaml and its like, and `files` the store's copy of each saved
     split, scores and model, both by their names in the output folder. `inputs` were read by the
     run, so a report never removes them. `scratch` keeps `files` in the store while these live.
+    `packed` has the files of `save=[pack]`, and `notices` the warnings about the run as a whole.
     """
 
     records: list[Record]
@@ -48,16 +51,23 @@ class Results:
     ran: int = 0
     reused: int = 0
     scratch: Any = None
+    packed: dict[str, Path | bytes] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, records: Iterable[Record]) -> "Results":
-        """Any records, each once, under one table."""
+    def of(cls, records: Iterable[Record], latex: Mapping[str, str] | None = None) -> "Results":
+        """Any records, each once, under one table; on several datasets, with the methods' ranks.
+
+        `latex` has the LaTeX to set in place of some labels.
+        """
         distinct = list(
             {(r.key or id(r), r.dataset, r.method, r.tune): r for r in records}.values()
         )
         shown = [record for record in distinct if record.role == "result"]
         others = [record for record in distinct if record.role != "result"]
-        return cls(shown, [overview(shown)], others)
+        table = replace(overview(shown), latex=dict(latex or {}))
+        ranks = ranks_of(table)
+        return cls(shown, [table, ranks] if ranks else [table], others)
 
     @property
     def frame(self) -> "DataFrame":
@@ -86,7 +96,10 @@ class Results:
 
         Examples
         --------
-        >>> compare("digits", ["ridge", "rmsl"], seeds=5).tests(against="ridge")
+        >>> import rmsl_cli as rmsl
+        >>> results = rmsl.compare("digits", ["ridge", "pop"], n_train=100, store=None)
+        >>> results.tests(against="pop")[["method", "seeds"]].to_dict("records")
+        [{'method': 'ridge', 'seeds': 3}]
         """
         return tests_frame(self.exhibits, against)
 
@@ -105,9 +118,18 @@ class Results:
             folder.write(name, text)
         for name, source in self.files.items():
             folder.copy(name, source)
+        run_files = ("results.csv", "search.csv", "run.yaml", "tuned.yaml")
         folder.written += write_report(
-            folder.path, self.exhibits, self.records, title=self.title, config_yaml=self.config_yaml
+            folder.path,
+            self.exhibits,
+            self.records,
+            title=self.title,
+            config_yaml=self.config_yaml,
+            notices=self.notices,
+            run_files=[name for name in run_files if folder.path / name in folder.written],
         )
+        for name, content in self.packed.items():
+            folder.add(name, content)
         written = list(folder.written)
         # A tuned.yaml that is run again in its own folder still stands on its search.
         again = folder.path.resolve() / "tuned.yaml" in self.inputs
@@ -116,7 +138,7 @@ class Results:
 
     def __repr__(self) -> str:
         drawn = [exhibit for exhibit in self.exhibits if exhibit.kind != "convergence"]
-        tables = [exhibit for exhibit in drawn if exhibit.kind in ("table", "ranks", "claims")]
+        tables = [exhibit for exhibit in drawn if exhibit.kind in TABLE_KINDS]
         return "\n\n".join(map(render, tables or drawn or self.exhibits))
 
     def _repr_html_(self) -> str:
@@ -137,12 +159,17 @@ class Results:
         def entry(each: Entry) -> dict[str, Any]:
             return vars(each) | {"records": [*map(number, each.records)]}
 
+        def exhibit(each: Exhibit) -> dict[str, Any]:
+            examples = [vars(example) for example in each.examples]
+            return vars(each) | {"entries": [*map(entry, each.entries)], "examples": examples}
+
         content = {
             "format_version": FORMAT_VERSION,
             "title": self.title,
             "config_yaml": self.config_yaml,
             "results": [*map(number, self.records)],
-            "exhibits": [vars(x) | {"entries": [*map(entry, x.entries)]} for x in self.exhibits],
+            "notices": self.notices,
+            "exhibits": [*map(exhibit, self.exhibits)],
             "records": records,
         }
         return json.dumps(content) + "\n"
@@ -166,10 +193,12 @@ class Results:
             def entry(each: dict[str, Any]) -> Entry:
                 return replace(Entry(**each), records=tuple(records[n] for n in each["records"]))
 
-            exhibits = [
-                Exhibit(**each | {"entries": tuple(map(entry, each["entries"]))})
-                for each in content["exhibits"]
-            ]
+            def exhibit(each: dict[str, Any]) -> Exhibit:
+                entries = tuple(map(entry, each["entries"]))
+                examples = tuple(map(Example.from_json, each.get("examples", [])))
+                return replace(Exhibit(**each), entries=entries, examples=examples)
+
+            exhibits = [exhibit(each) for each in content["exhibits"]]
             shown = [records[number] for number in content["results"]]
         except InputError:
             raise
@@ -181,4 +210,8 @@ class Results:
         named = (name for record in shown for name in record.files.values())
         files = {name: folder / name for name in named if re.fullmatch(r"\w+/[\w+.-]+\.npz", name)}
         title, config_yaml = content["title"], content["config_yaml"]
-        return cls(shown, exhibits, candidates, title, config_yaml, configs, files)
+        results = cls(shown, exhibits, candidates, title, config_yaml, configs, files)
+        results.notices = content.get("notices", [])
+        if manifest := read_manifest(folder):
+            results.packed.update(manifest.files_in(folder))
+        return results

@@ -15,13 +15,16 @@ from rmsl_cli.report.against import Comparison, against_note, comparisons
 from rmsl_cli.report.captions import dataset_notes
 from rmsl_cli.report.cited import Cited, cited_note, cited_rows
 from rmsl_cli.report.claims import Finding, judge, verdicts_note
-from rmsl_cli.report.exhibit import COMPARED_KINDS, Entry, Exhibit
-from rmsl_cli.report.fairness import parameters_note
+from rmsl_cli.report.example_photos import examples_notes
+from rmsl_cli.report.exhibit import CLASS_KINDS, COMPARED_KINDS, Entry, Exhibit
+from rmsl_cli.report.fairness import parameters_note, time_notes
+from rmsl_cli.report.per_class import class_values, gain_values, gains_note
 from rmsl_cli.report.published import published_notes
 from rmsl_cli.report.ranks import Ranking, outcomes_note, rank, ranking_notes
 from rmsl_cli.report.significance import SIGNIFICANCE, Basis, Estimate, tests_notes
 from rmsl_cli.report.values import (
     Value,
+    best_rows_first,
     comparison,
     distinct,
     grouped,
@@ -37,6 +40,10 @@ _FILLING = {
     ABSENT_VIEWS: "An absent view is filled with its training mean",
     UNKNOWN_LABELS: "An unknown label counts as absent",
 }
+_SORTED = (
+    "Rows are sorted by these results, so the first is optimistic; to choose parameters, use "
+    "tune=validation."
+)
 _MAX_REASONS = 8
 _MAX_REASON_LENGTH = 300
 
@@ -105,7 +112,14 @@ class Summary:
 
 def summarise(exhibit: Exhibit) -> Summary:
     """Everything that is shown of an exhibit."""
-    exhibit, values = _with_labels(exhibit), values_of(exhibit)
+    exhibit = _with_labels(exhibit)
+    values = of_entries = values_of(exhibit)
+    if exhibit.kind == "classes":
+        values = class_values(exhibit)
+    elif exhibit.kind == "gains":
+        values = gain_values(exhibit)
+    elif exhibit.sort:
+        values = best_rows_first(values)
     records = [record for entry in exhibit.entries for record in entry.records]
     rankings, findings, cited = [], [], cited_rows(exhibit)
     if exhibit.kind == "convergence":
@@ -114,6 +128,14 @@ def summarise(exhibit: Exhibit) -> Summary:
     elif exhibit.kind == "claims":
         findings = judge(exhibit, values)
         notes = [verdicts_note(findings)]
+    elif exhibit.kind == "examples":
+        notes = examples_notes(exhibit.examples, exhibit.pick, records[0].seed)
+    elif exhibit.kind in CLASS_KINDS:
+        notes = [
+            *_unit_note(values, exhibit.value_label),
+            *gains_note(exhibit, values),
+            *_left_out_note(exhibit),
+        ]
     else:
         if exhibit.kind == "ranks":
             panels = grouped(values, lambda value: value.panel).values()
@@ -125,14 +147,17 @@ def summarise(exhibit: Exhibit) -> Summary:
             *_left_out_note(exhibit),
             *_published_note(values),
             *cited_note(cited),
+            *time_notes(exhibit.entries, _method_labels(values, records)),
         ]
+        if exhibit.sort:
+            notes.append(_SORTED)
     is_compared = exhibit.against and exhibit.kind in COMPARED_KINDS
     return Summary(
         exhibit=replace(exhibit, entries=()),
         title=_title(exhibit.title, distinct(record.dataset for record in records)),
         values=values,
-        caveats=caveats(records, _method_labels(values)),
-        notes=[*notes, *_gap_notes(values)],
+        caveats=caveats(records, _method_labels(of_entries, records)),
+        notes=[*notes, *_gap_notes(of_entries)],
         data_notes=dataset_notes(records),
         mark=_mark(exhibit.entries),
         rankings=rankings,
@@ -172,11 +197,12 @@ def _learned_notes(records: Sequence[Record], labels: Mapping[str, str]) -> list
     return notes
 
 
-def _method_labels(values: list[Value]) -> dict[str, str]:
-    """A method's label, where a row or a panel spells its name, as "CCA-LS" does cca_ls."""
+def _method_labels(values: list[Value], records: Sequence[Record]) -> dict[str, str]:
+    """Where a record has no label, a row or a panel may spell its name, as "CCA-LS" does cca_ls."""
     names = distinct(str(name) for value in values for name in (value.panel, value.row))
     stems = (re.split(r", | \(", name)[0] for name in names)
-    return {re.sub("[ -]", "_", stem.lower()): stem for stem in stems}
+    spelt = {re.sub("[ -]", "_", stem.lower()): stem for stem in stems}
+    return spelt | {record.method: record.label for record in records if record.label}
 
 
 def _mark(entries: Sequence[Entry]) -> str:
@@ -198,6 +224,12 @@ def _with_labels(exhibit: Exhibit) -> Exhibit:
     entries = exhibit.entries
     is_curve = exhibit.kind == "convergence"
     shown = "objective" if is_curve else measures_label(entry.measure for entry in entries)
+    if exhibit.kind == "classes":
+        shown = "AP"
+        exhibit = replace(exhibit, row_label=exhibit.row_label or "Class")
+    if exhibit.kind == "gains":
+        shown = "Gain in AP (% points)"
+        exhibit = replace(exhibit, column_label=exhibit.column_label or "Class")
     exhibit = replace(exhibit, value_label=exhibit.value_label or shown)
     if exhibit.kind not in ("lines", "bars", "surface"):
         return exhibit

@@ -25,13 +25,18 @@ def render(exhibit: Exhibit, width: int | None = None) -> str:
     parts = wrapped(panels, lambda parts: least + _taken(_widths(parts)) <= width)
     widths = _widths(parts)
     names = max(least, min(longest, width - _taken(widths)))
-    notes = (plain(note) for note in summary.table_notes(best_mark="*", second_mark="+"))
+    notes = summary.table_notes(best_mark="*", second_mark="+")
     blocks = [
-        textwrap.fill(plain(summary.caption), width),
+        _paragraph(summary.caption, width),
         *("\n".join(_lines(part, names, widths)) for part in parts),
-        "\n".join(textwrap.fill(note, width, subsequent_indent="  ") for note in notes),
+        "\n".join(_paragraph(note, width, indent="  ") for note in notes),
     ]
     return "\n\n".join(filter(None, blocks))
+
+
+def _paragraph(text: str, width: int, indent: str = "") -> str:
+    # A name such as NUS-WIDE stays on one line.
+    return textwrap.fill(plain(text), width, subsequent_indent=indent, break_on_hyphens=False)
 
 
 def _length(text: str) -> int:

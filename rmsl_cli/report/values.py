@@ -52,6 +52,8 @@ class Value:
     second: bool = False
     apart: bool = False
     lead: Estimate | None = None
+    # A gain is shown with its sign.
+    signed: bool = False
 
     @property
     def difference(self) -> float | None:
@@ -166,15 +168,33 @@ def values_of(exhibit: Exhibit) -> list[Value]:
         measured = (value for value in values if value.mean is not None)
         for group in grouped(measured, lambda value: (value.measure, place(value))).values():
             for rivals in _comparable(group):
-                _mark_best(rivals)
+                mark_best(rivals)
                 for value in rivals:
                     value.apart = len(rivals) < len(group)
     return values
 
 
+def best_rows_first(values: list[Value]) -> list[Value]:
+    """Within each panel, the rows by their mean of the first measure; those with gaps come last."""
+
+    def shortfall(row: list[Value]) -> float:
+        means = [value.mean for value in row if value.measure == row[0].measure]
+        known = [mean for mean in means if mean is not None]
+        if len(known) < len(means):
+            return math.inf
+        return -direction(row[0].measure) * sum(known) / len(known)
+
+    ordered = []
+    for panel in grouped(values, lambda value: value.panel).values():
+        for row in sorted(grouped(panel, lambda value: value.row).values(), key=shortfall):
+            ordered += row
+    return ordered
+
+
 def comparison(exhibit: Exhibit) -> str:
     """Among which values the best is marked."""
     fixed = {"surface": "panel", "ranks": "column", "convergence": "none", "claims": "none"}
+    fixed |= {"classes": "row", "gains": "none", "examples": "none"}
     return fixed.get(exhibit.kind, exhibit.compare)
 
 
@@ -298,7 +318,8 @@ def _comparable(values: list[Value]) -> Iterator[list[Value]]:
         rest = groups.get(False, [])
 
 
-def _mark_best(rivals: list[Value]) -> None:
+def mark_best(rivals: list[Value], tested: bool = True) -> None:
+    """Mark the best and the second of some values, and if `tested` give the best its lead."""
     if len(rivals) < 2:
         return
     sign = direction(rivals[0].measure)
@@ -309,7 +330,8 @@ def _mark_best(rivals: list[Value]) -> None:
     # The last is never marked, nor is the next after two that share the lead.
     for value in others[0] if len(others) > 1 and len(best) == 1 else ():
         value.second = True
-    ranked[0].lead = ranked[0].less(ranked[1])
+    if tested:
+        ranked[0].lead = ranked[0].less(ranked[1])
 
 
 def paired_p_value(differences: Sequence[float]) -> float | None:

@@ -1,7 +1,7 @@
 """Write a run's tables, figures and report.html."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -30,16 +30,23 @@ def write_report(
     *,
     title: str,
     config_yaml: str,
+    notices: Sequence[str] = (),
+    run_files: Sequence[str] = (),
 ) -> list[Path]:
-    """Write each exhibit's files and report.html into `out`; return their paths, changed or not."""
+    """Write each exhibit's files and report.html into `out`; return their paths, changed or not.
+
+    The page shows the `notices`, and links to `run_files`, which are names in `out`.
+    """
     out, exhibits, records = Path(out), list(exhibits), list(records)
     summaries = [summarise(exhibit) for exhibit in exhibits]
     paths, images, folder = [], {}, out.resolve().name
+    links = {}
     for summary in summaries:
         name = summary.exhibit.name
         contents = {f"{name}.csv": to_csv(summary).encode()}
-        if summary.exhibit.kind in TABLE_KINDS:
+        if summary.exhibit.kind in (*TABLE_KINDS, "examples"):
             contents[f"{name}.md"] = to_markdown(summary).encode()
+        if summary.exhibit.kind in TABLE_KINDS:
             contents[f"{name}.tex"] = to_latex(summary, folder).encode()
         if drawing := drawing_of(summary):
             files = _figure_files(summary, out, drawing.name)
@@ -47,7 +54,19 @@ def write_report(
             contents |= {f"{drawing.name}.{suffix}": data for suffix, data in files.items()}
             images[name] = files["png"]
         paths += [_write(out / file, data) for file, data in contents.items()]
-    page = to_html(title, summaries, images, class_tables(exhibits, records), records, config_yaml)
+        links[name] = list(contents)
+    classes = class_tables(exhibits, records)
+    page = to_html(
+        title,
+        summaries,
+        images,
+        classes,
+        records,
+        config_yaml,
+        notices=notices,
+        links=links,
+        run_files=run_files,
+    )
     return [*paths, _write(out / "report.html", page.encode())]
 
 

@@ -1,5 +1,6 @@
 """The unit of work: one method with its parameters, on one split of some views."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -34,6 +35,12 @@ class Source:
         self.check_unchanged()
         return open_dataset(self.path)
 
+    @property
+    def seconds_since_change(self) -> float:
+        """How long ago the file was last written or replaced, as its stamp has it."""
+        _size, _written_ns, changed_ns, _inode = self.stamp
+        return time.time() - changed_ns / 1e9
+
     def check_unchanged(self) -> None:
         """Results are stored under the content seen at the start, so it must still be there."""
         if self.path is not None and file_stamp(self.path) != self.stamp:
@@ -42,9 +49,12 @@ class Source:
 
 @dataclass(frozen=True)
 class Code:
-    """What fits a cell: a class of ours, a class in a user's file, or an estimator to copy.
+    """What gives a cell its scores.
 
-    `digest` stands for the last two in comparisons and keys.
+    That is a class of ours, a class in a user's file (`user_code`), an estimator to copy
+    (`prototype`), a program (COMMAND) or a file of scores (EXTERNAL). `digest` stands for
+    `user_code` or `prototype` in comparisons and keys. `folder` is where a program runs, or the
+    pack that holds given scores.
     """
 
     module: str
@@ -54,10 +64,26 @@ class Code:
     reconstructed: bool = False
     user_code: UserCode | None = field(default=None, compare=False, repr=False)
     prototype: Any = field(default=None, compare=False, repr=False)
+    folder: Path | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def is_external(self) -> bool:
+        return self.class_name == EXTERNAL.class_name and not self.digest
+
+    @property
+    def is_command(self) -> bool:
+        return self.class_name == COMMAND.class_name and not self.digest
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it is one of our estimators, whose model can be saved."""
+        return bool(self.module) and not self.digest
 
 
 # Nothing is fitted: the scores are in the file that the parameter `path` names.
 EXTERNAL = Code("", "external")
+# The parameter `run` is a program with its arguments, which trains and writes the scores.
+COMMAND = Code("", "command")
 
 
 @dataclass(frozen=True)
@@ -133,7 +159,8 @@ class Cell:
         setting = self.protocol.values() | {"scaling": self.scaling}
         del setting["seed"], setting["labeled_per_class"]
         if self.protocol.fold is not None:
-            setting["fold"] = f"{self.protocol.fold[0] + 1} of {self.protocol.fold[1]}"
+            fold, n_folds = self.protocol.fold
+            setting["fold"] = f"{fold + 1} of {n_folds}"
             setting["scored_on"] = "validation"
         return setting
 

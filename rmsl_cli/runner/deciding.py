@@ -11,7 +11,7 @@ from rmsl_cli.errors import NotApplicable
 from rmsl_cli.evaluation.decisions import Predictions
 from rmsl_cli.evaluation.evaluate import first_tags
 from rmsl_cli.evaluation.splits import Split
-from rmsl_cli.methods.base import Annotator, labeled_rows
+from rmsl_cli.methods.base import labeled_rows
 from rmsl_cli.methods.fusion import EarlyFusion, LateFusion
 from rmsl_cli.numerics.calibration import (
     HeldOut,
@@ -23,7 +23,7 @@ from rmsl_cli.numerics.calibration import (
 )
 from rmsl_cli.numerics.labels import has_one_class_each
 from rmsl_cli.runner.building import build_estimator
-from rmsl_cli.runner.cell import EXTERNAL, Cell
+from rmsl_cli.runner.cell import Cell
 
 # The labelled images are scored in this many folds, each by a model that did not see it.
 CALIBRATION_FOLDS = 3
@@ -42,9 +42,26 @@ class _Fitted(NamedTuple):
     is_learnt: Array
 
 
-def _method(cell: Cell) -> Annotator:
-    estimator = build_estimator(cell)
-    return estimator.estimator if isinstance(estimator, EarlyFusion | LateFusion) else estimator
+class _Traits(NamedTuple):
+    """What a method's scores are, and whether it can score a class from its name alone."""
+
+    gives_probabilities: bool = False
+    gives_log_odds: bool = False
+    decides_at_zero: bool = False
+    takes_names: bool = False
+
+
+def _traits(cell: Cell) -> _Traits:
+    if cell.code.is_external or cell.code.is_command:
+        return _Traits(gives_probabilities=bool(dict(cell.params).get("probabilities")))
+    method = build_estimator(cell)
+    if isinstance(method, EarlyFusion | LateFusion):
+        method = method.estimator
+    return _Traits(
+        gives_log_odds=method.gives_log_odds,
+        decides_at_zero=method.decides_at_zero,
+        takes_names=method.takes_names,
+    )
 
 
 def calibrating_cells(cell: Cell, split: Split, needs_probabilities: bool = False) -> list[Cell]:
@@ -53,16 +70,18 @@ def calibrating_cells(cell: Cell, split: Split, needs_probabilities: bool = Fals
     They are the folds of the labelled images. A fit to all of them comes last, if there are
     unlabelled images to show how its scores spread, or if no fold could tell anything.
     """
-    labels = split.train_labels
-    if cell.code == EXTERNAL or _method(cell).gives_log_odds or not labels.any():
+    labels, traits = split.train_labels, _traits(cell)
+    if traits.gives_probabilities or traits.gives_log_odds or traits.decides_at_zero:
         return []
-    if _method(cell).decides_at_zero or (has_one_class_each(labels) and not needs_probabilities):
+    if cell.code.is_external or not labels.any():
+        return []
+    if has_one_class_each(labels) and not needs_probabilities:
         return []
     unlabelled = np.flatnonzero(~labeled_rows(labels))
     n_reference = len(reference_rows(unlabelled[::REFERENCE_STRIDE]))
     whole = cell.with_protocol(scored_on="train", n_reference=n_reference)
     most_positives = int((labels > 0).sum(axis=0).max())
-    if most_positives < 2 and not _method(cell).takes_names:
+    if most_positives < 2 and not traits.takes_names:
         return [whole]
     # With two images a class, two folds keep the classes balanced.
     count = 2 if most_positives == 2 else CALIBRATION_FOLDS
@@ -79,20 +98,21 @@ def predicted(
     """What a cell says of its scored images. Only training images have a say in the calibration."""
     split, scores = split_of(cell), scores_of(cell)
     is_single = has_one_class_each(split.train_labels)
-    if cell.code != EXTERNAL and _method(cell).decides_at_zero:
+    traits = _traits(cell)
+    if traits.decides_at_zero:
         if needs_probabilities:
             raise NotApplicable("its scores are distances from its thresholds, not probabilities")
         return Predictions(scores >= 0, None, is_single)
     if is_single and not needs_probabilities:
         return Predictions(first_tags(split, scores), None, is_single)
-    if cell.code == EXTERNAL:
-        if not dict(cell.params).get("probabilities"):
-            raise NotApplicable(
-                "scores from elsewhere cannot be calibrated; if they are probabilities, "
-                f"set params.{cell.method}.probabilities=true"
-            )
+    if traits.gives_probabilities:
         probabilities = scores
-    elif _method(cell).gives_log_odds:
+    elif cell.code.is_external:
+        raise NotApplicable(
+            "scores from elsewhere cannot be calibrated; if they are probabilities, "
+            f"set params.{cell.method}.probabilities=true"
+        )
+    elif traits.gives_log_odds:
         probabilities = expit(scores)
     else:
         # A fold that holds no tagged image is not fitted.
@@ -124,7 +144,7 @@ def _held_out(
     def fitted(cell: Cell) -> _Fitted:
         split, scores = split_of(cell), scores_of(cell)
         n = len(scores) - cell.protocol.n_reference
-        is_learnt = np.logical_or((split.train_labels > 0).any(axis=0), _method(cell).takes_names)
+        is_learnt = np.logical_or((split.train_labels > 0).any(axis=0), _traits(cell).takes_names)
         return _Fitted(scores[:n], split.signed_test_labels()[:n], scores[n:], is_learnt)
 
     folds = [fitted(cell) for cell in cells if cell.protocol.fold]

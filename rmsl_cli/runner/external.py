@@ -1,6 +1,7 @@
 """Scores that were made elsewhere: finding a cell's file, and matching it to the split."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,18 +11,43 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.splits import Split
 from rmsl_cli.runner.cell import Cell
 
+_HOW_TO_WRITE = "Write it with numpy.savez(path, rows=split['test'], scores=scores)"
+_MOST_ROWS_NAMED = 5
 
-def scores_path(cell: Cell) -> Path:
-    """The file that the parameter `path` names, with the cell's values in its braces."""
+
+class GivenScores(NamedTuple):
+    """Scores in the order of the split's scored rows, and the times that their file reports."""
+
+    scores: Array
+    seconds: float | None
+    tuning_seconds: float | None
+
+
+class _Fault(Exception):
+    """What is wrong with a scores file, and how to mend it."""
+
+    def __init__(self, cause: str, fix: str = _HOW_TO_WRITE) -> None:
+        super().__init__(f"{cause}. {fix}.")
+
+
+def named_scores_path(cell: Cell) -> Path:
+    """The parameter `path`, with the cell's values in its braces."""
     pattern, described = str(dict(cell.params)["path"]), cell.described()
     names = {key: described[key] for key in ("dataset", "seed", "labeled_per_class")}
     try:
-        path = Path(pattern.format(**names, views="+".join(cell.views))).expanduser()
+        return Path(pattern.format(**names, views="+".join(cell.views))).expanduser()
     except (KeyError, IndexError, ValueError, AttributeError):
         raise InputError(
             f"the path {pattern} may hold only {{seed}}, {{labeled_per_class}}, {{dataset}} and "
             "{views} in braces."
         ) from None
+
+
+def scores_path(cell: Cell) -> Path:
+    """A cell's file of scores. The copy in a pack that is being run comes first."""
+    path = named_scores_path(cell)
+    if cell.code.folder and (cell.code.folder / path).is_file():
+        return cell.code.folder / path
     if not path.is_file():
         raise InputError(
             f"the scores file {path} is not there. Write one for each split, or narrow seeds= "
@@ -30,50 +56,89 @@ def scores_path(cell: Cell) -> Path:
     return path.absolute()
 
 
-def _some(rows: Array) -> str:
-    return ", ".join(map(str, rows[:5])) + (f" and {len(rows) - 5:,} more" if len(rows) > 5 else "")
-
-
 def external_scores(cell: Cell, split: Split) -> Array:
-    """The file's scores, in the order of the split's scored rows."""
-    path = scores_path(cell)
+    """The scores in a cell's file, in the order of the split's scored rows."""
+    return read_given_scores(scores_path(cell), cell, split).scores
 
-    def refusal(cause: str, fix: str) -> InputError:
-        return InputError(f"{path}: {cause}. {fix}.")
 
-    layout = "Write it with numpy.savez(path, rows=split['test'], scores=scores)"
+def read_given_scores(path: Path, cell: Cell, split: Split, name: str = "") -> GivenScores:
+    """Read and check a scores file. An error calls it by `name`, or else by its path."""
     try:
-        arrays = read_arrays(path)
-    except ValueError as error:
-        raise refusal(f"it is not a whole NumPy archive of numbers ({error})", layout) from error
-    if absent := [name for name in ("rows", "scores") if name not in arrays]:
-        raise refusal(f"it has no '{absent[0]}', only {', '.join(arrays) or 'nothing'}", layout)
+        try:
+            arrays = read_arrays(path)
+        except ValueError as error:
+            raise _Fault(f"it is not a whole NumPy archive of numbers ({error})") from error
+        rows, scores = _rows_and_scores(arrays, split)
+        order = _order_of_split(rows, split, cell.protocol.seed)
+        _check_values(rows, scores, split, bool(dict(cell.params).get("probabilities")))
+        return GivenScores(
+            scores[order].astype(np.float64),
+            _seconds(arrays, "seconds"),
+            _seconds(arrays, "tuning_seconds"),
+        )
+    except _Fault as fault:
+        raise InputError(f"{name or path}: {fault}") from fault
+
+
+def _rows_and_scores(arrays: dict[str, Array], split: Split) -> tuple[Array, Array]:
+    for name in ("rows", "scores"):
+        if name not in arrays:
+            raise _Fault(f"it has no '{name}', only {', '.join(arrays) or 'nothing'}")
     rows, scores = np.atleast_1d(arrays["rows"].squeeze()), arrays["scores"]
     if rows.ndim != 1 or rows.dtype.kind not in "iuf" or (rows % 1 != 0).any():
-        raise refusal("'rows' is not a list of whole numbers", layout)
-    if scores.shape != (shape := (len(rows), len(split.classes))):
-        cause = f"'scores' has the shape {scores.shape}, and must be rows x classes, {shape}"
-        raise refusal(cause, "Give a column for each class of the split, in its order")
+        raise _Fault("'rows' is not a list of whole numbers")
+    shape = (len(rows), len(split.classes))
+    if scores.shape != shape:
+        raise _Fault(
+            f"'scores' has the shape {scores.shape}, and must be rows x classes, {shape}",
+            "Give a column for each class of the split, in its order",
+        )
     if scores.dtype.kind not in "biuf":
-        raise refusal(f"'scores' has the type {scores.dtype}, not numbers", layout)
+        raise _Fault(f"'scores' has the type {scores.dtype}, not numbers")
     if "classes" in arrays and arrays["classes"].astype(str).tolist() != split.classes:
-        raise refusal("its 'classes' are not the split's", "Give the split's, in its order")
+        raise _Fault("its 'classes' are not the split's", "Give the split's, in its order")
+    return rows.astype(np.int64), scores
 
-    distinct, first, counts = np.unique(rows.astype(np.int64), True, return_counts=True)
-    for kind, wrong in (
-        ("repeated", distinct[counts > 1]),
-        ("unknown", np.setdiff1d(distinct, split.test)),
-        ("missing", np.setdiff1d(split.test, distinct)),
-    ):
+
+def _order_of_split(rows: Array, split: Split, seed: int) -> Array:
+    """For each scored row of the split, its place among the file's rows."""
+    distinct, places, counts = np.unique(rows, return_index=True, return_counts=True)
+    wrong_rows = {
+        "repeated": distinct[counts > 1],
+        "unknown": np.setdiff1d(distinct, split.test),
+        "missing": np.setdiff1d(split.test, distinct),
+    }
+    for kind, wrong in wrong_rows.items():
         if len(wrong):
-            fix = f"Give each row of 'test' in the split of seed {cell.protocol.seed} once"
-            raise refusal(f"{kind} rows: {_some(wrong)}", f"{fix}, counting from 0")
+            named = ", ".join(map(str, wrong[:_MOST_ROWS_NAMED]))
+            if len(wrong) > _MOST_ROWS_NAMED:
+                named += f" and {len(wrong) - _MOST_ROWS_NAMED:,} more"
+            raise _Fault(
+                f"{kind} rows: {named}",
+                f"Give each row of 'test' in the split of seed {seed} once, counting from 0",
+            )
+    return places[np.searchsorted(distinct, split.test)]
+
+
+def _check_values(rows: Array, scores: Array, split: Split, are_probabilities: bool) -> None:
     if not np.isfinite(scores).all():
-        at, column = np.argwhere(~np.isfinite(scores))[0]
-        value = "NaN" if np.isnan(scores[at, column]) else scores[at, column]
-        cause = f"the score of row {int(rows[at])}, class '{split.classes[column]}' is {value}"
-        raise refusal(cause, "Every score must be finite")
-    if dict(cell.params).get("probabilities") and not 0 <= scores.min() <= scores.max() <= 1:
-        cause = f"its scores run from {scores.min():g} to {scores.max():g}"
-        raise refusal(cause, "With probabilities=true they must lie between 0 and 1")
-    return scores[first[np.searchsorted(distinct, split.test)]].astype(np.float64)
+        place, column = np.argwhere(~np.isfinite(scores))[0]
+        value = "NaN" if np.isnan(scores[place, column]) else scores[place, column]
+        raise _Fault(
+            f"the score of row {rows[place]}, class '{split.classes[column]}' is {value}",
+            "Every score must be finite",
+        )
+    if are_probabilities and not 0 <= scores.min() <= scores.max() <= 1:
+        raise _Fault(
+            f"its scores run from {scores.min():g} to {scores.max():g}",
+            "With probabilities=true they must lie between 0 and 1",
+        )
+
+
+def _seconds(arrays: dict[str, Array], name: str) -> float | None:
+    if name not in arrays:
+        return None
+    given = arrays[name]
+    if given.size != 1 or given.dtype.kind not in "iuf" or not 0 <= given.item() < np.inf:
+        raise _Fault(f"'{name}' is not one number of seconds", "Give one, or leave it out")
+    return float(given.item())

@@ -34,7 +34,9 @@ class Hold:
 
     def only(self, files: Iterable[Path]) -> None:
         """Hold these archives, and no others."""
-        if (wanted := set(files)) != self._files:
+        # A pack's copy lies outside the store, where nothing is deleted.
+        wanted = {file for file in files if file.is_relative_to(self._store)}
+        if wanted != self._files:
             names = sorted(file.relative_to(self._store).as_posix() for file in wanted)
             owner = {"host": socket.gethostname(), "process": os.getpid()}
             content = {"format_version": FORMAT_VERSION, **owner, "files": names}

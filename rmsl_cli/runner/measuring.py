@@ -69,6 +69,6 @@ class Measurer:
     def _scored(self, cell: Cell, keys: Keys) -> Scored | None:
         if (kept := self._store.read_scores(keys.scores)) is None:
             return None
-        judged = scored(self._shared.split(cell), kept[0])
+        judged = scored(self._shared.split(cell), kept.scores)
         judged.scores.setflags(write=False)
         return judged

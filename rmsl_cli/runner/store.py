@@ -5,12 +5,11 @@ can share the folder without locks, on a network file system too.
 """
 
 import json
-import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +26,22 @@ MAX_GB = 4.0
 _RECORD_FIELDS = {part.name for part in fields(Record)}
 
 
+class KeptScores(NamedTuple):
+    """A cell's scores, and what its record must say of the fit behind them."""
+
+    scores: Array
+    facts: dict[str, Any]
+
+
+class _Prunable(NamedTuple):
+    """A file that may be deleted. Those that are quick to make again go first, then the oldest."""
+
+    is_costly: bool
+    written_ns: int
+    size: int
+    file: Path
+
+
 def record_of(document: Mapping[str, Any]) -> Record:
     """The record in a stored document. Whatever else its `cell` holds is the setting."""
     setting = dict(document["cell"])
@@ -38,35 +53,49 @@ def record_of(document: Mapping[str, Any]) -> Record:
 
 
 class Store:
-    """JSON documents by key, and NumPy archives that may take `max_gb` together."""
+    """JSON documents by key, and archives and logs that may take `max_gb` together.
 
-    def __init__(self, folder: Path, max_gb: float = MAX_GB) -> None:
-        self.folder, self.max_bytes = folder, max_gb * 1e9
+    `packs` are folders laid out like a store. What this store lacks is read from there, and
+    nothing is written to them or copied from them.
+    """
+
+    def __init__(self, folder: Path, max_gb: float = MAX_GB, packs: Sequence[Path] = ()) -> None:
+        self.folder = folder
+        self.max_bytes = max_gb * 1e9
+        self._packs = list(packs)
 
     def path(self, key: str) -> Path:
         """The file of a document."""
         return self.folder / key[:2] / f"{key}.json"
 
+    def archive(self, kind: str, key: str) -> Path:
+        """The file of some splits, scores or models, or of a command's data."""
+        return self.folder / kind / key[:2] / f"{key}.npz"
+
+    def log(self, key: str) -> Path:
+        """The file with what a command printed, by its record's key."""
+        return self.folder / "logs" / f"{key}.log"
+
+    def find(self, path: Path) -> Path:
+        """A file of this store, or else a pack's copy of it, if one has it."""
+        return next((copy for copy in self._copies(path) if copy.is_file()), path)
+
+    def _copies(self, path: Path) -> list[Path]:
+        return [path, *(pack / path.relative_to(self.folder) for pack in self._packs)]
+
     def read(self, key: str) -> dict[str, Any] | None:
         """The document under `key`; None if it is absent or damaged."""
-        try:
-            stored = json.loads(self.path(key).read_bytes())
-        except (FileNotFoundError, ValueError):
-            return None
-        if not isinstance(stored, dict) or stored.get("key") != key:
-            return None
-        version, checksum = stored.pop("format_version", None), stored.pop("checksum", None)
-        if isinstance(version, int) and version > FORMAT_VERSION:
-            raise InputError(
-                f"{self.path(key)} was written by a newer rmsl; upgrade, or use another store=."
-            )
-        is_sound = (version, checksum) in ((1, None), (FORMAT_VERSION, digest(stored)))
-        return stored if is_sound else None
+        return next(self._documents(key), None)
 
     def result(self, key: str) -> dict[str, Any] | None:
         """A finished cell. Failed and skipped cells are on record, but are tried again."""
-        stored = self.read(key)
-        return stored if stored is not None and stored.get("status") == "ok" else None
+        return next((each for each in self._documents(key) if each.get("status") == "ok"), None)
+
+    def _documents(self, key: str) -> Iterator[dict[str, Any]]:
+        for file in self._copies(self.path(key)):
+            document = _read_document(file, key)
+            if document is not None:
+                yield document
 
     def write(self, key: str, document: dict[str, Any]) -> None:
         """Store a document."""
@@ -80,38 +109,56 @@ class Store:
             if (document := self.read(file.stem)) and "cell" in document:
                 yield record_of(document)
 
-    def archive(self, kind: str, key: str) -> Path:
-        """The file of some splits, scores or models."""
-        return self.folder / kind / key[:2] / f"{key}.npz"
-
     def holds(self, kind: str, key: str) -> bool:
         """Whether an archive is there and undamaged."""
-        return is_whole(self.archive(kind, key))
+        return is_whole(self.find(self.archive(kind, key)))
 
     def write_scores(self, key: str, arrays: dict[str, Any], facts: dict[str, Any]) -> None:
         """Keep a scores file, with what the record must say of the fit behind it."""
         about = json.dumps({"format_version": FORMAT_VERSION, "facts": facts}).encode()
         write_arrays(self.archive("scores", key), arrays | {"about": np.frombuffer(about, "u1")})
 
-    def read_scores(self, key: str) -> tuple[Array, dict[str, Any]] | None:
+    def read_scores(self, key: str) -> KeptScores | None:
         """The scores and facts that were kept; None if they are gone or damaged."""
         try:
-            arrays = read_arrays(self.archive("scores", key))
-            return arrays["scores"], json.loads(arrays["about"].tobytes())["facts"]
+            arrays = read_arrays(self.find(self.archive("scores", key)))
+            return KeptScores(arrays["scores"], json.loads(arrays["about"].tobytes())["facts"])
         except (FileNotFoundError, ValueError, KeyError):
             return None
 
     def prune(self, keep: Collection[Path] = ()) -> None:
-        """Delete the oldest archives, until all fit the limit; none in `keep` or in a `Hold`."""
-        found: list[tuple[os.stat_result, Path]] = []
-        for kind in ("splits", "scores", "models"):
-            for file in self.folder.glob(f"{kind}/??/*.npz"):
-                with suppress(FileNotFoundError):
-                    found.append((file.stat(), file))
-        excess = sum(status.st_size for status, _ in found) - self.max_bytes
+        """Delete archives and logs until all fit the limit; none in `keep` or in a `Hold`."""
+        found = sorted(self._prunable())
+        excess = sum(each.size for each in found) - self.max_bytes
         # Read after the listing, since a run holds an archive before it writes it.
         keep = {*keep, *held_files(self.folder)}
-        for status, file in sorted(found, key=lambda pair: pair[0].st_mtime_ns):
-            if excess > 0 and file not in keep:
-                file.unlink(missing_ok=True)
-                excess -= status.st_size
+        for each in found:
+            if excess > 0 and each.file not in keep:
+                each.file.unlink(missing_ok=True)
+                excess -= each.size
+
+    def _prunable(self) -> Iterator[_Prunable]:
+        patterns = {kind: f"{kind}/??/*.npz" for kind in ("data", "splits", "scores", "models")}
+        patterns["logs"] = "logs/*.log"
+        for kind, pattern in patterns.items():
+            for file in self.folder.glob(pattern):
+                with suppress(FileNotFoundError):
+                    status = file.stat()
+                    yield _Prunable(kind != "data", status.st_mtime_ns, status.st_size, file)
+
+
+def _read_document(file: Path, key: str) -> dict[str, Any] | None:
+    try:
+        stored = json.loads(file.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+    if not isinstance(stored, dict) or stored.get("key") != key:
+        return None
+    version, checksum = stored.pop("format_version", None), stored.pop("checksum", None)
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(f"{file} was written by a newer rmsl; upgrade, or use another store=.")
+    if version == 1 and checksum is None:
+        return stored
+    if version == FORMAT_VERSION and checksum == digest(stored):
+        return stored
+    return None

@@ -25,11 +25,13 @@ class Chosen:
     """The values that a search chose, and among how many candidates, if that is known.
 
     `searched_with` has hashes of the `data` and of a user's `code`; a saved choice may lack them.
+    `seconds` is the time that all candidates took to train and to score.
     """
 
     values: Values = field(default_factory=dict)
     candidates: int | None = None
     searched_with: dict[str, str] = field(default_factory=dict)
+    seconds: float | None = None
 
 
 def grids_within_budget(search: Search) -> list[Grid]:
@@ -85,10 +87,14 @@ def _steps(
     chosen: Values = {}
     # By their text, since 1 and 1.0 may be different candidates.
     tried: dict[str, Values] = {}
+    # By the record's key, since the best of one stage is a candidate of the next.
+    seconds: dict[str, float] = {}
 
     def merit(values: Values) -> tuple[int, float, int]:
         """Running on the most judges counts first, and among equals changing the least."""
         records = [record(judge.with_params(values)) for judge in search.judges]
+        for each in records:
+            seconds[each.key] = each.run_seconds or 0
         scores = [
             sign * r.measures[search.measure] for r in records if search.measure in r.measures
         ]
@@ -110,7 +116,7 @@ def _steps(
         tried |= {repr(held | option): held | option for option in options}
         best = max(options, key=merit)
         chosen = best if merit(best)[0] else chosen
-    return Chosen(chosen, len(tried))
+    return Chosen(chosen, len(tried), seconds=sum(seconds.values()))
 
 
 def run_searches(

@@ -4,45 +4,30 @@ Every process runs these bytes, so what ran is what was hashed, whatever happens
 """
 
 import ast
-import os
 import site
 import sys
 import sysconfig
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from importlib import import_module
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder
-from importlib.util import resolve_name, spec_from_file_location
+from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.files import digest
+from rmsl_cli.runner.code_hash import imported_names
+from rmsl_cli.runner.folders import files_under
 
 _MAIN = "rmsl_user_method"
 _LIBRARIES = [sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()]
 # With one of these, a file can load code that no import statement names.
 _LOADERS = (b"import_module", b"__import__", b"spec_from_file_location", b"runpy", b"exec(")
-# What editors, version control and other tools leave in a folder; no method reads it.
-_LITTER = (
-    *("__pycache__", ".git", ".hg", ".svn", ".idea", ".vscode", ".ipynb_checkpoints", ".DS_Store"),
-    *(".mypy_cache", ".pytest_cache", ".ruff_cache", "*~", ".#*", ".*.sw?", ".nfs*"),
-)
-
-
-def imported_names(tree: ast.AST, package: str = "") -> Iterator[str]:
-    """Every dotted name that an import statement anywhere in a module may load."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
-            module = resolve_name("." * node.level + (node.module or ""), package)
-            yield from (module, *(f"{module}.{alias.name}" for alias in node.names))
 
 
 @dataclass(eq=False)
@@ -166,27 +151,6 @@ class _Loader(Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         exec(compile(self._text, self._file, "exec", dont_inherit=True), vars(module))
-
-
-def files_under(folder: Path, enter: Callable[[str], bool] = bool) -> Iterator[Path]:
-    """A folder's files, in the subfolders whose names `enter` accepts, less litter."""
-    seen = set()
-    for root, folders, names in os.walk(folder, followlinks=True):
-        seen.add(os.path.realpath(root))
-        folders[:] = sorted(
-            name
-            for name in folders
-            if enter(name)
-            and not _is_litter(Path(root, name))
-            and os.path.realpath(Path(root, name)) not in seen
-        )
-        files = (Path(root, name) for name in sorted(names))
-        yield from (file for file in files if file.is_file() and not _is_litter(file))
-
-
-def _is_litter(path: Path) -> bool:
-    is_environment = os.path.exists(path / "pyvenv.cfg") or os.path.exists(path / "conda-meta")
-    return is_environment or any(fnmatchcase(path.name, pattern) for pattern in _LITTER)
 
 
 def _is_data(file: Path, folder: Path) -> bool:

@@ -24,9 +24,10 @@ from rmsl_cli.model import Model, load_model
 from rmsl_cli.numerics.cache import size_in_bytes
 from rmsl_cli.runner import scoring
 from rmsl_cli.runner.building import build_estimator, running
-from rmsl_cli.runner.cell import EXTERNAL, Cell
+from rmsl_cli.runner.cell import Cell
+from rmsl_cli.runner.command.launch import Launch
 from rmsl_cli.runner.environment import environment
-from rmsl_cli.runner.external import external_scores
+from rmsl_cli.runner.external import read_given_scores, scores_path
 from rmsl_cli.runner.keys import Keys, code_digest
 from rmsl_cli.runner.shared import Shared
 from rmsl_cli.runner.store import Store
@@ -118,6 +119,11 @@ class _Draft:
         return False
 
 
+def _check_our_code(job: Job) -> None:
+    if code_digest(job.cell.code) != job.keys.code:
+        raise InputError("rmsl's own code changed during the run; start the run again.")
+
+
 def _describe(error: BaseException) -> str:
     if isinstance(error, InputError):
         return str(error)
@@ -156,25 +162,26 @@ class Worker:
         return self._documents
 
     def _start(self, draft: _Draft) -> None:
-        job, cell, store = draft.job, draft.job.cell, self._store
-        kept = None if job.rerun else store.read_scores(job.keys.scores)
-        if kept is not None and job.holds_model(store):
-            draft.facts, draft.reused = kept[1], True
-            return self._measure(draft, kept[0])
+        job, cell = draft.job, draft.job.cell
+        kept = None if job.rerun else self._store.read_scores(job.keys.scores)
+        if kept is not None and job.holds_model(self._store):
+            draft.facts, draft.reused = kept.facts, True
+            self._measure(draft, kept.scores)
+            return
+
         scorer, scores = None, None
         with draft.step():
             split = self._shared.split(cell)
             draft.facts["warnings"] += self._shared.notes(cell)
             if cell.protocol.fold is not None and not split.test_labels.any():
                 raise NotApplicable("this validation fold holds no tagged image")
-            if cell.code == EXTERNAL:
-                scores = external_scores(cell, split)
+            if cell.code.is_external:
+                scores = self._given_scores(draft)
+            elif cell.code.is_command:
+                scores = self._command_scores(draft)
             else:
-                scalers = dict(zip(cell.views, self._shared.scalers(cell), strict=True))
-                model = self._stored_model(draft) or self._fit(draft)
-                shape, present = split.test_labels.shape, self._shared.present(cell, split.test)
-                draft.facts["filled"] = self._filled(cell, model)
-                scorer = scoring.Scorer(model, scalers, shape, draft.method_step, present)
+                scorer = self._fitted_scorer(draft)
+
         if scorer is None:
             self._keep_and_measure(draft, scores)
         elif len(split.test) <= scoring.WHOLE_TEST_ROWS:
@@ -183,11 +190,45 @@ class Worker:
         else:
             self._wait(draft, scorer, split.test)
 
+    def _given_scores(self, draft: _Draft) -> Array:
+        cell = draft.job.cell
+        given = read_given_scores(scores_path(cell), cell, self._shared.split(cell))
+        draft.facts |= {"fit_seconds": given.seconds, "tuning_seconds": given.tuning_seconds}
+        return given.scores
+
+    def _command_scores(self, draft: _Draft) -> Array:
+        job = draft.job
+        _check_our_code(job)
+        draft.facts["scalings"] = self._scalings(job.cell)
+        launch = Launch(job.cell, job.keys, self._store, self._shared)
+        try:
+            return launch.scores()
+        finally:
+            # A failed candidate's time counts towards the cost of its search too.
+            draft.facts["fit_seconds"] = launch.seconds
+
+    def _fitted_scorer(self, draft: _Draft) -> scoring.Scorer:
+        cell, shared = draft.job.cell, self._shared
+        scalers = dict(zip(cell.views, shared.scalers(cell), strict=True))
+        model = self._stored_model(draft) or self._fit(draft)
+        draft.facts["filled"] = self._filled(cell, model)
+        split = shared.split(cell)
+        present = shared.present(cell, split.test)
+        return scoring.Scorer(model, scalers, split.test_labels.shape, draft.method_step, present)
+
     def _filled(self, cell: Cell, model: Annotator) -> list[str]:
+        """What the data lack and the method cannot leave out, so that it is filled in."""
         split = self._shared.split(cell)
-        is_whole = self._shared.present(cell, np.concatenate([split.train, split.test])).all()
-        lacking = [ABSENT_VIEWS] * (not is_whole) + [UNKNOWN_LABELS] * split.is_partial
+        lacking = []
+        if not self._shared.present(cell, np.concatenate([split.train, split.test])).all():
+            lacking.append(ABSENT_VIEWS)
+        if split.is_partial:
+            lacking.append(UNKNOWN_LABELS)
         return [what for what in lacking if not model.can_leave_out(what)]
+
+    def _scalings(self, cell: Cell) -> dict[str, str]:
+        applied = [scaler.name for _, scaler in self._shared.scalers(cell)]
+        return dict(zip(cell.views, applied, strict=True))
 
     def _stored_model(self, draft: _Draft) -> Annotator | None:
         if draft.job.rerun or not self._store.holds("models", draft.job.keys.fit):
@@ -198,8 +239,7 @@ class Worker:
 
     def _fit(self, draft: _Draft) -> Annotator:
         job, cell, shared = draft.job, draft.job.cell, self._shared
-        if code_digest(cell.code) != job.keys.code:
-            raise InputError("rmsl's own code changed during the run; start the run again.")
+        _check_our_code(job)
         split, model = shared.split(cell), build_estimator(cell)
         views = shared.views(cell, split.train)
         extra: dict[str, Any] = {"known": split.train_labels != 0} if split.is_partial else {}
@@ -210,12 +250,11 @@ class Worker:
         with running(cell.code), shared.cache.timing() as timing:
             model.fit(views, split.train_labels, **extra)
             objective, learned = _objective(model), model.learned(cell.views)
-        applied = [scaler.name for _, scaler in shared.scalers(cell)]
         draft.facts |= {
             "fit_seconds": timing.standalone,
             "objective": objective,
             "learned": {name: float(value) for name, value in learned.items()},
-            "scalings": dict(zip(cell.views, applied, strict=True)),
+            "scalings": self._scalings(cell),
             "provenance": environment(),
         }
         return model

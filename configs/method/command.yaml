@@ -1,0 +1,2 @@
+# Any program, as in 'method.run=[python,train.py,{data},{split},{scores}]'.
+label: Command

@@ -1,0 +1,1 @@
+"""`method=command`: any program as a method, with files in and a file of scores out."""
