@@ -43,7 +43,7 @@ lint: $(VENV)/.with-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-BENCHMARKS ?= rmsl search sweep stored table1 large nuswide_fit rkml million limits review
+BENCHMARKS ?= rmsl search sweep stored table1 large nuswide_fit rkml million limits review command
 bench: $(VENV)/.with-bench
 	@status=0; for name in $(BENCHMARKS); do \
 	  echo "== $$name"; $(BIN)/python scripts/bench_$$name.py $(ARGS) || status=1; \

@@ -4,6 +4,7 @@ import inspect
 import re
 import shlex
 import shutil
+import subprocess
 from importlib import import_module
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pytest
 
 import rmsl_cli as rmsl
 from tests.features.samples import painted
+from tests.report.test_latex import needs_latex
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
@@ -28,21 +30,32 @@ def blocks(page, language):
 
 
 def run(block):
-    name, *words = shlex.split(block)
+    name, *words = shlex.split(block.replace("\\\n", " "))
     with pytest.raises(SystemExit) as ended:
         import_module(f"rmsl_cli.cli.{name.removeprefix('rmsl-')}").main(words)
     assert ended.value.code == 0
 
 
-def test_comparing_your_method():
+@needs_latex
+def test_from_your_method_to_a_paper(capsys):
     page = "tutorials/compare-your-method.md"
-    Path("mine/method").mkdir(parents=True)
-    for suffix, language in (("py", "python"), ("yaml", "yaml")):
-        Path(f"mine/method/neighbours.{suffix}").write_text(*blocks(page, language))
-    for block in blocks(page, "sh"):
-        run(block)
-    assert "Neighbours" in Path("tuned/summary.tex").read_text()
-    assert "neighbours" in Path("tuned/search.csv").read_text()
+    names = ("method/neighbours.py", "method/neighbours.yaml", "experiment/mine.yaml")
+    for name, text in zip(names, blocks(page, "python") + blocks(page, "yaml"), strict=True):
+        Path("mine", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("mine", name).write_text(text)
+    first, one_more_seed = blocks(page, "sh")
+    run(first)
+    Path("paper.tex").write_text(*blocks(page, "latex"))
+    subprocess.run(["pdflatex", "-halt-on-error", "-interaction=batchmode", "paper"], check=True)
+    assert "Overfull" not in Path("paper.log").read_text()
+    text = subprocess.check_output(["pdftotext", "paper.pdf", "-"], text=True)
+    for words in ("Holm", "Equal votes", "Tuning", "Gain of Neighbours", "True tags"):
+        assert words in " ".join(text.split())
+
+    shutil.rmtree("mine")
+    shutil.rmtree("results/store")
+    run(one_more_seed)
+    assert {record.seed for record in rmsl.load_results("results/store").records} == {3}
 
 
 @pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
