@@ -49,7 +49,8 @@ class TableFormat:
 
 # Blanks, a byte-order mark, and the zero bytes of UTF-16.
 _PADDING = rb"[\s\0\xef\xbb\xbf\xfe\xff]*"
-_JSON_START = _PADDING + rb"(\{" + _PADDING + rb'"|\[' + _PADDING + rb'[{"[])'
+# JSON allows no comment or code fence, but its reader is the one to say so.
+_JSON_START = rb"((//|```).*)?" + _PADDING + rb"(\{" + _PADDING + rb'"|\[' + _PADDING + rb'[{"[])'
 
 # The first whose signature matches is taken.
 TABLE_FORMATS = [

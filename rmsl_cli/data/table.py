@@ -30,7 +30,7 @@ _FLAG_VALUES = 3
 _UNSPLIT_NUMBERS = re.compile(r"[-+\d.eE]*\d([\s,;|]+[-+\d.eE]+)+")
 
 # A row is its line's number and its cells.
-# A cell is text. In Parquet it may also be a float, or a list as a tuple of texts.
+# A cell is text. In a typed format it may also be a float, or a list as a tuple of texts.
 Row = tuple[int, list[Any]]
 Kind = Literal["blank", "photos", "numbers", "words", "lists", "vectors", "other"]
 
@@ -184,18 +184,22 @@ def _is_numeric(cell: str) -> bool:
 
 
 def sampled_columns(headings: list[str], rows: Iterator[Row]) -> list[Column]:
-    """A column for each heading, with a sample of its cells."""
+    """A column for each heading, with a sample of its cells as text."""
     columns = [Column(place, heading) for place, heading in enumerate(headings)]
     _sample(columns, list(islice(rows, TOP_ROWS)))
-    if _are_measurements(columns):
-        return columns
-    # Further down, a column of flags or of blanks may turn out to hold something else.
-    judged = islice(rows, _CELLS_JUDGED // len(columns))
-    while True:
-        undecided = [column for column in columns if len(column.cells) < _DISTINCT_CELLS]
-        chunk = list(islice(judged, TOP_ROWS)) if undecided else []
+    if not _are_measurements(columns):
+        _sample_further(columns, islice(rows, _CELLS_JUDGED // len(columns)))
+    for column in columns:
+        column.cells = Counter({str(cell): count for cell, count in column.cells.items()})
+    return columns
+
+
+def _sample_further(columns: list[Column], rows: Iterator[Row]) -> None:
+    """Further down, a column of flags or of blanks may turn out to hold something else."""
+    while undecided := [column for column in columns if len(column.cells) < _DISTINCT_CELLS]:
+        chunk = list(islice(rows, TOP_ROWS))
         if not chunk:
-            return columns
+            return
         _sample(undecided, chunk)
 
 

@@ -1,12 +1,15 @@
 """The tables of formats, layouts and importers."""
 
 import doctest
+import json
 
 import pytest
 
 from rmsl_cli.data import formats, in_memory
-from rmsl_cli.data.table import TableOptions
-from tests.data.test_brought_tags import parquet
+from rmsl_cli.data.table import Table, TableOptions, sampled_columns
+from rmsl_cli.data.tags import read_tags
+from rmsl_cli.errors import DataWarning, InputError
+from tests.data.test_brought_tags import coco, parquet
 
 
 def test_every_entry_names_a_function():
@@ -41,3 +44,32 @@ def test_a_layout_is_read_by_its_name(write):
 def test_the_example_of_from_arrays_holds():
     failed, attempted = doctest.testmod(in_memory)
     assert attempted and not failed
+
+
+def test_cocos_names_are_tidied_as_a_tables_are(write):
+    names = ["hot\n dog\0", ""]
+    content = {
+        "images": [{"id": 1, "file_name": "a.jpg"}],
+        "categories": [{"id": number, "name": name} for number, name in enumerate(names)],
+        "annotations": [{"image_id": 1, "category_id": number} for number in (0, 1)],
+    }
+    with pytest.warns(DataWarning, match="1 categories .* not used"):
+        assert read_tags(write("t.json", json.dumps(content))).classes == ["hot dog"]
+
+
+def test_json_below_a_comment_is_refused_as_json(write):
+    with pytest.raises(InputError, match="not one whole JSON document"):
+        read_tags(write("t.json", "// exported today\n" + coco()))
+
+
+def test_a_new_format_may_give_typed_cells(write, monkeypatch):
+    def read_toy(data, source, options):
+        rows = [(1, ["a.jpg", ("old tree", "sea"), 0.5])]
+        columns = sampled_columns(["image", "tags", "size"], iter(rows))
+        return Table(source, columns, has_header=True, rows=lambda: iter(rows))
+
+    toy = formats.TableFormat("formats:read_toy", (".toy",), signature=b"TOY")
+    monkeypatch.setattr(formats, "read_toy", read_toy, raising=False)
+    monkeypatch.setattr(formats, "TABLE_FORMATS", [toy])
+    with pytest.warns(DataWarning, match="not used: size"):
+        assert read_tags(write("t.toy", "TOY")).classes == ["old tree", "sea"]

@@ -43,7 +43,7 @@ def categories_by_photo(text: str, source: str, options: TableOptions) -> dict[s
 
 def _categories_by_photo(content: Any, source: str, options: TableOptions) -> dict[str, list[str]]:
     photos = {image["id"]: str(image["file_name"]) for image in content["images"]}
-    names = {each["id"]: tidy(str(each["name"])) for each in content["categories"]}
+    names = {each["id"]: _as_tag(each["name"]) for each in content["categories"]}
     if len(photos) < len(content["images"]) or len(names) < len(content["categories"]):
         raise InputError(f"{source}: two images, or two categories, share an id. Correct one.")
     tags: dict[str, list[str]] = {name: [] for name in photos.values()}
@@ -56,8 +56,14 @@ def _categories_by_photo(content: Any, source: str, options: TableOptions) -> di
                 "not listed. Correct it."
             )
         score = annotation.get("score")
-        if score is None or options.is_sure_enough(float(score), where):
+        is_sure = score is None or options.is_sure_enough(float(score), where)
+        if is_sure and names[category]:
             tags[photos[photo]].append(names[category])
     if unused := set(names.values()).difference(*tags.values()):
         warn(f"{source}: {len(unused):,} categories have no annotation, and are not used.")
     return tags
+
+
+def _as_tag(name: object) -> str:
+    """A name with single blanks between its words. HDF5 could not store a NUL."""
+    return " ".join(tidy(str(name)).replace("\0", " ").split())

@@ -4,7 +4,6 @@ import json
 import tempfile
 import weakref
 import zipfile
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -82,7 +81,6 @@ def read_parquet(data: bytes, source: str, options: TableOptions) -> Table:
 
     columns = sampled_columns([tidy(column.heading) for column in stored], rows())
     for column, own in zip(columns, stored, strict=True):
-        column.cells = Counter({str(cell): count for cell, count in column.cells.items()})
         column.stated_kind = own.kind
         column.classes = own.classes
         column.vectors = own.vectors
