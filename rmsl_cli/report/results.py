@@ -1,6 +1,5 @@
 """Results: records, the exhibits that draw them, and the folder that holds both."""
 
-import json
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -8,16 +7,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.files import digest, write_text
 from rmsl_cli.report.against import tests_frame
-from rmsl_cli.report.example_photos import Example
-from rmsl_cli.report.exhibit import TABLE_KINDS, Entry, Exhibit
+from rmsl_cli.report.exhibit import TABLE_KINDS, Exhibit
 from rmsl_cli.report.folder import Folder
 from rmsl_cli.report.overview import overview, ranks_of
 from rmsl_cli.report.pack_manifest import read_manifest
 from rmsl_cli.report.records_csv import read_results, results_csv, results_table, write_results
+from rmsl_cli.report.results_json import SavedResults, read_json, to_json
 from rmsl_cli.report.terminal import render
 from rmsl_cli.report.write import write_report
 
@@ -26,18 +24,57 @@ if TYPE_CHECKING:
 
 __all__ = ["Results", "write_results"]
 
-# Version 1 had no jackknife in its records, and version 2 no labels, tuning times or examples.
-FORMAT_VERSION = 3
+# The files of the whole run that report.html links to.
+_LINKED_FILES = ("results.csv", "search.csv", "run.yaml", "tuned.yaml")
+_CONFIG_FILE = re.compile(r"(run|tuned)(-\d+)?\.yaml")
+# A report copies the files that records name, so no such name may lead out of the folder.
+_SAVED_FILE = re.compile(r"\w+/[\w+.-]+\.npz")
 
 
 @dataclass(repr=False)
 class Results:
-    """`records` are the results, and `candidates` the cells that tuning tried.
+    """The records of a run, with the tables and figures that show them.
 
-    `configs` has the text of run.yaml and its like, and `files` the store's copy of each saved
-    split, scores and model, both by their names in the output folder. `inputs` were read by the
-    run, so a report never removes them. `scratch` keeps `files` in the store while these live.
-    `packed` has the files of `save=[pack]`, and `notices` the warnings about the run as a whole.
+    `compare` and `load_results` return one. Printing it gives its tables as text, and a notebook
+    shows them with the first figures. Nothing is written until you call `report`.
+
+    Attributes
+    ----------
+    records : list of Record
+        One record for each method, setting and seed.
+    exhibits : list of Exhibit
+        The tables and figures, each with the records that it shows.
+    candidates : list of Record
+        The records of the candidates that tuning tried.
+    title : str
+        The heading of `report.html`.
+    config_yaml : str
+        The config that `report.html` shows.
+    configs : dict of str to str
+        The text of `run.yaml`, and after tuning that of `tuned.yaml`, by file name.
+    files : dict of str to Path
+        Where the splits, scores and models of `save=` are now, by their names in a report.
+    inputs : collection of Path
+        The files that the run read. `report` never removes them.
+    ran : int
+        The number of cells that the run trained.
+    reused : int
+        The number of cells that it took from the store.
+    scratch : object
+        Keeps `files` from being deleted for as long as these results exist.
+    packed : dict of str to Path or bytes
+        The files of `save=[pack]`, by their names in a report.
+    notices : list of str
+        The warnings about the run as a whole.
+
+    Examples
+    --------
+    >>> import rmsl_cli as rmsl
+    >>> results = rmsl.compare("digits", ["ridge", "pop"], n_train=100, seeds=2, store=None)
+    >>> [(record.method, record.seed) for record in results.records]
+    [('ridge', 0), ('ridge', 1), ('pop', 0), ('pop', 1)]
+    >>> results.frame.groupby("method")["map"].mean().idxmax()
+    'ridge'
     """
 
     records: list[Record]
@@ -56,22 +93,34 @@ class Results:
 
     @classmethod
     def of(cls, records: Iterable[Record], latex: Mapping[str, str] | None = None) -> "Results":
-        """Any records, each once, under one table; on several datasets, with the methods' ranks.
+        """Put any records into one table, such as a selection from several runs.
 
-        `latex` has the LaTeX to set in place of some labels.
+        Parameters
+        ----------
+        records : iterable of Record
+            A record that is given twice counts once.
+        latex : dict of str to str, default=None
+            The LaTeX to set in place of some labels, such as `{"Rho": r"$\\rho$"}`.
+
+        Returns
+        -------
+        Results
+            The table has a panel for each dataset and a row for each method. With several of
+            both, a second exhibit ranks the methods over the datasets.
         """
-        distinct = list(
-            {(r.key or id(r), r.dataset, r.method, r.tune): r for r in records}.values()
-        )
+        distinct = {(r.key or id(r), r.dataset, r.method, r.tune): r for r in records}.values()
         shown = [record for record in distinct if record.role == "result"]
-        others = [record for record in distinct if record.role != "result"]
+        candidates = [record for record in distinct if record.role != "result"]
         table = replace(overview(shown), latex=dict(latex or {}))
         ranks = ranks_of(table)
-        return cls(shown, [table, ranks] if ranks else [table], others)
+        return cls(shown, [table, ranks] if ranks else [table], candidates)
 
     @property
     def frame(self) -> "DataFrame":
-        """results.csv as a table."""
+        """The records as a pandas DataFrame, with the rows and columns of `results.csv`.
+
+        Measures are fractions, and are missing where the status is not "ok".
+        """
         from pandas import DataFrame
 
         header, *rows = results_table(self.records)
@@ -104,21 +153,36 @@ class Results:
         return tests_frame(self.exhibits, against)
 
     def report(self, out: str | os.PathLike[str]) -> list[Path]:
-        """Write the files that rmsl-run writes, and return their paths."""
+        """Write the files that `rmsl-run` writes: records, tables, figures and `report.html`.
+
+        Parameters
+        ----------
+        out : str or path
+            The output folder, which is made if need be. Files that an earlier report wrote there
+            and that are now stale are removed, unless you have edited them.
+
+        Returns
+        -------
+        list of Path
+            The files of the report.
+
+        Examples
+        --------
+        >>> import tempfile
+        >>> import rmsl_cli as rmsl
+        >>> results = rmsl.compare("digits", "ridge", n_train=100, seeds=1, store=None)
+        >>> with tempfile.TemporaryDirectory() as out:
+        ...     files = results.report(out)
+        >>> [file.name for file in files if file.stem == "summary"]
+        ['summary.csv', 'summary.md', 'summary.tex']
+        """
         folder = Folder(Path(out).expanduser())
         # The records first, so that they are safe before anything is drawn.
-        table = results_csv(self.records)
-        folder.write("results.csv", table)
-        run_id = digest([record.key for record in self.records])[:12]
-        write_text(folder.path / "history" / f"{run_id}.csv", table)
-        folder.write("results.json", self._to_json())
-        if self.candidates:
-            folder.write("search.csv", results_csv(self.candidates))
+        self._write_records(folder)
         for name, text in self.configs.items():
             folder.write(name, text)
         for name, source in self.files.items():
             folder.copy(name, source)
-        run_files = ("results.csv", "search.csv", "run.yaml", "tuned.yaml")
         folder.written += write_report(
             folder.path,
             self.exhibits,
@@ -126,15 +190,28 @@ class Results:
             title=self.title,
             config_yaml=self.config_yaml,
             notices=self.notices,
-            run_files=[name for name in run_files if folder.path / name in folder.written],
+            run_files=[name for name in _LINKED_FILES if folder.path / name in folder.written],
         )
         for name, content in self.packed.items():
             folder.add(name, content)
         written = list(folder.written)
-        # A tuned.yaml that is run again in its own folder still stands on its search.
-        again = folder.path.resolve() / "tuned.yaml" in self.inputs
-        folder.finish(keep=[*self.inputs, *[folder.path / "search.csv"] * again])
+
+        keep = list(self.inputs)
+        # A tuned.yaml that is run again in its own folder keeps the search that it came from.
+        if folder.path.resolve() / "tuned.yaml" in self.inputs:
+            keep.append(folder.path / "search.csv")
+        folder.finish(keep)
         return written
+
+    def _write_records(self, folder: Folder) -> None:
+        table = results_csv(self.records)
+        folder.write("results.csv", table)
+        # The folder does not list the history, so that no later run removes it.
+        run_id = digest([record.key for record in self.records])[:12]
+        write_text(folder.path / "history" / f"{run_id}.csv", table)
+        folder.write("results.json", self._to_json())
+        if self.candidates:
+            folder.write("search.csv", results_csv(self.candidates))
 
     def __repr__(self) -> str:
         drawn = [exhibit for exhibit in self.exhibits if exhibit.kind != "convergence"]
@@ -147,71 +224,49 @@ class Results:
         return fragment([exhibit for exhibit in self.exhibits if exhibit.kind != "convergence"])
 
     def _to_json(self) -> str:
-        numbers: dict[int, int] = {}
-        records: list[dict[str, Any]] = []
-
-        def number(record: Record) -> int:
-            if id(record) not in numbers:
-                numbers[id(record)] = len(records)
-                records.append(vars(record))
-            return numbers[id(record)]
-
-        def entry(each: Entry) -> dict[str, Any]:
-            return vars(each) | {"records": [*map(number, each.records)]}
-
-        def exhibit(each: Exhibit) -> dict[str, Any]:
-            examples = [vars(example) for example in each.examples]
-            return vars(each) | {"entries": [*map(entry, each.entries)], "examples": examples}
-
-        content = {
-            "format_version": FORMAT_VERSION,
-            "title": self.title,
-            "config_yaml": self.config_yaml,
-            "results": [*map(number, self.records)],
-            "notices": self.notices,
-            "exhibits": [*map(exhibit, self.exhibits)],
-            "records": records,
-        }
-        return json.dumps(content) + "\n"
+        saved = SavedResults(
+            self.records, self.exhibits, self.title, self.config_yaml, self.notices
+        )
+        return to_json(saved)
 
     @classmethod
     def read(cls, folder: Path) -> "Results":
-        """An output folder of any release."""
-        search, whole = folder / "search.csv", folder / "results.json"
+        """Read one output folder, of any release. `load_results` also reads several.
+
+        Parameters
+        ----------
+        folder : Path
+            A folder that `rmsl-run` or `report` wrote. None of the code in a pack is run.
+
+        Returns
+        -------
+        Results
+            The run's own exhibits if the folder has a `results.json`, and otherwise one table of
+            its `results.csv`.
+        """
+        search = folder / "search.csv"
         candidates = read_results(search) if search.is_file() else []
-        saved = (f for f in folder.iterdir() if re.fullmatch(r"(run|tuned)(-\d+)?\.yaml", f.name))
-        configs = {file.name: file.read_text("utf-8") for file in sorted(saved)}
-        if not whole.is_file():
-            flat = cls.of([*read_results(folder / "results.csv"), *candidates])
-            return replace(flat, configs=configs)
-        try:
-            content = json.loads(whole.read_bytes())
-            if content["format_version"] > FORMAT_VERSION:
-                raise InputError(f"{whole} was written by a newer rmsl; upgrade to read it.")
-            records = [Record(**r | {"views": tuple(r["views"])}) for r in content["records"]]
+        configs = {
+            file.name: file.read_text("utf-8")
+            for file in sorted(folder.iterdir())
+            if _CONFIG_FILE.fullmatch(file.name)
+        }
+        if not (folder / "results.json").is_file():
+            records = read_results(folder / "results.csv")
+            return replace(cls.of([*records, *candidates]), configs=configs)
 
-            def entry(each: dict[str, Any]) -> Entry:
-                return replace(Entry(**each), records=tuple(records[n] for n in each["records"]))
-
-            def exhibit(each: dict[str, Any]) -> Exhibit:
-                entries = tuple(map(entry, each["entries"]))
-                examples = tuple(map(Example.from_json, each.get("examples", [])))
-                return replace(Exhibit(**each), entries=entries, examples=examples)
-
-            exhibits = [exhibit(each) for each in content["exhibits"]]
-            shown = [records[number] for number in content["results"]]
-        except InputError:
-            raise
-        except (ValueError, LookupError, TypeError) as error:
-            raise InputError(
-                f"{whole} is damaged ({error}); delete it to read results.csv alone."
-            ) from error
-        # A report copies these, so none may lead out of the folder.
-        named = (name for record in shown for name in record.files.values())
-        files = {name: folder / name for name in named if re.fullmatch(r"\w+/[\w+.-]+\.npz", name)}
-        title, config_yaml = content["title"], content["config_yaml"]
-        results = cls(shown, exhibits, candidates, title, config_yaml, configs, files)
-        results.notices = content.get("notices", [])
+        saved = read_json(folder / "results.json")
+        file_names = [name for record in saved.records for name in record.files.values()]
+        results = cls(
+            records=saved.records,
+            exhibits=saved.exhibits,
+            candidates=candidates,
+            title=saved.title,
+            config_yaml=saved.config_yaml,
+            configs=configs,
+            files={name: folder / name for name in file_names if _SAVED_FILE.fullmatch(name)},
+            notices=saved.notices,
+        )
         if manifest := read_manifest(folder):
             results.packed.update(manifest.files_in(folder))
         return results
