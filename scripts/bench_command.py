@@ -67,9 +67,7 @@ def main() -> int:
 
     program = statistics.mean(float(row["fit_seconds"]) for row in others.rows[1:])
     outside = (others.seconds - rerun.seconds) / N_CELLS - program
-    print(
-        f"the first cell, which hashes the views and writes {size / 1e9:.2f} GB: {first.seconds:.1f} s"
-    )
+    print(f"the first cell, which writes {size / 1e9:.2f} GB: {first.seconds:.1f} s")
     print(f"each other cell: {program:.2f} s in the program and {outside:.2f} s outside it")
     overhead = outside - measuring
     claim = f"{overhead:.2f} s beyond {measuring:.2f} s of measuring, under {TARGET_SECONDS}"

@@ -29,18 +29,21 @@ def running(code: Code) -> Iterator[Any]:
 
 def build_estimator(cell: Cell) -> Annotator:
     """The unfitted estimator of a cell, seeded, and fused if it takes a single view."""
-    params, code = {python_name(key): value for key, value in cell.params}, cell.code
+    params = {python_name(key): value for key, value in cell.params}
+    code, seed = cell.code, cell.protocol.seed
     with running(code) as module:
-        is_whole = isinstance(code.prototype, Annotator)
-        cls = type(code.prototype) if is_whole else getattr(module, code.class_name)
+        # A prototype of scikit-learn's is wrapped in our adapter, which `code` names.
+        is_annotator = isinstance(code.prototype, Annotator)
+        cls = type(code.prototype) if is_annotator else getattr(module, code.class_name)
         fusion = params.pop("fusion", "early") if cls.single_view else None
         if code.prototype is None:
             estimator = cls(**params)
             if "random_state" in estimator.get_params(deep=False):
-                estimator.set_params(random_state=cell.protocol.seed)
+                estimator.set_params(random_state=seed)
+        elif is_annotator:
+            estimator = _copied(code.prototype, params, seed)
         else:
-            estimator = _copied(code.prototype, params, cell.protocol.seed)
-            estimator = estimator if is_whole else cls(estimator)
+            estimator = cls(_copied(code.prototype, params, seed))
     return estimator if fusion is None else FUSIONS[fusion](estimator)
 
 
@@ -50,7 +53,10 @@ def _copied(prototype: Any, params: dict[str, Any], seed: int) -> Any:
     given = estimator.get_params()
     for key, value in given.items():
         owner, _, name = key.rpartition("__")
+        if name != "random_state":
+            continue
+        # scikit-learn's default is None, and ours is 0.
         is_ours = isinstance(given.get(owner, estimator), Annotator)
-        if name == "random_state" and (value is None or (is_ours and value == 0)):
+        if value is None or (is_ours and value == 0):
             estimator.set_params(**{key: seed})
     return estimator

@@ -24,15 +24,24 @@ from rmsl_cli.runner.worker import Document, Job
 
 # submitit takes these as they are, and the others with the cluster's name in front.
 _COMMON = (
-    *("timeout_min", "cpus_per_task", "gpus_per_node", "tasks_per_node", "mem_gb", "nodes"),
-    *("name", "stderr_to_stdout"),
+    "timeout_min",
+    "cpus_per_task",
+    "gpus_per_node",
+    "tasks_per_node",
+    "mem_gb",
+    "nodes",
+    "name",
+    "stderr_to_stdout",
 )
+# How often SLURM is asked whether a job is still in its queue.
 _QUEUE_SECONDS = 30
 
 
-def _has_left(job: Any) -> bool:
+def _has_left_the_queue(job: Any) -> bool:
     asked = subprocess.run(["squeue", "-h", "-j", job.job_id], capture_output=True, text=True)
-    return "Invalid job id" in asked.stderr if asked.returncode else not asked.stdout.strip()
+    if asked.returncode:
+        return "Invalid job id" in asked.stderr
+    return not asked.stdout.strip()
 
 
 class _Share:
@@ -56,13 +65,16 @@ class Cluster(Engine):
     """
 
     def __init__(self, kind: str, size: int, options: Mapping[str, Any]) -> None:
-        self._kind, self._size, self._options = kind, size, dict(options)
+        self._kind = kind
+        self._size = size
+        self._options = dict(options)
         self._submitted: list[Any] = []
         logging.getLogger("submitit").setLevel(logging.ERROR)
 
     def run(
         self, jobs: Sequence[Job], store: Store, shared: Shared, on_done: OnDone
     ) -> dict[str, Document]:
+        # Each task goes to the job of the array that has the fewest cells so far.
         shares: list[list[Job]] = [[] for _ in range(min(self._size, len(jobs)))]
         for task in make_tasks(jobs, 2 * len(shares)):
             min(shares, key=len).extend(task)
@@ -75,7 +87,8 @@ class Cluster(Engine):
                 returned = job.results()[0]
             except (FailedJobError, UncompletedJobError) as error:
                 # Whatever it finished is in the store; the rest is reported as failed.
-                cause, returned = str(error).strip().splitlines()[0], {}
+                returned = {}
+                cause = str(error).strip().splitlines()[0]
                 tqdm.write(f"error: {cause} (log: {job.paths.stderr})", file=sys.stderr)
             self._submitted.pop(0)
             documents |= returned
@@ -93,7 +106,7 @@ class Cluster(Engine):
                 # Twice, since its result may take a while to show on a shared disk.
                 if had_left:
                     raise UncompletedJobError(f"job {job.job_id} left the queue with no result")
-                had_left = _has_left(job)
+                had_left = _has_left_the_queue(job)
             time.sleep(1)
 
     def close(self) -> None:
@@ -107,7 +120,10 @@ class Cluster(Engine):
         }
         folder = options.pop(f"{self._kind}_submitit_folder", None)
         folder = folder or store.folder / "jobs" / uuid.uuid4().hex[:12]
-        retries = {key: options.pop(key) for key in ("slurm_max_num_timeout",) if key in options}
+        # submitit takes this one option when the executor is made.
+        retries = {}
+        if "slurm_max_num_timeout" in options:
+            retries["slurm_max_num_timeout"] = options.pop("slurm_max_num_timeout")
         try:
             executor = submitit.AutoExecutor(folder, self._kind, **retries)
             executor.update_parameters(**options)

@@ -141,14 +141,17 @@ def decided(
 def _held_out(
     cells: Sequence[Cell], split_of: Callable[[Cell], Split], scores_of: Callable[[Cell], Array]
 ) -> HeldOut:
+    """The labelled images' scores, each from a fit that did not see it, where there are folds."""
+
     def fitted(cell: Cell) -> _Fitted:
+        # The reference images are scored after the labelled ones.
         split, scores = split_of(cell), scores_of(cell)
         n = len(scores) - cell.protocol.n_reference
         is_learnt = np.logical_or((split.train_labels > 0).any(axis=0), _traits(cell).takes_names)
         return _Fitted(scores[:n], split.signed_test_labels()[:n], scores[n:], is_learnt)
 
     folds = [fitted(cell) for cell in cells if cell.protocol.fold]
-    whole = None if cells[-1].protocol.fold else fitted(cells[-1])
+    whole = next((fitted(cell) for cell in cells if not cell.protocol.fold), None)
     if whole and not folds:
         reference = whole.reference if len(whole.reference) else whole.scores
         return HeldOut(whole.scores, whole.signs, reference, np.zeros_like(whole.is_learnt))

@@ -29,7 +29,9 @@ _THREAD_VARIABLES = (
     "BLIS_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
-_TASKS_PER_WORKER = _WORKERS_PER_CORE = 4
+# With several tasks each, the workers finish at about the same time.
+_TASKS_PER_WORKER = 4
+_WORKERS_PER_CORE = 4
 
 
 class Engine:
@@ -81,12 +83,16 @@ def _halves(task: list[Job]) -> list[list[Job]]:
 
 
 def make_tasks(jobs: Sequence[Job], at_least: int) -> list[list[Job]]:
-    """Runs of cells on one split, largest first; cut further until there are enough."""
+    """Group the jobs by their split, the largest group first, so that each shares its views.
+
+    The largest groups are then halved until there are `at_least` tasks.
+    """
     splits = groupby(jobs, lambda job: (job.cell.source, job.cell.protocol))
     tasks = [list(run) for _, run in splits]
     tasks.sort(key=len, reverse=True)
     while len(tasks) < at_least and len(tasks[0]) > 1:
-        tasks = sorted(tasks[1:] + _halves(tasks[0]), key=len, reverse=True)
+        largest, *others = tasks
+        tasks = sorted(others + _halves(largest), key=len, reverse=True)
     return tasks
 
 
@@ -105,7 +111,8 @@ class ProcessPool(Engine):
         # A dead worker takes the pool with it. The second try outlives a passing cause; after
         # that, cells go one at a time, so that one that kills its worker fails alone.
         for _ in range(2):
-            if left := [job for job in jobs if job.keys.record not in documents]:
+            left = [job for job in jobs if job.keys.record not in documents]
+            if left:
                 tasks = make_tasks(left, _TASKS_PER_WORKER * self.workers)
                 documents |= self._attempt(tasks, store, on_done)
         for job in jobs:
@@ -116,7 +123,8 @@ class ProcessPool(Engine):
     def close(self) -> None:
         if self._pool is not None:
             self._pool.shutdown(kill_workers=True)
-        self._pool, self._size = None, 0
+        self._pool = None
+        self._size = 0
 
     def _pool_for(self, n_tasks: int) -> ProcessPoolExecutor:
         size = min(self.workers, n_tasks)
@@ -144,8 +152,9 @@ class ProcessPool(Engine):
                     documents |= future.result()
                     for key in running.pop(future):
                         on_done(key)
-                for keys in (keys for future, keys in running.items() if future.running()):
-                    while keys and store.path(keys[0]).exists():
+                # A task returns only at its end, so its progress is read from the store.
+                for future, keys in running.items():
+                    while future.running() and keys and store.path(keys[0]).exists():
                         on_done(keys.pop(0))
         except BrokenExecutor:
             self.close()
@@ -154,7 +163,8 @@ class ProcessPool(Engine):
 
 def local_engine(jobs: int) -> Engine:
     """The engine for `jobs` processes on this machine."""
-    if jobs > (most := _WORKERS_PER_CORE * cpu_count()):
+    most = _WORKERS_PER_CORE * cpu_count()
+    if jobs > most:
         warn(f"jobs={jobs} is more than {cpu_count()} cores can use; at most {most} run")
         jobs = most
     return ProcessPool(jobs) if jobs > 1 else Engine()

@@ -24,6 +24,7 @@ BLOCK_ROWS = 2048
 BLOCK_CACHE_BYTES = 384 * 2**20
 # A block has fewer rows if one view of it would be larger than this.
 BLOCK_VIEW_BYTES = 128 * 2**20
+# The centre of a single-precision product is the median of this many rows.
 CENTRE_ROWS = 101
 # A scaler's factor beyond this shows features that are too small for single precision.
 LARGEST_FACTOR = 1e20
@@ -44,7 +45,8 @@ class Scorer:
     present: Array
 
     def __post_init__(self) -> None:
-        self.seconds, self.failed = 0.0, False
+        self.seconds = 0.0
+        self.failed = False
         self.start(self._shareable_weights())
 
     def _shareable_weights(self) -> Weights | None:
@@ -54,7 +56,10 @@ class Scorer:
         if any(np.max(scaler.factor) > LARGEST_FACTOR for _, scaler in self.scalers.values()):
             return None
         weights = linear_weights(self.model)
-        if weights and {np.shape(W)[1:] for W in weights[0]} != {self.shape[1:]}:
+        if weights is None:
+            return None
+        matrices, _ = weights
+        if {np.shape(W)[1:] for W in matrices} != {self.shape[1:]}:
             # Left to its own method, where the error will be its alone.
             return None
         return weights
@@ -63,7 +68,10 @@ class Scorer:
         """Start with no scores. Without weights, the model scores by its own method."""
         self.weights = weights
         self.partial = np.zeros(self.shape, np.float32 if weights else np.float64)
-        self.unit, self.offset = np.ones(self.shape[1]), np.zeros(self.shape[1])
+        # With weights, each class's scores are `partial` times its unit, plus its offset.
+        _, n_classes = self.shape
+        self.unit = np.ones(n_classes)
+        self.offset = np.zeros(n_classes)
 
     def scores(self) -> Array:
         """The finished scores. What they share is added last, where it cannot tie close ones."""
@@ -73,6 +81,7 @@ class Scorer:
         """Score some rows by the model's own method."""
         if self.failed:
             return
+        # The guard swallows an error, and the flag then stays set.
         self.failed = True
         with self.guard():
             made = views()
@@ -99,7 +108,8 @@ class _Product:
     def __init__(
         self, row_map: str, parts: list[tuple[Scorer, Scaler, Array]], unscored: Array
     ) -> None:
-        self._map, self._parts = Scaler(row_map), parts
+        self._map = Scaler(row_map)
+        self._parts = parts
         self._weights = np.hstack([W / scorer.unit for scorer, _, W in parts], dtype=np.float32)
         self._centre = np.median(self._map(unscored), axis=0)
         for scorer, scaler, W in parts:
@@ -124,10 +134,11 @@ class _Product:
 def _unscaled(scorer: Scorer, weights: Weights) -> Iterator[tuple[str, Scaler, Array]]:
     """Each view's weights on its unscaled columns. Sets the scorer's unit and offset."""
     scalers = [scaler for _, scaler in scorer.scalers.values()]
-    folded = [np.reshape(s.factor, (-1, 1)) * W for s, W in zip(scalers, weights[0], strict=True)]
+    matrices, intercept = weights
+    folded = [np.reshape(s.factor, (-1, 1)) * W for s, W in zip(scalers, matrices, strict=True)]
     largest = np.max([np.abs(W).max(axis=0) for W in folded], axis=0)
     scorer.unit = np.where(largest > 0, largest, 1.0)
-    scorer.offset += weights[1]
+    scorer.offset += intercept
     return zip(scorer.scalers, scalers, folded, strict=True)
 
 
@@ -136,7 +147,8 @@ def score_streamed(scorers: Sequence[Scorer], dataset: Dataset, test: Array) -> 
     products = _products(scorers, dataset, test)
     widest = max(dataset.views[view].shape[1] for scorer in scorers for view in scorer.scalers)
     for block in row_blocks(len(test), widest, min(8 * widest * BLOCK_ROWS, BLOCK_VIEW_BYTES)):
-        shared, read = Cache(BLOCK_CACHE_BYTES), cache(partial(dataset.read, rows=test[block]))
+        shared = Cache(BLOCK_CACHE_BYTES)
+        read = cache(partial(dataset.read, rows=test[block]))
         for view, product in products:
             product.add(read(view), block)
         for scorer in scorers:
@@ -155,8 +167,9 @@ def _products(
     """A product for each view and row map that a linear model reads."""
     parts: dict[tuple[str, str], list[tuple[Scorer, Scaler, Array]]] = {}
     for scorer in scorers:
-        for view, scaler, W in _unscaled(scorer, scorer.weights) if scorer.weights else ():
-            parts.setdefault((view, scaler.row_map), []).append((scorer, scaler, W))
+        if scorer.weights:
+            for view, scaler, W in _unscaled(scorer, scorer.weights):
+                parts.setdefault((view, scaler.row_map), []).append((scorer, scaler, W))
     others = np.setdiff1d(np.arange(len(dataset)), test)
     sample = others[spread_rows(len(others), CENTRE_ROWS)]
     return [

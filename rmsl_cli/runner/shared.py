@@ -1,6 +1,7 @@
 """The splits and scaled views that the cells of one process share."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,13 @@ CACHE_BYTES = 1536 * 2**20
 IN_MEMORY_BYTES = 512 * 2**20
 
 
+class _Presence(NamedTuple):
+    """Which views each image of a dataset has, images x views, and what a user must know of it."""
+
+    mask: Array
+    notes: list[str]
+
+
 class Shared:
     """Open datasets, and a cache keyed on rows, so that label noise and methods share it."""
 
@@ -35,7 +43,8 @@ class Shared:
         self._split.cache_clear()
         self._present.cache_clear()
         while self._datasets:
-            self._datasets.popitem()[1].__exit__()
+            _, dataset = self._datasets.popitem()
+            dataset.__exit__()
 
     def dataset(self, source: Source) -> Dataset:
         """The open dataset."""
@@ -55,16 +64,17 @@ class Shared:
 
     def _make_present(
         self, source: Source, protocol: Protocol, views: tuple[str, ...]
-    ) -> tuple[Array, list[str]]:
-        return present_views(self.dataset(source), protocol, views)
+    ) -> _Presence:
+        return _Presence(*present_views(self.dataset(source), protocol, views))
 
     def present(self, cell: Cell, rows: Array) -> Array:
         """Which of the cell's views some images have, rows x views."""
-        return self._present(cell.source, cell.protocol, cell.views)[0][rows]
+        return self._present(cell.source, cell.protocol, cell.views).mask[rows]
 
     def notes(self, cell: Cell) -> list[str]:
         """What a user must know of the cell's split and of its absent views."""
-        return [*self.split(cell).notes, *self._present(cell.source, cell.protocol, cell.views)[1]]
+        presence = self._present(cell.source, cell.protocol, cell.views)
+        return [*self.split(cell).notes, *presence.notes]
 
     def scalers(self, cell: Cell) -> list[tuple[str, Scaler]]:
         """Each view's scaler, fitted on the training rows, with a key that identifies it."""
@@ -84,7 +94,8 @@ class Shared:
     def class_vectors(self, cell: Cell) -> list[ClassVectors | None]:
         """For each of the cell's views that has them, the vectors of the split's classes."""
         dataset = self.dataset(cell.source)
-        kept, stored = np.isin(dataset.classes, self.split(cell).classes), dataset.class_vectors
+        kept = np.isin(dataset.classes, self.split(cell).classes)
+        stored = dataset.class_vectors
         return [
             ClassVectors(stored[name][kept], scaler) if name in stored else None
             for name, (_, scaler) in zip(cell.views, self.scalers(cell), strict=True)
@@ -98,7 +109,8 @@ class Shared:
             stored = _stored_view(dataset, name, rows, scaler, self.cache, key)
             if not present.all():
                 return stored.masked(present)
-            if 8 * stored.shape[0] * stored.shape[1] > IN_MEMORY_BYTES:
+            n_rows, n_columns = stored.shape
+            if n_rows * n_columns * np.dtype(np.float64).itemsize > IN_MEMORY_BYTES:
                 return stored
             return View.of(stored.matrix(), self.cache, key)
 

@@ -1,6 +1,9 @@
 """A user's method file and the modules of theirs that it imports, read once.
 
 Every process runs these bytes, so what ran is what was hashed, whatever happens to the files.
+A plain import and a hash of the folder would not do: a worker could import a file that was edited
+after the hash was taken, an edit to one method would retrain all others in the folder, and the
+helper modules of two folders would collide in `sys.modules`.
 """
 
 import ast
@@ -17,7 +20,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.files import digest
@@ -30,12 +33,17 @@ _LIBRARIES = [sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.ge
 _LOADERS = (b"import_module", b"__import__", b"spec_from_file_location", b"runpy", b"exec(")
 
 
+class _Source(NamedTuple):
+    file: Path
+    text: bytes
+
+
 @dataclass(eq=False)
 class UserCode:
     """`sources` has each module's file and bytes. It is also the importer that serves them."""
 
     file: Path
-    sources: dict[str, tuple[Path, bytes]] = field(default_factory=dict)
+    sources: dict[str, _Source] = field(default_factory=dict)
     data_files: list[Path] = field(default_factory=list)
     # The files whose content is part of a cell's key.
     _hashed: set[Path] = field(default_factory=set)
@@ -49,16 +57,18 @@ class UserCode:
     @classmethod
     def read(cls, file: Path) -> "UserCode":
         """Run a method's file, and keep it with all that it imports, now or later."""
-        code = cls(file, {_MAIN: (file, file.read_bytes())})
+        code = cls(file, {_MAIN: _Source(file, file.read_bytes())})
         with code.running():
             code._follow_imports()
-        loads_freely = any(word in text for _, text in code.sources.values() for word in _LOADERS)
+        texts = [source.text for source in code.sources.values()]
+        loads_by_name = any(word in text for text in texts for word in _LOADERS)
         code.data_files = [each for each in files_under(file.parent) if _is_data(each, file.parent)]
-        if loads_freely:
+        if loads_by_name:
+            # Any module that it could import may be one that it runs.
             beside = files_under(file.parent)
             importable = files_under(file.parents[1], enter=str.isidentifier)
             code.data_files += sorted({f for f in (*beside, *importable) if f.suffix == ".py"})
-        code._hashed = {*code.data_files, *(source for source, _ in code.sources.values())}
+        code._hashed = {*code.data_files, *(source.file for source in code.sources.values())}
         return code
 
     @property
@@ -90,6 +100,7 @@ class UserCode:
             sys.modules.update(hidden)
 
     def _withdraw(self) -> dict[str, ModuleType]:
+        """Take the modules that have this code's names out of `sys.modules`, and return them."""
         names = (*self.sources, *self._folders)
         return {name: sys.modules.pop(name) for name in names if name in sys.modules}
 
@@ -108,10 +119,10 @@ class UserCode:
             self._keep(name, PathFinder.find_spec(name, path))
         if name not in self.sources:
             return None
-        file, loader = self.sources[name][0], _Loader(*self.sources[name])
+        file, text = self.sources[name]
         package = [str(file.parent)] if file.name == "__init__.py" else None
         return spec_from_file_location(
-            name, file, loader=loader, submodule_search_locations=package
+            name, file, loader=_Loader(file, text), submodule_search_locations=package
         )
 
     def _keep(self, name: str, spec: ModuleSpec | None) -> None:
@@ -124,7 +135,7 @@ class UserCode:
         if spec.origin is None:
             self._folders.add(name)
         elif place.suffix == ".py":
-            self.sources[name] = place, place.read_bytes()
+            self.sources[name] = _Source(place, place.read_bytes())
 
     def _follow_imports(self) -> None:
         """Add the modules that are imported inside functions, without running them."""
@@ -147,7 +158,8 @@ class UserCode:
 
 class _Loader(Loader):
     def __init__(self, file: Path, text: bytes) -> None:
-        self._file, self._text = file, text
+        self._file = file
+        self._text = text
 
     def exec_module(self, module: ModuleType) -> None:
         exec(compile(self._text, self._file, "exec", dont_inherit=True), vars(module))

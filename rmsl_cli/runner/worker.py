@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,6 +35,7 @@ from rmsl_cli.runner.store import Store
 # A record as the store keeps it.
 Document = dict[str, Any]
 
+# The most memory that fitted models may take while they wait to be scored together.
 WAITING_BYTES = 640 * 2**20
 # The most fitting that a killed run can lose, beyond the fit in progress.
 WAITING_SECONDS = 60
@@ -66,8 +67,9 @@ class Job:
         document = None if self.rerun else store.result(self.keys.record)
         if document is None or not self.holds_model(store):
             return None
-        has_scores = "scores" not in self.needs or store.holds("scores", self.keys.scores)
-        return document | {"reused": True} if has_scores else None
+        if "scores" in self.needs and not store.holds("scores", self.keys.scores):
+            return None
+        return document | {"reused": True}
 
 
 @dataclass
@@ -80,6 +82,7 @@ class _Draft:
 
     @property
     def alive(self) -> bool:
+        """Whether no step has failed or been skipped so far."""
         return self.facts["status"] == "ok"
 
     @contextmanager
@@ -116,7 +119,15 @@ class _Draft:
                 warnings.warn(_UNHASHED.format(file=user_code.unhashed[0]), stacklevel=1)
                 return False
             return True
+        # The step has caught an error: the dataset itself has changed.
         return False
+
+
+class _Waiting(NamedTuple):
+    """A fitted model that waits for others, so that a large test set is read once for all."""
+
+    draft: _Draft
+    scorer: scoring.Scorer
 
 
 def _check_our_code(job: Job) -> None:
@@ -143,11 +154,14 @@ class Worker:
     """Runs jobs, and stores each record as soon as it is known."""
 
     def __init__(self, store: Store, shared: Shared, on_done: Callable[[str], None]) -> None:
-        self._store, self._shared, self._on_done = store, shared, on_done
+        self._store = store
+        self._shared = shared
+        self._on_done = on_done
         self._documents: dict[str, Document] = {}
-        self._waiting: list[tuple[_Draft, scoring.Scorer]] = []
+        self._waiting: list[_Waiting] = []
         self._waiting_for: Array = np.empty(0)
-        self._deadline = self._bytes_kept = 0.0
+        self._deadline = 0.0
+        self._bytes_since_pruning = 0
 
     def run(self, jobs: Sequence[Job]) -> dict[str, Document]:
         """Every job's record, by its key."""
@@ -233,7 +247,7 @@ class Worker:
     def _stored_model(self, draft: _Draft) -> Annotator | None:
         if draft.job.rerun or not self._store.holds("models", draft.job.keys.fit):
             return None
-        model = load_model(self._store.archive("models", draft.job.keys.fit))
+        model = load_model(self._store.find(self._store.archive("models", draft.job.keys.fit)))
         draft.facts, draft.reused = model.about["facts"], True
         return model.estimator
 
@@ -268,24 +282,23 @@ class Worker:
 
     def _wait(self, draft: _Draft, scorer: scoring.Scorer, test: Array) -> None:
         """Let a model wait for others that are scored on the same images."""
-        source = draft.job.cell.source
-        if self._waiting and not (
-            source == self._waiting[0][0].job.cell.source
-            and np.array_equal(test, self._waiting_for)
-        ):
-            self._score_waiting()
+        if self._waiting:
+            is_same_dataset = draft.job.cell.source == self._waiting[0].draft.job.cell.source
+            if not (is_same_dataset and np.array_equal(test, self._waiting_for)):
+                self._score_waiting()
         if not self._waiting:
             self._waiting_for = test
             self._deadline = time.monotonic() + WAITING_SECONDS - draft.facts["fit_seconds"]
-        self._waiting.append((draft, scorer))
-        full = size_in_bytes([scorer for _, scorer in self._waiting]) > WAITING_BYTES
+        self._waiting.append(_Waiting(draft, scorer))
+        full = size_in_bytes([each.scorer for each in self._waiting]) > WAITING_BYTES
         if full or time.monotonic() > self._deadline:
             self._score_waiting()
 
     def _score_waiting(self) -> None:
         if self._waiting:
-            dataset = self._shared.dataset(self._waiting[0][0].job.cell.source)
-            scoring.score_streamed([s for _, s in self._waiting], dataset, self._waiting_for)
+            dataset = self._shared.dataset(self._waiting[0].draft.job.cell.source)
+            scorers = [each.scorer for each in self._waiting]
+            scoring.score_streamed(scorers, dataset, self._waiting_for)
         while self._waiting:
             self._finish_scoring(*self._waiting.pop(0))
 
@@ -302,14 +315,15 @@ class Worker:
             split = self._shared.split(job.cell)
             arrays = {"rows": split.test, "scores": scores, "classes": split.classes}
             store.write_scores(job.keys.scores, arrays, draft.facts)
-            self._bytes_kept += scores.nbytes
-            if self._bytes_kept > store.max_bytes / 10:
+            self._bytes_since_pruning += scores.nbytes
+            if self._bytes_since_pruning > store.max_bytes / 10:
                 store.prune()
-                self._bytes_kept = 0
+                self._bytes_since_pruning = 0
         self._measure(draft, scores)
 
     def _measure(self, draft: _Draft, scores: Array) -> None:
-        job, measured = draft.job, {}
+        job = draft.job
+        measured: Document = {}
         if draft.alive:
             with draft.step():
                 split = self._shared.split(job.cell)
@@ -317,7 +331,9 @@ class Worker:
                 measured["jackknife"] = jackknife(scored(split, scores), split.test, job.tested)
         unchanged = draft.inputs_unchanged()
         finished = {"finished": datetime.now(UTC).isoformat(timespec="seconds")}
-        document = {"cell": job.cell.described()} | draft.facts | (measured if draft.alive else {})
+        document = {"cell": job.cell.described()} | draft.facts
+        if draft.alive:
+            document |= measured
         document["provenance"] = document.get("provenance", environment()) | finished
         # Another run may have finished the cell meanwhile; a failure must not replace that.
         if unchanged and (draft.alive or self._store.result(job.keys.record) is None):
