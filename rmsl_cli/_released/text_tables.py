@@ -1,5 +1,6 @@
-"""What `data.table`, `data.tag_table`, `data.tag_cells` and `data.tags` had in release f73527c."""
+"""What `data.text`, `table`, `tag_table`, `tag_cells` and `tags` had in release f73527c."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -38,6 +39,12 @@ class TextTable(Table):
             warn(f"{self.source}: line {listing(within)} is a comment or a heading, and not used.")
         if self.ignored:
             warn(f"{self.source}: columns not used: {listing(list(self.ignored.values()))}.")
+
+
+def marked_encoding(start: bytes) -> str | None:
+    """The wide encoding that a file's first bytes show, if any."""
+    encoding = json.detect_encoding(start)
+    return None if encoding.startswith("utf-8") else encoding
 
 
 def matches(pattern: re.Pattern[str], heading: str) -> bool:

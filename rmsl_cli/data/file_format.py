@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import h5py
@@ -202,7 +202,14 @@ def as_text(value: object) -> str:
 def read_names(file: h5py.File, name: str, length: int, unit: str) -> list[str] | None:
     """An optional list of names."""
     values = _vector(file, name, length, unit)
-    return None if values is None else [as_text(value) for value in values.tolist()]
+    if values is None:
+        return None
+    stored_as = h5py.check_string_dtype(file[name].dtype)
+    if stored_as is not None and stored_as.encoding == "utf-8":
+        # As in every file that rmsl writes. HDF5 does not check that the bytes are what it says.
+        with suppress(UnicodeDecodeError):
+            return [value.decode() for value in values.tolist()]
+    return [as_text(value) for value in values.tolist()]
 
 
 def read_classes(file: h5py.File, n_classes: int) -> list[str]:

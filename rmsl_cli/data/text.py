@@ -2,13 +2,18 @@
 
 import codecs
 import csv
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
+from rmsl_cli._released.lookup import released_names
 from rmsl_cli.errors import InputError
 from rmsl_cli.limits import check_memory
+
+if TYPE_CHECKING:
+    from bs4.dammit import UnicodeDammit
 
 # A code fence, or the line that tells Excel the separator.
 _NOT_A_ROW = re.compile(r"```|sep=.?$", re.IGNORECASE)
@@ -22,7 +27,8 @@ _COMMENT = re.compile(
     )""",
     re.VERBOSE,
 )
-_READ_UNASKED = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+# What Windows and old archives use. The second reads the five bytes that the first leaves out.
+_WESTERN = ["windows-1252", "iso-8859-1"]
 # A text takes this many times its size in memory while it is read.
 _TEXT_COPIES = 8
 _READ_AT_ONCE = 64 * 2**20
@@ -59,27 +65,23 @@ def is_web_page(start: bytes) -> bool:
     return page.startswith((b"<!doctype html", b"<html", b"<head"))
 
 
-def _encoding_of(data: bytes) -> str:
-    """Unicode in any form, or the Western code page that Windows and old archives use."""
-    # The library's models take 33 MB, which plain ASCII can do without.
-    if data.removeprefix(codecs.BOM_UTF8).isascii() and b"\0" not in data:
-        return "utf-8"
-    import chardet
+def _decoded(data: bytes) -> "UnicodeDammit":
+    """The text in the first encoding that fits: the byte-order mark's, Unicode, or Western.
 
-    found = chardet.detect(data, max_bytes=len(data), include_encodings=_READ_UNASKED)
-    # It names none for text with control codes, such as the padding of fixed-width exports.
-    return (found["encoding"] or "utf-8").lower()
+    Detectors that weigh the letters misread short lists of names, even in valid UTF-8.
+    """
+    # It takes 8 MB, which a command that meets no text can do without.
+    from bs4.dammit import UnicodeDammit
 
-
-def marked_encoding(start: bytes) -> str | None:
-    """The wide encoding that a file's first bytes are in, if any."""
-    encoding = _encoding_of(start)
-    return encoding if encoding.startswith(("utf-16", "utf-32")) else None
+    # Without a byte-order mark, the zeros among the first bytes tell UTF-16 (RFC 4627, section 3).
+    encodings = [json.detect_encoding(data), "utf-8", *_WESTERN]
+    # The library logs a complaint about empty bytes, but not about an empty text.
+    return UnicodeDammit(data or "", user_encodings=encodings)  # type: ignore[arg-type]
 
 
 def decode(data: bytes) -> str:
-    """A name that a binary file stores as bytes."""
-    return data.decode(_encoding_of(data), "replace")
+    """Bytes as text, with no check and no warning. This suits the names in a binary file."""
+    return _decoded(data).unicode_markup or ""
 
 
 def read_whole(stream: IO[bytes], source: object) -> bytes:
@@ -103,22 +105,39 @@ def tidy(text: str) -> str:
 
 def text_of(data: bytes, source: str, encoding: str | None = None) -> str:
     """A text file's content with plain line ends; anything but text is refused."""
-    used = encoding or _encoding_of(data)
-    if encoding is None and not used.startswith(("utf-16", "utf-32")):
-        _check_is_text(data[:512], source)
+    text = _text_in(encoding, data, source) if encoding else _text_unasked(data, source)
+    # Fixed-width exports pad text with NULs, and DOS ends it with Ctrl-Z.
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").rstrip("\x1a")
+
+
+def _text_in(encoding: str, data: bytes, source: str) -> str:
     try:
-        text = data.decode(used).removeprefix("\ufeff")
+        return data.decode(encoding).removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
         raise InputError(
-            f"{source} is not whole {used} text ({error}). Save it again as UTF-8, or name its "
-            "encoding, as in --encoding windows-1251."
+            f"{source} is not whole {encoding} text ({error}). Save it again as UTF-8, or name "
+            "its encoding, as in --encoding windows-1251."
         ) from error
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").rstrip("\x1a")
+
+
+def _text_unasked(data: bytes, source: str) -> str:
+    decoded = _decoded(data)
+    text = decoded.unicode_markup or ""
+    if _is_wide(decoded.original_encoding):
+        return text
+    if _is_wide(decoded.detector.sniffed_encoding):
+        raise InputError(f"{source} is cut off in the middle of a character. Save it again.")
+    _check_is_text(data[:512], source)
+    return text
+
+
+def _is_wide(encoding: str | None) -> bool:
+    return encoding is not None and encoding.startswith(("utf-16", "utf-32"))
 
 
 def _check_is_text(start: bytes, source: str) -> None:
     kind = describe_content(start)
-    # Fixed-width exports pad text with NULs; binary data has other control codes too.
+    # Text may be padded with NULs, but binary data has other control codes too.
     is_padded = kind == "binary data" and start.strip(b"\0") and not re.search(rb"[\1-\10]", start)
     if kind not in ("text", "empty") and not is_padded:
         raise InputError(
@@ -220,3 +239,6 @@ def count_shared_start(word_lists: Iterable[Sequence[str]]) -> int:
 def natural_key(name: str) -> list[tuple[str, int]]:
     """A sort key that puts im2 before im10 and ignores letter case."""
     return [(word, int(digits or -1)) for word, digits in re.findall(r"(\D*)(\d*)", name.lower())]
+
+
+__getattr__ = released_names(__name__, "text_tables", ["marked_encoding"])
