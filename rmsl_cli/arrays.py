@@ -1,8 +1,9 @@
-"""Array type names and row blocks, shared by every layer."""
+"""The array type, and ways to take an array's rows a few at a time."""
 
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -15,3 +16,8 @@ def row_blocks(n_rows: int, n_columns: int, block_bytes: int = BLOCK_BYTES) -> I
     step = max(1, block_bytes // (8 * max(1, n_columns)))
     for start in range(0, n_rows, step):
         yield slice(start, min(start + step, n_rows))
+
+
+def spread_rows(n: int, size: int) -> Array:
+    """At most `size` evenly spaced row numbers below n: a sample that needs no seed."""
+    return np.linspace(0, n - 1, min(size, n)).round().astype(int)

@@ -1,4 +1,4 @@
-"""The evaluator's own measures, for use from Python."""
+"""The measures that a run computes, for use on your own scores, and a way to add one."""
 
 from rmsl_cli.evaluation.measures import add_measure
 from rmsl_cli.evaluation.precision_recall import (

@@ -19,7 +19,7 @@ from rmsl_cli.methods.base import Annotator, check_views
 from rmsl_cli.methods.state import from_state, to_state
 from rmsl_cli.numerics.calibration import Lines
 from rmsl_cli.numerics.scaling import Scaler
-from rmsl_cli.numerics.view import View
+from rmsl_cli.numerics.view import View, presence
 
 # Raise it when the layout changes, or what an estimator's attributes stand for.
 FORMAT_VERSION = 2
@@ -29,10 +29,46 @@ RELEASED_THRESHOLD = 0.5
 
 @dataclass(frozen=True)
 class Model:
-    """`scalers` has each view's scaler by the view's name, in the order of fitting.
+    """A fitted method with all that it needs to score new images: its scalers and its classes.
 
-    `encoders` has the recipe and arrays that make a view from a photo, for a tagger's views.
-    `about` is plain JSON: the cell that was fitted, or a released tagger's calibration.
+    `load_model` reads one that a run saved with `save=[models]`, or that `rmsl-tag --save-model`
+    wrote. Unlike an estimator, a model takes unscaled features, and scales them as its run did.
+
+    Parameters
+    ----------
+    estimator : Annotator
+        The fitted method.
+    scalers : dict of str to Scaler
+        Each view's scaler by the view's name, in the order of fitting.
+    classes : list of str
+        The classes' names, in the order of the scores' columns.
+    encoders : dict, default={}
+        For each view of a tagger, the recipe and the arrays that make the view from a photo.
+    about : dict, default={}
+        Plain JSON: the cell that was fitted, or an older tagger's calibration.
+
+    Attributes
+    ----------
+    views : list of str
+        The names of the views, in the order in which the model takes them.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import numpy as np
+    >>> from rmsl_cli import Model, load_model
+    >>> from rmsl_cli.methods.ridge import Ridge
+    >>> from rmsl_cli.numerics.scaling import Scaler
+    >>> X = np.array([[9.0, 1.0], [1.0, 9.0]])
+    >>> unit = Scaler("unit")
+    >>> ridge = Ridge().fit(unit(X), [[1, -1], [-1, 1]])
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     Model(ridge, {"colour": unit}, ["sand", "sea"]).save(f"{folder}/beach.model")
+    ...     model = load_model(f"{folder}/beach.model")
+    >>> model.views, model.classes
+    (['colour'], ['sand', 'sea'])
+    >>> model.predict({"colour": [[20.0, 700.0]]}).tolist()
+    [[0, 1]]
     """
 
     estimator: Annotator
@@ -47,25 +83,67 @@ class Model:
         return list(self.scalers)
 
     def decision_function(self, views: Any, present: Any = None) -> Array:
-        """Class scores, n x c, from unscaled views: a list in the order of `views`, or by name.
+        """Score each class for new images.
 
-        `present` is n x views, and false where an image lacks a view.
+        Parameters
+        ----------
+        views : list or dict of arrays of shape (n_images, n_columns)
+            The unscaled features: a list in the order of the model's `views`, or a dict by their
+            names.
+        present : array of bool of shape (n_images, n_views), default=None
+            False where an image lacks a view. None means that every image has every view.
+
+        Returns
+        -------
+        array of shape (n_images, n_classes)
+            Higher means likelier.
         """
         return self._in_blocks(self.estimator.decision_function, views, present)
 
     def predict(self, views: Any, present: Any = None) -> Array:
-        """The estimator's 1 or 0 for each image and class.
+        """Decide which classes new images have.
 
-        Most give an image its best classes, as many as a labelled image had on average. A tagger
-        gives its keywords.
+        Parameters
+        ----------
+        views : list or dict of arrays of shape (n_images, n_columns)
+            The unscaled features: a list in the order of the model's `views`, or a dict by their
+            names.
+        present : array of bool of shape (n_images, n_views), default=None
+            False where an image lacks a view. None means that every image has every view.
+
+        Returns
+        -------
+        array of int of shape (n_images, n_classes)
+            1 or 0. Most methods mark an image's best classes, as many as a labelled image had on
+            average. A tagger marks its keywords.
         """
         if "calibration" in self.about:
             return (self.predict_proba(views, present) >= RELEASED_THRESHOLD).astype(int)
         return self._in_blocks(self.estimator.predict, views, present)
 
     def predict_proba(self, views: Any, present: Any = None) -> Array:
-        """Each class's own probability, n x c, if the estimator gives any, as `rmsl_auto` does."""
-        if line := self.about.get("calibration"):
+        """Each class's own probability, from a tagger or from `rmsl_auto`.
+
+        Parameters
+        ----------
+        views : list or dict of arrays of shape (n_images, n_columns)
+            The unscaled features: a list in the order of the model's `views`, or a dict by their
+            names.
+        present : array of bool of shape (n_images, n_views), default=None
+            False where an image lacks a view. None means that every image has every view.
+
+        Returns
+        -------
+        array of shape (n_images, n_classes)
+            Rows need not sum to 1.
+
+        Raises
+        ------
+        InputError
+            If the method gives scores and no probabilities.
+        """
+        line = self.about.get("calibration")
+        if line:
             # A released tagger's ridge scores, from 0 to 1, enter its line by their logarithm.
             scores = (self.decision_function(views, present) + 1) / 2
             return Lines(line["slope"], line["offset"]).probabilities(np.arcsinh(scores / 0.1))
@@ -79,7 +157,8 @@ class Model:
     def _in_blocks(self, method: Callable[[list[View]], Array], views: Any, present: Any) -> Array:
         """One of the estimator's methods, on the scaled views."""
         if isinstance(views, Mapping):
-            if absent := [name for name in self.scalers if name not in views]:
+            absent = [name for name in self.scalers if name not in views]
+            if absent:
                 raise InputError(f"the model needs the view {absent[0]}; it takes {self.views}.")
             views = [views[name] for name in self.scalers]
         given = check_views(views, present)
@@ -89,17 +168,24 @@ class Model:
                 f"the model takes the views {self.views}, of {self.estimator.view_widths_} "
                 f"columns, and got {widths} columns."
             )
-        has_view = np.column_stack(
-            [np.ones(len(view), bool) if view.present is None else view.present for view in given]
-        )
-        pairs, scores = list(zip(self.scalers.values(), given, strict=True)), []
+        has_view = presence(given)
+        pairs = list(zip(self.scalers.values(), given, strict=True))
+        scores = []
         for block in row_blocks(len(has_view), sum(widths)):
             scaled = [scale(view.rows(block)) for scale, view in pairs]
             scores.append(method(check_views(scaled, has_view[block])))
         return np.vstack(scores)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model. A network's weights are named and not included."""
+        """Write the model as a NumPy archive of plain arrays, with no pickle.
+
+        Only built-in methods can be saved. A network's weights are named, and not included.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+        """
         state, arrays = to_state(vars(self))
         header = json.dumps({"format_version": FORMAT_VERSION, "model": state})
         write_arrays(Path(path), {"header": np.frombuffer(header.encode(), np.uint8), **arrays})
@@ -116,7 +202,25 @@ def _format_1_fit(examples: Mapping[str, Array], labels: Array, classes: Sequenc
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
-    """Read a model that a run saved, or rmsl-tag."""
+    """Read a model that a run or `rmsl-tag` saved, with this release or an earlier one.
+
+    The file holds no pickle, and reading it runs none of its own code.
+
+    Parameters
+    ----------
+    path : str or path
+        A file from `save=[models]`, from `rmsl-tag --save-model`, or from `Model.save`.
+
+    Returns
+    -------
+    Model
+        The fitted method, with its scalers and its classes.
+
+    Raises
+    ------
+    InputError
+        If the file is missing, damaged, or of a newer format.
+    """
     path = Path(path)
     if not path.is_file():
         raise InputError(
@@ -143,11 +247,13 @@ def load_model(path: str | os.PathLike[str]) -> Model:
 
 def _from_format_1(header: dict[str, Any], arrays: dict[str, Array]) -> Model:
     """Format 1 held a tagger's examples in place of its fit."""
-    examples, encoders = {}, {}
+    examples = {}
+    encoders = {}
     for number, (name, recipe) in enumerate(header["views"].items()):
         prefix = f"encoders/{number}/"
         own = {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
-        examples[name], encoders[name] = arrays[f"examples/{number}"], (recipe, own)
+        examples[name] = arrays[f"examples/{number}"]
+        encoders[name] = (recipe, own)
     fitted = _format_1_fit(examples, arrays["labels"], header["classes"])
     about = {"calibration": header["calibration"]}
     return Model(fitted.estimator, fitted.scalers, fitted.classes, encoders, about)

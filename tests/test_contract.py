@@ -19,6 +19,7 @@ from rmsl_cli.numerics.name_scores import ClassVectors
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import Choice
 from rmsl_cli.runner.building import python_name
+from tests.documented import assert_fitted_attributes_are_documented
 
 pytestmark = [
     pytest.mark.parametrize("name", METHODS),
@@ -35,7 +36,7 @@ def configs():
 @pytest.fixture
 def model(name, monkeypatch):
     if name in ("zero_shot", "lp_plus_plus"):
-        monkeypatch.setattr(base, "_check_names", made_up_names)
+        monkeypatch.setattr(base, "check_names", made_up_names)
     return rmsl.estimator(name)
 
 
@@ -52,7 +53,8 @@ def images(n, seed):
 
 
 def test_estimator_contract(name, model):
-    (views, truth), (new, new_truth) = images(90, 0), images(30, 1)
+    views, truth = images(90, 0)
+    new, new_truth = images(30, 1)
     labeled = np.arange(90) < 60
     Y = (2 * truth - 1) * labeled[:, None]
     for array in (*views, *new, Y):
@@ -61,6 +63,7 @@ def test_estimator_contract(name, model):
         model.decision_function(new)
     scores = model.fit(views, Y).decision_function(new)
 
+    assert_fitted_attributes_are_documented(model)
     assert scores.shape == (30, 3)
     if name != "pop":
         assert mean_average_precision(new_truth, scores) > 0.8
@@ -92,8 +95,10 @@ def other_values(method, key):
 
 
 def test_shared_work_never_leaks_between_labels_or_parameters(name, model, configs):
-    (views, truth), (new, _) = images(60, 0), images(9, 1)
-    Y, method = 2 * truth - 1, configs.method(name)
+    views, truth = images(60, 0)
+    new, _ = images(9, 1)
+    Y = 2 * truth - 1
+    method = configs.method(name)
     # Unlabelled images, so that the graph matters.
     Y[39:] = 0
     alone = clone(model).fit(views, Y).decision_function(new)
@@ -119,7 +124,8 @@ def test_wide_view_with_constant_and_repeated_columns(name, model):
 
 def test_every_parameter_has_a_rule_and_takes_any_spelling_of_its_value(name, model, configs):
     assert None not in configs.method(name).rules.values()
-    (views, truth), params = images(30, 0), model.get_params()
+    views, truth = images(30, 0)
+    params = model.get_params()
     respelt = {key: float(value) for key, value in params.items() if type(value) is int}
     respelt |= {key: np.str_(value) for key, value in params.items() if type(value) is str}
     other = clone(model).set_params(**respelt)

@@ -33,6 +33,7 @@ def canonical_pairs(first: View, second: View, epsilon: float, count: int) -> Ca
         a, b = principal_axes(first), principal_axes(second)
         dof = max(1, len(first) - 1)
         whiten_a, whiten_b = ((axes.singular**2 / dof + epsilon) ** -0.5 for axes in (a, b))
+        # In the views' principal axes both covariances are diagonal, so whitening is a scaling.
         cosines = first.memo(("axis_cosines", second.key), lambda: a.left.T @ b.left)
         cross = cosines * np.outer(a.singular * whiten_a, b.singular * whiten_b) / dof
         P, correlations, Qt = linalg.svd(cross, full_matrices=False)
@@ -77,7 +78,43 @@ class _CCAClassifier(LinearAnnotator):
 
 @dataclass(eq=False, repr=False)
 class CCALS(_CCAClassifier):
-    """CCA, then ridge regression."""
+    """Canonical correlation analysis, then least squares (`method=cca_ls`).
+
+    A reconstruction of a baseline in the RMSL paper. CCA maps two views to the coordinates in which
+    they are most correlated. Ridge regression is then fitted to both views' coordinates side by
+    side, on the labelled images.
+
+    Parameters
+    ----------
+    epsilon : float, default=1.0
+        Added to the diagonal of each view's covariance.
+    alpha : float, default=2.0
+        The regression's ridge penalty.
+    n_components : int, default=100
+        The most pairs of canonical directions.
+    fit_on : {"labeled", "all"}, default="labeled"
+        The training images that CCA sees. The RMSL paper calls the method supervised, hence the
+        labelled ones alone.
+
+    Attributes
+    ----------
+    coef_ : list of arrays of shape (n_columns, n_classes)
+        The weights W of each view.
+    intercept_ : array of shape (n_classes,)
+        The intercepts b. The scores are b plus the sum of X W over the views.
+    correlations_ : array of shape (n_pairs,)
+        The regularised canonical correlations, largest first.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    The directions come from the singular vectors of the whitened cross-covariance,
+
+        (C_11 + epsilon I)^-1/2 C_12 (C_22 + epsilon I)^-1/2
+
+    It takes exactly two views. With any other number, a run skips it.
+    """
 
     rules: ClassVar[dict[str, Rule]] = {**_CCAClassifier.rules, "alpha": POSITIVE}
 
@@ -92,7 +129,43 @@ class CCALS(_CCAClassifier):
 
 @dataclass(eq=False, repr=False)
 class CCASVM(_CCAClassifier):
-    """CCA, then one linear SVM per class."""
+    """Canonical correlation analysis, then a linear SVM for each class (`method=cca_svm`).
+
+    A reconstruction of a baseline in the RMSL paper. CCA maps two views to the coordinates in which
+    they are most correlated. SVMs with the squared hinge loss are then fitted to both views'
+    coordinates side by side, on the labelled images.
+
+    Parameters
+    ----------
+    epsilon : float, default=1.0
+        Added to the diagonal of each view's covariance.
+    C : float, default=1.0
+        The weight of the SVMs' loss. Smaller values regularise more.
+    n_components : int, default=100
+        The most pairs of canonical directions.
+    fit_on : {"labeled", "all"}, default="labeled"
+        The training images that CCA sees. The RMSL paper calls the method supervised, hence the
+        labelled ones alone.
+
+    Attributes
+    ----------
+    coef_ : list of arrays of shape (n_columns, n_classes)
+        The weights W of each view.
+    intercept_ : array of shape (n_classes,)
+        The intercepts b. The scores are b plus the sum of X W over the views.
+    correlations_ : array of shape (n_pairs,)
+        The regularised canonical correlations, largest first.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    The directions come from the singular vectors of the whitened cross-covariance,
+
+        (C_11 + epsilon I)^-1/2 C_12 (C_22 + epsilon I)^-1/2
+
+    It takes exactly two views. With any other number, a run skips it.
+    """
 
     rules: ClassVar[dict[str, Rule]] = {**_CCAClassifier.rules, "C": POSITIVE}
 
@@ -103,12 +176,14 @@ class CCASVM(_CCAClassifier):
 
     def _classify(self, features: Array, Y: Array) -> tuple[Array, Array]:
         # A class that every labelled image has, or lacks, keeps that constant score.
-        W, b = np.zeros((features.shape[1], Y.shape[1])), Y.mean(axis=0)
+        W = np.zeros((features.shape[1], Y.shape[1]))
+        b = Y.mean(axis=0)
         if features.any():
             # liblinear penalises the bias as one more weight; a long constant feature frees it.
             constant = 10 * np.linalg.norm(features) / np.sqrt(len(features))
             svm = LinearSVC(C=self.C, dual=False, intercept_scaling=constant)
             for j in np.flatnonzero(np.abs(b) < 1):
                 svm.fit(features, Y[:, j])
-                W[:, j], b[j] = svm.coef_[0], svm.intercept_[0]
+                W[:, j] = svm.coef_[0]
+                b[j] = svm.intercept_[0]
         return W, b

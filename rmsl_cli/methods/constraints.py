@@ -55,7 +55,10 @@ def image_groups(
             groups = _ward_groups(tags, n_groups, seed)
         else:
             groups = _joint_groups(view, tags, n_groups, seed)
-        return np.unique(np.where(positive.any(axis=1), groups, -1), return_inverse=True)[1]
+        # The untagged images form one more group.
+        groups = np.where(positive.any(axis=1), groups, -1)
+        _, renumbered = np.unique(groups, return_inverse=True)
+        return renumbered
 
     return view.memo(("groups", fingerprint(positive), constraints, n_groups, seed), compute)
 
@@ -87,23 +90,33 @@ class Links:
 
     def sample(self, count: int, seed: int) -> tuple[Array, Array]:
         """Up to `count` distinct pairs (i < j), half of each kind, and which of them must link."""
-        rng, n = np.random.default_rng(seed), self.codes.shape[0]
-        # The pairs with the smallest random keys are a uniform sample, whatever the blocks.
-        kept = [(np.empty(0, dtype=int), np.empty(0))] * 2
+        rng = np.random.default_rng(seed)
+        n = self.codes.shape[0]
+        must, cannot = _Reservoir(count // 2, rng), _Reservoir(count // 2, rng)
         for rows in row_blocks(n, n):
-            for kind, mask in enumerate(self.masks(rows)):
-                found = np.flatnonzero(np.triu(mask, rows.start + 1)) + rows.start * n
-                pairs, keys = (
-                    np.r_[kept[kind][0], found],
-                    np.r_[kept[kind][1], rng.random(len(found))],
-                )
-                chosen = (
-                    keys.argpartition(count // 2)[: count // 2] if len(keys) > count // 2 else ...
-                )
-                kept[kind] = pairs[chosen], keys[chosen]
-        (must, _), (cannot, _) = kept
-        flat = np.r_[must, cannot]
-        return np.column_stack(np.divmod(flat, n)), np.arange(len(flat)) < len(must)
+            for reservoir, mask in zip((must, cannot), self.masks(rows), strict=True):
+                # The pair (i, j) has the number i n + j.
+                reservoir.offer(np.flatnonzero(np.triu(mask, rows.start + 1)) + rows.start * n)
+        numbers = np.concatenate([must.items, cannot.items])
+        return np.column_stack(np.divmod(numbers, n)), np.arange(len(numbers)) < len(must.items)
+
+
+class _Reservoir:
+    """A uniform sample of numbers that come in batches: those with the smallest random keys."""
+
+    def __init__(self, size: int, rng: np.random.Generator) -> None:
+        self.items: Array = np.empty(0, dtype=int)
+        self._keys: Array = np.empty(0)
+        self._size = size
+        self._rng = rng
+
+    def offer(self, items: Array) -> None:
+        self.items = np.concatenate([self.items, items])
+        self._keys = np.concatenate([self._keys, self._rng.random(len(items))])
+        if len(self.items) > self._size:
+            kept = self._keys.argpartition(self._size)[: self._size]
+            self.items = self.items[kept]
+            self._keys = self._keys[kept]
 
 
 def image_links(view: View, Y: Array, constraints: str, n_groups: int, seed: int) -> Links:
@@ -120,6 +133,7 @@ def image_links(view: View, Y: Array, constraints: str, n_groups: int, seed: int
 
 
 def _shared_codes(codes: sparse.csr_array, rows: Array | slice) -> Array:
+    """How many codes each of these images shares with each image; -1 with itself."""
     small = codes.astype(np.int16)
     shared = (small[rows] @ small.T).toarray()
     shared[np.arange(len(shared)), np.arange(codes.shape[0])[rows]] = -1
@@ -182,8 +196,10 @@ def _ward_groups(tags: sparse.csr_array, n_groups: int, seed: int) -> Array:
     if count < 2:
         return np.zeros(tags.shape[0], dtype=int)
     vectors = _tag_vectors(tags)
+    # SciPy takes the distances above the diagonal, and numbers its clusters from 1.
     cosines = (vectors[rows] @ vectors[rows].T).toarray()[~np.tri(len(rows), dtype=bool)]
-    clusters = fcluster(ward(np.sqrt(np.maximum(2 - 2 * cosines, 0))), count, "maxclust") - 1
+    distances = np.sqrt(np.maximum(2 - 2 * cosines, 0))
+    clusters = fcluster(ward(distances), count, "maxclust") - 1
     centres = (normalize(one_hot(clusters).T, "l1") @ vectors[rows]).toarray()
     groups = pairwise_distances_argmin(vectors, centres)
     groups[rows] = clusters
@@ -195,10 +211,10 @@ def _joint_groups(view: View, tags: sparse.csr_array, n_groups: int, seed: int) 
     rows, count = _clustered_rows(tags, n_groups, seed)
     if count < 2:
         return np.zeros(len(view), dtype=int)
-    vectors, X = _tag_vectors(tags), view.rows(rows)
-    axes = randomized_svd(X - X.mean(axis=0), min(VISUAL_DIMENSIONS, *X.shape), random_state=seed)[
-        2
-    ]
+    vectors = _tag_vectors(tags)
+    X = view.rows(rows)
+    n_axes = min(VISUAL_DIMENSIONS, *X.shape)
+    _, _, axes = randomized_svd(X - X.mean(axis=0), n_axes, random_state=seed)
     parts = [vectors[rows].toarray(), X @ axes.T]
     tag_scale, visual_scale = (np.sqrt(part.var(axis=0).sum()) or 1.0 for part in parts)
 

@@ -6,11 +6,11 @@ label of a labelled image counts as absent.
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks
-from rmsl_cli.numerics.kernels import spread_rows
+from rmsl_cli.arrays import Array, row_blocks, spread_rows
 from rmsl_cli.numerics.view import View, fingerprint
 
-ABSENT_VIEWS, UNKNOWN_LABELS = "absent views", "unknown labels"
+ABSENT_VIEWS = "absent views"
+UNKNOWN_LABELS = "unknown labels"
 # Every fit takes the mean, as a later image may lack the view; a sample keeps that cheap.
 MEAN_ROWS = 5000
 
@@ -19,9 +19,9 @@ def mean_row(view: View) -> Array:
     """The mean of the present rows, or of evenly spaced ones if there are many."""
 
     def compute() -> Array:
-        rows = np.arange(len(view)) if view.present is None else np.flatnonzero(view.present)
+        rows = view.present_rows()
         rows = rows[spread_rows(len(rows), MEAN_ROWS)]
-        blocks = row_blocks(len(rows), view.shape[1], 2**22)
+        blocks = row_blocks(len(rows), view.shape[1], block_bytes=2**22)
         sums = (view.rows(rows[block]).sum(axis=0) for block in blocks)
         return sum(sums, np.zeros(view.shape[1])) / max(len(rows), 1)
 
@@ -30,7 +30,8 @@ def mean_row(view: View) -> Array:
 
 def filled_view(view: View, mean: Array) -> View:
     """The view with `mean` in each absent row."""
-    if (present := view.present) is None:
+    present = view.present
+    if present is None:
         return view
 
     def read(rows: Array) -> Array:

@@ -17,6 +17,7 @@ from scipy import linalg, optimize
 from rmsl_cli.arrays import Array
 from rmsl_cli.numerics.linalg import cholesky, cholesky_solve
 
+# The random vectors that estimate the Hessian's diagonal.
 PROBES = 32
 # The quadratic model is minimised only until an iteration adds under 1% to its gain.
 MODEL_OPTIONS = {"maxiter": 20, "ftol": 0.01, "gtol": 0.0}
@@ -34,6 +35,8 @@ class Solution:
 
 @dataclass(frozen=True)
 class _Point:
+    """A value of eta with G's Cholesky factor, the residual T - XW = G^-1 T, and f(eta)."""
+
     eta: Array
     factor: Array
     residual: Array
@@ -56,19 +59,27 @@ def group_lasso(
         converged = promised <= tol * point.value
         if converged or len(objective) > max_iter:
             break
-        length = 1.0
-        while length >= SHORTEST_STEP:
-            trial = _evaluate(features, T, gamma, np.maximum(point.eta + length * step, 0.0))
-            if trial.value < point.value:
-                break
-            length /= 4
-        else:
-            # No part of a descent step helps, so rounding error has the last word.
+        trial = _line_search(features, T, gamma, point, step)
+        if trial is None:
+            # Not even a short descent step helps, so the minimum is reached to rounding error.
             converged = True
             break
         point = trial
         objective.append(point.value)
     return Solution(point.eta[:, None] * V, objective, converged)
+
+
+def _line_search(
+    features: Array, T: Array, gamma: float, point: _Point, step: Array
+) -> _Point | None:
+    """The first of ever shorter parts of the step that lowers f; None if none does."""
+    length = 1.0
+    while length >= SHORTEST_STEP:
+        trial = _evaluate(features, T, gamma, np.maximum(point.eta + length * step, 0.0))
+        if trial.value < point.value:
+            return trial
+        length /= 4
+    return None
 
 
 def _evaluate(features: Array, T: Array, gamma: float, eta: Array) -> _Point:
@@ -89,6 +100,7 @@ def _newton_step(features: Array, point: _Point, V: Array, gamma: float) -> tupl
     feature, where Newton's own would be much too short.
     """
     lengths = np.linalg.norm(V, axis=1)
+    # The features that are in use, or whose gradient asks for it. The others stay at 0.
     free = np.flatnonzero((lengths > gamma / 2) | (point.eta > 0))
     step = np.zeros(len(V))
     if not len(free):
@@ -111,6 +123,7 @@ def _newton_step(features: Array, point: _Point, V: Array, gamma: float) -> tupl
     directions = (V[free] / np.maximum(lengths[free], 1e-300)[:, None]).astype(np.float32)
 
     def model(u: Array) -> tuple[float, Array]:
+        """The quadratic model and its gradient, for the step u * unit."""
         if not u.any():
             return 0.0, -slope
         pushed = X.T @ (directions * u[:, None].astype(np.float32))

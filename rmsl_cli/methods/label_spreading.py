@@ -17,10 +17,39 @@ from rmsl_cli.rules import COUNT, Number, Rule
 
 @dataclass(eq=False, repr=False)
 class LabelSpreading(Annotator):
-    """Spread labels by (I - alpha D^-1/2 S D^-1/2)^-1 over the k-nearest-neighbour graph S.
+    """Label spreading, extended to new images (`method=label_spreading`).
 
-    A training image's score is the share of the labels reaching it that have the class. A new
-    image takes the mean over its k nearest training images.
+    The method of Zhou, Bousquet, Lal, Weston and Schölkopf (2004), solved exactly. With S the
+    symmetric 0/1 graph of `k` nearest neighbours and D its degrees, the labels are multiplied by
+
+        (I - alpha D^-1/2 S D^-1/2)^-1
+
+    The method takes one view. `EarlyFusion` and `LateFusion` extend it to several, as does
+    `method.fusion` in a run.
+
+    Parameters
+    ----------
+    alpha : float, default=0.5
+        The share that an image takes from its neighbours, above 0 and at most 0.9999.
+    k : int, default=10
+        The number of neighbours, both in the graph and for a new image.
+
+    Attributes
+    ----------
+    label_scores_ : array of shape (n_images, n_classes)
+        The training images' scores, from 0 to 1.
+    view_ : View
+        The training images' features.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    A training image's score is the share of the labels reaching it that have the class, which also
+    suits several labels for each image. An image that no label reaches gets each class's rate.
+
+    A new image takes the mean over its `k` nearest training images, so it never joins the graph.
+    The fit holds n x n matrices.
     """
 
     rules: ClassVar[dict[str, Rule]] = {"alpha": Number(0, 0.9999, above_low=True), "k": COUNT}
@@ -32,11 +61,13 @@ class LabelSpreading(Annotator):
     def _fit(self, views: list[View], Y: Array) -> None:
         (self.view_,) = views
         require_square_matrices(4, len(Y))
-        known, S = labeled_rows(Y), adjacency(self.view_, self.k)
+        known = labeled_rows(Y)
+        S = adjacency(self.view_, self.k)
         warn_unreached([S], known)
         scale = S.sum(axis=1) ** -0.5
         normalised = (S * scale * scale[:, None]).toarray()
         factor = cholesky(-self.alpha * normalised, 1.0)
+        # The last column spreads a 1 from every labelled image, whatever its classes.
         spread = cholesky_solve(factor, np.column_stack([Y > 0, known]).astype(float))
         positive, reached = spread[:, :-1], spread[:, -1:]
         # An image that no label reaches gets each class's frequency among the labelled ones.

@@ -23,13 +23,31 @@ def linear_weights(model: Any) -> Weights | None:
         return list(model.coef_), model.intercept_
     if scoring is RMSL._scores:
         return _mean(model.coef_, model.intercept_)
-    if scoring is EarlyFusion._scores and (joined := linear_weights(model.estimator_)):
-        return np.split(joined[0][0], np.cumsum(model.view_widths_)[:-1]), joined[1]
+    if scoring is EarlyFusion._scores:
+        return _early_fusion_weights(model)
     if scoring is LateFusion._scores:
-        parts = [part for each in model.estimators_ if (part := linear_weights(each))]
-        if len(parts) == len(model.estimators_):
-            return _mean([W for (W,), _ in parts], [b for _, b in parts])
+        return _late_fusion_weights(model)
     return None
+
+
+def _early_fusion_weights(model: EarlyFusion) -> Weights | None:
+    joined = linear_weights(model.estimator_)
+    if joined is None:
+        return None
+    (W,), intercept = joined
+    return np.split(W, np.cumsum(model.view_widths_)[:-1]), intercept
+
+
+def _late_fusion_weights(model: LateFusion) -> Weights | None:
+    coefficients, intercepts = [], []
+    for estimator in model.estimators_:
+        of_view = linear_weights(estimator)
+        if of_view is None:
+            return None
+        (W,), intercept = of_view
+        coefficients.append(W)
+        intercepts.append(intercept)
+    return _mean(coefficients, intercepts)
 
 
 def _mean(coefficients: list[Array], intercepts: list[Array]) -> Weights:

@@ -4,11 +4,14 @@ A reconstruction. Pairs of labelled images guide one projection P_v per view, an
 views are tied to a consensus Z. With P_v^T P_v = I and Z^T Z = I it maximises
 
     sum_v tr P_v^T X_v^T L_S X_v P_v - (lam / n) |X_v P_v - Z Q_v|^2
+
+X_v is a centred view, L_S the Laplacian of the pairs' weights, and Q_v = Z^T X_v P_v. The best P_v
+for a given Z are leading eigenvectors, and the best Z is the PCA of all X_v P_v side by side.
 """
 
 import warnings
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from scipy import linalg
@@ -26,11 +29,54 @@ from rmsl_cli.rules import COUNT, NON_NEGATIVE, POSITIVE, Number, Rule
 
 @dataclass(eq=False, repr=False)
 class MVSSDRLS(LinearAnnotator):
-    """MVSSDR, then ridge regression on the consensus of the labelled images.
+    """Multiple-view semi-supervised dimensionality reduction, then ridge (`method=mvssdr_ls`).
 
-    Each view is first cut to its `n_pca` leading principal axes (None keeps all).
-    `n_components=None` gives one dimension per class. `objective_` holds the negated criterion,
-    so that it falls like every other method's.
+    A reconstruction, after Hou, Zhang, Wu and Nie (2010). Each view v gets an orthonormal
+    projection P_v. The projection keeps the variance of all training images, pushes apart labelled
+    images without a common class, and draws together those with one. It is also tied to a consensus
+    Z of all views. Ridge regression on the consensus gives the scores.
+
+    The projections and the consensus take turns to maximise
+
+        sum_v tr P_v^T X_v^T L_S X_v P_v - (lam / n) |X_v P_v - Z Q_v|^2
+
+    where L_S is the Laplacian of the pairs' weights, Z is orthonormal, and Q_v maps it to view v.
+
+    Parameters
+    ----------
+    lam : float, default=0.1
+        How tightly the views are tied to the consensus. Configs and the command line call it
+        `lambda`.
+    alpha : float, default=10.0
+        The regression's ridge penalty.
+    cannot_link : float, default=1.0
+        The total weight of the labelled pairs without a common class.
+    must_link : float, default=0.6
+        The total weight of the labelled pairs with one.
+    n_components : int or None, default=None
+        The dimensions of each projection and of the consensus. None gives one for each class.
+    n_pca : int or None, default=200
+        Each view is first cut to this many principal components. None keeps all.
+    max_iter : int, default=200
+        The most rounds. A fit that needs more gives a `ConvergenceWarning`.
+    tol : float, default=1e-3
+        The fit stops when a round gains less than this share of the criterion.
+
+    Attributes
+    ----------
+    coef_ : list of arrays of shape (n_columns, n_classes)
+        The weights W of each view.
+    intercept_ : array of shape (n_classes,)
+        The intercepts b. The scores are b plus the sum of X W over the views.
+    objective_ : array of float
+        Minus the criterion after each round, so that it falls like every other method's.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    This is the least certain of RMSL's baselines. It keeps the paper's idea, and perhaps not its
+    exact objective. With `lam`, `must_link` and `cannot_link` at 0, each projection is PCA.
     """
 
     rules: ClassVar[dict[str, Rule]] = {
@@ -76,19 +122,22 @@ class MVSSDRLS(LinearAnnotator):
         self, views: list[View], Y: Array
     ) -> tuple[Array, list[tuple[Array, Array]], list[float]]:
         """The consensus, each view's (mean, map to it), and the objective after each round."""
-        n, count = len(Y), self.n_components or Y.shape[1]
+        n = len(Y)
+        count = self.n_components or Y.shape[1]
         axes = [principal_axes(view) for view in views]
+        # Each view in its principal coordinates, where its covariance is diagonal.
         Xs = [a.left[:, : self.n_pca] * a.singular[: self.n_pca] for a in axes]
         known = labeled_rows(Y)
         pairs = _constraint_laplacian(Y[known], self.cannot_link, self.must_link)
         covariances = [np.diag(np.sum(X**2, axis=0)) / n for X in Xs]
+        # X_v^T L_S X_v. A view's criterion is this, less the price of leaving the consensus.
         guides = [C + X[known].T @ pairs @ X[known] for X, C in zip(Xs, covariances, strict=True)]
         criteria = guides
         objective: list[float] = []
         while len(objective) < self.max_iter and not self._settled(objective):
-            Ps = [_top_eigenvectors(criterion, count)[1] for criterion in criteria]
+            Ps = [_top_eigenpairs(criterion, count).vectors for criterion in criteria]
             E = np.hstack([X @ P for X, P in zip(Xs, Ps, strict=True)])
-            variances, V = _top_eigenvectors(E.T @ E / n, count)
+            variances, V = _top_eigenpairs(E.T @ E / n, count)
             kept = variances > 1e-13 * variances.max(initial=0.0)
             # The consensus is sqrt(n) Z: unit variance, so that alpha does not depend on n.
             whitening = V[:, kept] / np.sqrt(variances[kept])
@@ -119,6 +168,12 @@ def _constraint_laplacian(Y: Array, cannot_link: float, must_link: float) -> Arr
     return np.diag(S.sum(axis=1)) - S
 
 
-def _top_eigenvectors(A: Array, count: int) -> tuple[Array, Array]:
+class _Eigenpairs(NamedTuple):
+    values: Array
+    vectors: Array
+
+
+def _top_eigenpairs(A: Array, count: int) -> _Eigenpairs:
+    """The largest eigenvalues, which may be negative, and their vectors."""
     values, vectors = linalg.eigh(A, driver="evd")
-    return values[::-1][:count], vectors[:, ::-1][:, :count]
+    return _Eigenpairs(values[::-1][:count], vectors[:, ::-1][:, :count])

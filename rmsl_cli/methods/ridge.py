@@ -15,7 +15,44 @@ from rmsl_cli.rules import POSITIVE, Choice, Rule
 
 
 class Ridge(LinearAnnotator):
-    """Least squares with a free bias and the penalty alpha |W|^2."""
+    """Ridge regression on the labelled images (`method=ridge`).
+
+    It minimises, over W and b,
+
+        |X W + 1 b^T - Y|^2 + alpha |W|^2
+
+    The intercepts b are not penalised. It gives the scores of scikit-learn's `Ridge`.
+
+    The method takes one view. `EarlyFusion` and `LateFusion` extend it to several, as does
+    `method.fusion` in a run.
+
+    Parameters
+    ----------
+    alpha : float, default=2.0
+        The ridge penalty on W.
+
+    Attributes
+    ----------
+    coef_ : list of one array of shape (n_columns, n_classes)
+        The weights W.
+    intercept_ : array of shape (n_classes,)
+        The intercepts b. The scores are X W + b.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.datasets import load_digits
+    >>> X, digit = load_digits(return_X_y=True)
+    >>> X = X / 32  # about a total variance of 1, which the defaults assume
+    >>> Y = np.where(digit[:300, None] == np.arange(10), 1, -1)
+    >>> Y[50:] = 0  # of the 300 training images, 250 are unlabelled
+    >>> from rmsl_cli.methods.ridge import Ridge
+    >>> scores = Ridge().fit(X[:300], Y).decision_function(X[300:])
+    >>> print(f"{np.mean(scores.argmax(axis=1) == digit[300:]):.0%} right")
+    73% right
+    """
 
     rules: ClassVar[dict[str, Rule]] = {"alpha": POSITIVE}
     single_view = True
@@ -31,9 +68,41 @@ class Ridge(LinearAnnotator):
 
 @dataclass(eq=False, repr=False)
 class KernelRidge(Annotator):
-    """Kernel ridge on centred labels, with the mean of one kernel per view.
+    """Kernel ridge regression on the labelled images (`method=kernel_ridge`).
 
-    Each kernel's scale is `width` times the mean distance between labelled images in its view.
+    K is the mean of one kernel for each view, and b the mean label. A new image with the kernel
+    values k(x) gets the scores
+
+        k(x)^T (K + alpha I)^-1 (Y - 1 b^T) + b^T
+
+    Parameters
+    ----------
+    alpha : float, default=0.3
+        The ridge penalty.
+    kernel : {"rbf", "chi2", "linear"}, default="rbf"
+        The kernel of each view. "chi2" is for histograms, with `scaling=l1`, and needs non-negative
+        features.
+    width : float, default=1.0
+        A kernel is exp(-distance / scale). The scale is `width` times the mean distance between the
+        view's labelled images: squared Euclidean for "rbf", and chi-squared for "chi2".
+
+    Attributes
+    ----------
+    dual_coef_ : array of shape (n_labelled, n_classes)
+        The weights of the kernel values to the labelled images.
+    intercept_ : array of shape (n_classes,)
+        The mean label b.
+    kernels_ : list of Kernel
+        Each view's kernel, with its fitted scale.
+    views_ : list of View
+        The labelled images' features.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    It holds matrices of the labelled images squared, and is declined if they would not fit in
+    memory.
     """
 
     rules: ClassVar[dict[str, Rule]] = {

@@ -14,7 +14,7 @@ from rmsl_cli.methods.base import Annotator, labeled_rows
 from rmsl_cli.numerics.view import View
 
 _SEMI_SUPERVISED = (LabelPropagation, LabelSpreading, SelfTrainingClassifier)
-# Beyond any learnt score.
+# The score of a class that all labelled images have. It lies beyond any learnt score.
 _CERTAIN = 1e9
 
 
@@ -29,10 +29,39 @@ def check_predictor(estimator: Any, where: str) -> None:
 
 
 class ScikitLearn(Annotator):
-    """One copy of `estimator` for each class, against the rest, on the labelled images.
+    """A scikit-learn classifier or regressor as a method, with one copy for each class.
 
-    A classifier learns 0 and 1, a regressor -1 and 1. One that takes only a whole label matrix,
-    such as a classifier chain, is fitted once. A semi-supervised one sees every image.
+    Each copy learns its class against the rest, from the labelled images. `compare`, and a config
+    with `_target_`, wrap a scikit-learn estimator in this class.
+
+    The method takes one view. `EarlyFusion` and `LateFusion` extend it to several, as does
+    `method.fusion` in a run.
+
+    Parameters
+    ----------
+    estimator : scikit-learn classifier or regressor
+        It may be a pipeline or a parameter search. It is cloned, and stays unfitted itself.
+
+    Attributes
+    ----------
+    estimators_ : list
+        The fitted clones: one for each class in `varying_`, or one for all of them.
+    varying_ : array of int
+        The classes that some labelled images have and others lack.
+    constant_ : array of shape (n_classes,)
+        For any other class, 1 if all labelled images have it and -1 if none does. Its score is 1e9
+        times this.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    A classifier learns the targets 0 and 1, and a regressor -1 and 1. The scores are the
+    estimator's `decision_function`, else its `predict_proba`, else its `predict`.
+
+    An estimator that takes only a whole label matrix, such as `ClassifierChain`, is fitted once.
+    scikit-learn's `LabelPropagation`, `LabelSpreading` and `SelfTrainingClassifier` also get the
+    unlabelled images. A fit cannot be saved as a `Model`, since a model's file holds no code.
     """
 
     single_view = True
@@ -50,6 +79,7 @@ class ScikitLearn(Annotator):
         X = views[0].subset(used).matrix()
         targets = Y[used].astype(float)
         if is_classifier(self.estimator):
+            # scikit-learn marks an unlabelled image with -1.
             targets = np.where(known[used, None], targets > 0, -1)
         # A class that all labelled images have, or none, leaves a classifier nothing to learn.
         self.constant_ = Y[known].max(axis=0).astype(float)
@@ -81,6 +111,7 @@ def _scores_of(fitted: Any, X: Array) -> Array:
     if not hasattr(fitted, "predict_proba"):
         return fitted.predict(X)
     chances = fitted.predict_proba(X)
+    # Several outputs give a list of n x 2 arrays, or one n x c array. One output gives n x 2.
     if isinstance(chances, list):
         return np.column_stack([of_class[:, 1] for of_class in chances])
     return chances if isinstance(fitted.classes_, list) else chances[:, 1]

@@ -23,9 +23,78 @@ MIN_SPLITTING_ROWS = 500
 
 @dataclass(eq=False, repr=False)
 class SFSS(LinearAnnotator):
-    """Minimise tr F^T L F + tr (F-Y)^T U (F-Y) + mu |XW + 1b^T - F|^2 + gamma sum_a |W_a|.
+    """Structural feature selection with sparsity (`method=sfss`).
 
-    The last term sums the lengths of W's rows, so whole features are switched off.
+    A reconstruction of the method of Ma, Yang, Nie, Uijlings and Sebe (2011). A graph spreads the
+    labels to the unlabelled images, and a regression that selects features is fitted to the result.
+    It minimises, over F, W and b,
+
+        tr F^T L F + tr (F - Y)^T U (F - Y) + mu |X W + 1 b^T - F|^2 + gamma sum_a |W_a|
+
+    The last term sums the lengths of W's rows, which switches whole features off.
+
+    F holds the training images' label scores. L is the Laplacian of the symmetric 0/1 graph of `k`
+    nearest neighbours. U is diagonal, with 1e10 for a labelled image and 1 for the others.
+
+    The method takes one view. `EarlyFusion` and `LateFusion` extend it to several, as does
+    `method.fusion` in a run.
+
+    Parameters
+    ----------
+    mu : float, default=10.0
+        The weight of the regression's loss.
+    gamma : float, default=3.0
+        The weight of the penalty. Once it is large beside `mu`, all features are off and the scores
+        are at chance.
+    k : int, default=15
+        The number of neighbours in the graph. It must be below the number of training images.
+    max_iter : int, default=100
+        The most Newton steps. A fit that needs more gives a `ConvergenceWarning`.
+    tol : float, default=1e-5
+        The fit stops when the next step promises less than this share of the part of the objective
+        that depends on W.
+
+    Attributes
+    ----------
+    coef_ : list of one array of shape (n_columns, n_classes)
+        The weights W.
+    intercept_ : array of shape (n_classes,)
+        The intercepts b. The scores are X W + b.
+    objective_ : array of float
+        An upper bound on the objective, at the start and after each Newton step. It never rises,
+        and meets the objective at the minimum. If splitting alone solved the problem, it holds only
+        the final value, right to about 1e-4.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    The problem is convex, and we reach its minimum by another route than the usual reweighting.
+    Eliminating F leaves a group lasso, which is a smooth function of one weight for each feature.
+    Projected Newton steps on those weights usually end after five to ten factorisations.
+
+    With 500 images or more and at least as many columns, Douglas-Rachford splitting goes first. It
+    factors one matrix, and usually meets `tol` in 5 to 20 steps. When few features are in use, or
+    `tol` is below 1e-7, Newton's method goes on from where it ended.
+
+    It holds n x n matrices. If every image is labelled, it equals scikit-learn's `MultiTaskLasso`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.datasets import load_digits
+    >>> X, digit = load_digits(return_X_y=True)
+    >>> X = X / 32  # about a total variance of 1, which the defaults assume
+    >>> Y = np.where(digit[:300, None] == np.arange(10), 1, -1)
+    >>> Y[50:] = 0  # of the 300 training images, 250 are unlabelled
+    >>> from rmsl_cli.methods.sfss import SFSS
+    >>> model = SFSS().fit(X[:300], Y)
+    >>> in_use = model.coef_[0].any(axis=1)
+    >>> bool(in_use[0]), bool(in_use[36])  # a pixel in the corner, and one in the middle
+    (False, True)
+    >>> scores = model.decision_function(X[300:])
+    >>> print(f"{np.mean(scores.argmax(axis=1) == digit[300:]):.0%} right")
+    73% right
     """
 
     rules: ClassVar[dict[str, Rule]] = {
@@ -49,26 +118,30 @@ class SFSS(LinearAnnotator):
         key = ("sfss", fingerprint(Y), *self.get_params().values())
         spread = propagate(view, Y, self.k)
         solution, intercept = view.memo(key, lambda: self._solve(view, Y, spread))
-        self.coef_, self.intercept_ = [solution.coef.copy()], intercept.copy()
+        self.coef_ = [solution.coef.copy()]
+        self.intercept_ = intercept.copy()
         self.objective_ = np.array(solution.objective)
         if not solution.converged:
             message = f"SFSS stopped at max_iter={self.max_iter} before reaching tol={self.tol:g}"
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
     def _solve(self, view: View, Y: Array, spread: Propagation) -> tuple[Solution, Array]:
+        """W and b: by splitting if the view is large and wide, and else by Newton's method."""
         n, d = view.shape
-        key, start = (fingerprint(Y), self.k, self.mu), None
+        key = (fingerprint(Y), self.k, self.mu)
+        start = None
         if d >= n >= MIN_SPLITTING_ROWS:
             near = split(view, spread.inverse, 1 / self.mu, spread.targets, self.gamma, self.tol)
-            if near and near.converged:
-                return Solution(near.coef, [near.objective + spread.energy], True), near.intercept
-            if near:
-                start = near.coef
-            else:
+            if near is None:
                 flat = view.memo(("sfss_constant", key), lambda: _constant(view, spread, self.mu))
                 if self.gamma >= flat.least_gamma:
                     W = np.zeros((d, Y.shape[1]))
-                    return Solution(W, [flat.objective], True), flat.intercept
+                    return Solution(W, [flat.objective], converged=True), flat.intercept
+            elif near.converged:
+                objective = [near.objective + spread.energy]
+                return Solution(near.coef, objective, converged=True), near.intercept
+            else:
+                start = near.coef
         if d < n:
             problem = view.memo(
                 ("sfss_regression", key), lambda: _shortened(_whitened(view, spread, self.mu))
@@ -94,6 +167,7 @@ class _Constant:
 
 def _constant(view: View, spread: Propagation, mu: float) -> _Constant:
     R, b = solve_with_bias(cholesky(spread.inverse, 1 / mu), spread.targets)
+    # A feature stays off while gamma is at least the length of the loss's gradient in its row.
     pulls = np.linalg.norm(R.T @ view.matrix(), axis=0)
     return _Constant(b, float(np.vdot(R, spread.targets)) + spread.energy, 2 * pulls.max())
 
@@ -120,12 +194,13 @@ def _whitened(view: View, spread: Propagation, mu: float) -> _Regression:
         columns = np.subtract(rows, mean, order="F")
         return linalg.blas.dtrsm(1.0, factor, columns, lower=True, overwrite_b=True), mean
 
-    (X, mean_row), (T, mean_target) = whiten(view.matrix()), whiten(spread.targets)
+    X, mean_row = whiten(view.matrix())
+    T, mean_target = whiten(spread.targets)
     return _Regression(X.T, T, spread.energy, mean_row, mean_target)
 
 
 def _shortened(problem: _Regression) -> _Regression:
-    """The same regression with d rows in place of n > d."""
+    """The same regression with d rows in place of n > d, by a QR decomposition."""
     projected, R = linalg.qr_multiply(problem.features.T, problem.targets.T, mode="right")
     unexplained = max(0.0, float(np.sum(problem.targets**2) - np.sum(projected**2)))
     return replace(

@@ -49,6 +49,7 @@ def to_state(value: Any) -> tuple[Any, dict[str, Array]]:
     names: dict[int, str] = {}
 
     def kept(array: Array) -> str:
+        """Keep the array, once however often it occurs, and return its name."""
         name = names.setdefault(id(array), f"state/{len(names)}")
         arrays[name] = array
         return name
@@ -96,13 +97,15 @@ def from_state(tree: Any, arrays: Mapping[str, Array]) -> Any:
         case "view":
             return View.of(arrays[content])
         case "sparse":
-            matrix = sparse.csr_array(tuple(arrays[name] for name in content[:3]), content[3])
+            data, indices, indptr, shape = content
+            matrix = sparse.csr_array((arrays[data], arrays[indices], arrays[indptr]), shape)
             matrix.check_format()
             return matrix
         case "class":
             return _named_class(content)
         case "object":
-            built = object.__new__(_named_class(content[0]))
-            vars(built).update({key: from_state(item, arrays) for key, item in content[1].items()})
+            class_name, attributes = content
+            built = object.__new__(_named_class(class_name))
+            vars(built).update({key: from_state(item, arrays) for key, item in attributes.items()})
             return built
     raise ValueError(f"'{kind}' is not a kind of value")

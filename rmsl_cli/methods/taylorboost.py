@@ -11,6 +11,7 @@ from rmsl_cli.methods.linear import LinearAnnotator
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, POSITIVE, Rule
 
+# A floor on phi'', by which the Newton step is divided.
 SMALLEST_WEIGHT = 1e-8
 BISECTIONS = 10
 
@@ -40,11 +41,13 @@ class WeakLearners:
     def fit(self, weights: Array, pull: Array) -> tuple[Array, Array, Array]:
         """Per class, the j, a and b of the best weighted fit to the targets pull / weights."""
         total = weights.sum(axis=0)
-        share, mean_target = weights / total, pull.sum(axis=0) / total
+        share = weights / total
+        mean_target = pull.sum(axis=0) / total
         if not len(self.columns):
             return np.zeros(len(total), dtype=int), np.zeros(len(total)), mean_target
         centred = pull / total - share * mean_target
 
+        # A feature lowers the weighted squared error by covariance^2 / variance.
         single = share.T.astype(np.float32)
         second_moment = single @ self._squares
         variance = second_moment - (single @ self._standard) ** 2
@@ -52,6 +55,7 @@ class WeakLearners:
         gain = (covariance @ self._standard) ** 2 / (variance + 1e-5 * second_moment + 1e-20)
         best = self.columns[gain.argmax(axis=1)]
 
+        # The chosen regressions themselves are fitted in double precision.
         x = self._X[:, best]
         mean = np.sum(share * x, axis=0)
         slope = np.sum(centred * (x - mean), axis=0) / np.sum(share * (x - mean) ** 2, axis=0)
@@ -60,10 +64,41 @@ class WeakLearners:
 
 @dataclass(eq=False, repr=False)
 class TaylorBoost(LinearAnnotator):
-    """One boosted classifier per class, on the labelled images.
+    """Second-order boosting with the Laplace loss (`method=taylorboost`).
 
-    Each round fits a weak learner to the Newton step of the risk and searches its weight in
-    [0, `max_step`]. The bound is needed because separable data has no minimum.
+    A reconstruction of TaylorBoost, of Saberian, Masnadi-Shirazi and Vasconcelos (2011). For each
+    class it lowers the sum over the labelled images of
+
+        phi(v) = (exp(-|v|) + |v| - v) / 2,    v = y f(x)
+
+    Each round fits the Newton step with the best regression on a single feature, searches its
+    weight, and adds it to f. So f is linear in the features.
+
+    The method takes one view. `EarlyFusion` and `LateFusion` extend it to several, as does
+    `method.fusion` in a run.
+
+    Parameters
+    ----------
+    n_rounds : int, default=100
+        The number of boosting rounds.
+    max_step : float, default=1.0
+        The largest weight of a round. A bound is needed because separable data has no minimum.
+
+    Attributes
+    ----------
+    coef_ : list of one array of shape (n_columns, n_classes)
+        The weights W.
+    intercept_ : array of shape (n_classes,)
+        The intercepts b. The scores are X W + b.
+    objective_ : array of shape (n_rounds,)
+        The loss after each round, summed over the images and classes.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    The weak learner and both parameters are our choices. The RMSL paper states none, and tunes
+    nothing here.
     """
 
     rules: ClassVar[dict[str, Rule]] = {"n_rounds": COUNT, "max_step": POSITIVE}
@@ -74,10 +109,13 @@ class TaylorBoost(LinearAnnotator):
 
     def _fit(self, views: list[View], Y: Array) -> None:
         known = labeled_rows(Y)
-        X, Y = views[0].subset(known).matrix(), Y[known]
-        learners, classes = WeakLearners(X), np.arange(Y.shape[1])
+        X = views[0].subset(known).matrix()
+        Y = Y[known]
+        learners = WeakLearners(X)
+        classes = np.arange(Y.shape[1])
         W, b = np.zeros((X.shape[1], len(classes))), np.zeros(len(classes))
-        margins, risks = np.zeros(Y.shape), []
+        margins = np.zeros(Y.shape)
+        risks = []
         for _ in range(self.n_rounds):
             first, second = laplace_derivatives(margins)
             feature, slope, offset = learners.fit(np.maximum(second, SMALLEST_WEIGHT), -Y * first)
@@ -87,7 +125,9 @@ class TaylorBoost(LinearAnnotator):
             b += step * offset
             margins += step * change
             risks.append(laplace_loss(margins).sum())
-        self.coef_, self.intercept_, self.objective_ = [W], b, np.array(risks)
+        self.coef_ = [W]
+        self.intercept_ = b
+        self.objective_ = np.array(risks)
 
     def _line_search(self, margins: Array, change: Array) -> Array:
         """Per class, the longest allowed step at whose end the convex risk is still falling."""

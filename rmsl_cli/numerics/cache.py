@@ -5,12 +5,14 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
 
 T = TypeVar("T")
+# A value and its column number.
+_BYTES_PER_SPARSE_ENTRY = 8 + 4
 
 
 def _arrays_in(value: Any, seen: set[int]) -> Iterator[Any]:
@@ -31,7 +33,10 @@ def _arrays_in(value: Any, seen: set[int]) -> Iterator[Any]:
 
 def size_in_bytes(value: Any) -> int:
     """The memory of the arrays that `value` holds."""
-    return sum(12 * a.nnz if sparse.issparse(a) else a.nbytes for a in _arrays_in(value, set()))
+    return sum(
+        _BYTES_PER_SPARSE_ENTRY * array.nnz if sparse.issparse(array) else array.nbytes
+        for array in _arrays_in(value, set())
+    )
 
 
 def freeze(value: Any) -> None:
@@ -48,7 +53,11 @@ def freeze(value: Any) -> None:
 
 @dataclass
 class Timing:
-    """The time of a block of work, and of the cached results that it drew on."""
+    """The seconds that a block of work took.
+
+    `computed` has the seconds of each cached result that the block made. `reused` has the seconds
+    that each result which it found in the cache once took to make.
+    """
 
     elapsed: float = 0.0
     computed: dict[Hashable, float] = field(default_factory=dict)
@@ -57,7 +66,15 @@ class Timing:
     @property
     def standalone(self) -> float:
         """Seconds that the block would have taken with an empty cache."""
-        return self.elapsed + sum(s for key, s in self.reused.items() if key not in self.computed)
+        saved = sum(seconds for key, seconds in self.reused.items() if key not in self.computed)
+        return self.elapsed + saved
+
+
+class _Entry(NamedTuple):
+    value: Any
+    n_bytes: int
+    # The seconds that this result took, and that each result which it drew on took.
+    seconds: dict[Hashable, float]
 
 
 class Cache:
@@ -65,11 +82,12 @@ class Cache:
 
     def __init__(self, max_bytes: int = 2**30) -> None:
         self.max_bytes = max_bytes
-        self._entries: OrderedDict[Hashable, tuple[Any, int, dict[Hashable, float]]] = OrderedDict()
+        self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
         self._bytes = 0
         self._open_timings: list[Timing] = []
 
     def __reduce__(self) -> tuple[type, tuple[int]]:
+        # A copy starts empty, so pickling a fitted model does not carry all shared work along.
         return Cache, (self.max_bytes,)
 
     @contextmanager
@@ -88,19 +106,22 @@ class Cache:
         """The result under `key`, computed if absent. Its arrays are read-only."""
         if key in self._entries:
             self._entries.move_to_end(key)
-            value, _, costs = self._entries[key]
+            entry = self._entries[key]
             for timing in self._open_timings:
-                timing.reused.update(costs)
-            return value
+                timing.reused.update(entry.seconds)
+            return entry.value
         with self.timing() as inner:
             value = compute()
         own_seconds = max(0.0, inner.elapsed - sum(inner.computed.values()))
         for timing in self._open_timings:
             timing.computed[key] = own_seconds
         freeze(value)
-        size = size_in_bytes(value)
-        self._entries[key] = (value, size, {**inner.reused, **inner.computed, key: own_seconds})
-        self._bytes += size
+        entry = _Entry(
+            value, size_in_bytes(value), inner.reused | inner.computed | {key: own_seconds}
+        )
+        self._entries[key] = entry
+        self._bytes += entry.n_bytes
         while self._bytes > self.max_bytes and len(self._entries) > 1:
-            self._bytes -= self._entries.popitem(last=False)[1][1]
+            _, oldest = self._entries.popitem(last=False)
+            self._bytes -= oldest.n_bytes
         return value

@@ -1,4 +1,9 @@
-"""From scores to probabilities: Platt scaling under a normal prior. See docs/probabilities.md."""
+"""From scores to probabilities: Platt scaling under a normal prior.
+
+A class's log-odds are a line in its score, slope * score + intercept. With few labels a line cannot
+be fitted freely, so it starts from a prior that needs no held-out label, and the labels move it
+from there.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,17 +11,20 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, log_expit, logit, logsumexp
 
-from rmsl_cli.arrays import Array
-from rmsl_cli.numerics.kernels import spread_rows
+from rmsl_cli.arrays import Array, spread_rows
 
-NEWTON_STEPS, HALVINGS, TOLERANCE = 50, 20, 1e-6
+NEWTON_STEPS = 50
+HALVINGS = 20
+TOLERANCE = 1e-6
 # A fit reads about this many labels at most.
 MAX_LABELS = 2_000_000
-# Fewer unlabelled images than the least cannot show how the scores spread.
-LEAST_REFERENCE_ROWS, MOST_REFERENCE_ROWS = 30, 500
-# In log-odds for each standard deviation of the scores. The usual slope is the prior's mean. The
-# least keeps every ranking, and a lower score from ever being evidence for a class.
-USUAL_SLOPE, LEAST_SLOPE = 1.5, 0.05
+# Unlabelled images show how the scores spread, if there are enough of them.
+LEAST_REFERENCE_ROWS = 30
+MOST_REFERENCE_ROWS = 500
+# Slopes are in log-odds for each standard deviation of the scores. This is the prior's mean.
+USUAL_SLOPE = 1.5
+# A slope stays positive, so that calibration never changes a class's ranking of the images.
+LEAST_SLOPE = 0.05
 
 
 class Spread(NamedTuple):
@@ -26,7 +34,8 @@ class Spread(NamedTuple):
     intercept: float
 
 
-SHARED_SPREAD, OWN_SPREAD = Spread(slope=1.0, intercept=2.0), Spread(slope=0.3, intercept=0.7)
+SHARED_SPREAD = Spread(slope=1.0, intercept=2.0)
+OWN_SPREAD = Spread(slope=0.3, intercept=0.7)
 
 
 @dataclass(frozen=True)
@@ -50,7 +59,8 @@ class Lines:
         Each line moves from this one by a step that all classes share, and by one of its own, so
         a rare class leans on the others. Time and memory are linear in the labels.
         """
-        spreads = np.array([shared, *[own] * signs.shape[1]], float)
+        # Row 0 is for the shared step, and the others for the classes. Columns are as in `Spread`.
+        spreads = np.array([shared] + [own] * signs.shape[1], float)
 
         def moved(steps: Array) -> Lines:
             moves = spreads * steps
@@ -62,16 +72,19 @@ class Lines:
             margins = signs * moved(steps).log_odds(scores)
             return float(np.vdot(steps, steps) / 2 - log_expit(margins).sum())
 
-        # In units of the spreads: the shared step, then each class's.
+        # The steps are in units of the spreads, so their prior is standard normal.
         steps = np.zeros(spreads.shape)
         lowest = loss(steps)
         for _ in range(NEWTON_STEPS):
             change = _newton_change(steps, spreads, moved(steps).log_odds(scores), scores, signs)
             for _ in range(HALVINGS):
-                if (tried := loss(steps + change)) <= lowest:
+                tried = loss(steps + change)
+                if tried <= lowest:
                     break
                 change /= 2
-            steps, gain, lowest = steps + change, lowest - tried, tried
+            steps = steps + change
+            gain = lowest - tried
+            lowest = tried
             if gain < TOLERANCE:
                 break
         return moved(steps)
@@ -82,12 +95,15 @@ def _newton_change(
 ) -> Array:
     """Newton's step. Classes meet only in the shared line, so a Schur complement solves it."""
     wrong = expit(-signs * log_odds)
-    errors, weights = -signs * wrong, np.abs(signs) * wrong * (1 - wrong)
+    errors = -signs * wrong
+    weights = np.abs(signs) * wrong * (1 - wrong)
+    # Each class's gradient (c x 2) and Hessian (c x 2 x 2) of the log-loss in its own line.
     pull = np.column_stack([(errors * scores).sum(axis=0), errors.sum(axis=0)])
     squares, firsts, totals = ((weights * scores**power).sum(axis=0) for power in (2, 1, 0))
     curvature = np.array([[squares, firsts], [firsts, totals]]).T
     shared, own = spreads[0], spreads[1]
 
+    # Eliminate each class's own step, solve for the shared one, and substitute it back.
     own_inverse = np.linalg.inv(np.eye(2) + curvature * np.outer(own, own))
     coupling = curvature * np.outer(own, shared)
     alone = np.einsum("cij,cj->ci", own_inverse, steps[1:] + own * pull)
@@ -128,7 +144,7 @@ def leads(scores: Array) -> Array:
     """Each class's lead over its rivals: the logit of the scores' softmax."""
     best = np.arange(scores.shape[1]) == scores.argmax(axis=1, keepdims=True)
     total = logsumexp(scores, axis=1, keepdims=True)
-    # The best class's rivals are summed apart: its share can round to 1.
+    # The best class's share can round to 1, so its rivals are summed and not subtracted.
     rivals = total + np.log1p(-np.exp(np.where(best, -np.inf, scores - total)))
     rivals[best] = logsumexp(np.where(best, -np.inf, scores), axis=1)
     return scores - rivals
@@ -142,9 +158,11 @@ def tag_lines(held: HeldOut, own_share: float = 1.0) -> Lines:
 
 def standardised_tag_lines(held: HeldOut) -> Lines:
     """Each tag's line in its score, where the tags' scores need not share a unit."""
-    centre, spread = held.reference.mean(axis=0), held.reference.std(axis=0)
+    centre = held.reference.mean(axis=0)
+    spread = held.reference.std(axis=0)
     spread[spread <= 1e-12 * np.abs(centre)] = np.inf
-    scores, reference = (held.scores - centre) / spread, (held.reference - centre) / spread
+    scores = (held.scores - centre) / spread
+    reference = (held.reference - centre) / spread
     lines = tag_lines(held._replace(scores=scores, reference=reference))
     slope = lines.slope / spread
     return Lines(slope, lines.intercept - slope * centre)
@@ -159,15 +177,18 @@ def class_lines(held: HeldOut) -> Lines:
 
 
 def _fitted(held: HeldOut, counted: Array, unit: float, own_share: float) -> Lines:
-    """The prior has the usual slope, and gives the reference images each class's labelled rate.
+    """Lines that start from a prior, and are moved by the `counted` labels, if there are any.
 
-    The `counted` labels then move it. With one label per class there may be none.
+    The prior has `USUAL_SLOPE` for each `unit` of score. Its intercept gives the reference images
+    each class's rate among the labelled images. `own_share` runs from 0, for one line that all
+    classes share, to 1, for a line each.
     """
 
     def blended(own: Array, common: Array | float) -> Array:
         return common + own_share * (own - common)
 
-    positives, known = (held.signs > 0).sum(axis=0), np.count_nonzero(held.signs, axis=0)
+    positives = (held.signs > 0).sum(axis=0)
+    known = np.count_nonzero(held.signs, axis=0)
     mean_rate = (positives.sum() + 0.5) / (known.sum() + 1)
     rates = (positives + mean_rate) / (known + 1)
     most_rows = max(1, MAX_LABELS // len(rates))
@@ -187,7 +208,8 @@ def _fitted(held: HeldOut, counted: Array, unit: float, own_share: float) -> Lin
 
 def _offsets(log_odds: Array, rates: Array | float) -> Array:
     """What to add to each column so that its mean probability is its rate, by bisection."""
-    low, high = logit(rates) - log_odds.max(axis=0), logit(rates) - log_odds.min(axis=0)
+    low = logit(rates) - log_odds.max(axis=0)
+    high = logit(rates) - log_odds.min(axis=0)
     for _ in range(HALVINGS):
         middle = (low + high) / 2
         is_high = expit(log_odds + middle).mean(axis=0) > rates

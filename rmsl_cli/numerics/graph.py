@@ -16,7 +16,7 @@ from rmsl_cli.numerics.view import View
 # Up to this many images the distances come from the Gram matrix, which other work shares.
 MAX_GRAM_ROWS = 5000
 LABELED_WEIGHT = 1e10
-# An edge that only one of its ends chose often leads to a hub, which every class is near.
+# An edge that only one of its ends chose often leads to a hub: an image near to every class.
 ONE_SIDED_WEIGHT = 0.1
 
 
@@ -36,7 +36,8 @@ def directed_graph(neighbours: Array) -> sparse.csr_array:
 def mutual_graph(neighbours: Array) -> sparse.csr_array:
     """Edges that weigh 1 if both ends chose them, and less if only one did."""
     chose = directed_graph(neighbours)
-    mutual, either = chose.minimum(chose.T), chose.maximum(chose.T)
+    mutual = chose.minimum(chose.T)
+    either = chose.maximum(chose.T)
     return mutual + ONE_SIDED_WEIGHT * (either - mutual)
 
 
@@ -83,8 +84,9 @@ def label_weights(labeled: Array) -> Array:
 def warn_unreached(graphs: Sequence[sparse.csr_array], labeled: Array) -> None:
     """Warn of images with no path to a labelled one in any of these graphs or Laplacians."""
     edges = sum((abs(graph) for graph in graphs[1:]), abs(graphs[0]))
-    component = connected_components(edges, directed=False)[1]
-    if unreached := int((~np.isin(component, component[labeled])).sum()):
+    _, component = connected_components(edges, directed=False)
+    unreached = np.count_nonzero(~np.isin(component, component[labeled]))
+    if unreached:
         warnings.warn(
             f"{unreached} images reach no label through the neighbour graph; "
             "label one of them or raise k.",

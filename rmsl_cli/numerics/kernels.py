@@ -1,100 +1,46 @@
-"""Distances between histograms, and kernels whose width comes from the training images."""
+"""The kernel between images, whose width is set from the training images."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from rmsl_cli.arrays import Array
-from rmsl_cli.errors import NotApplicable
+from rmsl_cli.arrays import Array, spread_rows
+from rmsl_cli.numerics.histogram_distances import (
+    chi2_distances,
+    l1_distances,
+    pairwise_chi2,
+    pairwise_l1,
+)
+from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.view import View
+
+# Users' methods import the distances and `spread_rows` from here, where they were first released.
+__all__ = [
+    "KERNELS",
+    "Kernel",
+    "chi2_distances",
+    "kernel_scores",
+    "l1_distances",
+    "mean_distance",
+    "mean_kernel",
+    "pairwise_chi2",
+    "pairwise_l1",
+    "spread_rows",
+]
 
 KERNELS = ("rbf", "chi2", "linear")
 
 # Beyond this many images, the mean chi-squared distance is that of a sample.
 _CHI2_SAMPLE = 5000
-# Rows compared with one row at a time: few enough that the work stays in the processor's cache.
-_TILE = 256
-
-
-def _sum_over_shared_bins(A: Array, B: Array, absent: float, term: Callable[..., Array]) -> Array:
-    """Sum term(b, a) over the columns where a is not `absent`, for all pairs of rows.
-
-    Histograms are mostly empty, so this skips most of the work. `term` may overwrite b.
-    """
-    sums = np.empty((len(A), len(B)))
-    bins = [np.flatnonzero(row != absent) for row in A]
-    values = [row[used, None] for row, used in zip(A, bins, strict=True)]
-    ones = np.ones(A.shape[1])
-    for start in range(0, len(B), _TILE):
-        tile = slice(start, start + _TILE)
-        columns = np.ascontiguousarray(B[tile].T)
-        for i in range(start if A is B else 0, len(A)):
-            sums[i, tile] = ones[: len(bins[i])] @ term(columns.take(bins[i], axis=0), values[i])
-        if A is B:
-            sums[:start, tile] = sums[tile, :start].T
-    return sums
-
-
-def _from_overlap(overlap: Array, A: Array, B: Array) -> Array:
-    """sum(a) + sum(b) - 2 overlap, in place."""
-    overlap *= -2.0
-    overlap += A.sum(axis=1)[:, None]
-    overlap += B.sum(axis=1)
-    if A is B:
-        np.fill_diagonal(overlap, 0.0)
-    return np.maximum(overlap, 0.0, out=overlap)
-
-
-def pairwise_chi2(A: Array, B: Array) -> Array:
-    """Half the sum of (a - b)^2 / (a + b), between the rows of two matrices."""
-    if A.min() < 0 or B.min() < 0:
-        raise NotApplicable(
-            "the chi-squared distance needs non-negative features; use scaling=l1 on "
-            "histograms, or the rbf kernel"
-        )
-
-    # (a - b)^2 / (a + b) = a + b - 4 / (1/a + 1/b)
-    def harmonic(b: Array, a: Array) -> Array:
-        return np.divide(2.0, np.add(b, a, out=b), out=b)
-
-    with np.errstate(divide="ignore", over="ignore"):
-        inverse_a = 1 / np.abs(A)
-        inverse_b = inverse_a if A is B else 1 / np.abs(B)
-        distances = _from_overlap(
-            _sum_over_shared_bins(inverse_a, inverse_b, np.inf, harmonic), A, B
-        )
-    distances *= 0.5
-    return distances
-
-
-def pairwise_l1(A: Array, B: Array) -> Array:
-    """The sum of |a - b|, between the rows of two matrices."""
-    if A.min() < 0 or B.min() < 0:
-        return cdist(A, B, "cityblock")
-    overlap = _sum_over_shared_bins(A, B, 0.0, lambda b, a: np.minimum(b, a, out=b))
-    return _from_overlap(overlap, A, B)
-
-
-def chi2_distances(a: View, b: View) -> Array:
-    """Chi-squared distances between the rows of two views, cached with `a`."""
-    return a.memo(("chi2", b.key), lambda: pairwise_chi2(a.matrix(), b.matrix()))
-
-
-def l1_distances(a: View, b: View) -> Array:
-    """L1 distances between the rows of two views, cached with `a`."""
-    return a.memo(("l1", b.key), lambda: pairwise_l1(a.matrix(), b.matrix()))
-
-
-def spread_rows(n: int, size: int) -> Array:
-    """At most `size` evenly spaced row numbers below n."""
-    return np.linspace(0, n - 1, min(size, n)).round().astype(int)
 
 
 def _summed_variance(view: View) -> float:
+    """The sum of the columns' unbiased variances."""
+    # Sums about the first row lose no digits to an offset that all rows share.
     origin = view.rows(slice(0, 1))
-    total, squares = np.zeros(view.shape[1]), 0.0
+    total = np.zeros(view.shape[1])
+    squares = 0.0
     for _, rows in view.blocks():
         shifted = rows - origin
         total += shifted.sum(axis=0)
@@ -103,7 +49,10 @@ def _summed_variance(view: View) -> float:
 
 
 def mean_distance(view: View, kind: str) -> float:
-    """The mean squared Euclidean (rbf) or chi-squared distance between distinct rows."""
+    """The mean squared Euclidean (rbf) or chi-squared distance between distinct rows.
+
+    It is 1 where there is nothing to measure: for a linear kernel, one row, or equal rows.
+    """
     if kind == "linear" or len(view) < 2:
         return 1.0
 
@@ -118,7 +67,20 @@ def mean_distance(view: View, kind: str) -> float:
 
 @dataclass(frozen=True)
 class Kernel:
-    """exp(-distance / scale), or the inner product for `linear`."""
+    """The kernel exp(-distance(a, b) / scale) between two images, or their inner product.
+
+    Call it on two views for values that are cached and shared between methods. For more values than
+    a cache can hold, `to_landmarks` and `unit_rbf` work on blocks of plain rows, in single
+    precision if asked.
+
+    Parameters
+    ----------
+    kind : {"rbf", "chi2", "linear"}
+        "rbf" takes the squared Euclidean distance, and "chi2" the chi-squared distance. "linear" is
+        the inner product.
+    scale : float
+        The distance at which the kernel has fallen to 1 / e. A linear kernel ignores it.
+    """
 
     kind: str
     scale: float
@@ -139,6 +101,65 @@ class Kernel:
             return np.exp(distances, out=distances)
 
         return a.memo((self, b.key), compute)
+
+    def unit_coordinates(self, rows: Array, origin: Array, dtype: type) -> Array:
+        """The rows about `origin`, in the units in which this RBF kernel has a scale of 1."""
+        return ((rows - origin) / self.scale**0.5).astype(dtype, copy=False)
+
+    @staticmethod
+    def unit_rbf(a: Array, a_squares: Array, b: Array, b_squares: Array) -> Array:
+        """exp(-|a - b|^2) between the rows of two matrices, given their squared lengths."""
+        exponent = a @ b.T
+        exponent *= 2
+        exponent -= a_squares[:, None]
+        exponent -= b_squares
+        # Rounding can make a squared distance negative.
+        np.minimum(exponent, 0, out=exponent)
+        return np.exp(exponent, out=exponent)
+
+    def to_landmarks(self, landmarks: Array, dtype: type) -> Callable[[Array], Array]:
+        """A function from a block of rows to their kernel values with the landmarks."""
+
+        def linear(rows: Array) -> Array:
+            return (rows @ landmarks.T).astype(dtype, copy=False)
+
+        def chi2(rows: Array) -> Array:
+            exponent: Array = pairwise_chi2(rows, landmarks).astype(dtype, copy=False)
+            exponent /= -self.scale
+            return np.exp(exponent, out=exponent)
+
+        if self.kind == "linear":
+            return linear
+        if self.kind == "chi2":
+            return chi2
+        return self._rbf_to_landmarks(landmarks, dtype)
+
+    def _rbf_to_landmarks(self, landmarks: Array, dtype: type) -> Callable[[Array], Array]:
+        """One product gives the exponent, where `unit_rbf` makes four more passes over a block.
+
+        For a row x and a landmark l, -|x - l|^2 = [x, -|x|^2, -1] . [2 l, 1, |l|^2].
+        """
+        origin = landmarks.mean(axis=0)
+
+        def extended(rows: Array) -> Array:
+            """[x, -|x|^2, -1] for each row."""
+            table: Array = np.empty((len(rows), rows.shape[1] + 2), dtype)
+            x = table[:, :-2]
+            # Centring comes first, so that single precision loses nothing to an offset.
+            np.subtract(rows, origin, out=x, casting="same_kind")
+            x *= self.scale**-0.5
+            table[:, -2] = -squared_lengths(x)
+            table[:, -1] = -1
+            return table
+
+        scaled, minus_squares, minus_ones = np.hsplit(extended(landmarks), [-2, -1])
+        of_landmarks = np.hstack([2 * scaled, -minus_ones, -minus_squares])
+
+        def rbf(rows: Array) -> Array:
+            exponent = extended(rows) @ of_landmarks.T
+            return np.exp(exponent, out=exponent)
+
+        return rbf
 
 
 def mean_kernel(kernels: Sequence[Kernel], a: Sequence[View], b: Sequence[View]) -> Array:

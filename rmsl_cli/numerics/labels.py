@@ -5,7 +5,18 @@ import numpy as np
 from rmsl_cli.arrays import Array
 
 
+def labeled_rows(Y: Array) -> Array:
+    """The mask of labelled images in a 1/-1/0 label matrix."""
+    return np.asarray(Y.any(axis=1))
+
+
 def has_one_class_each(labels: Array) -> bool:
-    """Whether no image has two classes, or surely none."""
-    counts = np.count_nonzero(labels > 0, axis=1)
-    return labels.shape[1] > 1 and counts.max() == 1 and bool(counts[labels.all(axis=1)].all())
+    """Whether the labels are those of a multi-class task, and not tags.
+
+    No image has two classes, and every image whose labels are all known has one.
+    """
+    n_positive = np.count_nonzero(labels > 0, axis=1)
+    if labels.shape[1] <= 1 or n_positive.max() != 1:
+        return False
+    all_known = labels.all(axis=1)
+    return bool((n_positive[all_known] == 1).all())

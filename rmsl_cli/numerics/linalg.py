@@ -1,4 +1,4 @@
-"""Cholesky's factor and what is solved with it, in the precision of the matrix given."""
+"""Dense linear algebra around the Cholesky factorisation, in the precision of its input."""
 
 import numpy as np
 from scipy.linalg import get_blas_funcs, get_lapack_funcs
@@ -7,11 +7,16 @@ from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.errors import NotApplicable
 
 
-def cholesky(A: Array, shift: Array | float = 0.0, max_lift: float = 1e-5) -> Array:
-    """The lower factor of A + diag(shift), read from the lower triangle of A.
+def squared_lengths(rows: Array) -> Array:
+    """The squared Euclidean length of each row."""
+    return np.einsum("ij,ij->i", rows, rows)
 
-    A shift smaller than the rounding error of A can leave the sum indefinite. The diagonal is
-    raised by the least share that works; if `max_lift` is not enough, the fit is declined.
+
+def cholesky(A: Array, shift: Array | float = 0.0, max_lift: float = 1e-5) -> Array:
+    """The lower Cholesky factor of A + diag(shift), read from the lower triangle of A.
+
+    Rounding in A can leave the sum indefinite. So the diagonal is multiplied by 1 + lift, with the
+    smallest lift that works. If `max_lift` is not enough, the fit is declined.
     """
     (potrf,) = get_lapack_funcs(("potrf",), (A,))
     lift = 8 * float(np.finfo(potrf.dtype).eps)
@@ -55,7 +60,8 @@ def definite_inverse(A: Array, shift: Array | float = 0.0) -> Array:
     """The inverse of the positive definite A + diag(shift)."""
     factor = cholesky(A, shift)
     (potri,) = get_lapack_funcs(("potri",), (factor,))
-    inverse = potri(factor, lower=True, overwrite_c=True)[0]
+    inverse, _ = potri(factor, lower=True, overwrite_c=True)
+    # LAPACK fills the lower triangle alone. Mirror it in blocks, with no second n x n matrix.
     for block in row_blocks(len(A), len(A), 2**21):
         inverse[block, block.start :] += np.triu(inverse[block.start :, block].T, 1)
     return inverse

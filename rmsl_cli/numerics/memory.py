@@ -6,7 +6,8 @@ from rmsl_cli.limits import usable_memory
 
 def require_memory(needed: float, what: str, advice: str) -> None:
     """Raise NotApplicable if `what` needs more bytes than there are."""
-    if needed > (usable := usable_memory()):
+    usable = usable_memory()
+    if needed > usable:
         raise NotApplicable(
             f"{what} needs about {needed / 1e9:,.1f} GB of memory and {usable / 1e9:,.1f} GB "
             f"can be used here; {advice}"

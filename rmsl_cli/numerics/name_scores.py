@@ -14,26 +14,35 @@ _UNIT = Scaler("unit")
 
 @dataclass(frozen=True)
 class ClassVectors:
-    """One vector for each class. They belong to the view as it was before `scaler`."""
+    """The classes' names as a view's encoder embeds them, one row each.
+
+    The vectors match the view as the encoder gave it. `scaler` is what was applied to the view
+    since, and is undone before an image is compared with them.
+    """
 
     vectors: Array
     scaler: Scaler = field(default_factory=Scaler)
 
     def directions(self, rows: Array) -> Array:
-        """Scaled rows as the encoder gave them, at unit length."""
+        """Undo the scaling of these rows, and give each unit length."""
         factor = np.broadcast_to(self.scaler.factor, rows.shape[1:])
         rows = rows / np.where(factor == 0, 1, factor) + self.scaler.shift
-        return _UNIT(rows * np.abs(rows) if self.scaler.row_map == "hellinger" else rows)
+        if self.scaler.row_map == "hellinger":
+            rows = rows * np.abs(rows)
+        return _UNIT(rows)
 
     def cosines(self, view: View) -> Array:
         """Images x classes; NaN for an image that lacks the view."""
         names = _UNIT(self.vectors).T
         cosines = np.vstack([self.directions(rows) @ names for _, rows in view.blocks()])
-        return cosines if view.present is None else np.where(view.present[:, None], cosines, np.nan)
+        if view.present is None:
+            return cosines
+        return np.where(view.present[:, None], cosines, np.nan)
 
 
 def mean_cosines(names: Sequence[ClassVectors | None], views: Sequence[View]) -> Array:
     """The mean over an image's views that have names; NaN if it has none of them."""
-    each = np.array([one.cosines(view) for one, view in zip(names, views, strict=True) if one])
-    counts = (~np.isnan(each)).sum(axis=0)
-    return np.nansum(each, axis=0) / np.where(counts, counts, np.nan)
+    pairs = zip(names, views, strict=True)
+    by_view = np.array([vectors.cosines(view) for vectors, view in pairs if vectors])
+    counts = (~np.isnan(by_view)).sum(axis=0)
+    return np.nansum(by_view, axis=0) / np.where(counts > 0, counts, np.nan)

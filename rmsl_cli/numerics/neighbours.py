@@ -1,7 +1,8 @@
 """Nearest neighbours within a large view, with no n x n matrix.
 
-The images are grouped into cells by k-means, and each is compared with those in the cells
-nearest to it. Exact searches for a sample of images decide how many cells that takes.
+This is an inverted file index. The images are grouped into cells by k-means, and each is compared
+with those in the cells nearest to it, its probes. Exact searches for a sample of images decide how
+many probes that takes.
 """
 
 import warnings
@@ -11,6 +12,7 @@ import numpy as np
 
 from rmsl_cli.arrays import BLOCK_BYTES, Array, row_blocks
 from rmsl_cli.errors import DataWarning
+from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.top_k import smallest_unsorted
 from rmsl_cli.numerics.view import View
 
@@ -27,7 +29,8 @@ KMEANS_ROWS_PER_CELL = 40
 def search(view: View, k: int) -> Array:
     """For each image, k others that are its nearest or nearly so, in no order."""
     X = _centred(view)
-    half_norms, everyone = 0.5 * np.einsum("ij,ij->i", X, X), np.arange(len(X))
+    half_norms = 0.5 * squared_lengths(X)
+    everyone = np.arange(len(X))
     if len(X) <= MAX_CANDIDATES:
         return _closest(X, half_norms, everyone, k)
 
@@ -42,8 +45,11 @@ def search(view: View, k: int) -> Array:
     home = probes[:, 0]
     by_cell = np.argsort(probes, axis=None, kind="stable")
     ends = np.cumsum(np.bincount(probes.ravel()))
-    for cell, queries in enumerate(np.split(by_cell // probes.shape[1], ends[:-1])):
-        if (members := np.flatnonzero(home == cell)).size:
+    # For each cell, the images that probe it.
+    queries_by_cell = np.split(by_cell // probes.shape[1], ends[:-1])
+    for cell, queries in enumerate(queries_by_cell):
+        members = np.flatnonzero(home == cell)
+        if len(members):
             for rows, table in _tables(X, half_norms, queries, members):
                 _replace_worst(scores, found, rows, table, members)
     # An outlier's cells can hold fewer than k images.
@@ -53,7 +59,7 @@ def search(view: View, k: int) -> Array:
 
 
 def _centred(view: View) -> Array:
-    """Single precision, about a centre that no outlier can move."""
+    """The rows in single precision, less a median, which no outlier can move."""
     centre = np.median(view.rows(slice(None, None, max(1, len(view) // 200))), axis=0)
     X = np.empty(view.shape, dtype=np.float32)
     for block, rows in view.blocks():
@@ -95,20 +101,29 @@ def _replace_worst(scores: Array, found: Array, rows: Array, table: Array, membe
     Most queries gain one or two neighbours from a cell, so this beats a partial sort.
     """
     while len(rows):
-        best, worst = table.argmin(axis=1), scores[rows].argmax(axis=1)
+        best = table.argmin(axis=1)
+        worst = scores[rows].argmax(axis=1)
         offered = table[np.arange(len(rows)), best]
         gains = offered < scores[rows, worst]
-        rows, best, worst, table = rows[gains], best[gains], worst[gains], table[gains]
-        scores[rows, worst], found[rows, worst] = offered[gains], members[best]
+        rows = rows[gains]
+        best = best[gains]
+        worst = worst[gains]
+        table = table[gains]
+        scores[rows, worst] = offered[gains]
+        found[rows, worst] = members[best]
         table[np.arange(len(rows)), best] = np.inf
 
 
 def _cell_scores(X: Array, centres: Array) -> Array:
-    return 0.5 * np.einsum("ij,ij->i", centres, centres) - X @ centres.T
+    """Half of each image's squared distance to each centre, less a constant for the image."""
+    return 0.5 * squared_lengths(centres) - X @ centres.T
 
 
 def _kmeans(X: Array, n_cells: int, rng: np.random.Generator) -> Array:
-    """A few of Lloyd's rounds on a sample. Library versions vary with the number of threads."""
+    """The centres after a few rounds of Lloyd's algorithm on a sample.
+
+    scikit-learn's KMeans is not used, since its result varies with the number of threads.
+    """
     sample = X[rng.permutation(len(X))[: KMEANS_ROWS_PER_CELL * n_cells]]
     centres = sample[:n_cells].copy()
     for _ in range(KMEANS_ROUNDS):
@@ -128,8 +143,11 @@ def _rank_cells(X: Array, centres: Array) -> Array:
 
 def _count_probes(ranking: Array, sample: Array, exact: Array) -> int:
     """How many cells to search: enough for the target recall on the sample, if affordable."""
-    home, n_cells = ranking[:, 0], ranking.shape[1]
+    home = ranking[:, 0]
+    n_cells = ranking.shape[1]
+    # For each true neighbour of a sampled image, where its cell comes in that image's ranking.
     place = np.take_along_axis(np.argsort(ranking[sample], axis=1), home[exact], axis=1)
+    # Entry j of both is what j + 1 probes give.
     recall = np.cumsum(np.bincount(place.ravel(), minlength=n_cells)) / place.size
     candidates = np.cumsum(np.bincount(home, minlength=n_cells)[ranking[sample]].mean(axis=0))
     last = min(np.searchsorted(recall, TARGET_RECALL), np.searchsorted(candidates, MAX_CANDIDATES))

@@ -17,11 +17,15 @@ EXACT_EIGEN_SIZE = 1500
 def leading_eigenpairs(
     matrix: Array, count: int, noise: float, floor: float = 0.0, approximate: bool = False
 ) -> tuple[Array, Array]:
-    """At most `count` eigenpairs, largest first: those above `floor` and `noise` of the largest."""
+    """At most `count` eigenvalues of a symmetric matrix, largest first, and their eigenvectors.
+
+    A value is kept only if it is above `floor`, and above `noise` times the largest. `approximate`
+    allows a randomised method for a large matrix.
+    """
     if approximate and len(matrix) > max(EXACT_EIGEN_SIZE, 2 * count):
         single = (matrix / (matrix.trace() or 1.0)).astype(np.float32)
         span = randomized_range_finder(single, size=count + count // 4, n_iter=1, random_state=0)
-        span = linalg.qr(span.astype(np.float64), mode="economic")[0]
+        span, _ = linalg.qr(span.astype(np.float64), mode="economic")
         values, rotation = linalg.eigh(span.T @ (matrix @ span))
         vectors = span @ rotation
     else:
@@ -49,6 +53,7 @@ def pca(
     if n >= d:
         return scatters, vectors.astype(dtype, order="C")
     del square
+    # These are the left singular vectors U, and the axes are X^T U / sqrt(scatters).
     mixing = vectors / np.sqrt(scatters)
     axes: Array = np.empty((d, len(scatters)), dtype=dtype)
     for block in row_blocks(d, max(1, len(scatters))):

@@ -1,11 +1,13 @@
 """View scaling: a step before every method, fitted on training images only."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError, unknown_name, warn
+from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.view import View
 
 SCALINGS = ("auto", "none", "unit", "l1", "hellinger", "standard")
@@ -14,7 +16,8 @@ SAMPLE_ROWS = 1000
 # From this width on, a view is taken for an embedding or a bag of words, not a table.
 WIDE = 384
 # Between these sizes, a value's square is well within double precision.
-TINY, HUGE = 1e-100, 1e100
+TINY = 1e-100
+HUGE = 1e100
 # Below this size, the usual penalties leave a linear model's scores tied.
 FAINT = 1e-6
 # The inverse of a smaller deviation could overflow.
@@ -23,9 +26,19 @@ _SMALLEST = 1e-300
 
 @dataclass(frozen=True)
 class Scaler:
-    """A map of each row alone, then a shift and a factor per column.
+    """A fitted scaling of one view: (row_map(x) - shift) * factor.
 
-    `name` is the scaling that was applied: for `auto`, the one that it chose.
+    Parameters
+    ----------
+    row_map : {"none", "unit", "l1", "hellinger"}, default="none"
+        What is done to each row on its own. "unit" and "l1" give it a length of 1 in that norm, and
+        "hellinger" takes signed square roots after "l1".
+    shift : float or array of shape (n_columns,), default=0.0
+        Subtracted from each column.
+    factor : float or array of shape (n_columns,), default=1.0
+        Multiplies each column.
+    name : str, default=""
+        The scaling that this stands for. For `scaling=auto`, it is the one that was chosen.
     """
 
     row_map: str = "none"
@@ -48,7 +61,7 @@ class Scaler:
 @np.errstate(over="ignore")
 def _lengths(rows: Array) -> Array:
     """Each row's Euclidean length, even where its squares would underflow or overflow."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    lengths = np.sqrt(squared_lengths(rows))
     doubtful = np.flatnonzero((lengths < TINY) | (lengths > HUGE))
     extreme = doubtful[rows[doubtful].any(axis=1)]
     lengths[extreme] = np.hypot.reduce(rows[extreme], axis=1, initial=0.0)
@@ -70,11 +83,13 @@ def check_magnitude(view: View, where: str) -> None:
 
 
 def _sample(view: View) -> Array:
-    return view.rows(slice(None, None, -(-len(view) // SAMPLE_ROWS)))
+    """At most `SAMPLE_ROWS` evenly spaced rows."""
+    step = math.ceil(len(view) / SAMPLE_ROWS)
+    return view.rows(slice(None, None, step))
 
 
 def _map_rows(rows: Array, kind: str) -> None:
-    """Give each row unit length, in place. A row of zeros stays as it is."""
+    """Apply a `Scaler`'s row map, in place. A row of zeros stays as it is."""
     if kind == "unit":
         lengths = _lengths(rows)
         rows /= np.where(lengths > 0, lengths, 1.0)[:, None]
@@ -82,9 +97,11 @@ def _map_rows(rows: Array, kind: str) -> None:
     signed = rows.min(initial=0.0) < 0
     lengths = (np.abs(rows) if signed else rows).sum(axis=1)
     rows /= np.where(lengths > 0, lengths, 1.0)[:, None]
-    if kind == "hellinger" and signed:
+    if kind != "hellinger":
+        return
+    if signed:
         np.copysign(np.sqrt(np.abs(rows)), rows, out=rows)
-    elif kind == "hellinger":
+    else:
         np.sqrt(rows, out=rows)
 
 
@@ -136,7 +153,8 @@ def _looks_like_counts(X: Array) -> bool:
     # Normalising the rows of a narrow table would discard much of what it says.
     if X.shape[1] < 10:
         return False
-    present, totals = X[X > 0], X.sum(axis=1)
+    present = X[X > 0]
+    totals = X.sum(axis=1)
     equal_totals = np.mean(np.abs(totals - np.median(totals)) <= 1e-3 * totals) > 0.75
     mostly_zero = present.size < 0.4 * X.size
     heavy_tailed_integers = not np.any(present % 1) and (present / present.mean()).std() > 1
@@ -161,14 +179,18 @@ def _column_moments(view: View, scaler: Scaler) -> tuple[Array, Array, bool]:
     """The mean and deviation of the scaled columns, and whether any value is negative."""
     # Sums are taken about the first row: a constant column then has a deviation of exactly 0.
     origin = scaler(view.rows(slice(1)))[0]
-    sums, lengths, signed = np.zeros(len(origin)), np.zeros(len(origin)), False
+    sums = np.zeros(len(origin))
+    lengths = np.zeros(len(origin))
+    signed = False
     for _, block in view.blocks():
         rows = scaler(block)
         signed = signed or bool(rows.min() < 0)
         rows -= origin
         sums += rows.sum(axis=0)
         lengths = np.hypot(lengths, _lengths(rows.T))
-    offset, root_mean_square = np.abs(sums) / len(view), lengths / len(view) ** 0.5
-    # The root of a difference of squares, with no square taken.
-    below, above = np.maximum(root_mean_square - offset, 0), root_mean_square + offset
+    offset = np.abs(sums) / len(view)
+    root_mean_square = lengths / len(view) ** 0.5
+    # deviation^2 = rms^2 - offset^2, in factors, since the squares themselves could overflow.
+    below = np.maximum(root_mean_square - offset, 0)
+    above = root_mean_square + offset
     return origin + sums / len(view), np.sqrt(below) * np.sqrt(above), signed

@@ -12,11 +12,13 @@ def smallest_unsorted(values: Array, k: int) -> Array:
         return np.tile(np.arange(min(k, width)), (n, 1))
     cutoff = np.partition(values, k - 1, axis=1)[:, k - 1, None].copy()
     kept = values <= cutoff
+    # Where values tie at the cutoff, a row has kept too many. Its rightmost ties are dropped.
     surplus = np.count_nonzero(kept, axis=1) - k
     crowded = np.flatnonzero(surplus)
-    tied = (values == cutoff)[crowded] if len(crowded) else kept[:0]
-    from_right = np.cumsum(tied[:, ::-1], axis=1, dtype=np.int32)[:, ::-1]
-    kept[crowded] &= ~tied | (from_right > surplus[crowded, None])
+    if len(crowded):
+        tied = (values == cutoff)[crowded]
+        from_right = np.cumsum(tied[:, ::-1], axis=1, dtype=np.int32)[:, ::-1]
+        kept[crowded] &= ~tied | (from_right > surplus[crowded, None])
     return np.flatnonzero(kept).reshape(n, k) - width * np.arange(n)[:, None]
 
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from rmsl_cli.arrays import BLOCK_BYTES, Array, row_blocks
 from rmsl_cli.numerics.cache import Cache
+from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.memory import require_memory
 
 T = TypeVar("T")
-_FEWER = "use fewer images, or reduce its columns first"
 
 
 def fingerprint(array: Array) -> str:
@@ -23,12 +23,35 @@ def fingerprint(array: Array) -> str:
 
 
 class View:
-    """An n x d matrix whose rows come from `read`, with results cached under `key`.
+    """One kind of features of a set of images: an n x d matrix, with a cache for its results.
 
-    The runner hands the same key and cache to every method, so a Gram matrix or a graph is
-    made once for all of them. What a view returns is shared, and so read-only.
+    A method gets its features as views. `matrix` gives all the rows, and `blocks` streams them. A
+    run hands the same views to every method, so a Gram matrix or a graph is made once for all of
+    them. What a view returns is shared, and therefore read-only.
 
-    `present` is None, or false for each image that lacks the view; such a row is zeros.
+    Parameters
+    ----------
+    read : callable
+        From an array of row numbers to those rows. `View.of` wraps a matrix in memory.
+    shape : (int, int)
+        The numbers of images and of columns.
+    cache : Cache, default=None
+        Where results are kept. None makes a new cache.
+    key : hashable, default=None
+        Names these rows in the cache. None makes a key that no other view has.
+
+    Attributes
+    ----------
+    present : array of bool of shape (n_images,), or None
+        False for each image that lacks the view, whose row is then zeros. None if all have it.
+
+    Examples
+    --------
+    >>> view = View.of(np.array([[3.0, 4.0], [1.0, 0.0]]))
+    >>> view.sq_distances().tolist()
+    [[0.0, 20.0], [20.0, 0.0]]
+    >>> view.memo("column sums", lambda: view.matrix().sum(axis=0)).tolist()
+    [4.0, 4.0]
     """
 
     present: Array | None = None
@@ -60,19 +83,38 @@ class View:
         return View.of, (self.matrix(),), {"present": self.present}
 
     def memo(self, name: Hashable, compute: Callable[[], T]) -> T:
-        """Compute once per view; `name` must hold everything else that the result depends on."""
+        """Compute a result once for this view, and share it with every later fit.
+
+        Parameters
+        ----------
+        name : hashable
+            Names the result. It must hold everything but the view that the result depends on.
+        compute : callable
+            Takes no argument, and is called only if the result is not in the cache.
+
+        Returns
+        -------
+        object
+            The result, with its arrays made read-only.
+        """
         return self.cache.get((self.key, name), compute)
 
     def rows(self, index: Array | slice, dtype: Any = np.float64) -> Array:
         """Some rows, without loading the rest."""
-        chosen = np.arange(*index.indices(len(self))) if isinstance(index, slice) else index
-        chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
-        return np.asarray(self._read(chosen), dtype=dtype)
+        if isinstance(index, slice):
+            index = np.arange(*index.indices(len(self)))
+        elif index.dtype == bool:
+            index = np.flatnonzero(index)
+        return np.asarray(self._read(index), dtype=dtype)
+
+    def present_rows(self) -> Array:
+        """The row numbers of the images that have this view."""
+        return np.arange(len(self)) if self.present is None else np.flatnonzero(self.present)
 
     def blocks(
         self, dtype: Any = np.float64, block_bytes: int = BLOCK_BYTES
     ) -> Iterator[tuple[slice, Array]]:
-        """All rows in order, a bounded block at a time."""
+        """All rows in order, a bounded block at a time: each block's slice, and its rows."""
         for block in row_blocks(*self.shape, block_bytes):
             yield block, self.rows(block, dtype)
 
@@ -83,7 +125,8 @@ class View:
             n, d = self.shape
             if 8 * n * d > BLOCK_BYTES:
                 # Reading and scaling hold two copies.
-                require_memory(16.0 * n * d, f"a dense view of {n:,} x {d:,}", _FEWER)
+                advice = "use fewer images, or reduce its columns first"
+                require_memory(2 * 8.0 * n * d, f"a dense view of {n:,} x {d:,}", advice)
             # `read` may hand out its owner's array, whose flags are not ours to change.
             return self.rows(slice(None)).view()
 
@@ -103,7 +146,8 @@ class View:
 
     def masked(self, present: Array) -> "View":
         """The view with some images absent. Their rows here are never read."""
-        present = present if self.present is None else present & self.present
+        if self.present is not None:
+            present = present & self.present
         if present.all():
             return self
 
@@ -118,7 +162,7 @@ class View:
 
     def sq_norms(self) -> Array:
         """The squared length of each row."""
-        return self.memo("sq_norms", lambda: np.einsum("ij,ij->i", self.matrix(), self.matrix()))
+        return self.memo("sq_norms", lambda: squared_lengths(self.matrix()))
 
     def gram(self, other: "View | None" = None) -> Array:
         """Inner products of these rows with those of `other`, or with each other."""
@@ -187,3 +231,9 @@ def _widths(view: _JoinedView) -> list[int]:
 def concatenate(views: Sequence[View]) -> View:
     """One view with the columns of all."""
     return views[0] if len(views) == 1 else _JoinedView(views)
+
+
+def presence(views: Sequence[View]) -> Array:
+    """Images x views: whether an image has the view."""
+    masks = [np.ones(len(view), bool) if view.present is None else view.present for view in views]
+    return np.column_stack(masks)

@@ -1,12 +1,13 @@
 """Annotation by the neighbours' vote, and the blockwise search for those neighbours."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from rmsl_cli.arrays import Array, row_blocks
+from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.top_k import smallest_unsorted
 from rmsl_cli.numerics.view import View, fingerprint
 
@@ -49,6 +50,7 @@ def most_similar(column_blocks: Iterable[Array], k: int) -> Neighbours:
     seen = values.shape[1]
     index, values = _keep_best(np.broadcast_to(np.arange(seen), values.shape), values, k)
     for block in blocks:
+        # Only a value above a query's worst so far can enter its best k.
         floor = values.min(axis=1, keepdims=True) if seen >= k else -np.inf
         columns, candidates = _above(block, floor)
         index, values = _keep_best(
@@ -73,19 +75,23 @@ def _above(block: Array, floor: Array | float) -> tuple[Array, Array]:
     rows, columns = np.divmod(np.flatnonzero(block > floor), block.shape[1])
     counts = np.bincount(rows, minlength=len(block))
     filled = np.arange(counts.max()) < counts[:, None]
-    index, values = np.zeros(filled.shape, np.intp), np.full(filled.shape, -np.inf, block.dtype)
-    index[filled], values[filled] = columns, block[rows, columns]
+    index = np.zeros(filled.shape, np.intp)
+    values = np.full(filled.shape, -np.inf, block.dtype)
+    index[filled] = columns
+    values[filled] = block[rows, columns]
     return index, values
 
 
 def largest_inner_products(queries: Array, reference: Array, k: int) -> Neighbours:
     """Each query's k reference rows of largest inner product, in the reference's precision."""
     queries = queries.astype(reference.dtype, copy=False)
-    starts = range(0, len(reference), REFERENCE_BLOCK)
-    found = [
-        most_similar((queries[rows] @ reference[s : s + REFERENCE_BLOCK].T for s in starts), k)
-        for rows in row_blocks(len(queries), min(len(reference), REFERENCE_BLOCK))
-    ]
+
+    def products(rows: slice) -> Iterator[Array]:
+        for start in range(0, len(reference), REFERENCE_BLOCK):
+            yield queries[rows] @ reference[start : start + REFERENCE_BLOCK].T
+
+    blocks = row_blocks(len(queries), min(len(reference), REFERENCE_BLOCK))
+    found = [most_similar(products(rows), k) for rows in blocks]
     return join(found)
 
 
@@ -94,10 +100,10 @@ def nearest(queries: Array, reference: Array, k: int) -> Neighbours:
     # -|q - r|^2 = [2q, -1] . [r, |r|^2] - |q|^2
     found = largest_inner_products(
         np.column_stack([2.0 * queries, -np.ones(len(queries))]),
-        np.column_stack([reference, np.einsum("ij,ij->i", reference, reference)]),
+        np.column_stack([reference, squared_lengths(reference)]),
         k,
     )
-    lengths = np.einsum("ij,ij->i", queries, queries)[:, None]
+    lengths = squared_lengths(queries)[:, None]
     return Neighbours(found.index, np.minimum(found.similarity - lengths, 0.0))
 
 
@@ -111,9 +117,11 @@ def join(parts: list[Neighbours]) -> Neighbours:
 def shared_search(
     test: View, key: Hashable, k: int, search: Callable[[int], Neighbours]
 ) -> Neighbours:
-    """The best k of `search(depth)`, which goes no deeper than k until a larger k is asked for.
+    """The best k neighbours from `search(depth)`, shared between fits that differ in k alone.
 
-    `key` names the training images, and every label and parameter that the search depends on.
+    The first search goes as deep as its own k. If a larger k comes later, a second one goes to
+    `SEARCH_DEPTH` and serves all the rest. `key` names the training images, and every label and
+    parameter that the search depends on.
     """
     first = test.memo(("first depth", key), lambda: k)
     depth = first if k <= first else max(k, SEARCH_DEPTH)

@@ -39,7 +39,8 @@ def test_with_every_part_off_it_is_kernel_ridge():
 
 
 def test_views_of_noise_get_little_weight_and_cost_little():
-    rng, ((X, _), truth) = np.random.default_rng(2), tagged(600, 0)
+    rng = np.random.default_rng(2)
+    ((X, _), truth) = tagged(600, 0)
     views = [X, *rng.normal(size=(3, 600, 4))]
 
     def fitted(views, **parts):
@@ -47,18 +48,17 @@ def test_views_of_noise_get_little_weight_and_cost_little():
         scores = model.decision_function([v[150:] for v in views])
         return model, mean_average_precision(truth[150:], scores)
 
-    (model, weighed), (_, alone), (_, equal) = (
-        fitted(views),
-        fitted([X]),
-        fitted(views, weigh=False),
-    )
+    (model, weighed) = fitted(views)
+    (_, alone) = fitted([X])
+    (_, equal) = fitted(views, weigh=False)
     assert model.view_weights_[0] > 0.65 and model.view_weights_.sum() == pytest.approx(1)
     assert weighed > alone - 0.015 and weighed > equal + 0.015
 
 
 def test_on_digits_the_graph_helps_and_sharpening_helps_further():
     X, classes = load_digits(return_X_y=True)
-    truth, labeled = np.eye(10)[classes], np.arange(900) < 30
+    truth = np.eye(10)[classes]
+    labeled = np.arange(900) < 30
 
     def score(**parts):
         model = AutoRMSL(**parts).fit(X[:900], truth[:900], labeled)
@@ -81,7 +81,8 @@ def test_trust_is_higher_where_classes_follow_the_graph():
 
 @pytest.mark.parametrize("one_class_each", [False, True])
 def test_probabilities_hold_with_half_of_everything_missing(one_class_each):
-    rng, (views, truth) = np.random.default_rng(3), tagged(2600, 0, noise=0.8)
+    rng = np.random.default_rng(3)
+    (views, truth) = tagged(2600, 0, noise=0.8)
     if one_class_each:
         truth = np.eye(5, dtype=bool)[rng.choice(5, 2600, p=[0.4, 0.3, 0.1, 0.1, 0.1])]
         views = [np.tile(truth, 2) + 0.8 * rng.normal(size=(2600, 10)) for _ in range(2)]
@@ -126,7 +127,8 @@ def test_few_centres_in_single_precision_give_nearly_the_same(monkeypatch):
 
 def test_a_large_fit_holds_no_square_matrix(monkeypatch):
     monkeypatch.setattr(estimator, "CENTRES", 100)
-    n, (views, truth) = 20_000, tagged(20_000, 0)
+    n = 20_000
+    (views, truth) = tagged(20_000, 0)
     tracemalloc.start()
     AutoRMSL().fit(views[0][:, :5], truth, np.arange(n) < 40)
     peak = tracemalloc.get_traced_memory()[1]

@@ -18,7 +18,8 @@ from rmsl_cli.numerics.view import View
 
 def named(n, seed=0):
     """Images that lie toward their tags' names, on the scale of SigLIP's cosines."""
-    names, rng = np.eye(5, 60), np.random.default_rng(seed)
+    names = np.eye(5, 60)
+    rng = np.random.default_rng(seed)
     truth = rng.random((n, 5)) < 0.2
     X = 0.06 * truth @ names + 0.02 * rng.normal(size=(n, 60))
     X[:, -1] = 1
@@ -28,16 +29,21 @@ def named(n, seed=0):
 def test_the_prior_is_a_logistic_regression_with_shared_and_own_lines():
     X, truth, names = named(80)
     known = np.random.default_rng(1).random(truth.shape) < 0.5
-    views, vectors = [View.of(X)], [ClassVectors(names)]
+    views = [View.of(X)]
+    vectors = [ClassVectors(names)]
     before = prior.NamePrior.fit(vectors, views, np.zeros(truth.shape))
     after = prior.NamePrior.fit(vectors, views, (2.0 * truth - 1) * known)
 
-    (rows, tags), z = known.nonzero(), before.matches(views)[known][:, None]
-    own, common, each = np.eye(5)[tags], prior.SHARED_SPREAD, prior.OWN_SPREAD
+    (rows, tags) = known.nonzero()
+    z = before.matches(views)[known][:, None]
+    own = np.eye(5)[tags]
+    common = prior.SHARED_SPREAD
+    each = prior.OWN_SPREAD
     design = np.hstack(
         [common.slope * z, each.slope * z * own, common.intercept + 0 * z, each.intercept * own]
     )
-    start, steps = before.log_odds(views)[rows, tags], np.zeros(12)
+    start = before.log_odds(views)[rows, tags]
+    steps = np.zeros(12)
     for _ in range(30):
         p = expit(start + design @ steps)
         curvature = design.T * (p * (1 - p)) @ design + np.eye(12)
@@ -54,7 +60,8 @@ def test_labels_overrule_a_name_that_says_nothing():
 
 
 def test_an_image_without_the_named_view_is_scored_by_its_others():
-    (X, truth, names), present = named(200), np.ones((200, 2), bool)
+    (X, truth, names) = named(200)
+    present = np.ones((200, 2), bool)
     present[::2, 0] = False
     views = [np.where(present[:, :1], X, np.nan), X[:, :5]]
     model = AutoRMSL().fit(views, 2 * truth - 1, present=present, class_vectors=[names, None])
@@ -71,9 +78,8 @@ def test_with_no_label_names_score_and_the_others_are_skipped(scaling):
     auto, plain, *others = results.records
     expected = mean_average_precision(truth[is_test], cosine_similarity(X[is_test], names))
     assert plain.measures["map"] == pytest.approx(expected) and auto.measures["map"] > 0.85
-    assert [(r.status, "needs labelled images" in r.reason) for r in others] == [
-        ("skipped", True)
-    ] * 2
+    assert [record.status for record in others] == ["skipped", "skipped"]
+    assert all("needs labelled images" in record.reason for record in others)
 
 
 @pytest.mark.parametrize("name", ["zero_shot", "lp_plus_plus"])
@@ -86,15 +92,20 @@ def test_a_baseline_declines_a_view_that_it_could_not_use(name):
 @pytest.mark.parametrize("one_class_each", [True, False])
 def test_lp_plus_plus_reaches_the_optimum_of_logistic_regression(one_class_each):
     rng = np.random.default_rng(0)
-    X, names, classes = rng.normal(size=(90, 3)), rng.normal(size=(3, 3)), np.arange(90) % 3
+    X = rng.normal(size=(90, 3))
+    names = rng.normal(size=(3, 3))
+    classes = np.arange(90) % 3
     X /= np.linalg.norm(X, axis=1, keepdims=True)
     truth = np.eye(3)[classes] if one_class_each else rng.random((90, 3)) < 0.4
     model = LPPlusPlus(steps=3000, name_weight=250).fit([X], 2 * truth - 1, class_vectors=[names])
-    scores, outside = model.decision_function([X]), LogisticRegression(C=1e9, tol=1e-9)
+    scores = model.decision_function([X])
+    outside = LogisticRegression(C=1e9, tol=1e-9)
     if one_class_each:
-        ours, theirs = softmax(scores, axis=1), outside.fit(X, classes).predict_proba(X)
+        ours = softmax(scores, axis=1)
+        theirs = outside.fit(X, classes).predict_proba(X)
     else:
-        ours, theirs = expit(scores[:, 0]), outside.fit(X, truth[:, 0]).predict_proba(X)[:, 1]
+        ours = expit(scores[:, 0])
+        theirs = outside.fit(X, truth[:, 0]).predict_proba(X)[:, 1]
     np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 

@@ -20,8 +20,11 @@ def rng():
 
 
 def test_the_kernel_is_the_weighted_sum_over_shared_views(rng):
-    matrices, present = [rng.normal(size=(30, d)) for d in (3, 5)], rng.random((30, 2)) < 0.7
-    views, rows, weights = check_views(matrices, present), np.arange(30), np.array([0.8, 0.2])
+    matrices = [rng.normal(size=(30, d)) for d in (3, 5)]
+    present = rng.random((30, 2)) < 0.7
+    views = check_views(matrices, present)
+    rows = np.arange(30)
+    weights = np.array([0.8, 0.2])
     expected = np.zeros((30, 30))
     for X, has, weight in zip(matrices, present.T, weights, strict=True):
         K = rbf_kernel(X[has], gamma=1 / (0.5 * 2 * X[has].var(axis=0, ddof=1).sum()))
@@ -44,10 +47,8 @@ def test_the_misfit_is_a_gaussian_likelihood_and_has_that_gradient(rng):
 
     def literal(log_weights):
         a, b, noise = np.exp(log_weights)
-        cov, data = (
-            basis.T @ (a * kernels[0] + b * kernels[1] + noise * np.eye(12)) @ basis,
-            basis.T @ Z,
-        )
+        cov = basis.T @ (a * kernels[0] + b * kernels[1] + noise * np.eye(12)) @ basis
+        data = basis.T @ Z
         best_scale = np.vdot(data, np.linalg.solve(cov, data)) / data.size
         return -stats.multivariate_normal(cov=best_scale * cov).logpdf(data.T).sum()
 
@@ -61,7 +62,8 @@ def test_the_diffusion_kernel_is_the_squared_inverse(rng):
     graph = diffusion.graph_of(check_views(rng.normal(size=(80, 2))), np.ones(1))
     A = graph.toarray()
     P = np.linalg.inv(np.eye(80) - 0.9 * A / np.sqrt(np.outer(A.sum(axis=1), A.sum(axis=1))))
-    expected, centres = P @ P, np.array([3, 10, 70])
+    expected = P @ P
+    centres = np.array([3, 10, 70])
     np.testing.assert_allclose(
         diffusion.diffusion_kernel(graph, centres), expected[:, centres], atol=1e-3
     )
@@ -83,7 +85,9 @@ def test_held_out_scores_are_those_of_a_fit_without_the_row(rng):
 
 def test_filling_tends_to_a_fit_on_the_known_rows_alone(rng, monkeypatch):
     monkeypatch.setattr(masked_ridge, "FILLING_ROUNDS", 200)
-    X, T, known = rng.normal(size=(60, 4)), rng.normal(size=(60, 2)), rng.random((60, 2)) < 0.6
+    X = rng.normal(size=(60, 4))
+    T = rng.normal(size=(60, 2))
+    known = rng.random((60, 2)) < 0.6
     fit = masked_ridge.ridge(X, np.where(known, T, 1e6), known, 0.7)
     for tag, rows in enumerate(known.T):
         expected = Ridge(0.7).fit(X[rows], T[rows, tag]).coef_
@@ -91,7 +95,9 @@ def test_filling_tends_to_a_fit_on_the_known_rows_alone(rng, monkeypatch):
 
 
 def test_weighted_ridge_is_scikit_learns(rng):
-    X, T, weights = rng.normal(size=(40, 5)), rng.normal(size=(40, 3)), rng.random(40)
+    X = rng.normal(size=(40, 5))
+    T = rng.normal(size=(40, 3))
+    weights = rng.random(40)
     coef, intercept = masked_ridge.weighted_ridge(X, T, weights, 0.3)
     *_, held_out = masked_ridge.weighted_ridge_held_out(X, T, weights, 0.3, np.array([0]))
     np.testing.assert_allclose(X @ coef + intercept, Ridge(0.3).fit(X, T, weights).predict(X))
@@ -99,7 +105,8 @@ def test_weighted_ridge_is_scikit_learns(rng):
 
 
 def test_a_class_lead_is_the_logit_of_a_softmax_even_where_that_rounds_to_one(rng):
-    plain, scores = link.ClassLink(np.ones(3), np.zeros(3)), rng.normal(size=(9, 3))
+    plain = link.ClassLink(np.ones(3), np.zeros(3))
+    scores = rng.normal(size=(9, 3))
     scores[0] = 1, 1, 0
     np.testing.assert_allclose(plain(scores), logit(softmax(scores, axis=1)))
     assert plain(np.array([[900.0, 0, 0]]))[0, 0] == pytest.approx(900 - np.log(2))
@@ -107,7 +114,8 @@ def test_a_class_lead_is_the_logit_of_a_softmax_even_where_that_rounds_to_one(rn
 
 def test_the_tag_link_minimises_its_penalised_loss_on_known_labels(rng, monkeypatch):
     monkeypatch.setattr(link, "STEPS", 500)
-    scores, rates = 0.2 * rng.normal(size=(50, 4)), np.array([0.5, 0.3, 0.2, 0.1])
+    scores = 0.2 * rng.normal(size=(50, 4))
+    rates = np.array([0.5, 0.3, 0.2, 0.1])
     Y = rng.choice([1, -1, -1, 0], size=(50, 4))
     fitted = link.TagLink.fit(rates, scores, Y, np.float64)
     # With every image a centre, the optimum has penalty x coefficient = label - probability.

@@ -10,7 +10,8 @@ from tests.baselines.problems import manifold_matrices, problem
 @pytest.mark.parametrize("d", [8, 100])
 def test_fme_matches_its_closed_form(d):
     (X,), Y = problem(widths=(d,))
-    mu, gamma = 2.0, 5.0
+    mu = 2.0
+    gamma = 5.0
     L, U, H = manifold_matrices(X, Y, 5)
     R = np.linalg.inv(H @ X @ X.T @ H + gamma * np.eye(len(X)))
     F = np.linalg.solve(L + U + mu * gamma * H @ R, U @ Y)

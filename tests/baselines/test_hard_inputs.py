@@ -14,8 +14,8 @@ from rmsl_cli.numerics.view import View
 from tests.baselines.problems import problem
 
 ON_A_GRAPH = ["sfss", "fme", "label_spreading", "rmsl_kernel"]
-NAMES = [*ON_A_GRAPH, "cca_ls", "cca_svm", "mvssdr_ls", "taylorboost", "ridge", "kernel_ridge"]
-NAMES += ["rmsl_auto"]
+OTHERS = ["cca_ls", "cca_svm", "mvssdr_ls", "taylorboost", "ridge", "kernel_ridge", "rmsl_auto"]
+NAMES = ON_A_GRAPH + OTHERS
 
 
 def build(name, k=3):

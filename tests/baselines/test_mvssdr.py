@@ -16,15 +16,18 @@ def ridge_on(consensus, Y):
 
 def test_mvssdr_follows_the_alternation_written_out():
     views, Y = problem(widths=(8, 6))
-    n, lam = len(Y), 3.0
+    n = len(Y)
+    lam = 3.0
     pairs = list(itertools.combinations(range(24), 2))
     must = [(i, j) for i, j in pairs if np.any((Y[i] > 0) & (Y[j] > 0))]
     S = np.full((n, n), 1 / n**2)
     for i, j in pairs:
         S[i, j] += -20 / len(must) if (i, j) in must else 1 / (len(pairs) - len(must))
         S[j, i] = S[i, j]
-    L_S, tie = np.diag(S.sum(axis=1)) - S, 0.0
-    centred, objective = [X - X.mean(axis=0) for X in views], []
+    L_S = np.diag(S.sum(axis=1)) - S
+    tie = 0.0
+    centred = [X - X.mean(axis=0) for X in views]
+    objective = []
     for _ in range(3):
         parts = [X @ np.linalg.eigh(X.T @ (L_S - tie) @ X)[1][:, -3:] for X in centred]
         Z = np.linalg.svd(np.hstack(parts))[0][:, :3]

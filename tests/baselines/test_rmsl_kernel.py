@@ -21,9 +21,11 @@ def square_root(A):
 )
 def test_it_reaches_the_optimum_of_a_convex_solver(p, kernel, distance):
     everything, Y = problem(n=40, widths=(6, 4), labelled=12)
-    everything, Y = [np.abs(X) for X in everything], Y[:30]
+    everything = [np.abs(X) for X in everything]
+    Y = Y[:30]
     Y[:3, 0] = 1
-    views, mean = [X[:30] for X in everything], Y[:12].mean(axis=0)
+    views = [X[:30] for X in everything]
+    mean = Y[:12].mean(axis=0)
     kernels = [
         np.exp(-cdist(X, X[:30], distance) / pdist(X[:30], distance).mean()) for X in everything
     ]
@@ -32,7 +34,9 @@ def test_it_reaches_the_optimum_of_a_convex_solver(p, kernel, distance):
     S = np.choose((chose + chose.T).astype(int), [0, 0.1, 1])
     L = (np.diag(S.sum(axis=1)) - S) * 20 / S.sum(axis=1).mean()
 
-    A, b, unlabelled = cp.Variable((30, 3)), cp.Variable((1, 3)), cp.Variable((18, 3))
+    A = cp.Variable((30, 3))
+    b = cp.Variable((1, 3))
+    unlabelled = cp.Variable((18, 3))
     F = cp.vstack([Y[:12] - mean, unlabelled])
     gaps = cp.norm(K[:30] @ A + np.ones((30, 1)) @ b - F, axis=1)
     classifier = cp.sum(gaps**p) + 0.4 * cp.sum_squares(square_root(K[:30]).T @ A)

@@ -13,8 +13,10 @@ from tests.baselines.problems import manifold_matrices, never_rises, problem
 def reweighted_sfss(X, Y, mu, gamma, k, steps):
     """The published iteration: W and the objective at its end."""
     L, U, H = manifold_matrices(X, Y, k)
-    Xc, P = H @ X, np.linalg.inv(L + U + mu * H)
-    A, E = Xc.T @ (mu * np.eye(len(X)) - mu**2 * P) @ Xc, mu * Xc.T @ P @ U @ Y
+    Xc = H @ X
+    P = np.linalg.inv(L + U + mu * H)
+    A = Xc.T @ (mu * np.eye(len(X)) - mu**2 * P) @ Xc
+    E = mu * Xc.T @ P @ U @ Y
     D = np.eye(X.shape[1])
     for _ in range(steps):
         W = np.linalg.solve(A + gamma * D, E)

@@ -26,7 +26,9 @@ def test_the_loss_comes_from_the_laplace_distribution():
 
 def test_the_weak_learners_with_the_logistic_loss_give_logitboost():
     (X,), Y = problem(labelled=60)
-    learners, ours, logitboost = WeakLearners(X), np.zeros(Y.shape), np.zeros(Y.shape)
+    learners = WeakLearners(X)
+    ours = np.zeros(Y.shape)
+    logitboost = np.zeros(Y.shape)
     for _ in range(4):
         wrong = special.expit(-Y * ours)
         feature, slope, offset = learners.fit(wrong * (1 - wrong), Y * wrong)

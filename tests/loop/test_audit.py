@@ -19,7 +19,8 @@ def test_the_interval_is_the_martingales_confidence_set():
     asked = audit.ask(30)
     for row, tag in asked:
         audit.answer(row, tag, is_right[row])
-    right, totals = sum(is_right[row] for row, _ in asked), np.arange(91)
+    right = sum(is_right[row] for row, _ in asked)
+    totals = np.arange(91)
     prior = betabinom.pmf(totals, 90, 2, 1)
     posterior = prior * hypergeom.pmf(right, 90, totals, 30)
     kept = totals[posterior / posterior.sum() > 0.05 * prior]
@@ -30,8 +31,10 @@ def test_the_interval_is_the_martingales_confidence_set():
 
 
 def test_the_interval_holds_for_someone_who_stops_as_soon_as_it_misses():
-    is_right, rng = np.arange(300) % 10 < 7, np.random.default_rng(0)
-    misses, widths = 0, []
+    is_right = np.arange(300) % 10 < 7
+    rng = np.random.default_rng(0)
+    misses = 0
+    widths = []
     for _ in range(100):
         audit = audit_of(is_right, rng)
         for _ in range(20):
@@ -47,7 +50,9 @@ def test_the_interval_holds_for_someone_who_stops_as_soon_as_it_misses():
 
 @pytest.mark.parametrize(("every", "fewest", "most"), [(9, 0, 6), (200, 85, 100)])
 def test_a_precision_is_certified_only_if_it_is_reached(every, fewest, most):
-    is_right, rng, passed = np.arange(1000) % every > 0, np.random.default_rng(0), 0
+    is_right = np.arange(1000) % every > 0
+    rng = np.random.default_rng(0)
+    passed = 0
     for _ in range(100):
         audit = audit_of(is_right, rng)
         for _ in range(10):
@@ -71,7 +76,8 @@ def test_the_certified_keywords_are_the_surest_as_far_as_they_are_right():
 def test_a_sample_of_one_tag_or_with_a_gap_does_not_count_for_all():
     loop, truth = new_loop()
     answer(loop, truth, 2)
-    frozen, audit = loop.keywords() & (loop.answers() == 0), loop.audit()
+    frozen = loop.keywords() & (loop.answers() == 0)
+    audit = loop.audit()
     assert sorted(audit.ask(10**6)) == [tuple(pair) for pair in np.argwhere(frozen)]
     assert audit.ask(20) != loop.audit().ask(20)
     answer(loop, truth, 2)

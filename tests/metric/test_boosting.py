@@ -17,7 +17,8 @@ X, Y, y = blobs(60, 4)
 
 def test_boostmetric_first_round_and_bound_agree_with_a_convex_solver():
     model = BoostMetric(pool="all", n_targets=2, nu=1e-3).fit(X, Y)
-    Z, distances = coordinates(model, X), cdist(X, X)
+    Z = coordinates(model, X)
+    distances = cdist(X, X)
     triplets = []
     for i, order in enumerate(distances.argsort(axis=1)[:, 1:]):
         for near in Z[order[y[order] == y[i]][:2]] - Z[i]:
@@ -67,7 +68,8 @@ def agreement(p):
 )
 def test_mixture_boosting_is_adaboost_on_pairs(learner, hypothesis, similarity):
     model = learner(n_gaussians=4, n_rounds=12, shrinkage=1).fit(X, Y)
-    Z, links = coordinates(model, X), image_links(View.of(X), Y, "topics", 100, 0)
+    Z = coordinates(model, X)
+    links = image_links(View.of(X), Y, "topics", 100, 0)
     posteriors = [mixture.posterior(moments_of(Z)) for mixture in model.mixtures_]
     rounds = list(zip(model.alphas_, posteriors, strict=True))
     votes = sum(alpha * hypothesis(p) for alpha, p in rounds)

@@ -68,7 +68,9 @@ def test_dca_is_the_papers_two_diagonalisations():
 
 
 def test_lfda_is_the_papers_sums_over_pairs():
-    n, same, size = len(X), y[:, None] == y, np.bincount(y)[y]
+    n = len(X)
+    same = y[:, None] == y
+    size = np.bincount(y)[y]
     distances = cdist(X, X)
     reach = np.sort(np.where(same, distances, np.inf), axis=1)[:, 7]
     affinity = np.exp(-(distances**2) / np.outer(reach, reach))

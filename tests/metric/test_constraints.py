@@ -58,7 +58,8 @@ def test_single_labels_are_the_groups(way):
 
 def test_topic_memberships_are_soft_and_peak_at_the_group():
     X, Y = tagged()
-    keep, view = (Y > 0).any(axis=1), View.of(X)
+    keep = (Y > 0).any(axis=1)
+    view = View.of(X)
     soft = group_memberships(view, Y, "topics", 6, 0)
     np.testing.assert_allclose(soft.sum(axis=1), 1)
     assert soft[keep].max(axis=1).min() < 0.9

@@ -32,7 +32,8 @@ def test_batch_gradients_match_finite_differences(learner):
 
 
 def test_itml_gradient_matches_finite_differences():
-    pairs, must = differences(EVERY_ROW.reshape(-1, 2), 60), np.arange(30) < 15
+    pairs = differences(EVERY_ROW.reshape(-1, 2), 60)
+    must = np.arange(30) < 15
     assert_gradient(lambda A: itml_objective(A, X, pairs, must, np.where(must, 2, 9), 0.7), START)
 
 
@@ -40,7 +41,8 @@ def test_itml_gradient_matches_finite_differences():
 def test_itml_reaches_the_optimum_of_metric_learns_projections(metric_learn, gamma):
     model = ITML(gamma=gamma, n_pairs=60, tol=1e-13).fit(X, Y)
     pairs, must = image_links(View.of(X), Y, "topics", 100, 0).sample(60, 0)
-    Z, reference = coordinates(model, X), metric_learn.ITML(gamma=gamma, tol=1e-8)
+    Z = coordinates(model, X)
+    reference = metric_learn.ITML(gamma=gamma, tol=1e-8)
     reference.fit(Z[pairs], np.where(must, 1, -1), bounds=np.array(model.bounds_))
     assert_same_metric(model.transform(X), reference.transform(Z), 1e-4)
     assert (np.diff(model.objective_) <= 0).all()
@@ -76,7 +78,8 @@ def test_ldml_ends_at_the_logistic_regression_on_squared_differences():
     features = (rng.normal(size=(60, 2)) + 2 * np.eye(3, 2)[y]) @ rng.normal(size=(2, 2))
     model = LDML(learning_rate=0.1, n_steps=300).fit(features, Y)
     i, j = np.triu_indices(60, 1)
-    gaps, same = features[i] - features[j], y[i] == y[j]
+    gaps = features[i] - features[j]
+    same = y[i] == y[j]
     products = np.column_stack([gaps**2, gaps.prod(axis=1)])
     free = LogisticRegression(C=1e9, class_weight="balanced", tol=1e-8).fit(products, same)
     weights = 1 / np.bincount(same)[same.astype(int)]

@@ -40,7 +40,8 @@ def test_odd_problems_give_finite_scores(name, problem):
 
 @pytest.mark.parametrize("name", sorted(set(NAMES) - {"euclid", "kpca"}))
 def test_learning_finds_classes_that_euclid_misses(name):
-    rng, y = np.random.default_rng(0), np.arange(600) % 2
+    rng = np.random.default_rng(0)
+    y = np.arange(600) % 2
     X = rng.normal(size=(600, 12)) * np.r_[0.25, np.full(11, 1.5)] + np.eye(12)[0] * y[:, None]
     Y = 2 * np.eye(2)[y] - 1
     settings = {"reg": 0.01} if "reg" in method_class(name).rules else {}

@@ -67,7 +67,11 @@ def test_each_view_has_its_own_distance_on_a_common_scale():
 
 
 def literal_2pknn(d, tags, k):
-    voters = sorted({j for tag in tags.T for j in [j for j in d.argsort() if tag[j]][:k]})
+    picked = set()
+    for has_tag in tags.T:
+        nearest_first = [image for image in d.argsort() if has_tag[image]]
+        picked.update(nearest_first[:k])
+    voters = sorted(picked)
     return softmax(-5 * d[voters]) @ tags[voters]
 
 
@@ -85,7 +89,8 @@ def test_2pknn_is_its_two_passes(k, balance):
 @pytest.mark.parametrize("sigmoids", [None, Sigmoids(np.arange(1.0, 8), np.linspace(-2, 1, 7))])
 def test_tagprop_gradient_matches_finite_differences(sigmoids):
     likelihood = Likelihood(TAGS, training_neighbours(10)[0], tag_matrix(Y))
-    similarity, theta = -np.random.default_rng(0).random((60, 10, 3)), np.array([1.0, 2, 3])
+    similarity = -np.random.default_rng(0).random((60, 10, 3))
+    theta = np.array([1.0, 2, 3])
     numeric = approx_fprime(theta, lambda t: likelihood.distance_loss(t, similarity, sigmoids)[0])
     gradient = likelihood.distance_loss(theta, similarity, sigmoids)[1]
     assert gradient == pytest.approx(numeric, abs=1e-6)
@@ -169,9 +174,18 @@ def test_balanced_ridge_is_kernel_ridge_less_a_handicap():
 
 
 MODELS = [
-    *(TagProp(variant) for variant in ("rank", "distance", "sigma")),
-    *(TagRelevance(), TwoPassKNN(), TwoPassKNN(balance=1), LinearSVM(), KernelSVM()),
-    *(RKML(), RKML(delta=0), RKML(n_landmarks=4, delta=0), RKML(kernel="linear", delta=0)),
+    TagProp("rank"),
+    TagProp("distance"),
+    TagProp("sigma"),
+    TagRelevance(),
+    TwoPassKNN(),
+    TwoPassKNN(balance=1),
+    LinearSVM(),
+    KernelSVM(),
+    RKML(),
+    RKML(delta=0),
+    RKML(n_landmarks=4, delta=0),
+    RKML(kernel="linear", delta=0),
 ]
 
 

@@ -17,7 +17,8 @@ from rmsl_cli.numerics.vote import tag_matrix
 from tests.rkml.data import tagged_images
 
 X, Y, NEW = tagged_images()
-N, TAGS = len(X), (Y > 0).astype(float)
+N = len(X)
+TAGS = (Y > 0).astype(float)
 
 
 def close(actual, expected, tolerance=1e-8):
@@ -59,7 +60,8 @@ def test_exact_model_is_the_literal_formula(rank, delta):
 
 
 def test_undamped_full_rank_model_reproduces_its_target():
-    Z, T = RKML(width=0.32, delta=0).fit(X, Y).transform(X), literal_target()
+    Z = RKML(width=0.32, delta=0).fit(X, Y).transform(X)
+    T = literal_target()
     close(Z @ Z.T, T @ T.T)
 
 
@@ -91,7 +93,8 @@ def test_chi_squared_kernel_is_the_literal_formula():
 
 
 def test_views_average_their_kernels():
-    views, new = [X[:, :5], 100 * X[:, 5:]], [NEW[:, :5], 100 * NEW[:, 5:]]
+    views = [X[:, :5], 100 * X[:, 5:]]
+    new = [NEW[:, :5], 100 * NEW[:, 5:]]
     K = np.mean([rbf(v, v, v) for v in views], axis=0)
     k_new = np.mean([rbf(a, v, v) for a, v in zip(new, views, strict=True)], axis=0)
     expected = literal_similarity(K, k_new, literal_target(), delta=0.12)
@@ -102,7 +105,8 @@ def test_views_average_their_kernels():
 @pytest.mark.parametrize(("rank", "delta"), [(N, 0), (20, 0), (N, 0.12)])
 def test_nystrom_with_every_image_as_a_landmark_is_exact(monkeypatch, kernel, rank, delta):
     monkeypatch.setattr(solve, "MOMENT_BLOCK_BYTES", 8 * N * 11)
-    views, new = [X, X[:, :5]], [NEW, NEW[:, :5]]
+    views = [X, X[:, :5]]
+    new = [NEW, NEW[:, :5]]
     exact = RKML(kernel=kernel, width=0.32, rank=rank, delta=delta).fit(views, Y)
     basis = LandmarkKernel(exact.basis_.kernels, exact.basis_.anchors)
     target = semantic_target(tag_matrix(Y), "log-entropy", 7)
@@ -170,8 +174,14 @@ def test_a_sweep_shares_one_decomposition_and_equals_separate_fits(monkeypatch, 
     sweep = [{"rank": 9}, {"delta": 0}, {"semantic_rank": 2}, {"weighting": "cosine"}, {"k": 3}, {}]
     models = [RKML(n_landmarks=n_landmarks, **change) for change in sweep]
     separate = [model.fit(X, Y).decision_function(NEW) for model in models]
-    calls, decompose = [], Spectrum.of
-    monkeypatch.setattr(Spectrum, "of", lambda *args: calls.append(1) or decompose(*args))
+    calls = []
+    decompose = Spectrum.of
+
+    def counted(*args):
+        calls.append(args)
+        return decompose(*args)
+
+    monkeypatch.setattr(Spectrum, "of", counted)
     train, test = View.of(X), View.of(NEW)
     close([model.fit([train], Y).decision_function([test]) for model in models], separate)
     assert len(calls) == 1

@@ -34,7 +34,8 @@ def test_vote_counts_or_weighs_the_tags_of_labelled_neighbours():
 
 
 def test_a_grid_over_k_costs_two_searches_and_k_is_capped():
-    X, calls = np.eye(6), []
+    X = np.eye(6)
+    calls = []
 
     def search(depth):
         calls.append(depth)

@@ -20,7 +20,12 @@ class LiteralRMSL:
         self.Y = Y
         self.U = np.diag(np.where(Y.any(axis=1), 1e10, 1.0))
         self.F, self.W, self.b = (list(part) for part in start)
-        self.mu, self.gamma, self.lam, self.p, self.q, self.eps = mu, gamma, lam, p, q, eps
+        self.mu = mu
+        self.gamma = gamma
+        self.lam = lam
+        self.p = p
+        self.q = q
+        self.eps = eps
 
     def norms(self, R):
         return np.sqrt((R**2).sum(axis=1) + self.eps)
@@ -29,7 +34,9 @@ class LiteralRMSL:
         return self.X[t].T @ self.W[t] + self.b[t] - self.F[t]
 
     def objective(self):
-        F, Y, total = self.F, self.Y, 0.0
+        F = self.F
+        Y = self.Y
+        total = 0.0
         for t in range(len(F)):
             total += np.trace(F[t].T @ self.L[t] @ F[t])
             total += np.trace((F[t] - Y).T @ self.U @ (F[t] - Y))
@@ -40,9 +47,17 @@ class LiteralRMSL:
         return total
 
     def iterate(self):
-        F, W, b, L, U, Y, p, q = self.F, self.W, self.b, self.L, self.U, self.Y, self.p, self.q
+        F = self.F
+        W = self.W
+        b = self.b
+        L = self.L
+        U = self.U
+        Y = self.Y
+        p = self.p
+        q = self.q
         m, n = len(F), len(Y)
-        one, identity = np.ones((n, 1)), np.eye(n)
+        one = np.ones((n, 1))
+        identity = np.eye(n)
         D_loss = [np.diag(1 / (2 / p * self.norms(self.residual(t)) ** (2 - p))) for t in range(m)]
         D_pair = {
             (t, s): np.diag(1 / (2 / q * self.norms(F[t] - F[s]) ** (2 - q)))  # Eq. 8

@@ -32,7 +32,8 @@ def test_fitted_attributes_and_prediction_by_eq_17():
 def test_rmsl_s_is_rmsl_on_one_view():
     views, Y, _ = clustered(40, (6,))
     shared = {"mu": 5, "gamma": 0.1, "p": 0.7, "k": 4}
-    single, general = SingleViewRMSL(**shared).fit(views, Y), RMSL(**shared).fit(views, Y)
+    single = SingleViewRMSL(**shared).fit(views, Y)
+    general = RMSL(**shared).fit(views, Y)
     assert single.objective_ == general.objective_
     assert "lam" not in single.get_params()
 

@@ -3,10 +3,12 @@ from itertools import combinations, product
 import cvxpy as cp
 import numpy as np
 import pytest
+from scipy import linalg, sparse
 
 from rmsl_cli import RMSL
 from rmsl_cli.methods.rmsl import choice
 from rmsl_cli.methods.rmsl.coupling import Coupling
+from rmsl_cli.methods.rmsl.dual import DualSpace
 from rmsl_cli.methods.rmsl.joint import JointSolver
 from rmsl_cli.methods.rmsl.objective import Problem
 from rmsl_cli.numerics.view import View
@@ -19,7 +21,8 @@ pytestmark = [
     pytest.mark.filterwarnings("error::RuntimeWarning"),
 ]
 
-WEIGHTS, POWERS = (1e-6, 1, 1e6), (0.1, 1, 1.9)
+WEIGHTS = (1e-6, 1, 1e6)
+POWERS = (0.1, 1, 1.9)
 
 
 @pytest.mark.parametrize("mu", WEIGHTS)
@@ -27,7 +30,8 @@ WEIGHTS, POWERS = (1e-6, 1, 1e6), (0.1, 1, 1.9)
     ("solver", "widths"), [("primal", (4, 6)), ("dual", (4, 40)), ("paper", (4, 40))]
 )
 def test_objective_never_rises_at_the_corners_of_the_grid(solver, widths, mu, monkeypatch):
-    seen, evaluate = {}, JointSolver._evaluate
+    seen = {}
+    evaluate = JointSolver._evaluate
 
     def watched(self, point):
         value, weights = evaluate(self, point)
@@ -49,7 +53,8 @@ def test_objective_never_rises_at_the_corners_of_the_grid(solver, widths, mu, mo
 
 def convex_optimum(views, Y, mu, gamma, lam, p, q, k):
     """Eq. 5 without smoothing, by an interior-point solver."""
-    (n, c), root_U = Y.shape, np.where(Y.any(axis=1), 1e5, 1.0)[:, None]
+    (n, c) = Y.shape
+    root_U = np.where(Y.any(axis=1), 1e5, 1.0)[:, None]
     # Variables are scaled so that the 1e10 in U never meets the solver.
     moves = [cp.Variable((n, c)) for _ in views]
     F = [Y + cp.multiply(1 / root_U, move) for move in moves]
@@ -95,7 +100,9 @@ def test_default_solver_reaches_the_convex_optimum(widths, settings):
 @pytest.mark.parametrize("solver", ["primal", "dual"])
 def test_squared_losses_give_the_closed_form(solver):
     (X,), Y, _ = clustered(40, (7,))
-    mu, gamma, centred = 3.0, 0.5, X - X.mean(axis=0)
+    mu = 3.0
+    gamma = 0.5
+    centred = X - X.mean(axis=0)
     to_W = np.linalg.solve(centred.T @ centred + gamma * np.eye(7), centred.T)
     U = np.diag(np.where(Y.any(axis=1), 1e10, 1.0))
     loss = np.eye(40) - 1 / 40 - centred @ to_W
@@ -132,7 +139,8 @@ def test_a_tiny_mu_does_not_stop_the_fit_before_the_classifiers_settle():
 
 
 def test_one_images_network_is_solved_exactly():
-    m, rng = 4, np.random.default_rng(0)
+    m = 4
+    rng = np.random.default_rng(0)
     problem = Problem([None] * m, np.zeros((1, 2)), np.zeros(1, bool), 1, 1, 1, 1, 1, 1e-10)
     ground, weights = rng.uniform(1, 9, (m, 1)), rng.uniform(1, 99, (m + 6, 1))
     loss = np.diag(weights[:m, 0])
@@ -140,10 +148,44 @@ def test_one_images_network_is_solved_exactly():
     for (t, s), tie in zip(problem.pairs, weights[m:, 0], strict=True):
         edge = np.eye(m)[t] - np.eye(m)[s]
         hessian += tie * np.outer(edge, edge)
-    coupling, forces = Coupling(problem, ground, weights), rng.standard_normal((m, 1, 2))
+    coupling = Coupling(problem, ground, weights)
+    forces = rng.standard_normal((m, 1, 2))
     np.testing.assert_allclose(coupling.solve(forces)[:, 0], np.linalg.solve(hessian, forces[:, 0]))
     schur = loss - loss @ np.linalg.solve(hessian, loss)
     np.testing.assert_allclose(coupling.stiffness[:, :, 0], schur)
+
+
+@pytest.mark.parametrize(("lam", "uses_hub"), [(0, False), (1e4, True)])
+def test_the_dual_form_solves_the_systems_of_its_derivation(lam, uses_hub):
+    """With two views and diagonal Laplacians, nothing in the preconditioner is approximate."""
+    m, n, c = 2, 12, 3
+    views, Y, _ = clustered(n, (20, 15), labelled=3)
+    rng = np.random.default_rng(0)
+    grams = [X @ X.T for X in views]
+    laplacians = [sparse.diags_array(rng.uniform(1, 3, n)).tocsr() for _ in views]
+    problem = Problem(laplacians, Y, Y.any(axis=1), 1e4, 1e-4, lam, 1, 1, 1e-10)
+    weights = problem.unit_weights() * rng.uniform(0.5, 2, (3, n))
+    space = DualSpace(grams, problem.labeled, problem.ridge)
+    solver = JointSolver(problem, space)
+    coupling = Coupling(problem, solver._ground, weights)
+    space.prepare(coupling)
+    assert (space._v is not None) == uses_hub
+
+    # Equation (4) of dual.py, with the true S.
+    S = np.block([[np.diag(coupling.stiffness[t, s]) for s in range(m)] for t in range(m)])
+    K, E = linalg.block_diag(*grams), np.repeat(np.eye(m), n, axis=0)
+    system = np.block([[K + problem.ridge * np.linalg.inv(S), E], [E.T, np.zeros((m, m))]])
+    r = rng.standard_normal((m * n, c))
+    sides = np.vstack([np.linalg.solve(S, r), np.zeros((m, c))])
+    A, b = np.vsplit(np.linalg.solve(system, sides), [m * n])
+    w, Z = space.solve(r.reshape(m, n, c), np.zeros((m * n, c)))
+    np.testing.assert_allclose(w, A, atol=1e-3 * abs(A).max())
+    np.testing.assert_allclose(Z.reshape(m * n, c), K @ A + E @ b, atol=1e-3 * abs(Z).max())
+
+    # The block elimination of joint.py inverts the Hessian.
+    step = np.vstack([abs(Z).max() * rng.standard_normal((m * n, c)), Z.reshape(m * n, c), w])
+    again = solver._precondition(solver._gradient(step, weights), coupling)
+    np.testing.assert_allclose(again, step, atol=1e-2 * abs(step).max())
 
 
 GRID = list(product((1e-4, 1, 1e4), (1e-6, 1e-2, 1, 1e4)))
@@ -156,7 +198,8 @@ def test_shortcuts_end_near_the_fit_without_them(mu, gamma, monkeypatch):
     monkeypatch.setattr(Problem, "convex", False)
     plain = RMSL(mu, gamma, 1, 1, 1, k=5, tol=1e-10).fit(views, Y)
     assert objective_of(quick, views, Y) == pytest.approx(plain.objective_[-1], rel=1e-4)
-    ours, scores = quick.decision_function(views), plain.decision_function(views)
+    ours = quick.decision_function(views)
+    scores = plain.decision_function(views)
     scores -= scores.mean(axis=0)
     np.testing.assert_allclose(ours - ours.mean(axis=0), scores, atol=0.05 * scores.std())
 

@@ -13,7 +13,8 @@ from rmsl_cli.numerics.top_k import smallest_per_row
 @pytest.mark.parametrize("k", [0, 1, 7, 20, 25])
 def test_top_k_is_a_stable_sort(k, levels):
     rng = np.random.default_rng(k)
-    values, frequency = rng.integers(levels, size=(50, 20)).astype(float), rng.integers(3, size=20)
+    values = rng.integers(levels, size=(50, 20)).astype(float)
+    frequency = rng.integers(3, size=20)
     values[0, 3:] = np.inf
     assert np.array_equal(smallest_per_row(values, k), values.argsort(kind="stable")[:, :k])
     expected = [np.lexsort((-frequency, -row))[:k] for row in values]

@@ -13,7 +13,8 @@ from rmsl_cli.numerics.cache import Cache
 from rmsl_cli.numerics.view import View, concatenate
 
 RNG = np.random.default_rng(0)
-A, B = RNG.normal(size=(12, 3)), RNG.normal(size=(12, 5))
+A = RNG.normal(size=(12, 3))
+B = RNG.normal(size=(12, 5))
 Y = 2 * np.eye(2)[np.arange(12) % 2] - 1
 
 
@@ -22,7 +23,8 @@ def test_bytes_do_not_wrap_around():
 
 
 def test_joined_and_subset_views_equal_plain_matrices():
-    joined, both = concatenate([View.of(A), View.of(B)]), np.hstack([A, B])
+    joined = concatenate([View.of(A), View.of(B)])
+    both = np.hstack([A, B])
     rows = np.array([4, 1, 1])
     np.testing.assert_allclose(joined.gram(), both @ both.T)
     np.testing.assert_allclose(
@@ -43,7 +45,8 @@ def test_fusions_concatenate_and_average():
 
 
 def test_least_recently_used_goes_first():
-    cache, computed = Cache(max_bytes=200), []
+    cache = Cache(max_bytes=200)
+    computed = []
     for key in "abacab":
         cache.get(key, lambda key=key: (computed.append(key), np.zeros(10)))
     assert computed == list("abcb")

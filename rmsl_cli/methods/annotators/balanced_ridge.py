@@ -13,10 +13,42 @@ from rmsl_cli.rules import NON_NEGATIVE, POSITIVE, Rule
 
 @dataclass(eq=False, repr=False)
 class BalancedRidge(Annotator):
-    """Kernel ridge's estimate of a tag's probability, less balance * frequency^power.
+    """Kernel ridge regression with a handicap for frequent tags (`method=balanced_ridge`).
 
-    The handicap is one constant per tag. It changes which tags an image gets, in favour of rare
-    ones, and leaves each tag's ranking of the images, and so MAP, as kernel ridge has it.
+    This baseline is ours, and in neither paper. A tag's score is `KernelRidge`'s estimate of its
+    probability, less
+
+        balance * frequency^power
+
+    Parameters
+    ----------
+    alpha : float, default=0.3
+        The ridge penalty.
+    kernel : {"rbf", "chi2", "linear"}, default="rbf"
+        The kernel of each view. "chi2" is for histograms, with `scaling=l1`, and needs non-negative
+        features.
+    width : float, default=1.0
+        A kernel is exp(-distance / scale). The scale is `width` times the mean distance between the
+        view's labelled images: squared Euclidean for "rbf", and chi-squared for "chi2".
+    balance : float, default=1.0
+        The size of the handicap. At 0 the tags rank as in kernel ridge.
+    power : float, default=0.25
+        The exponent of a tag's frequency, which is its share of the labelled images.
+
+    Attributes
+    ----------
+    ridge_ : KernelRidge
+        The fitted regression.
+    handicap_ : array of shape (n_classes,)
+        What is taken off each tag's score.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    The handicap is one constant for each tag. It leaves each tag's ranking of the images as it is,
+    and so MAP. It changes which tags an image gets, in favour of rare ones, and so trades per-image
+    precision for per-tag F1. For the most right tags on each image, use `KernelRidge`.
     """
 
     rules: ClassVar[dict[str, Rule]] = KernelRidge.rules | {
@@ -39,4 +71,6 @@ class BalancedRidge(Annotator):
         self.handicap_ = self.balance * (tags.sum(axis=0) / tags.shape[0]) ** self.power
 
     def _scores(self, views: list[View]) -> Array:
-        return (self.ridge_.decision_function(views) + 1) / 2 - self.handicap_
+        # The regression's targets are -1 and 1.
+        probabilities = (self.ridge_.decision_function(views) + 1) / 2
+        return probabilities - self.handicap_

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from rmsl_cli.arrays import BLOCK_BYTES, Array, row_blocks
+from rmsl_cli.arrays import BLOCK_BYTES, Array, row_blocks, spread_rows
 from rmsl_cli.errors import InputError
-from rmsl_cli.numerics.kernels import chi2_distances, l1_distances, spread_rows
+from rmsl_cli.numerics.histogram_distances import chi2_distances, l1_distances
 from rmsl_cli.numerics.memory import require_memory
 from rmsl_cli.numerics.view import View, concatenate
 from rmsl_cli.numerics.vote import Neighbours, join, most_similar, shared_search
@@ -57,7 +57,9 @@ class BaseDistances:
         # The features, and a working copy for the distances.
         require_memory(2 * 8 * n * d, f"holding all {n:,} labelled images", "lower n_train")
         samples = [view.subset(spread_rows(n, _SCALE_SAMPLE)) for view in training]
-        kinds = tuple(map(_kind, samples, names * (len(training) // len(names))))
+        if len(names) == 1:
+            names *= len(training)
+        kinds = tuple(map(_kind, samples, names))
         return cls(training, kinds, tuple(map(_scale, samples, kinds)))
 
     @property
@@ -96,7 +98,9 @@ class BaseDistances:
 
         `similarity` is images x k x views: minus the scaled distance in each view.
         """
-        candidates = len(self.training[0]) - (own is not None)
+        candidates = len(self.training[0])
+        if own is not None:
+            candidates -= 1
 
         def search(depth: int) -> Neighbours:
             found = []
@@ -119,5 +123,6 @@ def _kind(sample: View, name: str) -> str:
 
 
 def _scale(sample: View, kind: str) -> float:
+    """The mean distance between distinct images; 1 if they are all equal."""
     pairs = max(1, len(sample) * (len(sample) - 1))
     return float(DISTANCES[kind](sample, sample).sum()) / pairs or 1.0

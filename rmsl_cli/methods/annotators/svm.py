@@ -23,7 +23,7 @@ from rmsl_cli.numerics.regression import mean_and_scatter, ridge_regression
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, POSITIVE, Choice, Rule
 
-# Both set the speed alone; these took the fewest steps on Corel5k.
+# The splitting's over-relaxation and step length. They change its speed, and not its result.
 RELAXATION = 1.7
 STEP = 3.0
 
@@ -48,21 +48,27 @@ class _HingeMachine(Annotator):
         exceed what those variables allow by under `tol` of its objective.
         """
         targets = np.array(Y.T, dtype=self._dtype, order="C")
+        # A tag that all images have, or none, is its own solution.
         active = np.flatnonzero(np.ptp(targets, axis=1) > 0)
         y, state = targets[active], targets[active]
         self.n_iter_ = 0
         while len(active) and self.n_iter_ < self.max_iter:
             self.n_iter_ += 1
+            # The hinge's proximal map moves the state by `push`: the dual variables times `ridge`.
             push = y * np.clip(1 - y * state, 0, self.C * ridge)
-            targets[active] = reflected = state + 2 * push
+            reflected = state + 2 * push
+            targets[active] = reflected
             residual = residuals(reflected)
-            gap, fitted = push - residual, reflected - residual
+            gap = push - residual
+            fitted = reflected - residual
             state += RELAXATION * gap
             hinge = self.C * ridge * np.maximum(1 - y * fitted, 0).sum(axis=1)
             excess = hinge - np.vecdot(push, y - fitted)
             going = np.vecdot(gap, gap) > self.tol**2 * np.vecdot(push, push)
             going |= excess > self.tol * (hinge + np.vecdot(residual, fitted) / 2)
-            active, y, state = active[going], y[going], state[going]
+            active = active[going]
+            y = y[going]
+            state = state[going]
         if len(active):
             message = f"{len(active)} SVMs stopped at max_iter={self.max_iter}; raise it or lower C"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
@@ -86,7 +92,43 @@ def _residual_operator(K: Array, ridge: float) -> tuple[Array, Array]:
 
 @dataclass(eq=False, repr=False)
 class LinearSVM(_HingeMachine, LinearAnnotator):
-    """SVML: one linear SVM per tag."""
+    """One linear support vector machine for each tag (`method=svml`).
+
+    A reconstruction of the RKML paper's baseline SVML. For each tag it minimises, on the labelled
+    images and with a free intercept b,
+
+        |w|^2 / 2 + C sum_i max(0, 1 - y_i (x_i w + b))
+
+    The method takes one view. `EarlyFusion` and `LateFusion` extend it to several, as does
+    `method.fusion` in a run.
+
+    Parameters
+    ----------
+    C : float, default=1.0
+        The weight of the hinge loss. Smaller values regularise more.
+    max_iter : int, default=1000
+        The most steps. A fit that needs more gives a `ConvergenceWarning`.
+    tol : float, default=0.01
+        Each tag's SVM is solved to about this share of its optimum. From 1e-3 up, the steps are in
+        single precision.
+
+    Attributes
+    ----------
+    coef_ : list of one array of shape (n_columns, n_classes)
+        The weights W.
+    intercept_ : array of shape (n_classes,)
+        The intercepts b. The scores are X W + b.
+    n_iter_ : int
+        The number of steps that the slowest tag took.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    The RKML paper says one-versus-one, without saying how that applies to several tags for each
+    image. Here each tag is learned against the rest. All tags are solved together by
+    Douglas-Rachford splitting, with one matrix product for each step.
+    """
 
     single_view = True
 
@@ -101,9 +143,11 @@ class LinearSVM(_HingeMachine, LinearAnnotator):
         require_square_matrices(4, int((n * (min(n, d) + Y.shape[1])) ** 0.5))
         ridge = self._ridge(float(view.matrix().var(axis=0).sum()))
         if n <= 2 * d:
-            R = _residual_operator(view.gram(), ridge)[0].astype(self._dtype)
+            R, _ = _residual_operator(view.gram(), ridge)
+            R = R.astype(self._dtype)
             targets = self._ridge_targets(lambda t: t @ R, Y[known], ridge)
         else:
+            # The regression's hat matrix is P^T P, and the last row of P is for the bias.
             mean, scatter = mean_and_scatter(view)
             P = linalg.solve_triangular(
                 cholesky(scatter, ridge), (view.matrix() - mean).T, lower=True
@@ -116,7 +160,52 @@ class LinearSVM(_HingeMachine, LinearAnnotator):
 
 @dataclass(eq=False, repr=False)
 class KernelSVM(_HingeMachine):
-    """SVMK: one kernel SVM per tag, with the mean of one kernel per view."""
+    """One kernel support vector machine for each tag (`method=svmk`).
+
+    A reconstruction of the RKML paper's baseline SVMK. The kernel is the mean of one for each view.
+    For each tag it minimises, on the labelled images and with a free intercept b,
+
+        |f|^2 / 2 + C sum_i max(0, 1 - y_i (f(x_i) + b))
+
+    Parameters
+    ----------
+    C : float, default=10.0
+        The weight of the hinge loss. Smaller values regularise more.
+    kernel : {"rbf", "chi2"}, default="rbf"
+        The kernel of each view. "chi2" is for histograms, with `scaling=l1`, and needs non-negative
+        features.
+    width : float, default=0.64
+        A kernel is exp(-distance / scale). The scale is `width` times the mean distance between the
+        view's labelled images: squared Euclidean for "rbf", and chi-squared for "chi2".
+    max_iter : int, default=1000
+        The most steps. A fit that needs more gives a `ConvergenceWarning`.
+    tol : float, default=0.01
+        Each tag's SVM is solved to about this share of its optimum. From 1e-3 up, the steps are in
+        single precision.
+
+    Attributes
+    ----------
+    dual_coef_ : array of shape (n_labelled, n_classes)
+        The weights of the kernel values to the labelled images.
+    intercept_ : array of shape (n_classes,)
+        The intercepts b.
+    kernels_ : list of Kernel
+        Each view's kernel, with its fitted scale.
+    views_ : list of View
+        The labelled images' features.
+    n_iter_ : int
+        The number of steps that the slowest tag took.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    The RKML paper says one-versus-one, without saying how that applies to several tags for each
+    image. Here each tag is learned against the rest. All tags are solved together by
+    Douglas-Rachford splitting, with one matrix product for each step.
+
+    It holds matrices of the labelled images squared.
+    """
 
     rules: ClassVar[dict[str, Rule]] = _HingeMachine.rules | {
         "kernel": Choice("rbf", "chi2"),
@@ -139,7 +228,8 @@ class KernelSVM(_HingeMachine):
         R, bias = _residual_operator(K, ridge)
         rounded = R.astype(self._dtype, copy=False)
         targets = self._ridge_targets(lambda t: t @ rounded, Y[known], ridge)
-        self.dual_coef_, self.intercept_ = R @ targets / ridge, bias @ targets
+        self.dual_coef_ = R @ targets / ridge
+        self.intercept_ = bias @ targets
 
     def _scores(self, views: list[View]) -> Array:
         return kernel_scores(self.kernels_, views, self.views_, self.dual_coef_) + self.intercept_

@@ -8,6 +8,7 @@ from scipy.special import softmax
 
 from rmsl_cli.arrays import Array
 
+# A neighbour without a tag still gives it this probability, which keeps the logarithm finite.
 EPSILON = 1e-5
 # With one image per tag the likelihood wants equal weights, which would rank nothing.
 MIN_DISTANCE_WEIGHT = 1e-3
@@ -33,7 +34,8 @@ class Sigmoids:
 def _logistic(margins: Array) -> tuple[Array, Array]:
     """log(1 + exp(-margin)), and the probability of the wrong side."""
     small = np.exp(-np.abs(margins))
-    return np.log1p(small) - np.minimum(margins, 0), np.where(margins > 0, small, 1) / (1 + small)
+    losses = np.log1p(small) - np.minimum(margins, 0)
+    return losses, np.where(margins > 0, small, 1) / (1 + small)
 
 
 class Likelihood:
@@ -64,7 +66,8 @@ class Likelihood:
         if sigmoids is None:
             gain = self.sign * (1 - 2 * EPSILON)
             chance = 0.5 + gain * (votes - 0.5)
-            losses, slopes = -np.log(chance), -gain / chance
+            losses = -np.log(chance)
+            slopes = -gain / chance
         else:
             losses, wrong = _logistic(self.sign * sigmoids.logits(votes))
             slopes = wrong * self.sign * -sigmoids.slope
@@ -118,24 +121,31 @@ class Likelihood:
         ridge = SIGMOID_PENALTY / self.sign.size
         present = np.sum(self.weight, axis=0, where=self.sign > 0)
         odds = (present + ridge) / (self.weight.sum(axis=0) - present + 2 * ridge)
-        curve = (
-            np.array([np.full(len(odds), MIN_SLOPE), np.log(odds)])
-            if start is None
-            else np.array([start.slope, start.intercept])
-        )
+        # Two rows: each tag's slope, and its intercept.
+        if start is None:
+            curve = np.array([np.full(len(odds), MIN_SLOPE), np.log(odds)])
+        else:
+            curve = np.array([start.slope, start.intercept])
         by_tag = [np.ascontiguousarray(part.T) for part in (votes, self.sign, self.weight)]
 
         def evaluate(trial: Array, tags: Array) -> tuple[Array, Array]:
-            """The loss of some tags at trial curves, and the Newton step from there."""
+            """The loss of some tags at trial curves a x + b, and the Newton step from there."""
             x, sign, weight = (part[tags] for part in by_tag)
-            losses, wrong = _logistic(sign * (x * trial[0, :, None] + trial[1, :, None]))
-            pull, bend = weight * wrong * sign, weight * wrong * (1 - wrong)
-            ga, gb = np.vecdot(pull, x) - ridge * trial[0], pull.sum(axis=1) - ridge * trial[1]
-            haa, hab = np.vecdot(bend * x, x) + ridge, np.vecdot(bend, x)
-            hbb = bend.sum(axis=1) + ridge
-            da = np.maximum((hbb * ga - hab * gb) / (haa * hbb - hab**2), MIN_SLOPE - trial[0])
-            loss = np.vecdot(weight, losses) + self.penalty(Sigmoids(*trial))
-            return loss, np.array([da, (gb - hab * da) / hbb])
+            a, b = trial
+            losses, wrong = _logistic(sign * (x * a[:, None] + b[:, None]))
+            pull = weight * wrong * sign
+            bend = weight * wrong * (1 - wrong)
+            # g is minus the gradient, and h the 2 x 2 Hessian.
+            g_a = np.vecdot(pull, x) - ridge * a
+            g_b = pull.sum(axis=1) - ridge * b
+            h_aa = np.vecdot(bend * x, x) + ridge
+            h_ab = np.vecdot(bend, x)
+            h_bb = bend.sum(axis=1) + ridge
+            step_a = (h_bb * g_a - h_ab * g_b) / (h_aa * h_bb - h_ab**2)
+            step_a = np.maximum(step_a, MIN_SLOPE - a)
+            step_b = (g_b - h_ab * step_a) / h_bb
+            loss = np.vecdot(weight, losses) + self.penalty(Sigmoids(a, b))
+            return loss, np.array([step_a, step_b])
 
         active = np.arange(len(odds))
         loss, step = evaluate(curve, active)
@@ -144,7 +154,8 @@ class Likelihood:
             trial_loss, trial_step = evaluate(trial, active)
             gain = loss[active] - trial_loss
             better, worse = active[gain >= 0], active[gain < 0]
-            curve[:, better], loss[better] = trial[:, gain >= 0], trial_loss[gain >= 0]
+            curve[:, better] = trial[:, gain >= 0]
+            loss[better] = trial_loss[gain >= 0]
             step[:, better] = trial_step[:, gain >= 0]
             step[:, worse] /= 4
             active = active[np.abs(gain) > tol * loss[active]]

@@ -13,9 +13,34 @@ from rmsl_cli.rules import Number, Rule
 
 @dataclass(eq=False, repr=False)
 class TagRelevance(Annotator):
-    """A tag's votes among the k nearest images, less those that k random images would give.
+    """Tag relevance by neighbour voting (`method=trel`).
 
-    `k="auto"` is the square root of the number of labelled images.
+    A reconstruction of the method of Li, Snoek and Worring (TMM 2009). A tag's score is its votes
+    among the `k` nearest labelled images, less the votes that `k` random ones would give:
+
+        votes - k (the tag's share of the labelled images)
+
+    Parameters
+    ----------
+    k : int or "auto", default="auto"
+        The number of neighbours that vote. "auto" is the square root of the number of labelled
+        images.
+    distance : str, default="auto"
+        "l2", "l1" or "chi2" for all views, or one for each, as in "chi2+l1". "auto" takes "chi2"
+        for a view whose rows are histograms that sum to 1, and else "l2". Each view's distance is
+        divided by its mean over labelled images, and neighbours are found by the mean over the
+        views.
+
+    Attributes
+    ----------
+    k_ : int
+        The number of neighbours that is used.
+    distances_ : BaseDistances
+        The labelled images, with each view's kind of distance and its scale.
+    tags_ : sparse array of shape (n_labelled, n_classes)
+        The labelled images' tags, as 0 and 1.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
     """
 
     rules: ClassVar[dict[str, Rule]] = {

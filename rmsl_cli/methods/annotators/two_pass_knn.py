@@ -13,17 +13,53 @@ from rmsl_cli.numerics.view import View, concatenate
 from rmsl_cli.numerics.vote import most_similar, tag_matrix, tags_key
 from rmsl_cli.rules import COUNT, NON_NEGATIVE, Rule
 
+# A tag's peak is this quantile of its scores, over a sample of the labelled images.
 PEAK_QUANTILE = 1 - 1 / 500
 PEAK_SAMPLE = 5000
 
 
 @dataclass(eq=False, repr=False)
 class TwoPassKNN(Annotator):
-    """Each tag names its `k` nearest images; their union votes with weights exp(-decay d).
+    """Two-pass k nearest neighbours (`method=2pknn`).
 
-    The weights of one image's voters sum to 1. A tag's score is divided by its peak, to the power
-    `balance`: the score that one labelled image in 500 exceeds when it is left out of its own
-    vote. That lifts rare tags; the paper's formula has balance = 0.
+    A reconstruction of 2PKNN, of Verma and Jawahar (ECCV 2012). In the first pass, each tag picks
+    the `k` nearest labelled images that have it, so that rare tags have voters too. In the second,
+    all those images vote, with weights in proportion to exp(-decay distance) that sum to 1.
+
+    Parameters
+    ----------
+    k : int, default=4
+        The number of images that each tag picks.
+    decay : float, default=30.0
+        How fast a voter's weight falls with its distance.
+    balance : float, default=0.0
+        Each tag's score is divided by its peak to this power, which lifts rare tags. The peak is
+        the score that one labelled image in 500 exceeds, when it is left out of its own vote. 0 is
+        the paper's formula.
+    distance : str, default="auto"
+        "l2", "l1" or "chi2" for all views, or one for each, as in "chi2+l1". "auto" takes "chi2"
+        for a view whose rows are histograms that sum to 1, and else "l2". Each view's distance is
+        divided by its mean over labelled images, and neighbours are found by the mean over the
+        views.
+
+    Attributes
+    ----------
+    tag_scale_ : array of shape (n_classes,), or 1.0
+        What each tag's score is divided by.
+    distances_ : BaseDistances
+        The labelled images, with each view's kind of distance and its scale.
+    tags_ : sparse array of shape (n_labelled, n_classes)
+        The labelled images' tags, as 0 and 1.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    The paper's variant with metric learning, 2PKNN+ML, is not implemented.
+
+    The public code in `ayushidutta/image-annot-quirks` also divides each tag's scores by their
+    maximum over the test images. We leave that step out, because an image's tags would then depend
+    on which other images are tagged with it.
     """
 
     rules: ClassVar[dict[str, Rule]] = {
@@ -59,12 +95,13 @@ class TwoPassKNN(Annotator):
         return (weights @ self.tags_).toarray() / np.maximum(weights.sum(axis=1), 1)[:, None]
 
     def _voters(self, views: list[View], own: Array | None) -> sparse.csr_array:
-        """The first pass: one entry per voter, how much further it is than the nearest voter."""
-        carriers = self.tags_.tocsc()
+        """The first pass: each image's voters, and how much further each is than its nearest."""
+        by_tag = self.tags_.tocsc()
+        images_of_each_tag = np.split(by_tag.indices, by_tag.indptr[1:-1])
         parts = []
         for _, distances in self.distances_.blocks(views, own):
             chosen = np.zeros(distances.shape, dtype=bool)
-            for images in np.split(carriers.indices, carriers.indptr[1:-1]):
+            for images in images_of_each_tag:
                 best = most_similar([-distances.take(images, axis=1)], int(self.k)).index
                 np.put_along_axis(chosen, images[best], True, axis=1)
             chosen &= np.isfinite(distances)

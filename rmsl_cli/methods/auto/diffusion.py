@@ -13,8 +13,9 @@ from rmsl_cli.numerics.linalg import cholesky, triangular_solve
 from rmsl_cli.numerics.view import View
 
 NEIGHBOURS = 15
+# The share of a signal that passes each edge. Nearer to 1, longer paths count for more.
 REACH = 0.9
-# Enough for the kernel below to be exact to about 1e-5 of its largest value.
+# The degree of the polynomial that gives the kernel, to about 1e-5 of its largest value.
 DEGREE = 30
 
 
@@ -33,6 +34,8 @@ def diffusion_kernel(graph: sparse.csr_array, columns: Array) -> Array:
     """Some columns of (I - REACH S)^-2, where S = D^-1/2 graph D^-1/2."""
     shrink = sparse.diags_array(graph.sum(axis=1) ** -0.5)
     S = (shrink @ graph @ shrink).tocsr()
+    # S has its eigenvalues in [-1, 1], where Chebyshev's polynomials approximate the function.
+    # They follow the recurrence T_k+1(S) = 2 S T_k(S) - T_k-1(S), which needs only sparse products.
     first, second, *later = Chebyshev.interpolate(lambda x: (1 - REACH * x) ** -2, DEGREE).coef
     before = np.zeros((graph.shape[0], len(columns)))
     before[columns, np.arange(len(columns))] = 1

@@ -12,7 +12,8 @@ from rmsl_cli.numerics.linalg import cholesky, definite_inverse
 from rmsl_cli.numerics.view import View
 
 # The prior is normal in the logarithms, about equal weights and this noise.
-PRIOR_NOISE, PRIOR_SPREAD = 0.3, 0.4
+PRIOR_NOISE = 0.3
+PRIOR_SPREAD = 0.4
 # A rare tag has too few positives in a sample to look like anything but noise.
 MAX_NOISE = 1.0
 STEPS = 25
@@ -24,7 +25,8 @@ def misfit(log_weights: Array, kernels: Array, Z: Array) -> tuple[float, Array]:
     The covariance is s (sum of w_v K_v + w_last I), with s at its best, on the vectors that sum
     to 0. The kernels must be centred.
     """
-    (n, c), weights = Z.shape, np.exp(log_weights)
+    n, c = Z.shape
+    weights = np.exp(log_weights)
     K = np.tensordot(weights[:-1], kernels, 1)
     inverse = definite_inverse(K, weights[-1])
     A = inverse @ Z
@@ -37,15 +39,19 @@ def misfit(log_weights: Array, kernels: Array, Z: Array) -> tuple[float, Array]:
 
 
 def _centred_kernels(views: Sequence[View], rows: Array, width: float) -> Array:
+    """Views x rows x rows: each view's kernel, centred over these rows."""
     kernel = WeightedKernel.fit(views, rows, np.ones(len(views)), width, np.float64)
-    kernels = np.array([replace(kernel, weights=one)(views, rows) for one in np.eye(len(views))])
+    each_alone = [replace(kernel, weights=weights) for weights in np.eye(len(views))]
+    kernels = np.array([alone(views, rows) for alone in each_alone])
     kernels -= kernels.mean(axis=1, keepdims=True)
     kernels -= kernels.mean(axis=2, keepdims=True)
     return kernels
 
 
 def _most_probable(kernels: Array, Z: Array) -> tuple[Array, float]:
-    prior = np.log([*[1 / len(kernels)] * len(kernels), PRIOR_NOISE])
+    """The kernels' weights and the noise at the posterior's mode, with weights that sum to 1."""
+    equal_weights = np.full(len(kernels), 1 / len(kernels))
+    prior = np.log(np.append(equal_weights, PRIOR_NOISE))
 
     def cost(log_weights: Array) -> tuple[float, Array]:
         value, gradient = misfit(log_weights, kernels, Z)
@@ -63,7 +69,9 @@ def weigh(
     views: Sequence[View], rows: Array, Z: Array, width: float, equally: bool = False
 ) -> tuple[Array, float]:
     """Weights that sum to 1, and the noise, given the standardised labels Z of these rows."""
-    kernels, Z = _centred_kernels(views, rows, width), Z - Z.mean(axis=0)
+    kernels = _centred_kernels(views, rows, width)
+    Z = Z - Z.mean(axis=0)
     if equally:
-        return np.full(len(views), 1 / len(views)), _most_probable(kernels.mean(axis=0)[None], Z)[1]
+        _, noise = _most_probable(kernels.mean(axis=0, keepdims=True), Z)
+        return np.full(len(views), 1 / len(views)), noise
     return _most_probable(kernels, Z)

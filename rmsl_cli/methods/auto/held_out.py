@@ -14,9 +14,10 @@ NAME_FOLDS = 5
 
 
 class HeldOutScores(NamedTuple):
-    """`scores` estimate label minus rate.
+    """Held-out estimates of each label less its class's rate, for the labelled images.
 
-    `regression` and `names` are their two parts, each less its own fit's mean over typical images.
+    `regression` and `names` are the two parts of `scores`. Each is measured from the mean that its
+    own held-out fit gives to typical images.
     """
 
     scores: Array
@@ -24,9 +25,9 @@ class HeldOutScores(NamedTuple):
     names: Array | float
 
     def levelled(self, gain: Array | float, level: Array) -> Array:
-        """The scores about the final fit's level.
+        """The scores with the final fit's `gain` on the regression, and about its mean `level`.
 
-        All of a class's scores sink when one of its few images is left out; this undoes that.
+        All of a class's scores sink when one of its few images is left out. This undoes that.
         """
         return gain * self.regression + self.names + level
 

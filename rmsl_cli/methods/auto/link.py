@@ -7,20 +7,26 @@ from scipy import linalg
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit
 
-from rmsl_cli.arrays import Array
+from rmsl_cli.arrays import Array, spread_rows
 from rmsl_cli.methods.auto.held_out import folds
 from rmsl_cli.numerics.calibration import HeldOut, Lines, class_lines, leads, tag_lines
-from rmsl_cli.numerics.kernels import spread_rows
 from rmsl_cli.numerics.linalg import cholesky, triangular_solve
 
-PROFILE_CENTRES, PROFILE_SHARPNESS = 1000, 2.0
+# An image's profile is the vector of all its scores, at unit length. The correction is a kernel
+# regression on profiles, with at most this many centres.
+PROFILE_CENTRES = 1000
+PROFILE_SHARPNESS = 2.0
 # The correction's penalty is this over the number of labelled images, and at least the floor.
-PENALTY_IMAGES, PENALTY_FLOOR = 300, 0.1
+PENALTY_IMAGES = 300
+PENALTY_FLOOR = 0.1
 # Keeps a rare tag's noise from being magnified by 1 over its variance.
 VARIANCE_FLOOR = 0.05
+# The iterations of L-BFGS.
 STEPS = 30
 # The correction is fitted again without each fold, until this many images have been held out.
-CORRECTION_FOLDS, CALIBRATION_IMAGES = 3, 1000
+CORRECTION_FOLDS = 3
+CALIBRATION_IMAGES = 1000
+# From this many labelled images on, one line calibrates all tags.
 ONE_LINE_IMAGES = 1000
 _IDENTITY = Lines(1.0, 0.0)
 
@@ -43,7 +49,8 @@ class ClassLink:
     @classmethod
     def calibrated(cls, factor: Array, shift: Array, held: HeldOut) -> "ClassLink":
         """The factor and the shift put the classes' scores on one scale."""
-        scores, reference = held.scores * factor + shift, held.reference * factor + shift
+        scores = held.scores * factor + shift
+        reference = held.reference * factor + shift
         lines = class_lines(held._replace(scores=scores, reference=reference))
         return cls(factor, shift, lines.slope, lines.intercept)
 
@@ -84,10 +91,12 @@ class TagLink:
         profiles = _profiles(held_out, rates)
         centres = profiles[spread_rows(len(profiles), PROFILE_CENTRES)]
         factor = cholesky(_profile_kernel(centres, centres), 1e-4)
+        # Nyström features, turned to their principal axes.
         X = triangular_solve(factor, _profile_kernel(profiles, centres).T).T
         energy, axes = linalg.eigh(X.T @ X, driver="evd")
         X = (X @ axes).astype(dtype)
-        offset, signs = own_log_odds(held_out, rates).astype(X.dtype), Y.astype(X.dtype)
+        offset = own_log_odds(held_out, rates).astype(X.dtype)
+        signs = Y.astype(X.dtype)
         penalty = max(PENALTY_IMAGES / len(Y), PENALTY_FLOOR)
         curvature = np.outer(np.maximum(energy, 0), rates * (1 - rates) * (Y != 0).mean())
         # In these units the loss is about equally curved in every direction.
@@ -109,9 +118,12 @@ class TagLink:
     @classmethod
     def calibrated(cls, rates: Array, held_out: Array, held: HeldOut, dtype: type) -> "TagLink":
         """The correction is fitted to `held_out`, and the lines to `held`, of the same images."""
-        Y, log_odds, signs = held.signs, [], []
+        Y = held.signs
+        log_odds = []
+        signs = []
         link = cls.fit(rates, held_out, Y, dtype)
         for fold in folds(len(Y), CORRECTION_FOLDS):
+            # With a single image there is none to fit to once it is held out.
             without = link if fold.all() else cls.fit(rates, held_out[~fold], Y[~fold], dtype)
             log_odds.append(without(held.scores[fold]))
             signs.append(Y[fold])
@@ -121,7 +133,9 @@ class TagLink:
             np.vstack(log_odds), np.vstack(signs), link(held.reference), held.is_learnt
         )
         # The correction finds each tag's level as labels grow, until one line serves all tags.
-        own_share = PENALTY_IMAGES / (PENALTY_IMAGES + len(Y)) if len(Y) < ONE_LINE_IMAGES else 0.0
+        own_share = 0.0
+        if len(Y) < ONE_LINE_IMAGES:
+            own_share = PENALTY_IMAGES / (PENALTY_IMAGES + len(Y))
         return replace(link, lines=tag_lines(crossed, own_share))
 
     def __call__(self, scores: Array) -> Array:

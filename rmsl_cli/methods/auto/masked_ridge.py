@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rmsl_cli.arrays import Array, row_blocks
-from rmsl_cli.numerics.linalg import cholesky, cholesky_solve, triangular_solve
+from rmsl_cli.numerics.linalg import cholesky, cholesky_solve, squared_lengths, triangular_solve
 
 FILLING_ROUNDS = 4
 
@@ -33,9 +33,11 @@ def ridge(X: Array, T: Array, known: Array, noise: float, typical: Array | None 
     factor = cholesky((X.T @ X).astype(np.float64), noise, max_lift=1e-2).astype(X.dtype)
     # The fitted values are Q Q^T T + mean(T), whatever T is.
     Q = triangular_solve(factor, X.T).T
-    freedom = np.maximum(1 - 1 / len(X) - np.einsum("ij,ij->i", Q, Q), 1e-6)[:, None]
+    # 1 less each row's leverage. A residual divided by it is the leave-one-out error.
+    freedom = np.maximum(1 - 1 / len(X) - squared_lengths(Q), 1e-6)[:, None]
     held_out = np.zeros_like(T)
-    for _ in range(1 if known.all() else 1 + FILLING_ROUNDS):
+    n_fits = 1 if known.all() else 1 + FILLING_ROUNDS
+    for _ in range(n_fits):
         T = np.where(known, T, held_out)
         centred = (T - T.mean(axis=0)).astype(X.dtype)
         projected = Q.T @ centred
@@ -63,7 +65,8 @@ def weighted_ridge_held_out(
     It makes no copy of X.
     """
     shares = weights / weights.sum()
-    mean, target_mean = shares.astype(X.dtype) @ X, shares @ T
+    mean = shares.astype(X.dtype) @ X
+    target_mean = shares @ T
     gram, cross = np.zeros((X.shape[1], X.shape[1])), np.zeros((X.shape[1], T.shape[1]))
     for block in row_blocks(*X.shape):
         root = np.sqrt(weights[block, None]).astype(X.dtype)

@@ -1,33 +1,42 @@
-"""The views' kernels, between images that may lack some views."""
+"""The kernel of `rmsl_auto`: one centred RBF `Kernel` for each view, and their weighted sum."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks
-from rmsl_cli.numerics.kernels import mean_distance, spread_rows
-from rmsl_cli.numerics.view import View
+from rmsl_cli.arrays import Array, row_blocks, spread_rows
+from rmsl_cli.numerics.kernels import Kernel
+from rmsl_cli.numerics.linalg import squared_lengths
+from rmsl_cli.numerics.view import View, presence
 
+# A kernel's scale is measured on this many images at most.
 SCALE_ROWS = 2000
 
 
-def presence(views: Sequence[View]) -> Array:
-    """Images x views: whether an image has the view."""
-    masks = [np.ones(len(view), bool) if view.present is None else view.present for view in views]
-    return np.column_stack(masks)
-
-
 def _stretch(present: Array) -> Array:
-    """1 over the root of an image's share of the views, so that fewer views say as much."""
+    """1 / sqrt(an image's share of the views): with fewer views, its kernel is no smaller."""
     return np.sqrt(present.shape[1] / np.maximum(present.sum(axis=1), 1))
 
 
 @dataclass(frozen=True)
 class ViewKernel:
-    """One view's RBF kernel against fixed centres, with a mean of 0 and a mean diagonal of 1.
+    """The centring of one view's `Kernel` over the centres that have the view.
 
-    `centres` are the centres that have the view, which `at` places among all, less `origin`.
+    Among those centres, the centred values have a mean of 0 and a mean diagonal of 1.
+
+    Attributes
+    ----------
+    at : array of int
+        The places, among all centres, of those that have the view.
+    origin : array
+        Their mean row.
+    centres : array
+        Their rows in the kernel's unit coordinates about `origin`.
+    scale : float
+        The kernel's scale.
+    means : array
+        Each centre's mean kernel value with all of them.
     """
 
     at: Array
@@ -38,30 +47,30 @@ class ViewKernel:
 
     @classmethod
     def fit(cls, view: View, rows: Array, width: float, dtype: type) -> "ViewKernel":
-        """The kernel whose scale is `width` times the mean squared distance in the view."""
-        has = presence([view])[:, 0]
-        at, sample = np.flatnonzero(has[rows]), np.flatnonzero(has)
-        scale = width * mean_distance(
-            view.subset(sample[spread_rows(len(sample), SCALE_ROWS)]), "rbf"
-        )
+        """With these rows as centres, and a scale of `width` times the mean squared distance."""
+        present = view.present_rows()
+        sample = view.subset(present[spread_rows(len(present), SCALE_ROWS)])
+        kernel = Kernel.fit(sample, "rbf", width)
+        at = np.flatnonzero(np.isin(rows, present))
+        no_means = np.empty(0)
         if not len(at):
-            return cls(at, np.zeros(view.shape[1]), np.zeros((0, view.shape[1]), dtype), scale, at)
-        centres = view.rows(rows[at])
-        origin = centres.mean(axis=0)
-        kernel = cls(at, origin, ((centres - origin) / scale**0.5).astype(dtype), scale, at)
-        return replace(kernel, means=kernel._uncentred(centres, dtype).mean(axis=0, dtype=float))
+            d = view.shape[1]
+            return cls(at, np.zeros(d), np.zeros((0, d), dtype), kernel.scale, no_means)
+        chosen = view.rows(rows[at])
+        origin = chosen.mean(axis=0)
+        centres = kernel.unit_coordinates(chosen, origin, dtype)
+        fitted = cls(at, origin, centres, kernel.scale, no_means)
+        return replace(fitted, means=fitted._uncentred(chosen, dtype).mean(axis=0, dtype=float))
 
     def _uncentred(self, rows: Array, dtype: type) -> Array:
-        X = ((rows - self.origin) / self.scale**0.5).astype(dtype, copy=False)
+        X = Kernel("rbf", self.scale).unit_coordinates(rows, self.origin, dtype)
         centres: Array = self.centres.astype(dtype, copy=False)
-        K = 2 * X @ centres.T
-        K -= np.einsum("ij,ij->i", X, X)[:, None]
-        K -= np.einsum("ij,ij->i", centres, centres)
-        return np.exp(np.minimum(K, 0, out=K), out=K)
+        return Kernel.unit_rbf(X, squared_lengths(X), centres, squared_lengths(centres))
 
     def __call__(self, rows: Array, dtype: type) -> Array:
-        """Between these rows and `centres`."""
-        K, overall = self._uncentred(rows, dtype), self.means.mean()
+        """The centred kernel between these rows and `centres`."""
+        K = self._uncentred(rows, dtype)
+        overall = self.means.mean()
         K -= K.mean(axis=1, keepdims=True)
         K -= (self.means - overall).astype(dtype)
         # Centres that are all alike give a kernel of rounding errors, which must stay small.
@@ -71,7 +80,10 @@ class ViewKernel:
 
 @dataclass(frozen=True)
 class WeightedKernel:
-    """The weighted sum over the views that an image and a centre both have."""
+    """The weighted sum of `parts`, over the views that an image and a centre both have.
+
+    The sum is multiplied by `_stretch` of the image and of the centre. `stretch` has the centres'.
+    """
 
     parts: list[ViewKernel]
     weights: Array
@@ -93,13 +105,17 @@ class WeightedKernel:
             if weight and has.any() and len(part.at):
                 values = part(view.rows(rows[has]), dtype)
                 values *= float(weight)
-                K[... if values.shape == K.shape else np.ix_(has, part.at)] += values
+                if values.shape == K.shape:
+                    K += values
+                else:
+                    K[np.ix_(has, part.at)] += values
         K *= _stretch(present).astype(dtype)[:, None]
         K *= self.stretch.astype(dtype)
         return K
 
     def blocks(self, views: Sequence[View], dtype: type) -> Iterator[tuple[slice, Array]]:
         """The kernel of all images, a bounded block at a time."""
-        n, widest = len(views[0]), max(len(self.stretch), *(view.shape[1] for view in views))
+        n = len(views[0])
+        widest = max(len(self.stretch), *(view.shape[1] for view in views))
         for block in row_blocks(n, widest):
             yield block, self(views, np.arange(block.start, block.stop), dtype)

@@ -26,6 +26,8 @@ _LEVELS = {0.1: RISK / 2, 0.25: 0.0, 0.5: 0.0, 0.75: 0.0, 1.0: RISK / 2}
 _FEWEST_KEYWORDS = 30
 # A level with less evidence than this is not asked about any further.
 _HOPELESS = 0.05
+# math.exp overflows a little above this.
+_LARGEST_EXPONENT = 700
 
 
 class Precision(NamedTuple):
@@ -37,12 +39,14 @@ class Precision(NamedTuple):
 
 
 class _Tally(NamedTuple):
+    """The numbers of keywords, of those in the sample, and of the right ones in the sample."""
+
     keywords: int
     answered: int
     right: int
 
     def log_likelihoods(self, totals: Array) -> Array:
-        """The log-probability of this many right ones, if `totals` of the keywords are right."""
+        """The sample's hypergeometric log-probability, if `totals` of all keywords are right."""
         wrong = self.answered - self.right
         return (
             _log_choose(totals, self.right)
@@ -51,6 +55,7 @@ class _Tally(NamedTuple):
         )
 
     def possible_totals(self) -> Array:
+        """Every number of right keywords that the sample leaves possible."""
         return np.arange(self.right, self.right + self.keywords - self.answered + 1)
 
     def evidence(self, precision: float) -> float:
@@ -61,9 +66,11 @@ class _Tally(NamedTuple):
             return math.inf
         if totals[-1] < needed:
             return 0.0
+        # The mean likelihood of the totals that reach it, over that of the best one that does not.
         enough = logsumexp(self.log_likelihoods(totals[totals >= needed]))
         ratio = enough - math.log(self.keywords - needed + 1)
-        return math.exp(min(ratio - self.log_likelihoods(np.array(needed - 1)), 700))
+        ratio = ratio - self.log_likelihoods(np.array(needed - 1))
+        return math.exp(min(ratio, _LARGEST_EXPONENT))
 
 
 def _log_choose(n: Array | int, k: int) -> Array:
@@ -73,24 +80,52 @@ def _log_choose(n: Array | int, k: int) -> Array:
 class Audit:
     """A random check of keywords that no longer change. `Loop.audit` makes one.
 
-    Its answers do not reach the loop. Give them to `Loop.answer` too, if it should learn from
-    them; the audit still speaks of the keywords as they were.
+    Its answers do not reach the loop. Give them to `Loop.answer` too, if it should learn from them.
+    The audit still speaks of the keywords as they were.
 
     Parameters
     ----------
-    rows, tags : array of int
-        The photo and the tag of each keyword, in a uniformly random order.
-    probabilities : array of float
+    rows : array of int of shape (n_keywords,)
+        The photo of each keyword. The keywords must be in a uniformly random order.
+    tags : array of int of shape (n_keywords,)
+        The tag of each keyword.
+    probabilities : array of shape (n_keywords,)
         How sure the model was of each.
 
     Attributes
     ----------
-    rows, tags, probabilities : array
+    rows, tags, probabilities : array of shape (n_keywords,)
         As given.
+
+    Notes
+    -----
+    The sample is as much of the random order as has been answered without a gap. The interval is a
+    confidence sequence for sampling without replacement (Waudby-Smith and Ramdas, 2020). It holds
+    whenever you stop, even if you stop because it looks good. In return it is about 1.4 times as
+    wide as an interval for a sample size that was fixed beforehand.
+
+    Each tag's interval holds at 95% on its own, and so does each new audit's. So do not begin
+    audits until one looks good.
+
+    Examples
+    --------
+    An audit of 200 keywords of one tag, of which nine in ten are right:
+
+    >>> import numpy as np
+    >>> from rmsl_cli.methods.loop.audit import Audit
+    >>> rows = np.random.default_rng(0).permutation(200)
+    >>> audit = Audit(rows, np.zeros(200, int), np.full(200, 0.8))
+    >>> for row, tag in audit.ask(60):
+    ...     audit.answer(row, tag, row % 10 != 0)
+    >>> estimate, low, high = audit.precision()
+    >>> audit.sample_size(), 0.7 < low < 0.9 < high
+    (60, True)
     """
 
     def __init__(self, rows: Array, tags: Array, probabilities: Array) -> None:
-        self.rows, self.tags, self.probabilities = rows, tags, probabilities
+        self.rows = rows
+        self.tags = tags
+        self.probabilities = probabilities
         self._signs = np.zeros(len(rows), np.int8)
 
     def ask(
@@ -101,16 +136,17 @@ class Audit:
         Parameters
         ----------
         count : int
-            How many. Fewer are returned if fewer are left.
-        tag : int, optional
-            Check this tag's keywords alone.
-        min_precision : float, optional
-            Check the keywords that `certified` tests next. There are none once it can keep no more.
+            How many keywords. Fewer are returned if fewer are left.
+        tag : int, default=None
+            Take this tag's keywords alone. None takes all.
+        min_precision : float, default=None
+            Take the keywords that `certified` tests next for this precision. There are none once it
+            can keep no more. It cannot be given together with `tag`.
 
         Returns
         -------
         list of (int, int)
-            The numbers of a photo and of a tag.
+            Pairs of `row` and `tag`: the numbers of a photo and of a class.
         """
         count = Number(0, whole=True).check("count", count)
         chosen = self._of_tag(tag)
@@ -122,24 +158,59 @@ class Audit:
         return list(zip(self.rows[places].tolist(), self.tags[places].tolist(), strict=True))
 
     def answer(self, row: int, tag: int, present: bool) -> None:
-        """Say whether a keyword is right. A second answer replaces the first."""
+        """Say whether a keyword is right. A second answer replaces the first.
+
+        Parameters
+        ----------
+        row : int
+            The number of a photo, from 0.
+        tag : int
+            The number of a class, from 0.
+        present : bool
+            True if the photo has the tag.
+        """
         self._signs[self._place(row, tag)] = sign_of(present)
 
     def forget(self, row: int, tag: int) -> None:
-        """Take an answer back."""
+        """Take an answer back.
+
+        Parameters
+        ----------
+        row : int
+            The number of a photo, from 0.
+        tag : int
+            The number of a class, from 0.
+        """
         self._signs[self._place(row, tag)] = 0
 
     def sample_size(self, tag: int | None = None) -> int:
-        """The number of answers behind `precision`."""
-        return self._tally(self._of_tag(tag)).answered
+        """The number of answers behind `precision`.
 
-    def precision(self, tag: int | None = None) -> Precision:
-        """The share of the frozen keywords that are right, overall or for one tag.
+        Parameters
+        ----------
+        tag : int, default=None
+            Take this tag's keywords alone. None takes all.
 
         Returns
         -------
-        (float, float, float)
-            The estimate, and the ends of its 95% interval. With no answer: NaN, 0 and 1.
+        int
+            The answers up to the first gap in the random order.
+        """
+        return self._tally(self._of_tag(tag)).answered
+
+    def precision(self, tag: int | None = None) -> Precision:
+        """The share of the frozen keywords that are right.
+
+        Parameters
+        ----------
+        tag : int, default=None
+            Take this tag's keywords alone. None takes all.
+
+        Returns
+        -------
+        Precision
+            The named tuple (estimate, low, high), with the ends of a 95% interval. With no answer,
+            they are NaN, 0 and 1.
         """
         tally = self._tally(self._of_tag(tag))
         if not tally.answered:
@@ -151,15 +222,20 @@ class Audit:
         return Precision(tally.right / tally.answered, float(low), float(high))
 
     def certified(self, min_precision: float) -> list[tuple[int, int]]:
-        """The most of the surest keywords that the answers show to reach a precision.
+        """The largest set of the surest keywords that the answers show to reach a precision.
 
-        The chance that those returned fall short of it is at most 5%. Choose the precision before
-        you look at the answers.
+        The surest 10%, 25%, 50%, 75% and 100% of the keywords are tested in turn. The chance that
+        those returned fall short is at most 5%.
+
+        Parameters
+        ----------
+        min_precision : float
+            The wanted precision, from 0 to 1. Choose it before you look at the answers.
 
         Returns
         -------
         list of (int, int)
-            The numbers of a photo and of a tag; none, if the answers show too little.
+            Pairs of `row` and `tag`. There are none if the answers show too little.
         """
         passed, _ = self._test_levels(min_precision)
         return list(zip(self.rows[passed].tolist(), self.tags[passed].tolist(), strict=True))
@@ -171,20 +247,25 @@ class Audit:
         surest_first = np.lexsort((self.tags, self.rows, -self.probabilities))
         ranks = np.argsort(surest_first)
         nothing = np.zeros(len(ranks), bool)
-        passed, pending, risk = nothing, None, 0.0
+        passed = nothing
+        pending = None
+        risk = 0.0
         for share, own_risk in _LEVELS.items():
             risk += own_risk
             level = ranks < share * len(ranks)
             if share < 1 and level.sum() < _FEWEST_KEYWORDS:
                 continue
             evidence = self._tally(level).evidence(min_precision)
-            if risk and evidence >= 1 / risk:
-                passed, pending = level, None
+            if risk > 0 and evidence >= 1 / risk:
+                passed = level
+                pending = None
             else:
                 risk = 0.0
                 if pending is None:
                     pending = level if evidence > _HOPELESS else nothing
-        return passed, nothing if pending is None else pending
+        if pending is None:
+            return passed, nothing
+        return passed, pending
 
     def _tally(self, chosen: Array) -> _Tally:
         """The answers about some keywords, as far as they run without a gap in the random order.

@@ -12,7 +12,7 @@ from scipy.special import ndtri
 from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
 from rmsl_cli.limits import check_memory
-from rmsl_cli.methods.base import _check_names, check_views, signed_labels
+from rmsl_cli.methods.input_checks import check_names, check_views, signed_labels
 from rmsl_cli.methods.loop.audit import Audit, sign_of
 from rmsl_cli.methods.loop.keyworder import Keyworder, Memory
 from rmsl_cli.methods.loop.photo_space import Settings, Space
@@ -22,13 +22,18 @@ from rmsl_cli.numerics.scaling import Scaler, fit_scaler
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import SEED, Number
 
-# A tag has settled if its next answer promises less F1 than this. That promise is believed
-# after so many yeses and so many noes, or so many answers in all.
-_SETTLED_GAIN, _SETTLED_EACH, _SETTLED_ANSWERS = 0.002, 5, 30
-# No keyword is less likely than this, even if nothing better is to be had. A tag that has neither
-# a name nor a no to bound it needs more, or one yes would spread far.
-_LOWEST_THRESHOLD, _LOWEST_UNBOUNDED = 0.2, 0.4
-_QUESTIONS, _AUDITS = range(2)
+# A tag has settled if its next answer promises less F1 than this.
+_SETTLED_GAIN = 0.002
+# That promise is believed after this many yeses and this many noes, or this many answers in all.
+_SETTLED_EACH = 5
+_SETTLED_ANSWERS = 30
+# No keyword is less likely than this, even if nothing better is to be had.
+_LOWEST_THRESHOLD = 0.2
+# A tag that has neither a name nor a no to bound it needs more, or one yes would spread far.
+_LOWEST_UNBOUNDED = 0.4
+# These join the seed, so that questions and audits draw from different random streams.
+_QUESTIONS = 0
+_AUDITS = 1
 
 
 class _Scores(NamedTuple):
@@ -52,40 +57,67 @@ class _Beliefs:
 
 
 class Loop:
-    """Finds a collection's keywords from few yes-or-no answers, and chooses the questions.
+    """Find a collection's keywords from few yes-or-no answers, and choose the questions.
 
-    Each tag is a Gaussian process classifier that starts from the tag's name. A tag's results
-    depend on its own answers alone, and not on their order.
+    An answer says whether one photo has one tag. Each tag is a Gaussian process classifier that
+    starts from the tag's name. A tag's results depend on its own answers alone, and not on their
+    order.
 
     Parameters
     ----------
-    features : array of shape (n, d), or a list of them
+    features : array of shape (n_photos, n_columns), or a list of them
         One row for each photo, in one view or several.
     classes : list of str
-        The c tags' names.
-    class_vectors : array of shape (c, d), optional
+        The tags' names, all different.
+    class_vectors : array of shape (n_tags, n_columns), default=None
         The names as the photos' encoder embeds them. With several views, a list that has such an
         array or None for each. Without names, a tag has no keyword until it has a yes.
-    seed : int, default 0
+    seed : int, default=0
         Seeds the choice of questions and the audits.
-    scaling : str, default "unit"
+    scaling : str, default="unit"
         How each view is scaled first, as in `rmsl-run`. "auto" suits tables and histograms.
-    settings : Settings, optional
-        The model's constants, for research.
+    settings : Settings, default=None
+        The model's constants, for research. None takes those of `Settings()`.
 
     Attributes
     ----------
     classes : list of str
-        As given.
+        The tags' names.
     scalers : list of Scaler
-        What was applied to each view.
+        The scaling that was applied to each view.
+
+    Notes
+    -----
+    The classifiers have a probit likelihood, and are fitted by expectation propagation. A
+    likelihood conditions on which photos were asked about. So answers that were chosen by their
+    score do not pass for a sample of the collection, as they would in a regression. A tag with more
+    than 400 answers learns from 400 of them, and is calibrated on all.
+
+    Each tag takes the threshold with the highest expected F1 under its own probabilities. A
+    question's value is the expected rise in that F1: from its own photo, and from the other photos
+    that its answer may carry across the threshold. The best questions of all tags compete.
+
+    The probabilities are rough, above all before the first answers. Only an `audit` can say how
+    many keywords are right.
 
     Examples
     --------
-    >>> loop = Loop(features, ["dog", "cat"], class_vectors)
-    >>> for row, tag in loop.ask(20):
-    ...     loop.answer(row, tag, truth[row, tag])
-    >>> keywords = loop.keywords()
+    Here the true labels of scikit-learn's digits stand in for a person.
+
+    >>> from sklearn.datasets import load_digits
+    >>> from rmsl_cli import Loop
+    >>> X, digit = load_digits(return_X_y=True)
+    >>> truth = digit[:500, None] == [0, 1]
+    >>> loop = Loop(X[:500], ["zero", "one"])
+    >>> loop.answer(0, 0, True)  # without class vectors, start from an example of each tag
+    >>> loop.answer(1, 1, True)
+    >>> for _ in range(5):
+    ...     for row, tag in loop.ask(10):
+    ...         loop.answer(row, tag, truth[row, tag])
+    >>> loop.keywords().shape
+    (500, 2)
+    >>> bool((loop.keywords() == truth).mean() > 0.95)
+    True
     """
 
     def __init__(
@@ -103,15 +135,17 @@ class Loop:
             raise InputError("classes must be a list of one or more names, all different.")
         self._seed = SEED.check("seed", seed)
         given = check_views(features)
-        shape = len(given[0]), len(self.classes)
+        n_photos, n_tags = shape = len(given[0]), len(self.classes)
         width = sum(view.shape[1] for view in given)
-        check_memory(shape[0] * (4 * width + 40 * shape[1]), f"a loop on {shape[0]:,} photos")
+        check_memory(n_photos * (4 * width + 40 * n_tags), f"a loop on {n_photos:,} photos")
         self.scalers = [fit_scaler(view, scaling) for view in given]
         views = list(map(_scaled, given, self.scalers))
-        names = _check_names(class_vectors, given, len(self.classes))
+        names = check_names(class_vectors, given, len(self.classes))
         if scaling != "none":
-            pairs = zip(names, self.scalers, strict=True)
-            names = [vectors and replace(vectors, scaler=scaler) for vectors, scaler in pairs]
+            names = [
+                None if vectors is None else replace(vectors, scaler=scaler)
+                for vectors, scaler in zip(names, self.scalers, strict=True)
+            ]
         self._space = Space.fit(views, names, len(self.classes), settings or Settings())
         self._points = self._space.points(views)
         self._signs = np.zeros(shape, np.int8, order="F")
@@ -123,21 +157,42 @@ class Loop:
     def answer(self, row: int, tag: int, present: bool) -> None:
         """Say whether a photo has a tag. A second answer replaces the first.
 
+        The pair need not have been asked about.
+
         Parameters
         ----------
-        row, tag : int
-            The numbers of a photo and of a class, from 0. The pair need not have been asked.
+        row : int
+            The number of a photo, from 0.
+        tag : int
+            The number of a class, from 0.
         present : bool
+            True if the photo has the tag.
         """
         self._set(row, tag, sign_of(present))
 
     def forget(self, row: int, tag: int) -> None:
-        """Take back the answer about a photo and a tag, or a skip."""
+        """Take back the answer about a photo and a tag, or a skip.
+
+        Parameters
+        ----------
+        row : int
+            The number of a photo, from 0.
+        tag : int
+            The number of a class, from 0.
+        """
         self._set(row, tag, 0)
         self._skipped[self._checked(row, tag)] = False
 
     def skip(self, row: int, tag: int) -> None:
-        """Leave a pair unknown, and do not ask about it again."""
+        """Leave a pair unknown, and do not ask about it again.
+
+        Parameters
+        ----------
+        row : int
+            The number of a photo, from 0.
+        tag : int
+            The number of a class, from 0.
+        """
         self._skipped[self._checked(row, tag)] = True
 
     def answer_all(self, labels: Any, known: Any = None) -> None:
@@ -145,10 +200,10 @@ class Loop:
 
         Parameters
         ----------
-        labels : array of shape (n, c)
-            1 for yes, -1 for no and 0 for unknown; with `known`, 1 or 0.
-        known : array of bool of shape (n, c), optional
-            Where `labels` holds an answer.
+        labels : array of shape (n_photos, n_tags)
+            1 for yes, -1 for no and 0 for no answer. With `known`, it may hold 1 and 0 instead.
+        known : array of bool of shape (n_photos, n_tags), default=None
+            True where `labels` holds an answer.
         """
         if np.shape(labels) != self._signs.shape:
             raise InputError(
@@ -173,8 +228,9 @@ class Loop:
         Parameters
         ----------
         tag : int
-        probabilities : array of shape (n,)
-            They are the tag's own until it has an answer.
+            The number of a class, from 0.
+        probabilities : array of shape (n_photos,)
+            The other model's probabilities. They are the tag's own until it has an answer.
         threshold : float
             The least probability of a keyword until then.
         """
@@ -191,14 +247,14 @@ class Loop:
         Parameters
         ----------
         count : int
-            How many. Fewer are returned if fewer are left.
-        tag : int, optional
-            Ask about this tag alone.
+            How many questions. Fewer are returned if fewer are left.
+        tag : int, default=None
+            Ask about this tag alone. None asks about all.
 
         Returns
         -------
         list of (int, int)
-            The numbers of a photo and of a class.
+            Pairs of `row` and `tag`: the numbers of a photo and of a class.
         """
         count = Number(0, whole=True).check("count", count)
         tags = range(len(self.classes)) if tag is None else [self._checked_tag(tag)]
@@ -207,43 +263,91 @@ class Loop:
         def ranked(tag: int) -> Iterator[tuple[float, int, int]]:
             return ((-question.gain, question.row, tag) for question in self._questions(tag))
 
-        return [(row, tag) for _, row, tag in islice(heapq.merge(*map(ranked, tags)), count)]
+        best_first = heapq.merge(*map(ranked, tags))
+        return [(row, tag) for _, row, tag in islice(best_first, count)]
 
     def gains(self) -> Array:
-        """For each tag, the rise in its F1 that its best question promises; 0 if none is left."""
+        """The rise in each tag's F1 that its best question promises.
+
+        Returns
+        -------
+        array of shape (n_tags,)
+            0 for a tag with no question left.
+        """
         tags = range(len(self.classes))
         self._plan(tags)
-        return np.array([next(self._questions(tag), Question(-1, 0.0)).gain for tag in tags])
+        best = [next(self._questions(tag), None) for tag in tags]
+        return np.array([0.0 if question is None else question.gain for question in best])
 
     def settled(self) -> Array:
-        """For each tag, whether further answers promise little. That is no measure of quality."""
-        n_yes, n_no = (self._signs > 0).sum(axis=0), (self._signs < 0).sum(axis=0)
+        """Whether further answers promise little for each tag. That is no measure of quality.
+
+        Returns
+        -------
+        array of bool of shape (n_tags,)
+            True if the tag's best question promises under 0.2 points of F1, once it has five yeses
+            and five noes, or 30 answers.
+        """
+        n_yes = (self._signs > 0).sum(axis=0)
+        n_no = (self._signs < 0).sum(axis=0)
         has_both = np.minimum(n_yes, n_no) >= _SETTLED_EACH
         has_many = n_yes + n_no >= min(_SETTLED_ANSWERS, len(self._signs))
         return (has_both | has_many) & (self.gains() < _SETTLED_GAIN)
 
     def answers(self) -> Array:
-        """An n x c matrix with 1 for yes, -1 for no and 0 for no answer."""
+        """The answers so far.
+
+        Returns
+        -------
+        array of shape (n_photos, n_tags)
+            1 for yes, -1 for no and 0 for no answer.
+        """
         return self._signs.copy()
 
     def probabilities(self) -> Array:
-        """The n x c probabilities that a photo has a tag; 1 or 0 where that was answered."""
+        """The probability that each photo has each tag.
+
+        Returns
+        -------
+        array of shape (n_photos, n_tags)
+            An answered pair has 1 or 0.
+        """
         return np.array([self._scored(tag).probabilities for tag in range(len(self.classes))]).T
 
     def thresholds(self) -> Array:
-        """For each tag, the least probability of a keyword: the one with the best expected F1."""
+        """The least probability of a keyword, for each tag.
+
+        Returns
+        -------
+        array of shape (n_tags,)
+            The threshold with the best expected F1. It is at least 0.2, or 0.4 for a tag that has
+            neither a name nor a no.
+        """
         return np.array([self._scored(tag).threshold for tag in range(len(self.classes))])
 
     def keywords(self) -> Array:
-        """An n x c mask of the keywords. Answered pairs are as answered."""
+        """The tags that each photo gets.
+
+        Returns
+        -------
+        array of bool of shape (n_photos, n_tags)
+            True where the probability reaches the tag's threshold. Answered pairs are as answered.
+        """
         scored = map(self._scored, range(len(self.classes)))
         return np.array([each.probabilities >= each.threshold for each in scored]).T
 
     def held_out(self) -> Array:
-        """For each answered pair, its probability without that answer; NaN for the others."""
+        """Each answered pair's probability without that answer, which can show wrong answers.
+
+        Returns
+        -------
+        array of shape (n_photos, n_tags)
+            NaN for a pair with no answer.
+        """
         chances = np.full(self._signs.shape, np.nan)
         for tag, signs in enumerate(self._signs.T):
-            rows, posterior = np.flatnonzero(signs), self._believed(tag).posterior
+            rows = np.flatnonzero(signs)
+            posterior = self._believed(tag).posterior
             chances[rows, tag] = held_out(self._space, tag, posterior, self._points, rows)
         return chances
 
@@ -252,8 +356,13 @@ class Loop:
 
         Parameters
         ----------
-        seed : int, optional
-            Seeds the sample. By default each call draws a new one, from the loop's seed.
+        seed : int, default=None
+            Seeds the sample. With None, each call draws a new one from the loop's seed.
+
+        Returns
+        -------
+        Audit
+            The keywords as they are now. Later answers to the loop do not change it.
         """
         rng = self._audit_rng if seed is None else np.random.default_rng(seed)
         probabilities = self.probabilities()
@@ -264,7 +373,16 @@ class Loop:
     def keyworder(self, signs: Array | None = None) -> Keyworder:
         """What has been learnt, in the form that a saved model holds.
 
-        It repeats the answers in `signs`, by default `answers()`, for the photos that they are of.
+        Parameters
+        ----------
+        signs : array of shape (n_photos, n_tags), default=None
+            The answers that the model repeats when it meets the same photos again. None takes
+            `answers()`.
+
+        Returns
+        -------
+        Keyworder
+            It gives probabilities for any photos, without the collection.
         """
         if self._started:
             raise InputError("a loop that started from another model cannot be saved without it.")
@@ -298,7 +416,8 @@ class Loop:
         return Process(self._space, tag, self._believed(tag).posterior, self._points)
 
     def _scored(self, tag: int) -> _Scores:
-        beliefs, signs = self._believed(tag), self._signs[:, tag]
+        beliefs = self._believed(tag)
+        signs = self._signs[:, tag]
         if tag in self._started and not signs.any():
             return self._started[tag]
         if beliefs.scores is None:
@@ -312,6 +431,7 @@ class Loop:
     def _plan(self, tags: Sequence[int]) -> None:
         """Give each of these tags its queue of questions, if its answers have changed."""
         stale = {tag: self._process(tag) for tag in tags if self._believed(tag).questions is None}
+        # In a large collection, rough scores pick the photos that a tag's questions come from.
         rough = {}
         if stale and len(self._points) > WHOLE_POOL:
             answered = {tag: (each.answered, each.weights) for tag, each in stale.items()}

@@ -11,33 +11,54 @@ import numpy as np
 from scipy.special import ndtri
 from scipy.stats import kurtosis
 
-from rmsl_cli.arrays import Array, row_blocks
+from rmsl_cli.arrays import Array, row_blocks, spread_rows
 from rmsl_cli.methods.names.prior import NamePrior
-from rmsl_cli.numerics.kernels import mean_distance, spread_rows
+from rmsl_cli.numerics.kernels import Kernel, mean_distance
+from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.name_scores import ClassVectors
 from rmsl_cli.numerics.view import View
 
-_SAMPLE_ROWS, _ANCHORS = 10_000, 300
+# The prior is fitted to this many photos at most, and the kernel centred over this many of those.
+_SAMPLE_ROWS = 10_000
+_ANCHORS = 300
 # Without a name, a tag starts at this probability, and its answers count for more.
-_UNNAMED_RATE, _UNNAMED_VARIANCES = 0.08, {"look_variance": 8.0, "level_variance": 4.0}
+_UNNAMED_RATE = 0.08
+_UNNAMED_VARIANCES = {"look_variance": 8.0, "level_variance": 4.0}
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The constants that scripts/bench_loop.py examines."""
+    """The constants of a `Loop`'s model. scripts/bench_loop.py examines them.
 
-    # The prior mean is a line in the name's match, and in the log-kurtosis of that match over the
-    # collection: the few photos of a rare tag form a long tail.
+    Parameters
+    ----------
+    match_weight : float, default=2.0
+        The prior mean's slope in a photo's match with the tag's name.
+    tail_weight : float, default=-4.7
+        Its slope in the log-kurtosis of that match over the collection. The few photos of a rare
+        tag form a long tail.
+    offset : float, default=3.3
+        Its constant.
+    look_variance : float, default=3.0
+        The variance that is due to a photo's features, through the RBF kernel.
+    names_variance : float, default=1.0
+        The variance that is due to its matches with all the names.
+    slope_variance : float, default=0.15
+        The variance that is due to its match with the tag's own name.
+    level_variance : float, default=1.5
+        The variance of the tag's overall level.
+    teaching_weight : float, default=1.5
+        In a question's value, the weight of what it teaches about other photos, beside what it
+        settles about its own.
+    """
+
     match_weight: float = 2.0
     tail_weight: float = -4.7
     offset: float = 3.3
-    # The variances that are due to a photo's look, its match with all the names, its match with
-    # the tag's own name, and the tag's overall level.
     look_variance: float = 3.0
     names_variance: float = 1.0
     slope_variance: float = 0.15
     level_variance: float = 1.5
-    # What an answer teaches about other photos, beside what it settles about its own.
     teaching_weight: float = 1.5
 
 
@@ -64,7 +85,7 @@ class Points:
 
 @dataclass(frozen=True)
 class Frame:
-    """Centres views and joins them, so that they share a mean squared distance of 1 equally."""
+    """Centres and joins the views, with equal parts in a mean squared distance of 1."""
 
     centres: list[Array]
     scales: list[float]
@@ -115,8 +136,8 @@ class Space:
         sample = [view.subset(spread_rows(len(view), _SAMPLE_ROWS)) for view in views]
         frame = Frame.fit(sample)
         anchors = frame.coordinates([v.subset(spread_rows(len(v), _ANCHORS)) for v in sample])
-        lengths = _squared_lengths(anchors)
-        typicality = float(_rbf(anchors, lengths, anchors, lengths).mean())
+        lengths = squared_lengths(anchors)
+        typicality = float(Kernel.unit_rbf(anchors, lengths, anchors, lengths).mean())
         if not any(names):
             settings = replace(settings, **_UNNAMED_VARIANCES)
             offsets = np.full(n_tags, ndtri(_UNNAMED_RATE))
@@ -128,16 +149,21 @@ class Space:
     def points(self, views: Sequence[View], dtype: type = np.float32) -> Points:
         """Any photos, of the collection or new. Single precision halves time and memory."""
         coordinates: Array = self.frame.coordinates(views).astype(dtype, copy=False)
-        lengths, anchor_lengths = _squared_lengths(coordinates), _squared_lengths(self.anchors)
+        lengths = squared_lengths(coordinates)
+        anchor_lengths = squared_lengths(self.anchors)
         typicality: Array = np.empty(len(coordinates), dtype)
         for block in row_blocks(len(coordinates), len(self.anchors)):
-            kernel = _rbf(coordinates[block], lengths[block], self.anchors, anchor_lengths)
+            kernel = Kernel.unit_rbf(
+                coordinates[block], lengths[block], self.anchors, anchor_lengths
+            )
             typicality[block] = kernel.mean(axis=1)
-        # Column by column, as it is read.
+        # In column-major order, since it is read one tag at a time.
         means: Array = np.full((len(coordinates), len(self.offsets)), self.offsets, dtype, "F")
         if self.names is None:
-            points = Points(coordinates, lengths, typicality, means[:, :0], means)
-            # All photos start equally likely. The unusual ones, which vary most, would else lead.
+            no_matches = means[:, :0]
+            points = Points(coordinates, lengths, typicality, no_matches, means)
+            # A probability is Phi(mean / sqrt(1 + variance)). This makes it equal for all photos,
+            # where the unusual ones, with their larger variance, would otherwise be likeliest.
             means *= np.sqrt(1 + self.variance(0, points))[:, None]
             return points
         matches: Array = self.names.matches(views).astype(dtype)
@@ -160,7 +186,7 @@ class Space:
 
     def covariance(self, tag: int, a: Points, b: Points) -> Array:
         """The prior covariance of a tag's process between two sets of photos."""
-        look = _rbf(a.coordinates, a.squared_lengths, b.coordinates, b.squared_lengths)
+        look = Kernel.unit_rbf(a.coordinates, a.squared_lengths, b.coordinates, b.squared_lengths)
         look -= a.typicality[:, None] + b.typicality - self.mean_typicality
         by_names = a.matches @ (b.matches * self._match_weights(tag)).T
         return self._look_weight * look + by_names + self.settings.level_variance
@@ -195,15 +221,3 @@ def tail_lengths(matches: Array) -> Array:
     if varying.any():
         kurtoses[varying] = kurtosis(matches[:, varying], fisher=False)
     return np.log(np.maximum(kurtoses, 3))
-
-
-def _squared_lengths(coordinates: Array) -> Array:
-    return np.einsum("ij,ij->i", coordinates, coordinates)
-
-
-def _rbf(a: Array, a_lengths: Array, b: Array, b_lengths: Array) -> Array:
-    exponent = a @ b.T
-    exponent *= 2
-    exponent -= a_lengths[:, None]
-    exponent -= b_lengths
-    return np.exp(np.minimum(exponent, 0, out=exponent), out=exponent)

@@ -11,16 +11,19 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_ndtr, logit, ndtr, ndtri
 
-from rmsl_cli.arrays import Array, row_blocks
+from rmsl_cli.arrays import Array, row_blocks, spread_rows
 from rmsl_cli.methods.loop.photo_space import Points, Space
 from rmsl_cli.numerics.calibration import Lines, Spread
-from rmsl_cli.numerics.kernels import spread_rows
 from rmsl_cli.numerics.linalg import definite_inverse
 
-# EP is cubic in the answers, so a tag with more learns from so many of them.
+# EP is cubic in the answers, so a tag with more learns from this many of them.
 MOST_ANSWERS = 400
+# How far such a tag's calibration may move from the identity.
 _WIDE = Spread(slope=0.3, intercept=1.0)
-_DAMPING, _TOLERANCE, _MOST_SWEEPS = 0.8, 0.005, 60
+# A sweep moves the sites this share of the way. EP ends once they would move by under _TOLERANCE.
+_DAMPING = 0.8
+_TOLERANCE = 0.005
+_MOST_SWEEPS = 60
 _LEAST_PRECISION = 1e-6
 
 
@@ -61,7 +64,9 @@ class Process:
     """A tag's process, given its posterior and the points that the posterior's rows number."""
 
     def __init__(self, space: Space, tag: int, posterior: Posterior, points: Points) -> None:
-        self._space, self._tag, self._posterior = space, tag, posterior
+        self._space = space
+        self._tag = tag
+        self._posterior = posterior
         self.answered = points[posterior.rows]
         self.weights = posterior.weights.astype(np.float32)
         self._inverse = np.empty((0, 0), np.float32)
@@ -128,9 +133,10 @@ def held_out(space: Space, tag: int, posterior: Posterior, points: Points, rows:
 
 
 def propagate(covariance: Array, prior_mean: Array, signs: Array) -> tuple[Array, Array, Array]:
-    """The weights, precisions and held-out probabilities of a `Posterior`."""
+    """Run EP, and return the weights, precisions and held-out probabilities of a `Posterior`."""
     # A site's natural parameters are its precision, and its precision times its mean.
-    precisions, pulls = np.full(len(signs), _LEAST_PRECISION), np.zeros(len(signs))
+    precisions = np.full(len(signs), _LEAST_PRECISION)
+    pulls = np.zeros(len(signs))
     change = np.inf
     for _ in range(_MOST_SWEEPS):
         inverse = definite_inverse(covariance, 1 / precisions)
@@ -146,17 +152,19 @@ def propagate(covariance: Array, prior_mean: Array, signs: Array) -> tuple[Array
         # The derivatives of the answer's log-probability in the cavity's mean (3.58).
         margin = signs * score
         ratio = np.exp(-(margin**2) / 2 - log_ndtr(margin)) / np.sqrt(2 * np.pi)
-        slope, curvature = signs * ratio / deviation, ratio * (ratio + margin) / deviation**2
+        slope = signs * ratio / deviation
+        curvature = ratio * (ratio + margin) / deviation**2
         shrinkage = 1 - curvature * cavity_variance
         precision_step = np.maximum(curvature / shrinkage, _LEAST_PRECISION) - precisions
         pull_step = (slope + curvature * cavity_mean) / shrinkage - pulls
         change = max(np.abs(precision_step).max(), np.abs(pull_step).max())
-        precisions, pulls = precisions + _DAMPING * precision_step, pulls + _DAMPING * pull_step
+        precisions = precisions + _DAMPING * precision_step
+        pulls = pulls + _DAMPING * pull_step
     return fitted
 
 
 class Cut(NamedTuple):
-    """A tag's threshold, and the number of its keywords plus the expected number of its photos."""
+    """A tag's threshold, and F1's denominator: its keywords plus its expected true photos."""
 
     threshold: float
     size: float

@@ -16,10 +16,14 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.methods.loop.photo_space import Points
 from rmsl_cli.methods.loop.posterior import Process, best_cut
 
-# So many photos are weighed as questions, by their effect on about so many others.
-_CANDIDATES, _WITNESSES = 40, 300
-# A large collection is represented by a tag's likeliest photos, and a sample of the others.
-WHOLE_POOL, _LIKELIEST, _SAMPLED = 2500, 400, 700
+# This many photos are candidates for a question.
+_CANDIDATES = 40
+# Each is valued by its effect on a sample of about this many photos, the witnesses.
+_WITNESSES = 300
+# Beyond WHOLE_POOL photos, a tag looks only at its likeliest ones and a sample of the others.
+WHOLE_POOL = 2500
+_LIKELIEST = 400
+_SAMPLED = 700
 
 
 class Question(NamedTuple):
@@ -56,7 +60,8 @@ class Queue:
     """Questions that are worked out as far as anyone reads them, and only once."""
 
     def __init__(self, questions: Iterator[Question]) -> None:
-        self._unread, self._read = questions, list[Question]()
+        self._unread = questions
+        self._read = list[Question]()
 
     def __iter__(self) -> Iterator[Question]:
         yield from self._read
@@ -79,7 +84,9 @@ def ranked_questions(
     chances = np.where(is_open, moments.probabilities(), signs[pool.rows] > 0)
     cut = best_cut(chances, pool.counts)
 
-    rows, counts, chances = pool.rows[is_open], pool.counts[is_open], chances[is_open]
+    rows = pool.rows[is_open]
+    counts = pool.counts[is_open]
+    chances = chances[is_open]
     deviations = np.sqrt(1 + moments.variance[is_open])
     # How fast each probability moves with the process.
     rates = _density(moments.mean[is_open] / deviations) / deviations
@@ -103,6 +110,7 @@ def ranked_questions(
             is_left[candidates[pick]] = False
             yield Question(int(rows[candidates[pick]]), 2 * gain / cut.size)
 
+    # The rest of the pool follows by its own gain alone, and then the photos outside the pool.
     for place in np.argsort(-own_gains, kind="stable"):
         if is_left[place]:
             yield Question(int(rows[place]), 2 * own_gains[place] / cut.size)
@@ -111,6 +119,7 @@ def ranked_questions(
 
 
 def _density(scores: Array) -> Array:
+    """The standard normal density."""
     return np.exp(-(scores**2) / 2) / np.sqrt(2 * np.pi)
 
 
@@ -143,6 +152,7 @@ def _greedy_picks(
     for _ in range((n_candidates + 1) // 2):
         # An answer moves a witness's probability by a normal step with this deviation.
         steps = np.abs(covariance[:, n_candidates:]) / np.sqrt(variances)[:, None] + 1e-9
+        # The expected length by which that step passes the threshold.
         overshoots = steps * _density(gaps / steps) - gaps * ndtr(-gaps / steps)
         gains = own_gains + (overshoots * weights).sum(axis=1)
         pick = int(np.argmax(np.where(is_picked, -1, gains)))

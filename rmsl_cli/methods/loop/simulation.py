@@ -49,27 +49,40 @@ class _Asking(Annotator):
         return np.where(rng.random(Y.shape) < self.wrong, -Y, Y).astype(np.int8)
 
     def _rounds(self) -> list[int]:
-        """The answers a tag of each round."""
+        """For each round, how many answers it gives to each tag."""
         starts = range(0, self.answers, self.per_round)
         return [min(self.per_round, self.answers - start) for start in starts]
 
 
 @dataclass(eq=False, repr=False)
 class SimulatedLoop(_Asking):
-    """`Loop`, with its own questions or with random ones.
+    """`Loop` as a method, with its questions answered from the training labels (`method=loop`).
+
+    The training labels play the person: the method sees one only when it asks about that pair. A
+    score is the log-odds less those of the tag's threshold, so keywords score 0 or more.
 
     Parameters
     ----------
-    answers : int
-        The number of answers a tag, on average.
-    per_round : int
-        The answers a tag between two fits.
-    wrong : float
-        The share of answers that are wrong.
-    random_state : int
+    answers : int, default=10
+        The number of answers for each tag, on average.
+    per_round : int, default=2
+        The number of answers for each tag between two fits.
+    wrong : float, default=0.0
+        The share of the answers that are wrong.
+    random_state : int, default=0
         Seeds the questions and the wrong answers.
-    questions : {"gain", "random"}
-        `Loop.ask`, or for each tag photos drawn at random.
+    questions : {"gain", "random"}, default="gain"
+        "gain" asks what `Loop.ask` chooses. "random" asks about photos drawn at random for each
+        tag.
+
+    Attributes
+    ----------
+    keyworder_ : Keyworder
+        What the loop has learnt.
+    class_vectors_ : list of ClassVectors or None
+        Each view's class vectors, or None for a view that has none.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
     """
 
     rules: ClassVar = _RULES | {"questions": Choice("gain", "random")}
@@ -78,7 +91,8 @@ class SimulatedLoop(_Asking):
 
     def _fit(self, views: list[View], Y: Array) -> None:
         rng = np.random.default_rng(self.random_state)
-        loop, replies = self._loop(views, Y.shape[1]), self._replies(Y, rng)
+        loop = self._loop(views, Y.shape[1])
+        replies = self._replies(Y, rng)
         if self.questions == "random":
             is_drawn = _lowest(rng.random(Y.shape), replies != 0, self.answers)
             loop.answer_all(replies > 0, is_drawn)
@@ -96,18 +110,45 @@ class SimulatedLoop(_Asking):
 
 @dataclass(eq=False, repr=False)
 class UncertaintySampling(_Asking):
-    """Logistic regression for each tag, which asks about the photos nearest to a half.
+    """Active learning with a logistic regression for each tag (`method=uncertainty_sampling`).
 
-    It starts as well as `Loop` does. Until a tag has both a yes and a no, it keeps the keywords
-    of its name and asks near their threshold, or at random without a name. The name's match is
-    also a feature of the regression.
+    This is the baseline for `Loop`. Each round asks, for each tag, about the photos whose
+    probability is nearest to a half.
+
+    The training labels play the person: the method sees one only when it asks about that pair. A
+    score is the log-odds less those of the tag's threshold, so keywords score 0 or more.
 
     Parameters
     ----------
-    answers, per_round, wrong, random_state
-        As for `SimulatedLoop`.
-    C : float
+    answers : int, default=10
+        The number of answers for each tag, on average.
+    per_round : int, default=2
+        The number of answers for each tag between two fits.
+    wrong : float, default=0.0
+        The share of the answers that are wrong.
+    random_state : int, default=0
+        Seeds the questions and the wrong answers.
+    C : float, default=100.0
         The inverse strength of the regression's penalty.
+
+    Attributes
+    ----------
+    regressions_ : dict of int to (array, float)
+        The weights and the intercept of each tag that has had both a yes and a no.
+    start_ : Keyworder
+        A `Loop` before any answer, which scores the other tags.
+    memory_ : Memory
+        The answers, which are repeated for the photos that they were about.
+    class_vectors_ : list of ClassVectors or None
+        Each view's class vectors, or None for a view that has none.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    It starts from the same keywords as `Loop`. Until a tag has both a yes and a no, it keeps the
+    keywords of its name and asks near their threshold, or at random without a name. The name's
+    match is also a feature of the regression.
     """
 
     rules: ClassVar = _RULES | {"C": POSITIVE}
@@ -117,8 +158,10 @@ class UncertaintySampling(_Asking):
     def _fit(self, views: list[View], Y: Array) -> None:
         rng = np.random.default_rng(self.random_state)
         self.start_ = self._loop(views, Y.shape[1]).keyworder()
-        replies, signs = self._replies(Y, rng), np.zeros(Y.shape, np.int8)
-        points, start = self.start_.space.points(views, np.float64), self.start_.margins(views)
+        replies = self._replies(Y, rng)
+        signs = np.zeros(Y.shape, np.int8)
+        points = self.start_.space.points(views, np.float64)
+        start = self.start_.margins(views)
         self.regressions_: dict[int, tuple[Array, float]] = {}
         for size in self._rounds():
             doubts = np.abs(self._regressed(points, start))
@@ -127,7 +170,8 @@ class UncertaintySampling(_Asking):
                 doubts[:, waiting] = rng.random((len(Y), len(waiting)))
             asked = _lowest(doubts, (replies != 0) & (signs == 0), size)
             signs[asked] = replies[asked]
-            for tag in np.flatnonzero((signs > 0).any(axis=0) & (signs < 0).any(axis=0)).tolist():
+            has_yes_and_no = (signs > 0).any(axis=0) & (signs < 0).any(axis=0)
+            for tag in np.flatnonzero(has_yes_and_no).tolist():
                 rows = np.flatnonzero(signs[:, tag])
                 regression = LogisticRegression(C=self.C, max_iter=1000)
                 regression.fit(_features(points[rows], tag), signs[rows, tag])
@@ -148,6 +192,7 @@ class UncertaintySampling(_Asking):
 
 
 def _features(points: Points, tag: int) -> Array:
+    """The photos' coordinates, beside their match with the tag's name if there are names."""
     return np.hstack([points.coordinates, points.matches[:, tag : tag + 1]])
 
 

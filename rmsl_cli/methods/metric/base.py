@@ -23,11 +23,27 @@ from rmsl_cli.rules import COUNT, SEED, Choice, Number, Rule
 EMBEDDED_AT_ONCE = 20_000
 
 
+def _auto_k(count: int) -> int:
+    """The largest odd number whose square is at most `count`, and at least 1."""
+    root = math.isqrt(max(1, count))
+    return root if root % 2 == 1 else root - 1
+
+
 @dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(field,))
 class NeighbourVote(Annotator):
-    """Scores a tag by how many of the k nearest labelled images carry it.
+    """The base class of the metric learners: the vote of the nearest labelled images.
 
-    `k="auto"` is the largest odd number whose square is at most the commonest tag's count.
+    These are the distances that the RKML paper compares with. A subclass writes `_learn` and
+    `_neighbours`, and declares its parameters as dataclass fields, with `k` among them.
+
+    Notes
+    -----
+    A search over `k` costs one fit, and at most two neighbour searches.
+
+    The RKML paper ran its baselines at their authors' defaults. Ours are regularised, and tuned
+    like RKML, so they can stand closer to it than the published figures do. Their defaults were
+    chosen on a fifth of Corel5k's training images, with DenseSift. With a few labels for each class
+    there is little to learn a metric from, and most do no better than `Euclid`.
     """
 
     single_view = True
@@ -42,17 +58,21 @@ class NeighbourVote(Annotator):
         raise NotImplementedError
 
     def _neighbours(self, test: View, depth: int) -> Neighbours:
+        """Each test image's `depth` nearest labelled images under the learned distance."""
         raise NotImplementedError
 
     def _fit(self, views: list[View], Y: Array) -> None:
         settings = self.get_params()
-        k, known, labels = settings.pop("k"), labeled_rows(Y), fingerprint(Y > 0)
+        k = settings.pop("k")
+        known = labeled_rows(Y)
+        labels = fingerprint(Y > 0)
         train = views[0].subset(known)
         self.key_: Hashable = (type(self), train.key, labels, *sorted(settings.items()))
         self.tags_ = train.memo(("tags", labels), lambda: tag_matrix(Y))
-        root = math.isqrt(max(1, int(self.tags_.sum(axis=0).max())))
-        self.k_ = root - 1 + root % 2 if k == "auto" else int(k)
-        self.__dict__.update(train.memo(self.key_, lambda: self._learn(train, Y[known])))
+        self.k_ = _auto_k(int(self.tags_.sum(axis=0).max())) if k == "auto" else int(k)
+        # Fits that differ in k alone share their fitted attributes, through the view's cache.
+        fitted = train.memo(self.key_, lambda: self._learn(train, Y[known]))
+        self.__dict__.update(fitted)
 
     def _scores(self, views: list[View]) -> Array:
         test = views[0]
@@ -61,7 +81,29 @@ class NeighbourVote(Annotator):
 
 
 class EmbeddingLearner(NeighbourVote):
-    """Learns a map of the leading principal components, from at most `max_images` images."""
+    """The base class of the metric learners that map the leading principal components.
+
+    A subclass writes `_learn_map`.
+
+    Parameters
+    ----------
+    k : int or "auto", default="auto"
+        The number of neighbours that vote. "auto" is the largest odd number whose square is at most
+        the count of the commonest tag.
+    n_components : int, default=200
+        The learner works on this many leading principal components, scaled to a mean squared
+        distance of about 1.
+    max_images : int, default=20000
+        The metric is learned from a random sample of at most this many labelled images. All
+        labelled images vote.
+    random_state : int, default=0
+        Seeds that sample, and every other random choice of the fit.
+
+    Notes
+    -----
+    The principal axes of a matrix with over 1,500 rows come from a randomised subspace iteration. A
+    fit that would not fit in memory is declined.
+    """
 
     k: int | str = "auto"
     n_components: int = 200
@@ -82,6 +124,7 @@ class EmbeddingLearner(NeighbourVote):
         raise NotImplementedError
 
     def _map(self, Z: Array) -> Array:
+        """From principal coordinates to the learned space."""
         return Z @ self.components_
 
     def _numbers_needed(self, n: int, d: int) -> int:
@@ -100,6 +143,7 @@ class EmbeddingLearner(NeighbourVote):
         sample = train.subset(rows)
         axes = self._axes(sample)
         fitted = {"axes_": axes, **self._learn_map(axes.coordinates(sample), sample, Y[rows])}
+        # `_embed` reads them.
         self.__dict__.update(fitted)
         return fitted | {"reference_": self._embed(train)}
 
@@ -112,12 +156,64 @@ class EmbeddingLearner(NeighbourVote):
         return nearest(self._embed(test), self.reference_, depth)
 
     def transform(self, views: Any) -> Array:
-        """Images in the learned space, where neighbours are sought."""
+        """Map new images to the learned space, in which neighbours are sought.
+
+        Parameters
+        ----------
+        views : array of shape (n_images, n_columns), or a list of one
+            The new images' features.
+
+        Returns
+        -------
+        array of shape (n_images, n_dimensions)
+            One row for each image. `reference_` has those of the labelled images.
+        """
         return self._embed(self._check_new_views(views)[0])
 
 
 class ConstrainedLearner(EmbeddingLearner):
-    """A learner that sees the tags only as must-links and cannot-links."""
+    """The base class of the metric learners that see the tags only as links between images.
+
+    A must-link joins two images that should be near, and a cannot-link two that should be far
+    apart.
+
+    Parameters
+    ----------
+    k : int or "auto", default="auto"
+        The number of neighbours that vote. "auto" is the largest odd number whose square is at most
+        the count of the commonest tag.
+    n_components : int, default=200
+        The learner works on this many leading principal components, scaled to a mean squared
+        distance of about 1.
+    max_images : int, default=20000
+        The metric is learned from a random sample of at most this many labelled images. All
+        labelled images vote.
+    random_state : int, default=0
+        Seeds that sample, and every other random choice of the fit.
+    constraints : {"topics", "classes", "hierarchy", "joint", "shared_tags"}, default="topics"
+        How the tags become links.
+    n_groups : int, default=100
+        The most groups that "topics", "hierarchy" and "joint" make.
+
+    Notes
+    -----
+    Table 7 of the RKML paper's supplement names five ways to turn tags into links. It gives no
+    algorithms, so all five are reconstructions. In the first four, the images of one group must
+    link, and all others cannot.
+
+    1. "topics": an image's group is its likeliest topic, in a mixture of multinomials over the tags
+       that is fitted by EM.
+    2. "classes": its class, or with several tags its rarest.
+    3. "hierarchy": Ward linkage on unit tag vectors in which rare tags weigh more.
+    4. "joint": k-means on those vectors beside 50 principal components of the features, both at the
+       same total variance.
+    5. "shared_tags": images with at least t tags in common must link, and those with none cannot.
+       The paper's t is 5. Here t is lowered from 5 until half of the images have a must-link. This
+       way gives no groups, so RCA, DCA, pRCA, LFDA and their kernel forms decline it.
+
+    There is at most one cluster for every five images, and for every distinct set of tags. Untagged
+    images form one more group. When no image has two tags, the first three ways use the classes.
+    """
 
     constraints: str = "topics"
     n_groups: int = 100

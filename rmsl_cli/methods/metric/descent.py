@@ -7,6 +7,7 @@ import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.methods.metric.base import EmbeddingLearner
+from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, POSITIVE
 
@@ -15,12 +16,13 @@ from rmsl_cli.rules import COUNT, POSITIVE
 Loss = Callable[[Array, Array], tuple[float, Array]]
 
 MOMENTUM = 0.9
+# The multiples of the Euclidean metric among which the start is chosen.
 START_SCALES = 2.0 ** np.arange(-1, 9)
 
 
 def sq_distances(E: Array, rows: Array) -> Array:
     """Squared distances from some rows of E to all."""
-    lengths = np.einsum("ij,ij->i", E, E)
+    lengths = squared_lengths(E)
     distances = (-2 * E[rows]) @ E.T
     distances += lengths
     distances += lengths[rows, None]
@@ -60,16 +62,25 @@ class DescentLearner(EmbeddingLearner):
         raise NotImplementedError
 
     def _learn_map(self, Z: Array, sample: View, Y: Array) -> dict[str, Any]:
-        Z, (n, d) = Z.astype(np.float32), Z.shape
+        Z = Z.astype(np.float32)
+        n, d = Z.shape
         loss = self._loss(Z, sample, Y)
         if loss is None:
             return {"components_": np.eye(d), "objective_": np.zeros(1)}
-        rng, size = np.random.default_rng(self.random_state), min(self.batch_size, n)
+        rng = np.random.default_rng(self.random_state)
+        size = min(self.batch_size, n)
         rows = rng.choice(n, min(2 * size, n), replace=False)
         distances = sq_distances(Z, rows)
-        scale = min(START_SCALES.tolist(), key=lambda s: loss(rows, s * distances)[0])
+
+        def loss_at(scale: float) -> float:
+            value, _ = loss(rows, scale * distances)
+            return value
+
+        scale = min(START_SCALES.tolist(), key=loss_at)
         A = scale**0.5 * np.eye(d, dtype=np.float32)
-        step, velocity, objective = self.learning_rate * (scale * d) ** 0.5, np.zeros_like(A), []
+        step = self.learning_rate * (scale * d) ** 0.5
+        velocity = np.zeros_like(A)
+        objective = []
         for done in range(self.n_steps):
             value, gradient = loss_and_gradient(A, Z, rng.choice(n, size, replace=False), loss)
             objective.append(value / size)

@@ -3,10 +3,9 @@
 from dataclasses import field
 from typing import Any
 
-import numpy as np
-
 from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.methods.metric.base import NeighbourVote
+from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.view import View
 from rmsl_cli.numerics.vote import Neighbours, join, most_similar
 
@@ -15,7 +14,33 @@ BLOCK_ROWS = 2048
 
 
 class Euclid(NeighbourVote):
-    """Nothing is learned; the labelled images are streamed past each block of queries."""
+    """The neighbours' vote under the plain Euclidean distance (`method=euclid`).
+
+    Nothing is learned, so this is the baseline for the learned metrics.
+
+    A tag's score is the number of an image's `k` nearest labelled images that have it. Unlabelled
+    images play no part. The method takes one view. `EarlyFusion` and `LateFusion` extend it to
+    several, as does `method.fusion` in a run.
+
+    Parameters
+    ----------
+    k : int or "auto", default="auto"
+        The number of neighbours that vote. "auto" is the largest odd number whose square is at most
+        the count of the commonest tag.
+
+    Attributes
+    ----------
+    train_ : View
+        The labelled images' features.
+    k_ : int
+        The number of neighbours that is used.
+    tags_ : sparse array of shape (n_labelled, n_classes)
+        The labelled images' tags, as 0 and 1.
+    key_ : tuple
+        Names this fit in the cache that fits share.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+    """
 
     k: int | str = "auto"
 
@@ -33,7 +58,7 @@ class Euclid(NeighbourVote):
     def _streamed(self, queries: Array, depth: int) -> Neighbours:
         block_bytes = 8 * self.train_.shape[1] * BLOCK_ROWS
         closeness = (
-            2 * queries @ rows.T - np.einsum("ij,ij->i", rows, rows)
+            2 * queries @ rows.T - squared_lengths(rows)
             for _, rows in self.train_.blocks(block_bytes=block_bytes)
         )
         return most_similar(closeness, depth)

@@ -14,19 +14,87 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.methods.metric.base import ConstrainedLearner
 from rmsl_cli.methods.metric.principal_axes import sample_of
 from rmsl_cli.methods.metric.scatter import differences
+from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, POSITIVE, Number
 
+# The bounds are percentiles of the squared distances among this many images.
 IMAGES_FOR_BOUNDS = 1000
 # Keeps the logarithm finite for two equal images that cannot link.
 SMALLEST_DISTANCE = 1e-9
 
 
 class ITML(ConstrainedLearner):
-    """The metric nearest the Euclidean one that brings must-links near and cannot-links far.
+    """Information-theoretic metric learning (`method=itml`).
 
-    For a given metric the best slack variables are known, which leaves a smooth problem.
-    L-BFGS solves it, and reaches the optimum of the paper's one-pair-at-a-time projections.
+    The method of Davis, Kulis, Jain, Sra and Dhillon (ICML 2007). It finds the metric M nearest to
+    the Euclidean one that keeps must-links within one bound, and cannot-links beyond another. It
+    minimises
+
+        tr M - ln det M + gamma sum (r - ln r - 1)
+
+    The sum is over the pairs that break their bound, and r is a pair's squared distance over that
+    bound. The bounds are the 5th and 95th percentiles of the squared Euclidean distances.
+
+    A tag's score is the number of an image's `k` nearest labelled images that have it. Unlabelled
+    images play no part. The method takes one view. `EarlyFusion` and `LateFusion` extend it to
+    several, as does `method.fusion` in a run.
+
+    Parameters
+    ----------
+    k : int or "auto", default="auto"
+        The number of neighbours that vote. "auto" is the largest odd number whose square is at most
+        the count of the commonest tag.
+    n_components : int, default=200
+        The learner works on this many leading principal components, scaled to a mean squared
+        distance of about 1.
+    max_images : int, default=20000
+        The metric is learned from a random sample of at most this many labelled images. All
+        labelled images vote.
+    random_state : int, default=0
+        Seeds that sample, and every other random choice of the fit.
+    constraints : {"topics", "classes", "hierarchy", "joint", "shared_tags"}, default="topics"
+        How the tags become must-links and cannot-links. "topics", "classes" and "hierarchy" group
+        the images by a topic model, by their rarest tag, and by Ward linkage. "joint" clusters tags
+        and features together. "shared_tags" links the images that have several tags in common.
+        `ConstrainedLearner` has the details.
+    n_groups : int, default=100
+        The most groups that "topics", "hierarchy" and "joint" make.
+    gamma : float, default=0.03
+        The weight of the broken bounds. A small value keeps the metric near the Euclidean one.
+    n_pairs : int, default=20000
+        The most pairs that are sampled, with half of them must-links.
+    max_iter : int, default=200
+        The most iterations of L-BFGS. A fit that needs more gives a `ConvergenceWarning`.
+    tol : float, default=1e-5
+        The fit stops when an iteration lowers the objective by less than this share of itself.
+
+    Attributes
+    ----------
+    components_ : array of shape (n_axes, n_dimensions)
+        The learned map from the principal coordinates. Distances after it are Euclidean.
+    bounds_ : (float, float)
+        The largest squared distance that a must-link should have, and the least for a cannot-link.
+        It is not set if there was no pair.
+    objective_ : array of float
+        The objective at the start and after each iteration.
+    axes_ : Axes
+        The principal axes, which give an image its coordinates.
+    reference_ : array of shape (n_labelled, n_dimensions)
+        The labelled images in the learned space.
+    k_ : int
+        The number of neighbours that is used.
+    tags_ : sparse array of shape (n_labelled, n_classes)
+        The labelled images' tags, as 0 and 1.
+    key_ : tuple
+        Names this fit in the cache that fits share.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    The paper projects on one pair at a time. For a given metric its best slack variables are known,
+    which leaves the smooth problem above, and we solve that by L-BFGS. The optimum is the same.
     """
 
     gamma: float = 0.03
@@ -56,17 +124,21 @@ class ITML(ConstrainedLearner):
         spread = pdist(Z[sample_of(len(Z), IMAGES_FOR_BOUNDS, self.random_state)], "sqeuclidean")
         apart = spread[spread > SMALLEST_DISTANCE]
         near, far = np.percentile(apart, (5, 95)) if len(apart) else (1.0, 1.0)
-        problem = (Z, differences(pairs, len(Z)), must, np.where(must, near, far), self.gamma)
-        # The pairs stiffen the problem along the axes of high variance; this evens it out.
+        to_pairs = differences(pairs, len(Z))
+        bounds = np.where(must, near, far)
+        # The objective is more curved along axes of high variance. These units even that out.
         stiffness = 1 + 4 * self.gamma * len(pairs) * Z.var(axis=0) / (near + far)
-        unit, shape = stiffness[:, None] ** -0.5, (Z.shape[1], Z.shape[1])
+        unit = stiffness[:, None] ** -0.5
+        shape = (Z.shape[1], Z.shape[1])
 
         def evaluate(flat: Array) -> tuple[float, Array]:
-            value, gradient = itml_objective(unit * flat.reshape(shape), *problem)
+            A = unit * flat.reshape(shape)
+            value, gradient = itml_objective(A, Z, to_pairs, must, bounds, self.gamma)
             return value, (unit * gradient).ravel()
 
         start = (np.eye(len(unit)) / unit).ravel()
-        objective = [evaluate(start)[0]]
+        first_value, _ = evaluate(start)
+        objective = [first_value]
         result = minimize(
             evaluate,
             start,
@@ -90,7 +162,8 @@ def itml_objective(
     if sign == 0:
         return np.inf, np.zeros_like(A)
     gaps = pairs @ (Z @ A)
-    ratio = (np.einsum("ij,ij->i", gaps, gaps) + SMALLEST_DISTANCE) / bounds
+    ratio = (squared_lengths(gaps) + SMALLEST_DISTANCE) / bounds
+    # A pair that meets its bound gets the ratio 1, which costs nothing.
     ratio = np.where(must, np.maximum(ratio, 1), np.minimum(ratio, 1))
     value = np.vdot(A, A) - 2 * log_determinant - len(A) + gamma * np.sum(ratio - np.log(ratio) - 1)
     gaps *= (gamma * (1 - 1 / ratio) / bounds)[:, None]

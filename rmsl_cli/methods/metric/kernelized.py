@@ -16,9 +16,9 @@ from rmsl_cli.rules import COUNT, POSITIVE, Choice
 
 
 class Kernelized(EmbeddingLearner):
-    """List it before a linear learner among a class's bases, and that learner uses a kernel.
+    """Makes a linear learner work on kernel principal components, which gives its kernel form.
 
-    With more than `n_landmarks` images, the axes are those of a uniform sample (Nystrom).
+    List it before that learner among a class's bases.
     """
 
     n_components: int = 300
@@ -42,20 +42,178 @@ class Kernelized(EmbeddingLearner):
 
 
 class KPCA(Kernelized):
-    """Euclidean distance between kernel principal components (Schölkopf et al., 1998)."""
+    """The Euclidean distance between kernel principal components (`method=kpca`).
+
+    Kernel PCA, of Schölkopf et al. (1998). The distance does not depend on the tags.
+
+    A tag's score is the number of an image's `k` nearest labelled images that have it. Unlabelled
+    images play no part. The method takes one view. `EarlyFusion` and `LateFusion` extend it to
+    several, as does `method.fusion` in a run.
+
+    Parameters
+    ----------
+    k : int or "auto", default="auto"
+        The number of neighbours that vote. "auto" is the largest odd number whose square is at most
+        the count of the commonest tag.
+    n_components : int, default=300
+        The learner works on this many leading kernel principal components, scaled to a mean squared
+        distance of about 1.
+    max_images : int, default=20000
+        The metric is learned from a random sample of at most this many labelled images. All
+        labelled images vote.
+    random_state : int, default=0
+        Seeds that sample, and every other random choice of the fit.
+    kernel : {"rbf", "chi2", "linear"}, default="rbf"
+        The kernel. "chi2" is for histograms, with `scaling=l1`, and needs non-negative features.
+    width : float, default=1.0
+        The kernel's scale, as a multiple of the mean distance between the landmarks.
+    n_landmarks : int, default=5000
+        With more images than this, the kernel's principal axes come from a random sample of this
+        size (Nyström).
+
+    Attributes
+    ----------
+    components_ : array of shape (n_axes, n_axes)
+        The identity, as no map is learned.
+    axes_ : Axes
+        The principal axes, which give an image its coordinates.
+    reference_ : array of shape (n_labelled, n_dimensions)
+        The labelled images in the learned space.
+    k_ : int
+        The number of neighbours that is used.
+    tags_ : sparse array of shape (n_labelled, n_classes)
+        The labelled images' tags, as 0 and 1.
+    key_ : tuple
+        Names this fit in the cache that fits share.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+    """
 
     def _learn_map(self, Z: Array, sample: View, Y: Array) -> dict[str, Any]:
         return {"components_": np.eye(Z.shape[1])}
 
 
 class GDA(Kernelized, LDA):
-    """Generalised discriminant analysis (Baudat and Anouar, 2000)."""
+    """Generalised discriminant analysis (`method=gda`).
+
+    A reconstruction of the method of Baudat and Anouar (2000). It is Fisher's linear discriminant
+    analysis of the groups, on kernel principal components. It keeps one direction fewer than there
+    are groups, each of unit length.
+
+    A tag's score is the number of an image's `k` nearest labelled images that have it. Unlabelled
+    images play no part. The method takes one view. `EarlyFusion` and `LateFusion` extend it to
+    several, as does `method.fusion` in a run.
+
+    Parameters
+    ----------
+    k : int or "auto", default="auto"
+        The number of neighbours that vote. "auto" is the largest odd number whose square is at most
+        the count of the commonest tag.
+    n_components : int, default=300
+        The learner works on this many leading kernel principal components, scaled to a mean squared
+        distance of about 1.
+    max_images : int, default=20000
+        The metric is learned from a random sample of at most this many labelled images. All
+        labelled images vote.
+    random_state : int, default=0
+        Seeds that sample, and every other random choice of the fit.
+    constraints : {"topics", "classes", "hierarchy", "joint"}, default="topics"
+        How the tags become groups. "topics", "classes" and "hierarchy" group the images by a topic
+        model, by their rarest tag, and by Ward linkage. "joint" clusters tags and features
+        together. With "shared_tags", which gives no groups, a run skips the method.
+        `ConstrainedLearner` has the details.
+    n_groups : int, default=100
+        The most groups that "topics", "hierarchy" and "joint" make.
+    reg : float, default=1.0
+        Added to the diagonal of the scatter within groups, in units of its mean eigenvalue. A large
+        value keeps the learner from magnifying noise.
+    kernel : {"rbf", "chi2", "linear"}, default="rbf"
+        The kernel. "chi2" is for histograms, with `scaling=l1`, and needs non-negative features.
+    width : float, default=1.0
+        The kernel's scale, as a multiple of the mean distance between the landmarks.
+    n_landmarks : int, default=5000
+        With more images than this, the kernel's principal axes come from a random sample of this
+        size (Nyström).
+
+    Attributes
+    ----------
+    components_ : array of shape (n_axes, n_dimensions)
+        The learned map from the principal coordinates. Distances after it are Euclidean.
+    axes_ : Axes
+        The principal axes, which give an image its coordinates.
+    reference_ : array of shape (n_labelled, n_dimensions)
+        The labelled images in the learned space.
+    k_ : int
+        The number of neighbours that is used.
+    tags_ : sparse array of shape (n_labelled, n_classes)
+        The labelled images' tags, as 0 and 1.
+    key_ : tuple
+        Names this fit in the cache that fits share.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+    """
 
     rules = Kernelized.rules | LDA.rules
 
 
 class KDCA(Kernelized, DCA):
-    """Kernel DCA."""
+    """Kernel discriminative component analysis (`method=kdca`).
+
+    A reconstruction: it is `DCA` on kernel principal components. With a linear kernel and the same
+    parameters, it gives `DCA`'s metric.
+
+    A tag's score is the number of an image's `k` nearest labelled images that have it. Unlabelled
+    images play no part. The method takes one view. `EarlyFusion` and `LateFusion` extend it to
+    several, as does `method.fusion` in a run.
+
+    Parameters
+    ----------
+    k : int or "auto", default="auto"
+        The number of neighbours that vote. "auto" is the largest odd number whose square is at most
+        the count of the commonest tag.
+    n_components : int, default=300
+        The learner works on this many leading kernel principal components, scaled to a mean squared
+        distance of about 1.
+    max_images : int, default=20000
+        The metric is learned from a random sample of at most this many labelled images. All
+        labelled images vote.
+    random_state : int, default=0
+        Seeds that sample, and every other random choice of the fit.
+    constraints : {"topics", "classes", "hierarchy", "joint"}, default="topics"
+        How the tags become groups. "topics", "classes" and "hierarchy" group the images by a topic
+        model, by their rarest tag, and by Ward linkage. "joint" clusters tags and features
+        together. With "shared_tags", which gives no groups, a run skips the method.
+        `ConstrainedLearner` has the details.
+    n_groups : int, default=100
+        The most groups that "topics", "hierarchy" and "joint" make.
+    reg : float, default=1.0
+        Added to the diagonal of the scatter within groups, in units of its mean eigenvalue. A large
+        value keeps the learner from magnifying noise.
+    kernel : {"rbf", "chi2", "linear"}, default="rbf"
+        The kernel. "chi2" is for histograms, with `scaling=l1`, and needs non-negative features.
+    width : float, default=1.0
+        The kernel's scale, as a multiple of the mean distance between the landmarks.
+    n_landmarks : int, default=5000
+        With more images than this, the kernel's principal axes come from a random sample of this
+        size (Nyström).
+
+    Attributes
+    ----------
+    components_ : array of shape (n_axes, n_dimensions)
+        The learned map from the principal coordinates. Distances after it are Euclidean.
+    axes_ : Axes
+        The principal axes, which give an image its coordinates.
+    reference_ : array of shape (n_labelled, n_dimensions)
+        The labelled images in the learned space.
+    k_ : int
+        The number of neighbours that is used.
+    tags_ : sparse array of shape (n_labelled, n_classes)
+        The labelled images' tags, as 0 and 1.
+    key_ : tuple
+        Names this fit in the cache that fits share.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+    """
 
     reg: float = 1.0
 
@@ -63,7 +221,65 @@ class KDCA(Kernelized, DCA):
 
 
 class KLFDA(Kernelized, LFDA):
-    """Kernel LFDA."""
+    """Kernel local Fisher discriminant analysis (`method=klfda`).
+
+    A reconstruction: it is `LFDA` on kernel principal components. With a linear kernel and the same
+    parameters, it gives `LFDA`'s metric.
+
+    A tag's score is the number of an image's `k` nearest labelled images that have it. Unlabelled
+    images play no part. The method takes one view. `EarlyFusion` and `LateFusion` extend it to
+    several, as does `method.fusion` in a run.
+
+    Parameters
+    ----------
+    k : int or "auto", default="auto"
+        The number of neighbours that vote. "auto" is the largest odd number whose square is at most
+        the count of the commonest tag.
+    n_components : int, default=300
+        The learner works on this many leading kernel principal components, scaled to a mean squared
+        distance of about 1.
+    max_images : int, default=20000
+        The metric is learned from a random sample of at most this many labelled images. All
+        labelled images vote.
+    random_state : int, default=0
+        Seeds that sample, and every other random choice of the fit.
+    constraints : {"topics", "classes", "hierarchy", "joint"}, default="topics"
+        How the tags become groups. "topics", "classes" and "hierarchy" group the images by a topic
+        model, by their rarest tag, and by Ward linkage. "joint" clusters tags and features
+        together. With "shared_tags", which gives no groups, a run skips the method.
+        `ConstrainedLearner` has the details.
+    n_groups : int, default=100
+        The most groups that "topics", "hierarchy" and "joint" make.
+    reg : float, default=0.1
+        Added to the diagonal of the scatter within groups, in units of its mean eigenvalue. A large
+        value keeps the learner from magnifying noise.
+    n_directions : int, default=100
+        The most directions that are kept.
+    kernel : {"rbf", "chi2", "linear"}, default="rbf"
+        The kernel. "chi2" is for histograms, with `scaling=l1`, and needs non-negative features.
+    width : float, default=1.0
+        The kernel's scale, as a multiple of the mean distance between the landmarks.
+    n_landmarks : int, default=5000
+        With more images than this, the kernel's principal axes come from a random sample of this
+        size (Nyström).
+
+    Attributes
+    ----------
+    components_ : array of shape (n_axes, n_dimensions)
+        The learned map from the principal coordinates. Distances after it are Euclidean.
+    axes_ : Axes
+        The principal axes, which give an image its coordinates.
+    reference_ : array of shape (n_labelled, n_dimensions)
+        The labelled images in the learned space.
+    k_ : int
+        The number of neighbours that is used.
+    tags_ : sparse array of shape (n_labelled, n_classes)
+        The labelled images' tags, as 0 and 1.
+    key_ : tuple
+        Names this fit in the cache that fits share.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+    """
 
     reg: float = 0.1
 
@@ -71,6 +287,72 @@ class KLFDA(Kernelized, LFDA):
 
 
 class KITML(Kernelized, ITML):
-    """Kernel ITML."""
+    """Kernel information-theoretic metric learning (`method=kitml`).
+
+    A reconstruction: it is `ITML` on kernel principal components. With a linear kernel and the same
+    parameters, it gives `ITML`'s metric.
+
+    A tag's score is the number of an image's `k` nearest labelled images that have it. Unlabelled
+    images play no part. The method takes one view. `EarlyFusion` and `LateFusion` extend it to
+    several, as does `method.fusion` in a run.
+
+    Parameters
+    ----------
+    k : int or "auto", default="auto"
+        The number of neighbours that vote. "auto" is the largest odd number whose square is at most
+        the count of the commonest tag.
+    n_components : int, default=300
+        The learner works on this many leading kernel principal components, scaled to a mean squared
+        distance of about 1.
+    max_images : int, default=20000
+        The metric is learned from a random sample of at most this many labelled images. All
+        labelled images vote.
+    random_state : int, default=0
+        Seeds that sample, and every other random choice of the fit.
+    constraints : {"topics", "classes", "hierarchy", "joint", "shared_tags"}, default="topics"
+        How the tags become must-links and cannot-links. "topics", "classes" and "hierarchy" group
+        the images by a topic model, by their rarest tag, and by Ward linkage. "joint" clusters tags
+        and features together. "shared_tags" links the images that have several tags in common.
+        `ConstrainedLearner` has the details.
+    n_groups : int, default=100
+        The most groups that "topics", "hierarchy" and "joint" make.
+    gamma : float, default=0.03
+        The weight of the broken bounds. A small value keeps the metric near the Euclidean one.
+    n_pairs : int, default=20000
+        The most pairs that are sampled, with half of them must-links.
+    max_iter : int, default=200
+        The most iterations of L-BFGS. A fit that needs more gives a `ConvergenceWarning`.
+    tol : float, default=1e-5
+        The fit stops when an iteration lowers the objective by less than this share of itself.
+    kernel : {"rbf", "chi2", "linear"}, default="rbf"
+        The kernel. "chi2" is for histograms, with `scaling=l1`, and needs non-negative features.
+    width : float, default=1.0
+        The kernel's scale, as a multiple of the mean distance between the landmarks.
+    n_landmarks : int, default=5000
+        With more images than this, the kernel's principal axes come from a random sample of this
+        size (Nyström).
+
+    Attributes
+    ----------
+    components_ : array of shape (n_axes, n_dimensions)
+        The learned map from the principal coordinates. Distances after it are Euclidean.
+    bounds_ : (float, float)
+        The largest squared distance that a must-link should have, and the least for a cannot-link.
+        It is not set if there was no pair.
+    objective_ : array of float
+        The objective at the start and after each iteration.
+    axes_ : Axes
+        The principal axes, which give an image its coordinates.
+    reference_ : array of shape (n_labelled, n_dimensions)
+        The labelled images in the learned space.
+    k_ : int
+        The number of neighbours that is used.
+    tags_ : sparse array of shape (n_labelled, n_classes)
+        The labelled images' tags, as 0 and 1.
+    key_ : tuple
+        Names this fit in the cache that fits share.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+    """
 
     rules = Kernelized.rules | ITML.rules

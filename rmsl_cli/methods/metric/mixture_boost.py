@@ -20,8 +20,10 @@ from rmsl_cli.numerics.view import View
 from rmsl_cli.numerics.vote import Neighbours, largest_inner_products
 from rmsl_cli.rules import COUNT, POSITIVE, Number
 
+# An image's cannot-links are the nearest in a random pool of about this many images.
 CANNOT_LINK_POOL = 10
 EM_STEPS = 5
+# A round's edge is its weighted mean margin. At 1, its weight would be infinite.
 LARGEST_EDGE = 0.99
 
 
@@ -53,9 +55,11 @@ def moments_of(Z: Array) -> Array:
 
 def _chunklets(near: Partners) -> Array:
     """The small groups that arise when each image is joined to its nearest must-link."""
-    images, n = np.flatnonzero(near.filled[:, 0]), len(near.rows)
+    images = np.flatnonzero(near.filled[:, 0])
+    n = len(near.rows)
     graph = sparse.csr_array((np.ones(len(images)), (images, near.rows[images, 0])), shape=(n, n))
-    return connected_components(graph, directed=False)[1]
+    _, chunklets = connected_components(graph, directed=False)
+    return chunklets
 
 
 class _MixtureBoost(ConstrainedLearner):
@@ -102,10 +106,14 @@ class _MixtureBoost(ConstrainedLearner):
         pairs = np.vstack([near.pairs(), far.pairs()])
         must = np.arange(len(pairs)) < near.filled.sum()
         chunklets = _chunklets(near)
-        signs, moments = np.where(must, 1.0, -1.0), moments_of(Z)
+        signs = np.where(must, 1.0, -1.0)
+        moments = moments_of(Z)
+        # Must-links and cannot-links start with the same total weight.
         weights = 1 / np.where(must, must.sum(), (~must).sum())
         weights /= weights.sum() or 1.0
-        mixtures, alphas, bounds = [], [], [1.0]
+        mixtures = []
+        alphas = []
+        bounds = [1.0]
         for _ in range(self.n_rounds):
             image_weights = np.bincount(pairs.ravel(), weights.repeat(2), len(Z)) + 0.1 / len(Z)
             mixture = self._weak_learner(moments, chunklets, image_weights, rng)
@@ -118,11 +126,11 @@ class _MixtureBoost(ConstrainedLearner):
                 weights = weights * np.exp(-alphas[-1] * margins)
                 bounds.append(bounds[-1] * weights.sum())
                 weights /= weights.sum()
-        return {
-            "mixtures_": mixtures or [mixture],
-            "alphas_": np.array(alphas or [1.0]),
-            "objective_": np.array(bounds),
-        }
+        if not mixtures:
+            # No round beat chance, so the last one stands alone.
+            mixtures = [mixture]
+            alphas = [1.0]
+        return {"mixtures_": mixtures, "alphas_": np.array(alphas), "objective_": np.array(bounds)}
 
     def _weak_learner(
         self, moments: Array, chunklets: Array, weights: Array, rng: np.random.Generator
@@ -145,12 +153,82 @@ class _MixtureBoost(ConstrainedLearner):
         rounds = zip(self.alphas_, self.mixtures_, strict=True)
         parts = [alpha**0.5 * self._code(mixture.posterior(moments)) for alpha, mixture in rounds]
         embedding = np.hstack(parts, dtype=np.float32)
+        # Their products would be subnormal numbers, which are very slow.
         embedding[embedding < 1e-12] = 0
         return embedding
 
 
 class KernelBoost(_MixtureBoost):
-    """A round's kernel is the chance that two images come from the same Gaussian."""
+    """A kernel from boosted Gaussian mixtures (`method=kboost`).
+
+    A reconstruction of KernelBoost, of Hertz, Bar-Hillel and Weinshall (ICML 2006). It is AdaBoost
+    on pairs of images. Each round fits a mixture to the images of the hardest pairs. Its kernel is
+    the probability that two images come from the same Gaussian. The similarity is the weighted sum
+    of those kernels.
+
+    A tag's score is the number of an image's `k` nearest labelled images that have it. Unlabelled
+    images play no part. The method takes one view. `EarlyFusion` and `LateFusion` extend it to
+    several, as does `method.fusion` in a run.
+
+    Parameters
+    ----------
+    k : int or "auto", default="auto"
+        The number of neighbours that vote. "auto" is the largest odd number whose square is at most
+        the count of the commonest tag.
+    n_components : int, default=100
+        The learner works on this many leading principal components, scaled to a mean squared
+        distance of about 1.
+    max_images : int, default=20000
+        The metric is learned from a random sample of at most this many labelled images. All
+        labelled images vote.
+    random_state : int, default=0
+        Seeds that sample, and every other random choice of the fit.
+    constraints : {"topics", "classes", "hierarchy", "joint", "shared_tags"}, default="topics"
+        How the tags become must-links and cannot-links. "topics", "classes" and "hierarchy" group
+        the images by a topic model, by their rarest tag, and by Ward linkage. "joint" clusters tags
+        and features together. "shared_tags" links the images that have several tags in common.
+        `ConstrainedLearner` has the details.
+    n_groups : int, default=100
+        The most groups that "topics", "hierarchy" and "joint" make.
+    n_gaussians : int, default=50
+        The number of Gaussians in each round's mixture.
+    n_rounds : int, default=50
+        The number of rounds. One that does no better than chance is dropped.
+    n_targets : int, default=3
+        The number of must-links of each image, and of cannot-links, that make the pairs.
+    shrinkage : float, default=0.1
+        Each round's AdaBoost weight is multiplied by this, which is above 0 and at most 1.
+    reg : float, default=2.0
+        A prior on the Gaussians' variances, in units of images.
+
+    Attributes
+    ----------
+    mixtures_ : list of Mixture
+        The mixture of each round that was kept.
+    alphas_ : array of float
+        Those rounds' weights.
+    objective_ : array of float
+        The pairs' exponential loss, at the start and after each of those rounds. It bounds the
+        share of pairs that are misjudged.
+    axes_ : Axes
+        The principal axes, which give an image its coordinates.
+    reference_ : array of shape (n_labelled, n_dimensions)
+        The labelled images in the learned space.
+    k_ : int
+        The number of neighbours that is used.
+    tags_ : sparse array of shape (n_labelled, n_classes)
+        The labelled images' tags, as 0 and 1.
+    key_ : tuple
+        Names this fit in the cache that fits share.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    This is among the least certain of our reconstructions. The pairs join each image to its nearest
+    must-links and to a few cannot-links. The Gaussians have diagonal covariances. In their EM, an
+    image and its nearest must-link share one posterior, and cannot-links are ignored.
+    """
 
     def _code(self, posterior: Array) -> Array:
         return posterior
@@ -163,12 +241,83 @@ class KernelBoost(_MixtureBoost):
 
 
 class DistBoost(_MixtureBoost):
-    """A round says whether two images' likeliest Gaussians agree, as surely as both are known."""
+    """A similarity from boosted Gaussian mixtures (`method=dboost`).
+
+    A reconstruction of DistBoost, of Hertz, Bar-Hillel and Weinshall (ICML 2004). It is AdaBoost on
+    pairs of images. Each round fits a mixture to the images of the hardest pairs. Its verdict on a
+    pair is the product of the two images' largest posteriors, with a minus sign if they belong to
+    different Gaussians. The similarity is the weighted sum of the verdicts.
+
+    A tag's score is the number of an image's `k` nearest labelled images that have it. Unlabelled
+    images play no part. The method takes one view. `EarlyFusion` and `LateFusion` extend it to
+    several, as does `method.fusion` in a run.
+
+    Parameters
+    ----------
+    k : int or "auto", default="auto"
+        The number of neighbours that vote. "auto" is the largest odd number whose square is at most
+        the count of the commonest tag.
+    n_components : int, default=100
+        The learner works on this many leading principal components, scaled to a mean squared
+        distance of about 1.
+    max_images : int, default=20000
+        The metric is learned from a random sample of at most this many labelled images. All
+        labelled images vote.
+    random_state : int, default=0
+        Seeds that sample, and every other random choice of the fit.
+    constraints : {"topics", "classes", "hierarchy", "joint", "shared_tags"}, default="topics"
+        How the tags become must-links and cannot-links. "topics", "classes" and "hierarchy" group
+        the images by a topic model, by their rarest tag, and by Ward linkage. "joint" clusters tags
+        and features together. "shared_tags" links the images that have several tags in common.
+        `ConstrainedLearner` has the details.
+    n_groups : int, default=100
+        The most groups that "topics", "hierarchy" and "joint" make.
+    n_gaussians : int, default=50
+        The number of Gaussians in each round's mixture.
+    n_rounds : int, default=50
+        The number of rounds. One that does no better than chance is dropped.
+    n_targets : int, default=3
+        The number of must-links of each image, and of cannot-links, that make the pairs.
+    shrinkage : float, default=0.1
+        Each round's AdaBoost weight is multiplied by this, which is above 0 and at most 1.
+    reg : float, default=2.0
+        A prior on the Gaussians' variances, in units of images.
+
+    Attributes
+    ----------
+    mixtures_ : list of Mixture
+        The mixture of each round that was kept.
+    alphas_ : array of float
+        Those rounds' weights.
+    objective_ : array of float
+        The pairs' exponential loss, at the start and after each of those rounds. It bounds the
+        share of pairs that are misjudged.
+    axes_ : Axes
+        The principal axes, which give an image its coordinates.
+    reference_ : array of shape (n_labelled, n_dimensions)
+        The labelled images in the learned space.
+    k_ : int
+        The number of neighbours that is used.
+    tags_ : sparse array of shape (n_labelled, n_classes)
+        The labelled images' tags, as 0 and 1.
+    key_ : tuple
+        Names this fit in the cache that fits share.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    This is among the least certain of our reconstructions. The pairs join each image to its nearest
+    must-links and to a few cannot-links. The Gaussians have diagonal covariances. In their EM, an
+    image and its nearest must-link share one posterior, and cannot-links are ignored.
+    """
 
     def _code(self, posterior: Array) -> Array:
+        # The largest probability in its place, and zeros elsewhere.
         return np.eye(posterior.shape[1])[posterior.argmax(axis=1)] * posterior
 
     def _hypothesis(self, a: Array, b: Array) -> Array:
+        # The product of the two probabilities, with a minus sign if their places differ.
         return np.einsum("ij,ij->i", 2 * a - a.sum(axis=1, keepdims=True), b)
 
     def _neighbours(self, test: View, depth: int) -> Neighbours:

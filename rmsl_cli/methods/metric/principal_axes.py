@@ -39,7 +39,10 @@ class Axes:
         if self.kernel is None or self.landmarks is None:
             return view.matrix() @ self.weights - self.offset
         blocks = list(row_blocks(len(view), len(self.landmarks), CACHED_KERNEL_BYTES))
-        parts = [view] if len(blocks) == 1 else (View.of(view.rows(block)) for block in blocks)
+        if len(blocks) == 1:
+            return self.kernel(view, self.landmarks) @ self.weights - self.offset
+        # Each block is a view with a cache of its own, so its kernel values are soon freed.
+        parts = (View.of(view.rows(block)) for block in blocks)
         products = [self.kernel(part, self.landmarks) @ self.weights for part in parts]
         return np.vstack(products) - self.offset
 
@@ -51,12 +54,13 @@ def sample_of(n: int, size: int, seed: int) -> Array:
 
 def principal_axes(view: View, count: int) -> Axes:
     """PCA, scaled so that the mean squared distance between the images is 1."""
-    key = ("pca", view.key, max(count, SHARED_AXES))
+    n_axes = max(count, SHARED_AXES)
+    key = ("pca", view.key, n_axes)
 
     def compute() -> Axes:
         mean = view.matrix().mean(axis=0)
         X = view.matrix() - mean
-        scatters, axes = pca(X, key[-1], NOISE, approximate=True)
+        scatters, axes = pca(X, n_axes, NOISE, approximate=True)
         weights = _unit_spread(axes, scatters, len(X))
         return Axes(key, weights, mean @ weights)
 
@@ -65,14 +69,15 @@ def principal_axes(view: View, count: int) -> Axes:
 
 def kernel_axes(landmarks: View, kernel: Kernel, count: int) -> Axes:
     """Kernel PCA of the landmarks, scaled like `principal_axes`."""
-    key = ("kernel_pca", landmarks.key, kernel, max(count, SHARED_AXES))
+    n_axes = max(count, SHARED_AXES)
+    key = ("kernel_pca", landmarks.key, kernel, n_axes)
 
     def compute() -> Axes:
         K = kernel(landmarks, landmarks)
         mean = K.mean(axis=0)
         centred = K - mean
         centred -= (mean - mean.mean())[:, None]
-        scatters, vectors = leading_eigenpairs(centred, key[-1], NOISE, approximate=True)
+        scatters, vectors = leading_eigenpairs(centred, n_axes, NOISE, approximate=True)
         axes = (vectors - vectors.mean(axis=0)) / np.sqrt(scatters)
         weights = _unit_spread(axes, scatters, len(K))
         return Axes(key, weights, mean @ weights, kernel, landmarks)

@@ -44,7 +44,8 @@ def discriminants(between: Array, within: Array, count: int) -> tuple[Array, Arr
 
 def differences(pairs: Array, n: int) -> sparse.csr_array:
     """The matrix that takes n rows to row i minus row j, for each pair (i, j)."""
-    signs, starts = np.tile([1.0, -1.0], len(pairs)), 2 * np.arange(len(pairs) + 1)
+    signs = np.tile([1.0, -1.0], len(pairs))
+    starts = 2 * np.arange(len(pairs) + 1)
     return sparse.csr_array((signs, pairs.ravel(), starts), shape=(len(pairs), n))
 
 
@@ -56,8 +57,12 @@ class ScatterLearner(ConstrainedLearner):
     rules = ConstrainedLearner.rules | {"reg": POSITIVE}
 
     def _components(self, Z: Array, groups: Array) -> Array:
+        """The linear map, from the principal coordinates and each image's group."""
         raise NotImplementedError
 
     def _learn_map(self, Z: Array, sample: View, Y: Array) -> dict[str, Any]:
         groups = self._groups(sample, Y)
-        return {"components_": self._components(Z, groups) if groups.any() else np.eye(Z.shape[1])}
+        if groups.max() == 0:
+            # One group gives nothing to tell apart.
+            return {"components_": np.eye(Z.shape[1])}
+        return {"components_": self._components(Z, groups)}

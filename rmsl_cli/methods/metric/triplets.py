@@ -27,18 +27,23 @@ def nearest_links(
 
     The cannot-links are sought in the image's own random pool of about `pool` images.
     """
-    n, rng, Z = len(Z), np.random.default_rng(seed), Z.astype(np.float32, copy=False)
-    found = [Partners(np.empty((n, count), int), np.empty((n, count), bool)) for _ in range(2)]
+    n = len(Z)
+    rng = np.random.default_rng(seed)
+    Z = Z.astype(np.float32, copy=False)
+    near = Partners(np.empty((n, count), int), np.empty((n, count), bool))
+    far = Partners(np.empty((n, count), int), np.empty((n, count), bool))
     for block in row_blocks(n, 4 * n):
         images = np.arange(block.start, block.stop)
-        (must, cannot), distances = links.masks(images), sq_distances(Z, images)
+        must, cannot = links.masks(images)
+        distances = sq_distances(Z, images)
         if pool != "all":
             cannot &= rng.random(cannot.shape, dtype=np.float32) < int(pool) / n
-        for partners, mask in zip(found, (must, cannot), strict=True):
+        own = np.arange(len(images))
+        for partners, mask in ((near, must), (far, cannot)):
             left = np.where(mask, distances, np.inf)
             for place in range(count):
-                chosen = np.arange(len(images)), left.argmin(axis=1)
-                partners.rows[block, place] = chosen[1]
-                partners.filled[block, place] = np.isfinite(left[chosen])
-                left[chosen] = np.inf
-    return found[0], found[1]
+                nearest = left.argmin(axis=1)
+                partners.rows[block, place] = nearest
+                partners.filled[block, place] = np.isfinite(left[own, nearest])
+                left[own, nearest] = np.inf
+    return near, far

@@ -15,17 +15,34 @@ from rmsl_cli.numerics.name_scores import ClassVectors, mean_cosines
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import POSITIVE, Number, Rule
 
-MOMENTUM, STEPS_PER_NAME_STEP = 0.9, 10
+MOMENTUM = 0.9
+STEPS_PER_NAME_STEP = 10
 
 
 def _of_every_view(names: list[ClassVectors | None]) -> list[ClassVectors]:
+    """The class vectors, or `NotApplicable` if a view has none."""
     if not all(names):
         raise NotApplicable(f"it can use nothing but {NEEDS_NAMES}")
     return [each for each in names if each]
 
 
 class ZeroShot(Annotator):
-    """An image's cosine with each class's name. It reads no label."""
+    """Zero-shot scoring by the classes' names (`method=zero_shot`).
+
+    A class's score is the cosine between the image and the class's name, averaged over the views.
+    It reads no label, and has no parameters.
+
+    Attributes
+    ----------
+    class_vectors_ : list of ClassVectors or None
+        Each view's class vectors, or None for a view that has none.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    Every view must have class vectors, as `siglip` does. A run skips the method otherwise.
+    """
 
     takes_names = True
 
@@ -38,9 +55,44 @@ class ZeroShot(Annotator):
 
 @dataclass(eq=False, repr=False)
 class LPPlusPlus(Annotator):
-    """A linear probe plus each name's cosine times a learnt weight, with the paper's step sizes.
+    """A linear probe blended with the classes' names (`method=lp_plus_plus`).
 
-    The paper's softmax needs one class an image. For tags, each has a sigmoid of its own.
+    This is LP++, of Huang et al. (CVPR 2024). With an image's features x at unit length, a class's
+    logit is
+
+        x w + b + (the class's name weight) * (the cosine of x and the class's name)
+
+    Gradient descent fits all three on the labelled images, from the authors' starting point and
+    with their step sizes.
+
+    Parameters
+    ----------
+    steps : int, default=100
+        The number of gradient steps. Stopping early is the only regularisation.
+    name_weight : float, default=4000.0
+        Scales the names' starting weight. The paper's is 250, for CLIP. Ours suits SigLIP's smaller
+        cosines.
+
+    Attributes
+    ----------
+    coef_ : array of shape (n_columns + 1, n_classes)
+        The probe's weights for all views' columns, with the intercepts in the last row.
+    name_weights_ : array of shape (n_classes,)
+        The weight of each class's cosine.
+    is_single_ : bool
+        Whether every labelled image has one class.
+    class_vectors_ : list of ClassVectors or None
+        Each view's class vectors, or None for a view that has none.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    The authors pick the number of steps on further labelled images; here it is a parameter. Their
+    softmax needs one class for each image, so with tags each tag gets a sigmoid of its own. Both
+    defaults were chosen on training photos of MIRFLICKR and Corel5k.
+
+    It needs labelled images, and class vectors for every view. A run skips it otherwise.
     """
 
     rules: ClassVar[dict[str, Rule]] = {"steps": Number(0, whole=True), "name_weight": POSITIVE}
@@ -55,11 +107,13 @@ class LPPlusPlus(Annotator):
         if not rows.any():
             raise NotApplicable(NEEDS_LABELS)
         X, cosines = self._inputs([view.subset(rows) for view in views])
-        truth, n = (Y[rows] > 0).astype(float), len(X)
+        truth = (Y[rows] > 0).astype(float)
+        n = len(X)
         self.is_single_ = has_one_class_each(Y[rows])
         # Each step size is 1 over a bound on the loss's curvature in its own parameters.
         probe_rate = 4 * n / max(linalg.svdvals(X[:, :-1])[0] ** 2, 1e-12)
         name_rate = n / max(4 * (cosines**2).sum(axis=0).max(), 1e-12)
+        # The probe starts from the sum of each class's images, with no intercept.
         self.coef_ = X.T @ truth
         self.coef_[-1] = 0
         own = (truth * cosines).sum(axis=0) / np.maximum(truth.sum(axis=0), 1)
@@ -67,7 +121,8 @@ class LPPlusPlus(Annotator):
         velocity = np.zeros_like(self.coef_)
         for step in range(1, self.steps + 1):
             logits = X @ self.coef_ + self.name_weights_ * cosines
-            errors = ((softmax(logits, axis=1) if self.is_single_ else expit(logits)) - truth) / n
+            probabilities = softmax(logits, axis=1) if self.is_single_ else expit(logits)
+            errors = (probabilities - truth) / n
             velocity = MOMENTUM * velocity + X.T @ errors
             self.coef_ -= probe_rate * velocity
             if step % STEPS_PER_NAME_STEP == 0:

@@ -1,4 +1,12 @@
-"""How likely each class is from its name alone, as far as the labels bear the names out."""
+"""How likely each class is from its name alone, as far as the labels bear the names out.
+
+1. Match. An image's match with a name is their cosine, less most of the image's mean cosine over
+   all names, and standardised over the training images.
+2. Adapt. Each name's vector moves toward what its likely images have in common, and the matches are
+   taken again. No label takes part.
+3. Weigh. A logistic line maps the match to a probability. The labels move all classes' lines
+   together, and each class's a little apart, so a name that says nothing loses its weight.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,28 +14,38 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit
 
-from rmsl_cli.arrays import Array
+from rmsl_cli.arrays import Array, spread_rows
 from rmsl_cli.numerics.calibration import Lines, Spread
-from rmsl_cli.numerics.kernels import spread_rows
 from rmsl_cli.numerics.linalg import cholesky, cholesky_solve
 from rmsl_cli.numerics.name_scores import ClassVectors, mean_cosines
 from rmsl_cli.numerics.scaling import Scaler
 from rmsl_cli.numerics.view import View
 
 SAMPLE_ROWS = 10_000
-# Some images resemble every name; this share of an image's mean cosine is taken off. The mean
-# of a few names says little of the image, so it counts for less.
-IMAGE_SHARE, FEW_NAMES = 0.8, 2
-# The penalty, as a share of the view's variance, and the images at which a name moves halfway.
-ADAPTING_PENALTY, ADAPTING_IMAGES = 0.005, 50
-# A few images cannot tell how a name's cosines spread, so this many usual ones are added.
-USUAL_IMAGES, USUAL_DEVIATION = 5, 0.02
-# Before any label: the log-odds are a line in the match, and higher for a name that fits many.
-SLOPE, FIT_WEIGHT = 1.5, 0.3
-# The offset then gives an image about this many classes, and a class at most this share.
-CLASSES_EACH, LARGEST_SHARE = 3, 0.2
+
+# Some images resemble every name, so this share of an image's mean cosine is taken off.
+IMAGE_SHARE = 0.8
+# The mean over few names says little of the image. It is shrunk as if by this many more names.
+FEW_NAMES = 2
+# Few images cannot show how a name's cosines spread, so this many usual ones are assumed too.
+USUAL_IMAGES = 5
+USUAL_DEVIATION = 0.02
+
+# The ridge penalty of adapting, as a share of the view's total scatter.
+ADAPTING_PENALTY = 0.005
+# With this many images, a name makes half of its full move.
+ADAPTING_IMAGES = 50
+
+# Before any label, the log-odds rise by this for each standard deviation of the match.
+SLOPE = 1.5
+# They are also higher, with this weight, for a name whose mean cosine is high.
+FIT_WEIGHT = 0.3
+# The offset gives an image about this many classes, and a class at most this share of the images.
+CLASSES_EACH = 3
+LARGEST_SHARE = 0.2
 # How far the labels may move all the classes' lines, and each class's own.
-SHARED_SPREAD, OWN_SPREAD = Spread(slope=1.0, intercept=1.0), Spread(slope=0.3, intercept=1.5)
+SHARED_SPREAD = Spread(slope=1.0, intercept=1.0)
+OWN_SPREAD = Spread(slope=0.3, intercept=1.5)
 
 
 @dataclass(frozen=True)
@@ -49,9 +67,13 @@ class NamePrior:
     def adapted(cls, names: list[ClassVectors | None], views: Sequence[View]) -> "NamePrior":
         """The prior before any label, with the names adapted to the images."""
         sample = [view.subset(spread_rows(len(view), SAMPLE_ROWS)) for view in views]
-        first = cls._unlabelled(names, sample)(sample)
-        pairs = zip(names, sample, strict=True)
-        return cls._unlabelled([one and _adapted(one, view, first) for one, view in pairs], sample)
+        unadapted = cls._unlabelled(names, sample)
+        chances = unadapted(sample)
+        moved = [
+            None if vectors is None else _adapted(vectors, view, chances)
+            for vectors, view in zip(names, sample, strict=True)
+        ]
+        return cls._unlabelled(moved, sample)
 
     @classmethod
     def _unlabelled(cls, names: list[ClassVectors | None], views: Sequence[View]) -> "NamePrior":
@@ -89,6 +111,7 @@ class NamePrior:
 
 
 def _adjusted(names: Sequence[ClassVectors | None], views: Sequence[View]) -> Array:
+    """Images x classes: the cosines, less a share of each image's mean over the names."""
     cosines = mean_cosines(names, views)
     total = cosines.sum(axis=1, keepdims=True)
     return cosines - IMAGE_SHARE * total / (cosines.shape[1] + FEW_NAMES)
@@ -96,10 +119,11 @@ def _adjusted(names: Sequence[ClassVectors | None], views: Sequence[View]) -> Ar
 
 def _adapted(names: ClassVectors, view: View, chances: Array) -> ClassVectors:
     """Each name moved toward what its likely images have in common, by ridge regression."""
-    rows = np.arange(len(view)) if view.present is None else np.flatnonzero(view.present)
+    rows = view.present_rows()
     if len(rows) < 2:
         return names
-    X, unit = names.directions(view.rows(rows)), Scaler("unit")(names.vectors)
+    X = names.directions(view.rows(rows))
+    unit = Scaler("unit")(names.vectors)
     X -= X.mean(axis=0)
     scatter = X.T @ X
     factor = cholesky(scatter, ADAPTING_PENALTY * scatter.trace() + 1e-12)

@@ -19,22 +19,109 @@ from rmsl_cli.rules import COUNT, NON_NEGATIVE, POSITIVE, SEED, Choice, Number, 
 
 @dataclass(eq=False, repr=False)
 class RKML(Annotator):
-    """An embedding z whose inner products match the semantic similarity of the images' tags.
+    """Robust kernel metric learning (`method=rkml`), of Feng, Jin and Jain (ICCV 2013).
 
-    An image gets the tags of the `k` labelled images of largest inner product with it.
+    It learns an embedding z whose inner products match how alike two images' tags are. A new image
+    gets the tags of the `k` labelled images that have the largest inner product with it. Unlabelled
+    images play no part.
 
-    kernel: rbf, chi2, or linear for RLML. Several views average their kernels.
-    width: the kernel's scale, as a multiple of the mean distance between labelled images;
-        auto is the authors' 0.32, widened when there are few images.
-    delta: damping of the kernel's spectrum; 0 is the paper's form.
-    rank: eigenvalues kept; below 1 a fraction of the labelled images, None for all.
-    semantic_rank: dimensions of the tags' latent space; below 1 a fraction of the tags.
-    weighting: of the tags, as <local>-<global> (log-entropy, tf-idf, ...), or cosine.
-    target: semantic, or binary for RKMLH, whose groups follow `constraints` and `n_groups`.
-    n_landmarks: with more labelled images than this, the Nystrom form is used; None for never.
-    vote: plain, or weighted by the inner product.
+    The target T holds the leading left singular vectors of the weighted tag matrix, with rows of
+    unit length. With the kernel matrix K = U diag(s) U^T, cut to the rank r, and an image's kernel
+    values k(x),
 
-    Once fitted, `embedding_` is z of the labelled images.
+        z(x) = T^T U_r f(s) U_r^T k(x),    f(s) = 1 / sqrt(s^2 + delta)
+
+    `method=rlml` is this class with `kernel="linear"` and `delta=1.2`, and `method=rkmlh` is
+    `target="binary"`. The paper gives one line on each, so each is a reconstruction.
+
+    Parameters
+    ----------
+    kernel : {"rbf", "chi2", "linear"}, default="rbf"
+        The kernel of each view. Several views average their kernels. "chi2" is for histograms, with
+        `scaling=l1`.
+    width : float or "auto", default="auto"
+        The kernel's scale, as a multiple of the mean distance between labelled images. "auto" is
+        the authors' 0.32 from n = 3,000 labelled images up, and 0.32 (3000 / n)^(1/3) below.
+    delta : float, default=0.12
+        The damping of the kernel's spectrum. It is absolute, so tune it when n or the features
+        change much.
+    rank : float or None, default=None
+        r, the number of eigenvalues that are kept. Below 1 it is a share of the labelled images.
+        None keeps all.
+    semantic_rank : float, default=100
+        The number of columns of T, at most the tag matrix's rank. Below 1 it is a share of the
+        tags. The paper's 0.38 gives about 100 on its smaller datasets, and too few on a dataset
+        with few classes.
+    weighting : str, default="log-entropy"
+        The tags' weights: "binary", "tf" or "log", a hyphen, then "binary", "normal", "idf" or
+        "entropy". On 0/1 tags the first part changes nothing. "cosine" makes T the tag vectors
+        themselves, at unit length.
+    target : {"semantic", "binary"}, default="semantic"
+        "binary" makes T the indicator of the groups that `constraints` and `n_groups` give.
+    constraints : {"topics", "classes", "hierarchy", "joint"}, default="topics"
+        How the tags become groups for the binary target. `ConstrainedLearner` describes the ways.
+    n_groups : int, default=100
+        The most groups of the binary target.
+    n_landmarks : int or None, default=5000
+        With more labelled images than this, the Nyström form is used, with this many landmarks.
+        None is always exact.
+    k : int, default=100
+        The number of neighbours that vote. If there are fewer labelled images, all vote.
+    vote : {"weighted", "plain"}, default="weighted"
+        "weighted" counts each neighbour by its inner product. "plain" is the paper's count, which
+        needs a `k` far below n.
+    random_state : int, default=0
+        Seeds the landmarks and the groups.
+
+    Attributes
+    ----------
+    embedding_ : array of shape (n_labelled, n_dimensions)
+        z of the labelled images.
+    basis_ : TrainingKernel, LandmarkKernel or Features
+        Gives the vector that z is linear in: an image's kernel values, or its features.
+    dual_coef_ : array of shape (basis_.size, n_dimensions)
+        The matrix that maps that vector to z.
+    tags_ : sparse array of shape (n_labelled, n_classes)
+        The labelled images' tags, as 0 and 1.
+    key_ : tuple
+        Names this fit in the cache that fits share.
+    view_widths_, view_means_, tags_per_image_
+        As for every `Annotator`.
+
+    Notes
+    -----
+    The paper regularises by the rank alone, which is `delta=0`. Its authors' script damps the
+    spectrum instead, and so do our defaults.
+
+    The Nyström form replaces k(x) by c(x), the kernel values to the landmarks. With C stacking
+    those of the labelled images, and C^T C = V diag(sigma^2) V^T,
+
+        z(x) = T^T C V_r (f(sigma) / sigma) V_r^T c(x)
+
+    This derivation is ours, as the authors' script still needs all n^2 kernel values to embed. With
+    every image as a landmark it equals the exact model. A fit reads the rows three times, a block
+    at a time, and never holds C. Once C has more than 2^28 values, its products are in single
+    precision and summed in double. RLML takes c(x) = x, which is exact at any n, unless there are
+    more columns than `n_landmarks`.
+
+    In a search, one eigendecomposition serves every `rank`, `delta`, `semantic_rank`, `weighting`
+    and `target`, and two neighbour searches serve every `k` up to 1,200. Each `width` needs its
+    own.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.datasets import load_digits
+    >>> X, digit = load_digits(return_X_y=True)
+    >>> X = X / 32  # about a total variance of 1, which the defaults assume
+    >>> Y = np.where(digit[:300, None] == np.arange(10), 1, -1)
+    >>> from rmsl_cli import RKML
+    >>> model = RKML(k=20).fit(X[:300], Y)
+    >>> model.transform(X[300:305]).shape  # ten classes give ten dimensions
+    (5, 10)
+    >>> scores = model.decision_function(X[300:])
+    >>> print(f"{np.mean(scores.argmax(axis=1) == digit[300:]):.0%} right")
+    89% right
     """
 
     rules: ClassVar[dict[str, Rule]] = {
@@ -68,7 +155,18 @@ class RKML(Annotator):
     random_state: int = 0
 
     def transform(self, views: Any) -> Array:
-        """z of new images, one row each."""
+        """Embed new images.
+
+        Parameters
+        ----------
+        views : array of shape (n_images, n_columns), or a list of them
+            The new images' features, with the same views in the same order as in `fit`.
+
+        Returns
+        -------
+        array of shape (n_images, n_dimensions)
+            z of each image. Its inner product with a row of `embedding_` is their similarity.
+        """
         return self._embed(self._check_new_views(views))
 
     def _fit(self, views: list[View], Y: Array) -> None:
@@ -77,7 +175,10 @@ class RKML(Annotator):
         n = len(views[0])
         self.tags_ = tag_matrix(Y)
         self.basis_ = basis = self._basis(views)
-        settings = tuple(item for item in self.get_params().items() if item[0] not in ("k", "vote"))
+        # The embedding does not depend on the vote, so a search over these two shares it.
+        params = self.get_params()
+        del params["k"], params["vote"]
+        settings = tuple(params.items())
         self.key_ = ("rkml", tuple(view.key for view in views), tags_key(self.tags_), settings)
 
         def solve() -> Solution:
@@ -91,6 +192,7 @@ class RKML(Annotator):
         self.dual_coef_, self.embedding_ = solution.coef, solution.embedding
 
     def _basis(self, views: list[View]) -> Basis:
+        """The features themselves for RLML, else the kernel to all images or to landmarks."""
         n, d = concatenate(views).shape
         size = n if self.n_landmarks is None else min(n, int(self.n_landmarks))
         if self.kernel == "linear" and d <= size:
@@ -122,7 +224,8 @@ class RKML(Annotator):
             int(self.k),
             lambda depth: largest_inner_products(self._embed(views), self.embedding_, depth),
         )
-        return vote(found, self.tags_, found.similarity if self.vote == "weighted" else None)
+        weights = found.similarity if self.vote == "weighted" else None
+        return vote(found, self.tags_, weights)
 
 
 def auto_width(n: int) -> float:

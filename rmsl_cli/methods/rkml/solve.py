@@ -41,12 +41,11 @@ def solve_exact(basis: TrainingKernel, target: Target, rank: int, delta: float) 
         ("rkml spectrum", basis.key), lambda: Spectrum.of(mean_kernel(basis.kernels, views, views))
     )
     spectrum = spectrum.leading(rank)
-    filtered = damped_inverse(spectrum.values, delta)[:, None] * (
-        spectrum.vectors.T @ target.rows()
-    )
-    return Solution(
-        spectrum.vectors @ filtered, spectrum.vectors @ (spectrum.values[:, None] * filtered)
-    )
+    s = spectrum.values[:, None]
+    U = spectrum.vectors
+    filtered = damped_inverse(s, delta) * (U.T @ target.rows())
+    # The training images' embedding is K G.
+    return Solution(coef=U @ filtered, embedding=U @ (s * filtered))
 
 
 def solve_streamed(
@@ -59,6 +58,7 @@ def solve_streamed(
     """
     require_square_matrices(4, basis.size)
     dtype = working_precision(len(views[0]), basis.size)
+    # C^T T comes with a new spectrum. If the spectrum is cached, it takes a pass of its own.
     cross: Array | None = None
 
     def decompose() -> Spectrum:
@@ -90,18 +90,22 @@ def _cross_and_spectrum(
     double precision, so that rounding does not drown the small eigenvalues.
     """
     n = len(views[0])
-    gram, cross = np.zeros((basis.size, basis.size)), np.zeros((basis.size, target.width + 1))
-    target_sums, common = np.zeros(target.width), np.empty(0)
+    gram = np.zeros((basis.size, basis.size))
+    cross = np.zeros((basis.size, target.width + 1))
+    target_sums = np.zeros(target.width)
+    common = np.empty(0)
     for block, C in basis.blocks(views, dtype, MOMENT_BLOCK_BYTES):
         if block.start == 0:
             common = C.mean(axis=0)
         C -= common
         T = target.rows(block)
         gram += C.T @ C
+        # The column of ones gathers C's column sums.
         cross += C.T @ np.column_stack([T, np.ones(len(T))]).astype(C.dtype)
         target_sums += T.sum(axis=0)
     noise = float(np.finfo(common.dtype).eps * np.linalg.norm(gram))
     common = common.astype(np.float64)
+    # With u the common part and s those sums, the true C^T C is larger by u s^T + s u^T + n u u^T.
     half_sums = cross[:, -1] + n / 2 * common
     gram += np.column_stack([common, half_sums]) @ np.vstack([half_sums, common])
     return cross[:, :-1] + np.outer(common, target_sums), Spectrum.of(gram, noise)

@@ -8,6 +8,7 @@ from scipy import linalg, sparse
 from scipy.special import xlogy
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.numerics.linalg import squared_lengths
 
 # The supplement's Tables 4 and 5. Tags are 0 or 1, so a local weight is one constant, and a
 # global weight depends only on the tag's number of images and on the number of all images.
@@ -18,7 +19,8 @@ GLOBAL_WEIGHTS: dict[str, Callable[[Array, int], Array]] = {
     "idf": lambda counts, n: np.log2(n / (1 + counts)),
     "entropy": lambda counts, n: 1 + counts * xlogy(1 / counts, 1 / counts) / np.log(max(n, 2)),
 }
-WEIGHTINGS = (*(f"{a}-{b}" for a in LOCAL_WEIGHTS for b in GLOBAL_WEIGHTS), "cosine")
+_PAIRINGS = [f"{local}-{overall}" for local in LOCAL_WEIGHTS for overall in GLOBAL_WEIGHTS]
+WEIGHTINGS = (*_PAIRINGS, "cosine")
 
 # Relative to the largest, an eigenvalue or a squared row length below this is rounding error.
 _ROUNDING = 1e-12
@@ -39,7 +41,7 @@ class Target:
     def rows(self, block: slice = slice(None)) -> Array:
         """Some rows of T. An image whose tags all lie outside the projection has a zero row."""
         rows = self.codes[block] @ self.projection
-        squared = np.einsum("ij,ij->i", rows, rows)
+        squared = squared_lengths(rows)
         kept = squared > _ROUNDING * np.square(self.projection).max()
         rows *= np.divide(1.0, np.sqrt(squared), out=np.zeros(len(rows)), where=kept)[:, None]
         return rows

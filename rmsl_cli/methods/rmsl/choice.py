@@ -21,21 +21,29 @@ def feature_type(n: int, widths: list[int]) -> type:
 
 def memory_needed(solver: str, shape: tuple[int, ...], m: int, widths: list[int]) -> float:
     """An estimate of a solver's peak bytes, for n x c labels and m views."""
-    (n, c), width = shape, sum(widths)
-    gaps = m * (m + 1) // 2
+    n, c = shape
+    width = sum(widths)
+    # One gap for each view, and one for each pair of views.
+    n_gaps = m * (m + 1) // 2
     if solver == "primal":
-        features = np.dtype(feature_type(n, widths)).itemsize * n * width
-        blocks = 2 * min(8 * n * width, 4 * BLOCK_BYTES)
-        return features + blocks + 8.0 * (2.5 * width**2 + (14 * m + 3 * gaps) * n * c)
-    squares = m + 2 if solver == "paper" else 3 * m + 4
-    return 8.0 * (n * width + squares * n**2 + (22 * m + 3 * gaps) * n * c)
+        feature_bytes = np.dtype(feature_type(n, widths)).itemsize * n * width
+        block_bytes = 2 * min(8 * n * width, 4 * BLOCK_BYTES)
+        n_score_matrices = 14 * m + 3 * n_gaps
+        return feature_bytes + block_bytes + 8.0 * (2.5 * width**2 + n_score_matrices * n * c)
+    n_square_matrices = m + 2 if solver == "paper" else 3 * m + 4
+    n_score_matrices = 22 * m + 3 * n_gaps
+    return 8.0 * (n * width + n_square_matrices * n**2 + n_score_matrices * n * c)
 
 
 def _drowns_ridge(view: View, gamma: float) -> bool:
     """Whether the view's Gram matrix is huge beside gamma, and plainly singular."""
     if view.sq_norms().max() <= MAX_GRAM_RATIO * gamma:
         return False
-    return view.shape[1] < len(view) or len({row.tobytes() for row in view.matrix()}) < len(view)
+    n, d = view.shape
+    if d < n:
+        return True
+    distinct_rows = {row.tobytes() for row in view.matrix()}
+    return len(distinct_rows) < n
 
 
 def choose_solver(
@@ -45,24 +53,30 @@ def choose_solver(
 
     Declines a problem that does not fit in memory or in double precision.
     """
-    n, widths = shape[0], [view.shape[1] for view in linear]
+    n = shape[0]
+    widths = [view.shape[1] for view in linear]
     if not linear and asked == "primal":
         raise InputError("solver=primal needs linear features; with a kernel use auto or dual.")
-    options = [asked]
-    if asked == "auto" and not linear:
+    # In order of preference.
+    if asked != "auto":
+        options = [asked]
+    elif not linear:
         options = ["dual"]
-    elif asked == "auto":
-        options = ["primal", "dual"] if sum(widths) < n else ["dual", "primal"]
+    elif sum(widths) < n:
+        options = ["primal", "dual"]
+    else:
+        options = ["dual", "primal"]
     needs = {solver: memory_needed(solver, shape, m, widths) for solver in options}
-    memory.require_memory(
-        min(needs.values()),
-        f"RMSL with solver={asked} on {n:,} images",
-        "lower n_train or use fewer views" + ("" if asked == "auto" else ", or set solver=auto"),
-    )
+    advice = "lower n_train or use fewer views"
+    if asked != "auto":
+        advice += ", or set solver=auto"
+    memory.require_memory(min(needs.values()), f"RMSL with solver={asked} on {n:,} images", advice)
     for solver in options:
-        fits = needs[solver] <= memory.usable_memory()
-        if fits and not (solver == "dual" and any(_drowns_ridge(view, gamma) for view in linear)):
-            return solver
+        if needs[solver] > memory.usable_memory():
+            continue
+        if solver == "dual" and any(_drowns_ridge(view, gamma) for view in linear):
+            continue
+        return solver
     raise NotApplicable(
         f"gamma={gamma:g} is too small beside these features for the dual solver; scale the "
         "views, raise gamma, or set solver=primal"

@@ -1,4 +1,4 @@
-"""What the joint solver needs from the classifiers, whichever way they are written down."""
+"""What the joint solver needs from the classifiers, in the dual form or the primal."""
 
 from typing import Protocol
 
@@ -13,28 +13,34 @@ STALE = 3.0
 
 
 class Space(Protocol):
-    """The classifiers of all views as one matrix w of `size` rows. Z carries the intercepts."""
+    """The classifiers of all views, written as one matrix w of `size` rows and c columns.
+
+    w does not hold the intercepts. They are part of the scores Z, which the solver keeps beside w.
+    """
 
     size: int
 
     def prepare(self, coupling: Coupling) -> None:
-        """Bring the factorisation behind `solve` near enough to these weights."""
+        """Bring the factorisation behind `solve` near enough to `coupling.stiffness`."""
 
     def solve(self, on_Z: Array, on_w: Array) -> tuple[Array, Array]:
-        """The moves of w and Z under forces on them, by the weighted ridge regression."""
+        """The w and Z that about minimise <Z, S Z> / 2 + rho |W|^2 / 2 - <on_Z, Z> - <on_w, W>.
+
+        This is (3) in `joint`. S may be approximated, but Z must be the scores that w gives.
+        """
 
     def inner(self, w: Array, other_w: Array, other_Z: Array) -> float:
-        """The sum over the views of <W, other W>."""
+        """The sum over the views of <W, other W>. `other_Z` are the scores of `other_w`."""
 
     def classifiers(self, w: Array, Z: Array) -> tuple[list[Array], list[Array]]:
         """Each view's coefficients and intercept."""
 
 
 def stale_images(old: Array, new: Array) -> Array:
-    """The mask of the images whose stiffness in some view has moved too far."""
+    """The mask of the images whose weight in some view has changed more than `STALE` times."""
     return np.asarray(((new > STALE * old) | (old > STALE * new)).any(axis=0))
 
 
 def cholesky(matrix: Array, added: Array | float) -> Array:
-    """A factor that only preconditions, and so may be lifted as far as rounding demands."""
+    """A factor for the preconditioner. It need not be exact, so its diagonal may grow freely."""
     return linalg.cholesky(matrix, added, max_lift=1e3)

@@ -1,8 +1,71 @@
-"""Classifiers as W = X^T A: n x n matrices, any kernel, and no cost that grows with d.
+"""The dual form of the classifiers: W = X^T A, with one n x n matrix for each view.
 
-A step solves (K + mu gamma S^-1) A + 1 b^T = S^-1 forces with 1^T A = 0, where S holds each
-image's stiffness. S^-1 is taken as diag(a) + v v^T, so the system is one n x n matrix per view
-plus, only where the views are tied tightly enough to need it, one for the hub that joins them.
+Its cost does not grow with the number of features, and any kernel can stand in for X X^T. The
+symbols are those of `objective`. Read `joint` first: this module solves its regression (3).
+
+The dual system
+---------------
+Regression (3) minimises <Z, S Z> / 2 + rho |W|^2 / 2 - <r, Z> - <on_w, W>, where Z = X W + 1 b^T
+in each view. Here every W is stored as its A, and so is the gradient: it is X^T on_w. Setting the
+derivatives in W and in b to zero gives
+
+    rho W = X^T (r + on_w - S Z),        1^T (r - S Z) = 0.
+
+So W = X^T A, with rho A = r + on_w - S Z. The columns of on_w sum to zero, and therefore those of
+A do. Put Z = K A + 1 b^T into the equation for A, and multiply by S^-1:
+
+    (K + rho S^-1) A + 1 b^T = rho S^-1 h,        1^T A = 0,        h = (r + on_w) / rho.     (4)
+
+This is kernel ridge regression with a free bias, in which rho S^-1 is each image's noise. K joins
+the images of one view, and S^-1 the views of one image, so (4) has m n unknowns for each class.
+
+One system for each view
+------------------------
+(4) only preconditions, so S may be approximated: that costs steps, and does not move the minimum.
+For each image, rho S^-1 is taken as diag(a) + v v^T, in one of two ways.
+
+- Usually a_t = rho / S_tt and v = 0. Then (4) falls apart into one system for each view, with the
+  matrix B_t = K_t + diag(a_t). `_ViewFactor` holds its Cholesky factor.
+- With a large lambda, moving one view alone is much stiffer than moving all together, and S_tt
+  misjudges the common move. Then a and v come from `Coupling.star`, which ties the views to a hub.
+  Labelled images keep v = 0, as U holds their F in place whatever the other views do.
+
+With the hub, the matrix is M = B + V V^T. B is block diagonal in the B_t, and V stacks the
+diag(v_t), with a column for each unlabelled image. By the Woodbury identity,
+
+    M^-1 (x + V y) = B^-1 x + B^-1 V H^-1 (y - V^T B^-1 x),        H = I + V^T B^-1 V.        (5)
+
+So the hub costs one more factorisation, of H. In (4), x = a h and y = V^T h.
+
+The intercepts
+--------------
+Let E have a column for each view, with ones in that view's rows. If A_0 solves (4) at b = 0, then
+A = A_0 - M^-1 E b, and the constraint E^T A = 0 is an m x m system for b:
+
+    (E^T M^-1 E) b = E^T A_0.                                                                 (6)
+
+    symbol        in the code            shape
+    K_t           _grams[t]              n x n
+    rho           _ridge
+    A             w, A                   m n x c, or m x n x c
+    r             on_Z                   m x n x c
+    S_tt          stiffness              m x n
+    a             _a                     m x n
+    v             _v                     m x unlabelled, or None without the hub
+    B_t           _factors[t]            Cholesky factor
+    H             _hub_factor            Cholesky factor
+    M^-1 E        _for_intercepts        m x n x m
+    E^T M^-1 E    _intercept_factor      Cholesky factor
+
+Saving work
+-----------
+The factors are kept until an image's S_tt has changed `STALE` times. If only labelled images have
+changed, only their corner is factored again. A convex problem has one minimum whatever the way to
+it, and there `shortcuts` allows three more savings:
+
+- Where K is faint beside a, it is left out of M, and nothing is factored (`_drop_kernel`).
+- Where a is negligible beside K, a new a needs no new factor (`_reuse_factors`).
+- Z can be read off (4) as a h - a A, which spares the product K A (`_rows_to_multiply`).
 """
 
 import numpy as np
@@ -13,25 +76,36 @@ from rmsl_cli.methods.rmsl.classifier_space import cholesky, stale_images
 from rmsl_cli.methods.rmsl.coupling import Coupling
 from rmsl_cli.numerics.linalg import cholesky_solve, triangular_solve
 
-# The hub costs about four factorisations. Without it, conjugate gradients must resolve a
-# condition number as large as the tightness that `_tied` estimates.
+# The hub costs about four factorisations. It is used once conjugate gradients would otherwise face
+# a condition number above this.
 HUB_TIGHTNESS = 100.0
-# While the trace of K / a is below this, a alone preconditions well and nothing is factored.
+# K is faint while the trace of K / a is below this.
 FAINT_KERNEL = 1.0
-# An a below this share of the least pivot does not show in the factor.
+# An a is negligible below this share of the factor's least pivot.
 NEGLIGIBLE = 3e-3
-# The share of an image's gap between Z and F by which its Z may be off.
+# A Z that is read off the system may be wrong by this share of the image's a A.
 GAP_ERROR = 1e-3
+
+_ALL_ROWS = slice(None)
 
 
 class _ViewFactor:
-    """Cholesky's factor of K + diag(a) with the labelled images last.
+    """The Cholesky factor of one view's B = K + diag(a), with the labelled images last.
 
-    Their weights move most, and this order lets their corner be factored again alone.
+    With u for the unlabelled images and l for the labelled ones, the factor is
+
+        [ leading    0        ]        leading leading^T   = B_uu
+        [ border^T   trailing ]        border              = leading^-1 K_ul
+                                       trailing trailing^T = B_ll - border^T border
+
+    The labelled images' weights change most, and in this order they change `trailing` alone.
+    `factor_labelled` must be called before the factor is used.
     """
 
-    def __init__(self, K: Array, groups: tuple[Array, Array], a: Array, dtype: type) -> None:
-        self._unlabelled, self._labelled = unlabelled, labelled = groups
+    def __init__(self, K: Array, unlabelled: Array, labelled: Array, a: Array, dtype: type) -> None:
+        self._unlabelled = unlabelled
+        self._labelled = labelled
+        # The Schur complement of B_uu, still without the labelled images' a.
         self._corner = K[labelled].take(labelled, axis=1)
         if len(unlabelled):
             rows: Array = K[unlabelled].astype(dtype, copy=False)
@@ -39,12 +113,12 @@ class _ViewFactor:
             self._border = triangular_solve(self._leading, rows.take(labelled, axis=1))
             self._corner -= self._border.T @ self._border
 
-    def finish(self, a: Array, dtype: type) -> None:
-        """Factor the labelled corner."""
+    def factor_labelled(self, a: Array, dtype: type) -> None:
+        """Make `trailing` for this a."""
         self._trailing = cholesky(self._corner.T.astype(dtype, copy=False), a[self._labelled])
 
     def solve(self, sides: Array) -> Array:
-        """(K + diag(a))^-1 sides."""
+        """B^-1 sides, by forward and backward substitution."""
         if not len(self._unlabelled):
             return cholesky_solve(self._trailing, sides).astype(np.float64, copy=False)
         solved = np.empty_like(sides)
@@ -56,189 +130,274 @@ class _ViewFactor:
         return solved
 
     def least_pivot(self) -> float:
-        """The smallest squared pivot, which stands in for the smallest eigenvalue."""
+        """The factor's smallest diagonal entry, squared. It stands in for B's least eigenvalue."""
         return float(min(self._leading.diagonal().min(), self._trailing.diagonal().min()) ** 2)
 
     def leading_inverse(self) -> Array:
-        """The lower triangle of the inverse of the unlabelled images' block."""
+        """The lower triangle of B_uu^-1. This also prepares `correction`."""
         (potri,) = get_lapack_funcs(("potri",), (self._leading,))
-        self._reach = triangular_solve(self._leading, self._border, transposed=True)
-        return potri(self._leading, lower=True)[0]
+        # B_uu^-1 K_ul
+        self._solved_border = triangular_solve(self._leading, self._border, transposed=True)
+        inverse, _ = potri(self._leading, lower=True)
+        return inverse
 
     def correction(self) -> Array:
-        """C such that `leading_inverse` + C^T C is that block of the whole inverse."""
-        return triangular_solve(self._trailing, self._reach.T)
+        """C such that the unlabelled images' block of B^-1 is B_uu^-1 + C^T C."""
+        return triangular_solve(self._trailing, self._solved_border.T)
 
 
 class DualSpace:
-    """w stacks each view's A. Its columns sum to zero, so that |W|^2 = <A, Z>.
+    """The `Space` in which w stacks each view's A. The module's docstring derives it.
 
-    With `shortcuts`, factorisations and products with K are spared where a dwarfs K or K dwarfs
-    a, and Z may differ from K A + b by a small share of each image's gap.
+    Parameters
+    ----------
+    grams : list of arrays of shape (n, n)
+        Each view's K: its Gram matrix X X^T, or any kernel matrix.
+    labeled : array of bool of shape (n,)
+        The labelled images.
+    ridge : float
+        rho = mu gamma.
+    shortcuts : bool, default=False
+        Allow the three savings. Z may then differ a little from K A + 1 b^T.
     """
 
     def __init__(
         self, grams: list[Array], labeled: Array, ridge: float, shortcuts: bool = False
     ) -> None:
-        self._grams, self._ridge, self._shortcuts = grams, ridge, shortcuts
-        self._groups = np.flatnonzero(~labeled), np.flatnonzero(labeled)
         self.size = len(grams) * len(labeled)
+        self._grams = grams
+        self._ridge = ridge
+        self._shortcuts = shortcuts
+        self._unlabelled = np.flatnonzero(~labeled)
+        self._labelled = np.flatnonzero(labeled)
+
         self._row_means = np.stack([K.mean(axis=0) for K in grams])
         self._diagonals = np.stack([K.diagonal() for K in grams])
-        means = self._row_means
-        self._spread = self._diagonals - 2 * means + means.mean(axis=1, keepdims=True)
-        self._used = np.zeros_like(self._diagonals)
+        overall_means = self._row_means.mean(axis=1, keepdims=True)
+        # The diagonal of the centred K: each image's squared distance from the view's mean.
+        self._centred_diagonals = self._diagonals - 2 * self._row_means + overall_means
+
         self._a = np.zeros_like(self._diagonals)
         self._v: Array | None = None
+        # Empty while K is faint.
         self._factors: list[_ViewFactor] = []
-        self._faint: list[Array] = []
-        self._dtype: type = np.float64
+        self._factor_dtype: type = np.float64
+        # The a inside the factors. It differs from `_a` only after `_reuse_factors`.
+        self._factored_a = self._a.copy()
+        # The S_tt that `_a` stands for. Zeros make every image stale.
+        self._known_stiffness = np.zeros_like(self._diagonals)
+        # Copies of K in single precision, for the products while K is faint.
+        self._single_grams: list[Array] = []
 
     def prepare(self, coupling: Coupling) -> None:
-        own = coupling.own_stiffness
-        trace = (self._spread * own).sum(axis=1).max() / self._ridge
+        """Bring the factors of M near enough to the weights in `coupling`."""
+        stiffness = coupling.own_stiffness
+        trace = (self._centred_diagonals * stiffness).sum(axis=1).max() / self._ridge
         if self._shortcuts and trace <= FAINT_KERNEL:
-            self._factors, self._v, self._a = [], None, self._ridge / own
-            self._used[:] = 0.0
-            if not self._faint and self._single_suffices():
-                self._faint = [K.astype(np.float32) for K in self._grams]
-        elif (stale := stale_images(self._used, own)).any():
-            self._faint = []
-            self._factor(coupling, stale)
+            self._drop_kernel(stiffness)
         else:
-            return
-        m, n = own.shape
+            stale = stale_images(self._known_stiffness, stiffness)
+            if not stale.any():
+                return
+            self._single_grams = []
+            self._factor(coupling, stale)
+
+        # One solve serves the m columns of E, and a random probe that measures the rounding.
+        m, n = stiffness.shape
+        E = np.repeat(np.eye(m)[:, None], n, axis=1)
         probe = np.random.default_rng(0).standard_normal((m, n, 1))
-        sides = np.dstack([np.repeat(np.eye(m)[:, None], n, axis=1), probe])
-        self._for_intercepts, A = np.dsplit(self._solve_system(sides, 0.0), [m])
+        solved = self._solve_system(np.dstack([E, probe]), 0.0)
+        self._for_intercepts, solved_probe = np.dsplit(solved, [m])
         self._intercept_factor = cholesky(self._for_intercepts.sum(axis=1), 0.0)
-        self._multiplied = self._rows_to_multiply(A, probe)
-
-    def _factor(self, coupling: Coupling, stale: Array) -> None:
-        own, (unlabelled, labelled) = coupling.own_stiffness, self._groups
-        self._used[:, labelled] = own[:, labelled]
-        self._a[:, labelled] = self._ridge / own[:, labelled]
-        moved = bool(stale[unlabelled].any())
-        if moved and self._shortcuts and self._factors and self._v is None:
-            moved = self._tied(coupling) or not self._follow(own)
-        if (
-            not self._factors
-            or moved
-            or (self._dtype is np.float32 and self._precision(unlabelled) is np.float64)
-        ):
-            self._factor_unlabelled(coupling)
-        self._factored[:, labelled] = self._a[:, labelled]
-        for factor, a in zip(self._factors, self._a, strict=True):
-            factor.finish(a, self._precision(labelled))
-        if self._v is not None:
-            parts = zip(self._factors, self._v, strict=True)
-            C = np.vstack([(f.correction() * v).astype(self._dtype) for f, v in parts])
-            (syrk,) = get_blas_funcs(("syrk",), (C,))
-            self._hub = cholesky(syrk(1.0, C.T, 1.0, self._kept_hub, lower=True), 1.0)
-
-    def _follow(self, own: Array) -> bool:
-        """Take the unlabelled images' new stiffness into the right-hand side alone, if that does.
-
-        It does where a is too small to matter beside K, both as factored and as it is now.
-        """
-        rows = self._groups[0]
-        floor = NEGLIGIBLE * np.array([[factor.least_pivot()] for factor in self._factors])
-        a, factored = self._ridge / own[:, rows], self._factored[:, rows]
-        if stale_images(np.maximum(a, floor), np.maximum(factored, floor)).any():
-            return False
-        self._a[:, rows] = np.where(np.minimum(a, factored) < floor, a, factored)
-        self._used[:, rows] = self._ridge / self._a[:, rows]
-        return True
-
-    def _rows_to_multiply(self, A: Array, sides: Array) -> Array | slice:
-        """The rows of K A that need a product, judged from one solution of the system.
-
-        The others follow from the system itself, as its rounding is far below their gap a A.
-        """
-        if not self._shortcuts or not self._factors or self._v is not None:
-            return slice(None)
-        missed = self._products(A, slice(None)) + self._factored[:, :, None] * A - sides
-        rounding = np.linalg.norm(missed, axis=1) / np.linalg.norm(A, axis=1)
-        rows = np.flatnonzero((rounding > GAP_ERROR * self._a).any(axis=0))
-        return rows if 3 * len(rows) < 2 * A.shape[1] else slice(None)
-
-    def _products(self, A: Array, rows: Array | slice) -> Array:
-        pairs = zip(self._faint or self._grams, A, strict=True)
-        return np.stack([K[rows] @ A_t.astype(K.dtype, copy=False) for K, A_t in pairs])
-
-    def _factor_unlabelled(self, coupling: Coupling) -> None:
-        rows = self._groups[0]
-        own = self._used[:, rows] = coupling.own_stiffness[:, rows]
-        a, v = (part[:, rows] for part in coupling.star)
-        tied = self._tied(coupling)
-        self._a[:, rows] = self._ridge * a if tied else self._ridge / own
-        self._v = np.sqrt(self._ridge) * v if tied else None
-        self._factored = self._a.copy()
-        self._dtype = self._precision(rows)
-        self._factors.clear()
-        for K, a_t in zip(self._grams, self._a, strict=True):
-            self._factors.append(_ViewFactor(K, self._groups, a_t, self._dtype))
-        if self._v is not None:
-            self._kept_hub: Array = np.zeros((len(rows), len(rows)), self._dtype, order="F")
-            for factor, v_t in zip(self._factors, self._v.astype(self._dtype), strict=True):
-                inverse = factor.leading_inverse()
-                inverse *= v_t
-                inverse *= v_t[:, None]
-                self._kept_hub += inverse
-
-    def _tied(self, coupling: Coupling) -> bool:
-        """Whether a move of the classifiers can seem far stiffer when each view is solved alone."""
-        rows = self._groups[0]
-        own, a, v = (part[:, rows] for part in (coupling.own_stiffness, *coupling.star))
-        # The leading direction of a view is taken to hold a tenth of its spread.
-        freedom = 0.1 * (self._spread[:, rows] * own).sum(axis=1).max() / self._ridge
-        return bool(min(freedom, (own * (a + v**2)).max(initial=0.0)) > HUB_TIGHTNESS)
-
-    def _precision(self, rows: Array) -> type:
-        """Single precision for these images' block, unless the stiffest image would feel it."""
-        relative = self._a / np.maximum(self._diagonals.max(axis=1, keepdims=True), 1e-100)
-        margin = relative[:, rows].min(initial=np.inf) * relative.min() / relative.shape[1]
-        in_range = self._a.min() > 1e-15 and max(self._a.max(), self._diagonals.max()) < 1e15
-        return np.float32 if in_range and margin > 1e-13 else np.float64
-
-    def _single_suffices(self) -> bool:
-        """Whether K and A are in range, and no common offset in K drowns what varies."""
-        top = self._diagonals.max(axis=1)
-        in_range = top.min() > 1e-10 and self._a.max() < 1e15
-        return bool(in_range and (top < 100 * self._spread.mean(axis=1)).all())
-
-    def _solve_system(self, sides: Array, on_hub: Array | float) -> Array:
-        """The solution for the right-hand side `sides` + v `on_hub`, without the intercepts."""
-        if not self._factors:
-            return sides / self._a[:, :, None]
-        solved = np.stack([f.solve(x) for f, x in zip(self._factors, sides, strict=True)])
-        if self._v is None:
-            return solved
-        rows, v = self._groups[0], self._v[:, :, None]
-        sides = np.zeros_like(sides)
-        sides[:, rows] = v * cholesky_solve(self._hub, on_hub - (v * solved[:, rows]).sum(axis=0))
-        return solved + np.stack([f.solve(x) for f, x in zip(self._factors, sides, strict=True)])
+        self._multiplied_rows = self._rows_to_multiply(solved_probe, probe)
 
     def solve(self, on_Z: Array, on_w: Array) -> tuple[Array, Array]:
-        forces = (on_Z + on_w.reshape(on_Z.shape)) / self._ridge
-        on_hub = 0.0
+        """The A of (4), stacked as w, and its scores Z."""
+        h = (on_Z + on_w.reshape(on_Z.shape)) / self._ridge
+        x = self._a[:, :, None] * h
+        y = 0.0
         if self._v is not None:
-            on_hub = (self._v[:, :, None] * forces[:, self._groups[0]]).sum(axis=0)
-        sides = self._a[:, :, None] * forces
-        A = self._solve_system(sides, on_hub)
+            y = (self._v[:, :, None] * h[:, self._unlabelled]).sum(axis=0)
+        A = self._solve_system(x, y)
+
+        # Equation (6). `inner` relies on 1^T A = 0, so what rounding has left is taken out too.
         b = cholesky_solve(self._intercept_factor, A.sum(axis=1))
         A -= self._for_intercepts @ b
         A -= A.mean(axis=1, keepdims=True)
-        Z, rows = sides, self._multiplied
-        if not isinstance(rows, slice):
-            Z -= self._factored[:, :, None] * A
+
+        # Z takes over x's memory. Without the hub, (4) says that K A + 1 b^T = x - a A.
+        Z = x
+        rows = self._multiplied_rows
+        if rows is not _ALL_ROWS:
+            Z -= self._factored_a[:, :, None] * A
         Z[:, rows] = self._products(A, rows) + b[:, None]
         return A.reshape(self.size, -1), Z
 
     def inner(self, w: Array, other_w: Array, other_Z: Array) -> float:
+        """<W, W'> = <A, K A'> = <A, Z'>, since 1^T A = 0 cancels the intercepts in Z'."""
         return float(np.vdot(w, other_Z))
 
     def classifiers(self, w: Array, Z: Array) -> tuple[list[Array], list[Array]]:
+        """Each view's A, and its b: the mean row of Z - K A."""
         coef = list(w.reshape(Z.shape).copy())
         views = zip(self._row_means, coef, Z, strict=True)
         return coef, [scores.mean(axis=0) - means @ A for means, A, scores in views]
+
+    def _solve_system(self, x: Array, y: Array | float) -> Array:
+        """M^-1 (x + V y), by (5)."""
+        if not self._factors:
+            return x / self._a[:, :, None]
+        solved = self._solve_each_view(x)
+        if self._v is None:
+            return solved
+        rows = self._unlabelled
+        v = self._v[:, :, None]
+        at_hub = cholesky_solve(self._hub_factor, y - (v * solved[:, rows]).sum(axis=0))
+        from_hub = np.zeros_like(x)
+        from_hub[:, rows] = v * at_hub
+        return solved + self._solve_each_view(from_hub)
+
+    def _solve_each_view(self, sides: Array) -> Array:
+        """B^-1 sides."""
+        pairs = zip(self._factors, sides, strict=True)
+        return np.stack([factor.solve(side) for factor, side in pairs])
+
+    def _products(self, A: Array, rows: Array | slice) -> Array:
+        """Some rows of each view's K A."""
+        pairs = zip(self._single_grams or self._grams, A, strict=True)
+        return np.stack([K[rows] @ A_t.astype(K.dtype, copy=False) for K, A_t in pairs])
+
+    def _factor(self, coupling: Coupling, stale: Array) -> None:
+        """Factor the labelled corners and the hub again, and the rest only if it must be."""
+        labelled = self._labelled
+        stiffness = coupling.own_stiffness[:, labelled]
+        self._known_stiffness[:, labelled] = stiffness
+        self._a[:, labelled] = self._ridge / stiffness
+
+        is_current = bool(self._factors) and not stale[self._unlabelled].any()
+        if self._factors and not is_current:
+            is_current = self._reuse_factors(coupling)
+        if not is_current or self._factors_are_too_coarse():
+            self._factor_unlabelled(coupling)
+
+        self._factored_a[:, labelled] = self._a[:, labelled]
+        for factor, a_t in zip(self._factors, self._a, strict=True):
+            factor.factor_labelled(a_t, self._precision(labelled))
+        if self._v is not None:
+            self._factor_hub(self._v)
+
+    def _factor_unlabelled(self, coupling: Coupling) -> None:
+        """Choose the unlabelled images' a and v, and factor their block of each view."""
+        rows = self._unlabelled
+        stiffness = coupling.own_stiffness[:, rows]
+        self._known_stiffness[:, rows] = stiffness
+        if self._needs_hub(coupling):
+            a, v = coupling.star
+            self._a[:, rows] = self._ridge * a[:, rows]
+            self._v = np.sqrt(self._ridge) * v[:, rows]
+        else:
+            self._a[:, rows] = self._ridge / stiffness
+            self._v = None
+        self._factored_a = self._a.copy()
+        self._factor_dtype = dtype = self._precision(rows)
+        # The old factors go first, as the new ones need their memory.
+        self._factors.clear()
+        for K, a_t in zip(self._grams, self._a, strict=True):
+            self._factors.append(_ViewFactor(K, rows, self._labelled, a_t, dtype))
+        if self._v is None:
+            return
+
+        # The part of H that no labelled image changes: the sum of diag(v_t) B_uu^-1 diag(v_t).
+        self._hub_base: Array = np.zeros((len(rows), len(rows)), dtype, order="F")
+        for factor, v_t in zip(self._factors, self._v.astype(dtype), strict=True):
+            inverse = factor.leading_inverse()
+            inverse *= v_t
+            inverse *= v_t[:, None]
+            self._hub_base += inverse
+
+    def _factor_hub(self, v: Array) -> None:
+        """Factor H = I + `_hub_base` + C^T C, where C stacks each view's correction times v_t."""
+        pairs = zip(self._factors, v, strict=True)
+        C = np.vstack(
+            [(factor.correction() * v_t).astype(self._factor_dtype) for factor, v_t in pairs]
+        )
+        (syrk,) = get_blas_funcs(("syrk",), (C,))
+        self._hub_factor = cholesky(syrk(1.0, C.T, 1.0, self._hub_base, lower=True), 1.0)
+
+    def _needs_hub(self, coupling: Coupling) -> bool:
+        """Whether v = 0 would leave conjugate gradients a large condition number.
+
+        That takes both tight ties, and a ridge that is too weak to hide them.
+        """
+        rows = self._unlabelled
+        stiffness = coupling.own_stiffness[:, rows]
+        a, v = (part[:, rows] for part in coupling.star)
+        # S_tt (S^-1)_tt: how much stiffer a view is when the others are held than when they follow.
+        tightness = (stiffness * (a + v**2)).max(initial=0.0)
+        # The largest eigenvalue of K / a, which is taken to be a tenth of the trace.
+        traces = (self._centred_diagonals[:, rows] * stiffness).sum(axis=1)
+        data_over_ridge = 0.1 * traces.max() / self._ridge
+        return bool(min(data_over_ridge, tightness) > HUB_TIGHTNESS)
+
+    def _precision(self, rows: Array) -> type:
+        """The type for these images' block of the factors: single, where its rounding is safe.
+
+        The rounding grows as a gets small beside K, and the image with the least a feels it most.
+        """
+        relative = self._a / np.maximum(self._diagonals.max(axis=1, keepdims=True), 1e-100)
+        n = relative.shape[1]
+        margin = relative[:, rows].min(initial=np.inf) * relative.min() / n
+        in_range = self._a.min() > 1e-15 and max(self._a.max(), self._diagonals.max()) < 1e15
+        return np.float32 if in_range and margin > 1e-13 else np.float64
+
+    def _factors_are_too_coarse(self) -> bool:
+        """Whether the factors are in single precision, and the present a needs double."""
+        return self._factor_dtype is np.float32 and self._precision(self._unlabelled) is np.float64
+
+    def _drop_kernel(self, stiffness: Array) -> None:
+        """Take M as diag(a). K is then needed only for Z, and single precision may do for that."""
+        self._factors = []
+        self._v = None
+        self._a = self._ridge / stiffness
+        self._known_stiffness[:] = 0.0
+        if self._single_grams:
+            return
+        largest = self._diagonals.max(axis=1)
+        in_range = largest.min() > 1e-10 and self._a.max() < 1e15
+        # Features far from the origin add a constant to K, which would drown what varies.
+        has_small_offset = (largest < 100 * self._centred_diagonals.mean(axis=1)).all()
+        if in_range and has_small_offset:
+            self._single_grams = [K.astype(np.float32) for K in self._grams]
+
+    def _reuse_factors(self, coupling: Coupling) -> bool:
+        """Try to keep the factors although unlabelled images are stale; return whether it worked.
+
+        A negligible a does not show in K + diag(a), so its new value is needed only on the right
+        of (4). The factors can stay if no image is stale once every a is raised to that level.
+        """
+        if not self._shortcuts or self._v is not None or self._needs_hub(coupling):
+            return False
+        rows = self._unlabelled
+        negligible = NEGLIGIBLE * np.array([[factor.least_pivot()] for factor in self._factors])
+        new = self._ridge / coupling.own_stiffness[:, rows]
+        old = self._factored_a[:, rows]
+        if stale_images(np.maximum(new, negligible), np.maximum(old, negligible)).any():
+            return False
+        self._a[:, rows] = np.where(np.minimum(new, old) < negligible, new, old)
+        self._known_stiffness[:, rows] = self._ridge / self._a[:, rows]
+        return True
+
+    def _rows_to_multiply(self, A: Array, x: Array) -> Array | slice:
+        """The images whose Z needs the product K A, judged from one solution A = M^-1 x.
+
+        Reading Z off the system makes it wrong by the solve's residual. That is harmless for an
+        image if it is far below the image's a A.
+        """
+        if not self._shortcuts or not self._factors or self._v is not None:
+            return _ALL_ROWS
+        residual = self._products(A, _ALL_ROWS) + self._factored_a[:, :, None] * A - x
+        rounding = np.linalg.norm(residual, axis=1) / np.linalg.norm(A, axis=1)
+        rows = np.flatnonzero((rounding > GAP_ERROR * self._a).any(axis=0))
+        # Picking rows of K copies them, so from two thirds on the whole product is taken.
+        n = A.shape[1]
+        return rows if 3 * len(rows) < 2 * n else _ALL_ROWS

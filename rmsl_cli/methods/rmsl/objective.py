@@ -1,7 +1,32 @@
-"""RMSL's objective (Eq. 5) and the row weights that bound it from above (Eqs. 7 and 8).
+"""RMSL's objective (Eq. 5), and the weights of the quadratic that bounds it (Eqs. 6 to 8).
 
-Arrays over the views have the shape views x images x classes. F holds the label scores and
-Z = X W + 1 b^T the classifiers' scores.
+Equation numbers are the RMSL paper's. Here rows are images, so our X is the paper's X^T. With n
+training images, c classes and m views t, the objective is
+
+    sum_t [ tr F_t^T L_t F_t + tr (F_t - Y)^T U (F_t - Y) + mu |Z_t - F_t|_2,p + rho |W_t|^2 ]
+        + lambda sum_{t<s} |F_t - F_s|_2,q
+
+    symbol    in the code   shape    meaning
+    X_t       views[t]      n x d    the view's features
+    Y         Y             n x c    the labels: 1, -1, and rows of 0 for unlabelled images
+    F_t       F[t]          n x c    the label scores, which the graph smooths
+    W_t, b_t                d x c    the view's linear classifier, and its c intercepts
+    Z_t       Z[t]          n x c    that classifier's scores, X_t W_t + 1 b_t^T
+    L_t       laplacians[t] n x n    the Laplacian of the view's neighbour graph (Eq. 1)
+    U         U             n        a diagonal: 1e10 for a labelled image, else 1
+    rho       ridge                  mu gamma
+    lambda    lam
+
+|R|_2,p is the sum over R's rows r of (|r|^2 + eps)^(p/2). That is Eq. 4, smoothed by eps. The
+matrices under these norms, Z_t - F_t and F_t - F_s, are called gaps.
+
+For p <= 2 a row's term is concave in |r|^2, so it lies below its tangent at the present point. The
+tangent's slope is the row's entry in the diagonal matrix of Eq. 7,
+
+    D_t = (p / 2) (|r|^2 + eps)^(p/2 - 1),
+
+and D_ts of Eq. 8 is the same with q. `weights` stacks mu D_t for each view, then lambda D_ts for
+each pair, with one column for each image.
 """
 
 from dataclasses import dataclass
@@ -22,7 +47,10 @@ def row_dots(a: Array, b: Array) -> Array:
 
 @dataclass(frozen=True)
 class Solution:
-    """Per view W (or, from a kernel, one row of coefficients per image), b and F."""
+    """A solver's result. `coef`, `intercept` and `label_scores` have each view's W, b and F.
+
+    The solvers that work with n x n matrices give A in place of W, where W = X^T A.
+    """
 
     coef: list[Array]
     intercept: list[Array]
@@ -33,11 +61,7 @@ class Solution:
 
 @dataclass(frozen=True)
 class Problem:
-    """Everything in Eq. 5 but the features.
-
-    The terms under a row norm are stacked as gaps: Z_t - F_t for each view, then F_t - F_s for
-    each unordered pair. `Y` is zero on unlabelled rows.
-    """
+    """Everything in Eq. 5 but the features. The module's docstring has the symbols."""
 
     laplacians: list[sparse.csr_array]
     Y: Array
@@ -51,6 +75,7 @@ class Problem:
 
     @property
     def n_views(self) -> int:
+        """The number of views, m."""
         return len(self.laplacians)
 
     @property
@@ -70,18 +95,21 @@ class Problem:
 
     @cached_property
     def pairs(self) -> list[tuple[int, int]]:
+        """The pairs of views (t, s) with t < s, in the order of their gaps."""
         return list(combinations(range(self.n_views), 2))
 
     @cached_property
     def _factors(self) -> Array:
+        """A column with mu or lambda for each gap."""
         return np.repeat([self.mu, self.lam], [self.n_views, len(self.pairs)])[:, None]
 
     @cached_property
     def _half_powers(self) -> Array:
+        """A column with p / 2 or q / 2 for each gap."""
         return np.repeat([self.p / 2, self.q / 2], [self.n_views, len(self.pairs)])[:, None]
 
     def gaps(self, F: Array, Z: Array) -> Array:
-        """The stacked differences whose row norms are penalised."""
+        """Z_t - F_t for each view, then F_t - F_s for each pair, stacked."""
         gaps = np.empty((self.n_views + len(self.pairs), *F.shape[1:]))
         np.subtract(Z, F, out=gaps[: self.n_views])
         for gap, (t, s) in zip(gaps[self.n_views :], self.pairs, strict=True):
@@ -93,7 +121,7 @@ class Problem:
         return np.stack([L @ scores for L, scores in zip(self.laplacians, F, strict=True)])
 
     def robust_terms(self, sq_gaps: Array) -> tuple[float, Array]:
-        """The l2,p and l2,q terms at these squared row norms, and mu D_t and lambda D_ts."""
+        """The sum of the l2,p and l2,q terms, and the weights, from the gaps' squared row norms."""
         smoothed = sq_gaps + self.eps
         terms = self._factors * smoothed**self._half_powers
         return float(terms.sum()), self._half_powers * terms / smoothed
@@ -104,7 +132,8 @@ class Problem:
 
     def evaluate(self, F: Array, Z: Array, sq_norm_of_W: float) -> tuple[float, Array]:
         """The smoothed objective, and the weights of the quadratic bound that touches it here."""
-        gaps, misfit = self.gaps(F, Z), F - self.Y
+        gaps = self.gaps(F, Z)
+        misfit = F - self.Y
         robust, weights = self.robust_terms(row_dots(gaps, gaps))
         labels = np.vdot(F, self.smoothness(F)) + (row_dots(misfit, misfit) @ self.U).sum()
         return float(labels + self.ridge * sq_norm_of_W + robust), weights

@@ -9,7 +9,8 @@ from rmsl_cli.methods.rmsl.objective import Problem, Solution
 
 def random_start(features: list[Array], c: int, seed: int) -> tuple[Array, list[Array], Array]:
     """Line 1 of Algorithm 1: standard normal F, W and b for each view."""
-    rng, m = np.random.default_rng(seed), len(features)
+    rng = np.random.default_rng(seed)
+    m = len(features)
     F = rng.standard_normal((m, len(features[0]), c))
     return F, [rng.standard_normal((X.shape[1], c)) for X in features], rng.standard_normal((m, c))
 
@@ -25,8 +26,9 @@ def solve_paper(
     """Iterate until F and the classifiers' scores change by less than `tol` of their norms."""
     F, W, intercept = random_start(features, problem.Y.shape[1], seed)
     Z = np.stack([X @ W_t for X, W_t in zip(features, W, strict=True)]) + intercept[:, None]
-    coef, sq_norms = np.zeros_like(F), np.zeros(len(F))
-    weights = problem.evaluate(F, Z, 0.0)[1]
+    coef = np.zeros_like(F)
+    sq_norms = np.zeros(len(F))
+    _, weights = problem.evaluate(F, Z, 0.0)
     objective: list[float] = []
     converged = False
     while len(objective) < max_iter and not converged:
@@ -48,35 +50,49 @@ def _update_view(
 ) -> tuple[Array, Array, Array, Array, float]:
     """Eqs. 9 to 16 for view t, with W = X^T A: the new A, b, F, Z and |W|^2.
 
-    With G = K + mu gamma (mu D)^-1, they reduce to (P G + mu gamma I) A = Q - P 1 b^T and
-    1^T A = 0. No inverse of G is formed, which keeps the step exact when a weight is huge.
+    The symbols are those of `objective`. With the other views held, let
+
+        P = L_t + U + sum_s lambda D_ts,    Q = U Y + sum_s lambda D_ts F_s,
+        slack = rho / (mu D_t).
+
+    At the minimum of Eq. 6, F = Z + slack A and P F + rho A = Q. With G = K + diag(slack) that is
+
+        (P G + rho I) A = Q - P 1 b^T,        1^T A = 0.
+
+    No inverse of G is formed, which keeps the step exact when a weight is huge.
     """
     n = len(K)
-    pull, Q = problem.U.copy(), problem.U[:, None] * problem.Y
+    pull = problem.U.copy()
+    Q = problem.U[:, None] * problem.Y
     for pair, tie in zip(problem.pairs, weights[problem.n_views :], strict=True):
         if t in pair:
+            (other,) = set(pair) - {t}
             pull += tie
-            Q += tie[:, None] * F[sum(pair) - t]
+            Q += tie[:, None] * F[other]
     P = problem.laplacians[t] + sparse.diags_array(pull)
+    # Each equation is divided by P's diagonal, which evens out U's 1e10.
     scale = 1 / P.diagonal()
-    P, Q = (sparse.diags_array(scale) @ P).tocsr(), scale[:, None] * Q
+    P = (sparse.diags_array(scale) @ P).tocsr()
+    Q = scale[:, None] * Q
     slack = problem.ridge / weights[t]
 
     system = P @ K
     entries = P.tocoo()
     system[entries.row, entries.col] += entries.data * slack[entries.col]
-    system.flat[:: n + 1] += problem.ridge * scale
+    system[np.diag_indices(n)] += problem.ridge * scale
     # LAPACK reads the rows as columns, so this factors the transpose without a copy.
     factor = linalg.lu_factor(system.T, overwrite_a=True, check_finite=False)
     sides = np.column_stack([Q, P @ np.ones(n)])
     solved = linalg.lu_solve(factor, sides, trans=1, check_finite=False)
+    # The last column answers P 1, and 1^T A = 0 says how much of it to take off.
     sums = solved.sum(axis=0)
     b = sums[:-1] / sums[-1]
     A = solved[:, :-1] - solved[:, -1:] * b
     if X.shape[1] < n:
         # K is singular, and A can be huge in directions that only K's rounding would see.
         W = X.T @ A
-        Z, sq_norm = X @ W + b, np.vdot(W, W)
+        Z = X @ W + b
+        sq_norm = np.vdot(W, W)
     else:
         Z = K @ A + b
         sq_norm = np.vdot(A, Z - b)

@@ -1,4 +1,13 @@
-"""Classifiers as d x c matrices: no n x n matrix, and one factorisation for all views."""
+"""The primal form of the classifiers: W itself, with no n x n matrix.
+
+Regression (3) of `joint` is solved by its normal equations. With a column of ones in each X for the
+intercept, and the views' W stacked, their matrix has the blocks
+
+    X_t^T diag(S_ts) X_s,    plus rho on the diagonal, except at the intercepts.
+
+It is a sum over the images. So when the S of some images has changed, only their terms are added
+again, before the matrix is factored.
+"""
 
 import numpy as np
 
@@ -8,7 +17,7 @@ from rmsl_cli.methods.rmsl.coupling import Coupling
 from rmsl_cli.numerics.linalg import cholesky_solve
 from rmsl_cli.numerics.view import View
 
-# An image whose ties hold less than this share of its stiffness adds nothing between views.
+# An image's S is cut to its diagonal if the rest of each row is under this share of the diagonal.
 LOOSE_TIES = 0.3
 
 
@@ -23,7 +32,7 @@ def _centred(view: View, dtype: type) -> tuple[Array, Array]:
 
 
 class PrimalSpace:
-    """w stacks each view's W and intercept."""
+    """The `Space` in which w stacks each view's W, with one more row for its intercept."""
 
     def __init__(self, views: list[View], ridge: float, dtype: type) -> None:
         self._X, self._means = zip(*(_centred(view, dtype) for view in views), strict=True)
@@ -34,25 +43,30 @@ class PrimalSpace:
         self._ridges = np.full(self.size, float(ridge))
         self._ridges[self._intercepts] = 0.0
         self._system = np.zeros((self.size, self.size), order="F")
-        self._used = np.zeros((len(views), len(views), len(views[0])))
-        self._peak = np.zeros(self._used.shape[1:])
+        # Each image's S as the system holds it, and the largest S_tt that it has ever held.
+        self._added_stiffness = np.zeros((len(views), len(views), len(views[0])))
+        self._peak_stiffness = np.zeros(self._added_stiffness.shape[1:])
 
     def prepare(self, coupling: Coupling) -> None:
         own = coupling.own_stiffness
-        stale = stale_images(np.einsum("tti->ti", self._used), own)
+        stale = stale_images(np.einsum("tti->ti", self._added_stiffness), own)
         if not stale.any():
             return
-        # Taking a large weight out of the sum again would leave its rounding behind.
-        if stale.mean() > 0.5 or (self._peak > 1e3 * own).any():
+        # Start afresh if most images are stale, or if a weight has shrunk so far that taking its
+        # old value out of the sum would leave rounding behind.
+        if stale.mean() > 0.5 or (self._peak_stiffness > 1e3 * own).any():
             stale[:] = True
-            self._system[:] = self._used[:] = self._peak[:] = 0.0
+            self._system[:] = 0.0
+            self._added_stiffness[:] = 0.0
+            self._peak_stiffness[:] = 0.0
         images = np.flatnonzero(stale)
-        self._factor = np.empty(0)  # Its memory is needed first.
+        # Free the old factor's memory.
+        self._factor = np.empty(0)
         loose = (coupling.stiffness.sum(axis=1) > (1 - LOOSE_TIES) * own).all(axis=0)
         stiffness = np.where(loose, np.eye(len(own))[:, :, None] * own, coupling.stiffness)
-        self._add(images, stiffness - self._used)
-        self._used[:, :, images] = stiffness[:, :, images]
-        np.maximum(self._peak, own, out=self._peak)
+        self._add(images, stiffness - self._added_stiffness)
+        self._added_stiffness[:, :, images] = stiffness[:, :, images]
+        np.maximum(self._peak_stiffness, own, out=self._peak_stiffness)
         self._factor = cholesky(self._system, self._ridges)
 
     def _add(self, images: Array, stiffness: Array) -> None:
@@ -70,15 +84,16 @@ class PrimalSpace:
                         # One matrix on both sides halves the work.
                         left = right = rows[t] * np.sqrt(weights[t, t])
                     else:
-                        left, right = rows[s] * weights[t, s], rows[t]
+                        left = rows[s] * weights[t, s]
+                        right = rows[t]
                     self._system[part, other] += (left.T @ right).T
 
     def solve(self, on_Z: Array, on_w: Array) -> tuple[Array, Array]:
-        forces = on_w.copy()
-        forces[self._intercepts] = 0.0
-        for X, part, force in zip(self._X, self._parts, on_Z, strict=True):
-            forces[part] += X.T @ force.astype(X.dtype, copy=False)
-        w = cholesky_solve(self._factor, forces)
+        sides = on_w.copy()
+        sides[self._intercepts] = 0.0
+        for X, part, on_Z_t in zip(self._X, self._parts, on_Z, strict=True):
+            sides[part] += X.T @ on_Z_t.astype(X.dtype, copy=False)
+        w = cholesky_solve(self._factor, sides)
         Z = np.empty_like(on_Z)
         for t, (X, part) in enumerate(zip(self._X, self._parts, strict=True)):
             Z[t] = X @ w[part].astype(X.dtype, copy=False)

@@ -16,10 +16,13 @@ from rmsl_cli.numerics.view import View, fingerprint
 
 # The start helps while mu is at most this share of the graph's mean degree.
 WEAK_PULL = 0.1
-MAX_ITER, TOL = 20, 1e-9
+MAX_ITER = 20
+TOL = 1e-9
 
 
 class _NoClassifiers:
+    """The `Space` of a problem with mu = 0, in which F is all there is."""
+
     size = 0
 
     def prepare(self, coupling: Coupling) -> None:
