@@ -39,6 +39,7 @@ RENAMED = {
     "methods.cache": "numerics.cache",
     "methods.graph": "numerics.graph",
     "methods.kernels": "numerics.kernels",
+    "methods.loop.space": "methods.loop.photo_space",
     "methods.memory": "numerics.memory",
     "methods.metric.axes": "methods.metric.principal_axes",
     "methods.neighbours": "numerics.neighbours",
