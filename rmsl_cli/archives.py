@@ -13,10 +13,12 @@ import numpy as np
 from rmsl_cli.arrays import Array
 from rmsl_cli.files import atomic_path
 
-# A changed byte can ask zipfile for a password, another compression or a negative offset.
+# What zipfile raises on a damaged file. One changed byte can make it expect a password, another
+# compression or a negative offset.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
-# Where a zip file without a comment keeps its number of members, counted from its end.
-_MEMBER_COUNT = -12
+# A zip file without a comment keeps its number of members in two bytes, this far from its end.
+_MEMBER_COUNT_OFFSET = -12
+_CHUNK_BYTES = 2**20
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
@@ -47,13 +49,16 @@ def is_whole(path: Path) -> bool:
 
 
 def _check(file: IO[bytes]) -> None:
+    """Raise an error if the archive is damaged."""
     archive = zipfile.ZipFile(file)
-    # NumPy stops where an array's header says, which may be short of the checksum.
-    for member in archive.infolist():
+    members = archive.infolist()
+    # zipfile verifies a checksum only at a member's end, and NumPy may stop reading before that.
+    for member in members:
         with archive.open(member) as content:
-            while content.read(2**20):
+            while content.read(_CHUNK_BYTES):
                 pass
     # A wrong length in the directory hides the members after it, and zipfile does not notice.
-    file.seek(_MEMBER_COUNT, os.SEEK_END)
-    if not archive.comment and int.from_bytes(file.read(2), "little") > len(archive.infolist()):
+    file.seek(_MEMBER_COUNT_OFFSET, os.SEEK_END)
+    n_declared = int.from_bytes(file.read(2), "little")
+    if not archive.comment and n_declared > len(members):
         raise ValueError("its directory has lost members")

@@ -7,11 +7,23 @@ from typing import Any
 
 
 class InputError(ValueError):
-    """Bad input. The message names the file, the place, the cause and the fix."""
+    """The data, a file or an option is wrong.
+
+    The message names the file, the place, the cause and the fix. The commands print it without a
+    traceback, and exit with status 2.
+    """
 
 
 class MissingDataset(InputError):
-    """A run needs a dataset whose file has not been made. `dataset` is that dataset's config."""
+    """A run needs a dataset whose file has not been made yet.
+
+    Parameters
+    ----------
+    message : str
+        What is missing, and how to make it.
+    dataset : object, default=None
+        The dataset's config. It is kept as the attribute `dataset`.
+    """
 
     def __init__(self, message: str, dataset: Any = None) -> None:
         super().__init__(message)
@@ -19,7 +31,11 @@ class MissingDataset(InputError):
 
 
 class NotApplicable(ValueError):
-    """A method declines a sound problem; its cell is skipped with this reason."""
+    """The input is valid, but this method cannot handle it.
+
+    A method raises it in `fit`, for example if it needs two views and gets three. A run then skips
+    that cell, shows the message as the reason, and goes on with the others.
+    """
 
 
 class DiskFull(OSError):
@@ -27,7 +43,7 @@ class DiskFull(OSError):
 
 
 class DataWarning(UserWarning):
-    """Something odd in the data that was handled, and how."""
+    """Something in the data is odd, and was handled. The message says how."""
 
 
 def unknown_name(kind: str, name: str, valid: Iterable[str]) -> InputError:
@@ -40,5 +56,5 @@ def unknown_name(kind: str, name: str, valid: Iterable[str]) -> InputError:
 
 
 def warn(message: str) -> None:
-    """Tell the user of something that was handled."""
+    """Issue a DataWarning, which tells the user of something that was handled."""
     warnings.warn(message, DataWarning, stacklevel=2)

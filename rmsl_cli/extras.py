@@ -7,7 +7,7 @@ from rmsl_cli.errors import InputError
 
 
 def require(module: str, extra: str) -> Any:
-    """An optional module."""
+    """Import an optional module. If it is absent, the error says which extra to install."""
     try:
         return import_module(module)
     except ImportError as error:

@@ -1,4 +1,4 @@
-"""Writing files so that a reader sees the old one or the whole new one, and telling changes."""
+"""Atomic writes, checks of output paths, and the stamps and hashes that detect changes."""
 
 import errno
 import hashlib
@@ -16,14 +16,17 @@ from rmsl_cli.errors import DiskFull, InputError
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """Name this path in the error of a full disk, which the system and HDF5 leave out."""
+    """Turn a full disk into a DiskFull that names `path`, which the system and HDF5 leave out."""
     try:
         yield
+    except DiskFull:
+        raise
     except (OSError, RuntimeError, ValueError) as error:
-        chain = (error, error.__cause__, error.__context__)
+        # HDF5 gives the system's message but not its code, so the messages are searched.
+        messages = [str(each) for each in (error, error.__cause__, error.__context__)]
         for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             cause = os.strerror(code)
-            if not isinstance(error, DiskFull) and any(cause in str(each) for each in chain):
+            if any(cause in message for message in messages):
                 raise DiskFull(
                     f"cannot write {path}: {cause}. Make room, or write elsewhere."
                 ) from error
@@ -55,7 +58,7 @@ def write_text(path: Path, text: str) -> None:
 
 
 def check_writable(path: Path, inputs: Iterable[Path | None] = ()) -> None:
-    """Refuse, before any long work, a path where no file can be written."""
+    """Refuse, before any long work, a path that cannot be written or is one of the `inputs`."""
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a file to write.")
     if any(given and given.resolve() == path.resolve() for given in inputs):
@@ -66,7 +69,7 @@ def check_writable(path: Path, inputs: Iterable[Path | None] = ()) -> None:
 
 
 def file_stamp(path: Path) -> tuple[int, ...]:
-    """Numbers that change whenever a file is written or replaced; none if it is gone."""
+    """Numbers that change whenever a file is written or replaced; empty if it is absent."""
     try:
         status = path.stat()
     except FileNotFoundError:

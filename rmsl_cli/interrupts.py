@@ -10,11 +10,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+# The signals that have come since `watching` began.
 received: list[int] = []
 
 
 def check() -> None:
-    """Raise an interrupt that has come, in case it was dropped."""
+    """Raise KeyboardInterrupt if a signal has come, in case its exception was dropped."""
     if received:
         raise KeyboardInterrupt
 
@@ -27,22 +28,23 @@ def _handle(number: int, _frame: object) -> None:
 @contextmanager
 def watching() -> Iterator[None]:
     """A block in which both signals raise KeyboardInterrupt, and are remembered."""
-    report = sys.unraisablehook
+    previous_hook = sys.unraisablehook
 
-    def report_others(dropped: Any) -> None:
+    def report_all_but_interrupts(dropped: Any) -> None:
         if not issubclass(dropped.exc_type, KeyboardInterrupt):
-            report(dropped)
+            previous_hook(dropped)
 
-    numbers = (signal.SIGINT, signal.SIGTERM) * (
-        threading.current_thread() is threading.main_thread()
-    )
-    heard = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
-    before = {number: signal.signal(number, _handle) for number in heard}
-    sys.unraisablehook = report_others
+    previous_handlers = {}
+    # Only the main thread may set a handler. A signal that the parent process ignores stays so.
+    if threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                previous_handlers[number] = signal.signal(number, _handle)
+    sys.unraisablehook = report_all_but_interrupts
     try:
         yield
     finally:
-        sys.unraisablehook = report
+        sys.unraisablehook = previous_hook
         received.clear()
-        for number, handler in before.items():
+        for number, handler in previous_handlers.items():
             signal.signal(number, handler)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,30 @@ from rmsl_cli.errors import InputError, unknown_name
 
 @dataclass(frozen=True)
 class Number:
-    """A finite number in a range, or one of the words in `also` (None for null)."""
+    """The rule that a value is a finite number in a range.
+
+    Parameters
+    ----------
+    low : float, default=-inf
+        The lower limit.
+    high : float, default=inf
+        The upper limit, which is itself allowed.
+    above_low : bool, default=False
+        Whether the value must be greater than `low`. Otherwise it may equal it.
+    whole : bool, default=False
+        Whether the value must be a whole number.
+    also : tuple of str or None, default=()
+        Other values that are allowed, such as "auto" or None.
+
+    Examples
+    --------
+    >>> from rmsl_cli.rules import Number
+    >>> rule = Number(1, whole=True, also=("auto",))
+    >>> rule.check("n_neighbours", 5.0)
+    5
+    >>> print(rule)
+    a whole number >= 1, or auto
+    """
 
     low: float = -math.inf
     high: float = math.inf
@@ -21,39 +44,97 @@ class Number:
     also: tuple[str | None, ...] = ()
 
     def check(self, key: str, value: Any) -> Any:
-        """The value as int or float, so that 1, 1.0 and 1e0 are one value."""
+        """Check a value, and return it in a standard form, so that 1, 1.0 and 1e0 are one value.
+
+        Parameters
+        ----------
+        key : str
+            The name of the parameter, for the message.
+        value : object
+            The value to check.
+
+        Returns
+        -------
+        int, float, str or None
+            An int if `whole` is set, and a float otherwise. A value in `also` is left as it is.
+
+        Raises
+        ------
+        InputError
+            If the value breaks the rule.
+        """
         if (value is None or isinstance(value, str)) and value in self.also:
             return value
-        if isinstance(value, Real) and not isinstance(value, bool):
-            number = float(value)
-            fits = math.isfinite(number) and self.low <= number <= self.high
-            if fits and not (self.above_low and number == self.low):
-                if not self.whole:
-                    return number
-                if isinstance(value, Integral) or number.is_integer():
-                    return int(number)
-        raise InputError(f"{key}={value!r} is out of range: it must be {self}.")
+        is_number = isinstance(value, Real) and not isinstance(value, bool)
+        if not is_number or not self._allows(float(value)):
+            raise InputError(f"{key}={value!r} is out of range: it must be {self}.")
+        number = float(value)
+        return int(number) if self.whole else number
+
+    def _allows(self, number: float) -> bool:
+        if not math.isfinite(number):
+            return False
+        if self.whole and not number.is_integer():
+            return False
+        if self.above_low and number == self.low:
+            return False
+        return self.low <= number <= self.high
 
     def __str__(self) -> str:
         limits = []
         if self.low > -math.inf:
-            limits.append(f"{'>' if self.above_low else '>='} {self.low:g}")
+            relation = ">" if self.above_low else ">="
+            limits.append(f"{relation} {self.low:g}")
         if self.high < math.inf:
             limits.append(f"<= {self.high:g}")
-        words = "".join(f", or {'null' if word is None else word}" for word in self.also)
-        kind = "a whole number" if self.whole else "a number"
-        return f"{kind} {' and '.join(limits)}".strip() + words
+        text = "a whole number" if self.whole else "a number"
+        if limits:
+            text += " " + " and ".join(limits)
+        for word in self.also:
+            text += ", or null" if word is None else f", or {word}"
+        return text
 
 
 class Choice:
-    """One of a few values."""
+    """The rule that a value is one of a few options.
+
+    Parameters
+    ----------
+    *options : object
+        The allowed values. Their types count too, so 1 does not match True.
+
+    Examples
+    --------
+    >>> from rmsl_cli.rules import Choice
+    >>> Choice("linear", "rbf").check("kernel", "rbf")
+    'rbf'
+    """
 
     def __init__(self, *options: Any) -> None:
         self.options = options
 
     def check(self, key: str, value: Any) -> Any:
-        """The matching option. A NumPy string or bool counts as the plain one."""
-        value = value.item() if isinstance(value, np.generic) else value
+        """Check a value, and return the option that it matches.
+
+        Parameters
+        ----------
+        key : str
+            The name of the parameter, for the message.
+        value : object
+            The value to check. A NumPy scalar counts as the plain Python value.
+
+        Returns
+        -------
+        object
+            The matching option.
+
+        Raises
+        ------
+        InputError
+            If no option matches. The message suggests the nearest one.
+        """
+        if isinstance(value, np.generic):
+            value = value.item()
         for option in self.options:
             if type(option) is type(value) and option == value:
                 return option

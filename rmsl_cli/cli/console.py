@@ -13,6 +13,11 @@ from tqdm import tqdm
 from rmsl_cli import interrupts
 from rmsl_cli.errors import InputError
 
+_BAD_INPUT_STATUS = 2
+# As in a shell, a command that a signal ends exits with 128 plus the signal's number.
+_SIGNAL_STATUS = 128
+_BROKEN_PIPE_STATUS = 141
+
 
 def _show_warning(message: Warning | str, *_where: object, **_more: object) -> None:
     tqdm.write(f"warning: {message}", file=sys.stderr)
@@ -33,7 +38,8 @@ def run_command(command: Callable[[], int]) -> NoReturn:
             if not (interrupts.received or isinstance(error, KeyboardInterrupt)):
                 raise
             print("interrupted", file=sys.stderr)
-            status = 128 + next(iter(interrupts.received), signal.SIGINT)
+            number = interrupts.received[0] if interrupts.received else signal.SIGINT
+            status = _SIGNAL_STATUS + number
     sys.exit(status)
 
 
@@ -43,11 +49,11 @@ def _status_of(command: Callable[[], int]) -> int:
     except BrokenPipeError:
         # The reader left, as `head` does; keep Python from failing again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return _BROKEN_PIPE_STATUS
     except (InputError, OSError) as error:
         interrupts.check()
         print(f"error: {error}", file=sys.stderr)
     except MemoryError as error:
         cause = f" ({error})" if str(error) else ""
         print(f"error: out of memory{cause}. Use less data, or a larger machine.", file=sys.stderr)
-    return 2
+    return _BAD_INPUT_STATUS

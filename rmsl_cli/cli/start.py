@@ -1,4 +1,8 @@
-"""The installed commands. Loading the libraries takes a while, and Ctrl-C may come meanwhile."""
+"""The entry points of the installed commands.
+
+Importing NumPy and the other libraries takes a while. Each entry point first makes sure that
+Ctrl-C during that time ends the command cleanly, and only then imports it.
+"""
 
 import os
 import signal

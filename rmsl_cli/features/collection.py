@@ -7,10 +7,10 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
@@ -18,23 +18,39 @@ from tqdm import tqdm
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import warn
+from rmsl_cli.features.decoding import is_nearly_one_colour
 from rmsl_cli.features.encoder import Batch, Encoder
-from rmsl_cli.features.photo_cache import Shelf, default_folder, make_key
-from rmsl_cli.features.photos import BrokenPhoto, Photo, is_nearly_one_colour
+from rmsl_cli.features.photo_cache import (
+    Shelf,
+    default_folder,
+    make_key,
+    row_to_bytes,
+    rows_from_bytes,
+)
+from rmsl_cli.features.photos import BrokenPhoto, Photo
 from rmsl_cli.files import write_text
 
 S = TypeVar("S")
 T = TypeVar("T")
 
-BATCH_PHOTOS = 16
-BLOCK_PHOTOS = 256
+BATCH_PHOTOS = 16  # encoded together by one thread
+BLOCK_PHOTOS = 256  # read together from the cache
 # A checked photo's entry is its digest, and then this mark if the photo is nearly one colour.
-_DIGEST_BYTES, _ONE_COLOUR = 16, b"!"
+_DIGEST_BYTES = 16
+_ONE_COLOUR = b"!"
 
 
 @dataclass(frozen=True)
 class Workspace:
-    """How many threads to use (default: one per core), and the cache's folder."""
+    """The threads and the cache that work on photos uses.
+
+    Parameters
+    ----------
+    jobs : int, default=None
+        The number of threads. None means one for each core.
+    cache : Path, default=None
+        The cache's folder. None means $RMSL_CACHE, or else ~/.cache/rmsl.
+    """
 
     jobs: int | None = None
     cache: Path | None = None
@@ -50,7 +66,7 @@ class Workspace:
         return self.jobs or cpu_count()
 
     def note(self, kind: str, text: str) -> Path:
-        """Save a list that is too long for a message."""
+        """Save a list that is too long for a message in the cache, and return its path."""
         path = self.folder / f"{make_key(kind, text)}.txt"
         write_text(path, text.encode(errors="replace").decode())
         return path
@@ -58,26 +74,32 @@ class Workspace:
     def map(
         self, work: Callable[[Sequence[S]], T], items: Sequence[S], title: str, unit: str = "photos"
     ) -> Generator[tuple[Sequence[S], T], None, None]:
-        """Each batch of items with its result, in order, with few batches in memory at once."""
+        """Run `work` on batches of the items, in threads, and yield each batch with its result.
+
+        The batches come in order, and at most two for each thread are in memory at once.
+        `title` and `unit` label the progress bar.
+        """
         if not items:
             return
-        jobs = self.threads
+        batches = (items[i : i + BATCH_PHOTOS] for i in range(0, len(items), BATCH_PHOTOS))
         running: deque[tuple[Sequence[S], Future[T]]] = deque()
-        starts = iter(range(0, len(items), BATCH_PHOTOS))
         # Decoding, BLAS and the networks release the interpreter lock, so threads are enough,
         # and they share one copy of the weights.
-        pool = ThreadPoolExecutor(jobs)
+        n_threads = self.threads
+        pool = ThreadPoolExecutor(n_threads)
+
+        def start_batches(count: int) -> None:
+            for batch in islice(batches, count):
+                running.append((batch, pool.submit(work, batch)))
+
         with threadpool_limits(1), _progress(len(items), title, unit) as bar:
             try:
-                while True:
-                    while len(running) < 2 * jobs and (start := next(starts, None)) is not None:
-                        batch = items[start : start + BATCH_PHOTOS]
-                        running.append((batch, pool.submit(work, batch)))
-                    if not running:
-                        return
+                start_batches(2 * n_threads)
+                while running:
                     batch, future = running.popleft()
                     yield batch, future.result()
                     bar.update(len(batch))
+                    start_batches(1)
             finally:
                 pool.shutdown(cancel_futures=True)
 
@@ -97,7 +119,17 @@ def _progress(total: int, title: str, unit: str) -> tqdm:
 
 @dataclass(frozen=True)
 class Collection:
-    """Photos known to be readable, each with the digest of its file's content."""
+    """Photos that are known to be readable. `check_photos` makes one.
+
+    Attributes
+    ----------
+    photos : list of Photo
+        The photos.
+    digests : list of str
+        A hash of each photo's file, under which its features are cached.
+    workspace : Workspace
+        The threads and the cache to use.
+    """
 
     photos: list[Photo]
     digests: list[str]
@@ -107,8 +139,9 @@ class Collection:
         return len(self.photos)
 
     def subset(self, rows: Sequence[int] | Array) -> "Collection":
-        """Some of the photos."""
-        photos, digests = [self.photos[row] for row in rows], [self.digests[row] for row in rows]
+        """The photos at these positions."""
+        photos = [self.photos[row] for row in rows]
+        digests = [self.digests[row] for row in rows]
         return Collection(photos, digests, self.workspace)
 
     def _shelf(self, encoder: Encoder) -> Shelf:
@@ -123,22 +156,25 @@ class Collection:
 
     def encode(self, encoders: Mapping[str, Encoder]) -> None:
         """Add to the cache the rows of these views that it lacks; `blocks` then reads them."""
-        missing = {name: self._shelf(encoders[name]).missing(self.digests) for name in encoders}
-        missing = {name: digests for name, digests in missing.items() if digests}
+        missing: dict[str, set[str]] = {}
+        for name, encoder in encoders.items():
+            if digests := self._shelf(encoder).missing(self.digests):
+                missing[name] = digests
         for name in missing:
             encoders[name].prepare()
         photo_of = dict(zip(self.digests, self.photos, strict=True))
-        pending = [digest for digest in photo_of if any(digest in m for m in missing.values())]
+        missing_anywhere = set().union(*missing.values())
+        pending = [digest for digest in photo_of if digest in missing_anywhere]
 
-        def work(digests: Sequence[str]) -> dict[str, Array]:
+        def encode_batch(digests: Sequence[str]) -> dict[str, Array]:
             batch = Batch([photo_of[digest].decode() for digest in digests])
             names = [name for name in missing if not missing[name].isdisjoint(digests)]
-            return {name: encoders[name].encode(batch).astype("<f4") for name in names}
+            return {name: encoders[name].encode(batch) for name in names}
 
-        with closing(self.workspace.map(work, pending, "+".join(missing))) as results:
-            for digests, views in results:
+        with closing(self.workspace.map(encode_batch, pending, "+".join(missing))) as results:
+            for batch_digests, views in results:
                 for name, rows in views.items():
-                    entries = zip(digests, map(np.ndarray.tobytes, rows), strict=True)
+                    entries = zip(batch_digests, map(row_to_bytes, rows), strict=True)
                     self._shelf(encoders[name]).put(entries)
 
     def blocks(self, encoder: Encoder) -> Iterator[Array]:
@@ -146,23 +182,37 @@ class Collection:
         shelf = self._shelf(encoder)
         for start in range(0, len(self), BLOCK_PHOTOS):
             digests = self.digests[start : start + BLOCK_PHOTOS]
-            # Damage may have shown only while rows were added, or have come since.
+            # The cache may have been damaged or emptied since `encode` filled it.
             if shelf.missing(digests):
                 shelf.verify()
                 self.encode({encoder.recipe["kind"]: encoder})
-            rows = shelf.get(digests)
-            yield np.stack([np.frombuffer(row, dtype="<f4") for row in rows])
+            yield rows_from_bytes(shelf.get(digests))
 
 
 def check_photos(
     photos: Sequence[Photo], workspace: Workspace
 ) -> tuple[Collection, dict[int, str]]:
-    """The readable photos, and the cause of failure by position for each of the others.
+    """Find out which photos can be read.
 
-    A file is read again only if its size or time has changed since it was last found readable.
+    A file is decoded only if it has changed since it was last found readable.
+
+    Parameters
+    ----------
+    photos : sequence of Photo
+        The photos to check.
+    workspace : Workspace
+        The threads and the cache to use.
+
+    Returns
+    -------
+    collection : Collection
+        The readable photos, in the given order.
+    broken : dict of int to str
+        For the position of each other photo, why it cannot be read.
     """
     shelf = Shelf(workspace.folder, make_key("files"))
-    stamps, broken = {}, {}
+    stamps: dict[int, str] = {}
+    broken: dict[int, str] = {}
     for row, photo in enumerate(photos):
         try:
             stamps[row] = photo.stamp()
@@ -187,12 +237,20 @@ def check_photos(
     for _, entries in workspace.map(check, pending, "checking"):
         shelf.put(entries)
         known.update(entries)
-    sound = [row for row in stamps if row not in broken]
-    digests = [known[stamps[row]][:_DIGEST_BYTES].hex() for row in sound]
-    if plain := [photos[row].name for row in sound if known[stamps[row]][_DIGEST_BYTES:]]:
+
+    readable, digests, one_colour = [], [], []
+    for row, stamp in stamps.items():
+        if row in broken:
+            continue
+        entry = known[stamp]
+        readable.append(photos[row])
+        digests.append(entry[:_DIGEST_BYTES].hex())
+        if entry[_DIGEST_BYTES:] == _ONE_COLOUR:
+            one_colour.append(photos[row].name)
+    if one_colour:
         warn(
-            f"{len(plain):,} photos decode to nearly one colour: {listing(plain)}. If they show "
-            "more, as with 12 bits in a 16-bit TIFF, stretch them to the full range or to 8 bits."
+            f"{len(one_colour):,} photos decode to nearly one colour: {listing(one_colour)}. "
+            "If they show more, as with 12 bits in a 16-bit TIFF, stretch them to the full range "
+            "or to 8 bits."
         )
-    collection = Collection([photos[row] for row in sound], digests, workspace)
-    return collection, dict(sorted(broken.items()))
+    return Collection(readable, digests, workspace), dict(sorted(broken.items()))

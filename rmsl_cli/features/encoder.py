@@ -1,4 +1,4 @@
-"""What every view is: a fixed map from a photo to a row of numbers."""
+"""The base class of the encoders, each of which maps a photo to its row of one view."""
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
@@ -21,14 +21,24 @@ class Batch:
         self._shared: dict[Hashable, Any] = {}
 
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Compute once for this batch."""
+        """The result of `compute`, which runs only the first time that `key` is asked for."""
         if key not in self._shared:
             self._shared[key] = compute()
         return self._shared[key]
 
 
 class Encoder:
-    """`recipe` (plain JSON, with a "kind") and `arrays` are all that is stored of an encoder."""
+    """A fixed map from a photo to a row of features.
+
+    Its recipe and its arrays are all that a dataset file or a saved model stores of it.
+
+    Parameters
+    ----------
+    recipe : dict
+        The settings, as plain JSON. The key "kind" says which class reads them.
+    arrays : dict of str to ndarray, default=None
+        What was fitted, such as a vocabulary. A network's weights stay in their own file.
+    """
 
     def __init__(self, recipe: dict[str, Any], arrays: dict[str, Array] | None = None) -> None:
         self.recipe = recipe
@@ -36,7 +46,7 @@ class Encoder:
 
     @cached_property
     def key(self) -> str:
-        """The name of its rows in the cache. Where weights were found is no part of it."""
+        """The name of its rows in the cache. It does not depend on where the weights lie."""
         identity = {name: value for name, value in self.recipe.items() if name != "source"}
         return make_key(self.recipe["kind"], identity)
 
@@ -44,5 +54,5 @@ class Encoder:
         """Load what `encode` needs, before threads call it."""
 
     def encode(self, batch: Batch) -> Array:
-        """One float32 row per photo, whatever else is in the batch."""
+        """One float32 row per photo. A row does not depend on the batch's other photos."""
         raise NotImplementedError

@@ -10,18 +10,29 @@ import numpy as np
 from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.data.dataset import Dataset, open_dataset
 from rmsl_cli.data.text import listing
-from rmsl_cli.data.writer import create_dataset, extend_dataset
+from rmsl_cli.data.writer import DatasetWriter, create_dataset, extend_dataset
 from rmsl_cli.errors import DataWarning, InputError
 from rmsl_cli.features.collection import Collection, check_photos
 from rmsl_cli.features.name_vectors import checked_descriptions, embed_classes
 from rmsl_cli.features.photos import Photo
-from rmsl_cli.features.views import Options, Plan, encode_views, load_encoder, stored_recipe
+from rmsl_cli.features.views import (
+    Options,
+    Plan,
+    encode_views,
+    load_encoder,
+    needs_fitting,
+    stored_recipe,
+)
 
+# A message names this many broken photos at most.
 _LISTED = 20
 
 
 def readable_photos(photos: Sequence[Photo], options: Options) -> tuple[Collection, Array]:
-    """The photos that can be read, and their positions; others stop the run unless skipped."""
+    """The photos that can be read, and their positions among those given.
+
+    Any other photo is an error, or a warning if `options.skip_broken` is set.
+    """
     collection, broken = check_photos(photos, options.workspace)
     if broken:
         named = listing([f"{photos[row].name} ({cause})" for row, cause in broken.items()], _LISTED)
@@ -46,25 +57,21 @@ def write_views(
     Returns the labels and lists that were written.
     """
     kept = dataset.select(rows)
-    if kept.split is None and None in plan.values():
+    if kept.split is None and needs_fitting(plan):
         message = "the photos have no train/test split, so the encoders are fitted on them all."
         warnings.warn(message, DataWarning, stacklevel=2)
     training = np.ones(len(kept), bool) if kept.split is None else kept.split == 0
     descriptions = _descriptions(dataset, plan, options)
     vectors = embed_classes(plan, kept.classes, descriptions, options.workspace)
     encoders = encode_views(plan, photos, training, options)
+
     with ExitStack() as stack:
         if dataset.source == str(out):
             writer = stack.enter_context(extend_dataset(out, replace=plan, keep=rows))
         else:
             writer = stack.enter_context(create_dataset(out, kept))
-            for name, view in dataset.views.items():
-                if name.lower() not in map(str.lower, plan):
-                    parts = row_blocks(len(rows), view.shape[1])
-                    blocks = (dataset.read(name, rows[part]) for part in parts)
-                    writer.add_view(name, blocks, dataset.recipe(name), dataset.encoder(name))
-                    if name in dataset.class_vectors:
-                        writer.add_class_vectors(name, dataset.class_vectors[name])
+            for name in unplanned_views(dataset, plan):
+                _copy_view(dataset, name, rows, writer)
         for name, encoder in encoders.items():
             writer.add_view(name, photos.blocks(encoder), stored_recipe(encoder), encoder.arrays)
             if name in vectors:
@@ -76,8 +83,22 @@ def write_views(
     return kept
 
 
+def unplanned_views(dataset: Dataset, plan: Plan) -> list[str]:
+    """The dataset's views that the plan does not replace. Letter case does not count."""
+    planned = {name.lower() for name in plan}
+    return [name for name in dataset.views if name.lower() not in planned]
+
+
+def _copy_view(dataset: Dataset, name: str, rows: Array, writer: DatasetWriter) -> None:
+    parts = row_blocks(len(rows), dataset.views[name].shape[1])
+    blocks = (dataset.read(name, rows[part]) for part in parts)
+    writer.add_view(name, blocks, dataset.recipe(name), dataset.encoder(name))
+    if name in dataset.class_vectors:
+        writer.add_class_vectors(name, dataset.class_vectors[name])
+
+
 def _descriptions(dataset: Dataset, plan: Plan, options: Options) -> dict[str, str]:
-    """Those of the file whose encoders are used, over them the dataset's, then the user's."""
+    """The classes' descriptions. The user's come first, then the dataset's, then --like's."""
     stored = dataset.descriptions()
     if options.like is not None:
         with open_dataset(options.like) as model:
@@ -87,7 +108,7 @@ def _descriptions(dataset: Dataset, plan: Plan, options: Options) -> dict[str, s
 
 
 def renamed_vectors(old: Dataset, view: str, classes: Sequence[str], options: Options) -> Array:
-    """A view's class vectors for other classes. Only those of new names are made."""
+    """A view's class vectors for a new list of classes. Only new names are embedded."""
     vectors = dict(zip(old.classes, old.class_vectors[view], strict=True))
     if new := [name for name in classes if name not in vectors]:
         if old.recipe(view).get("kind") != "siglip":

@@ -1,4 +1,12 @@
-"""The views made from dense SIFT (LLC, FK and BoW), and their fitting on training photos."""
+"""The views made from dense SIFT, and their fitting on training photos.
+
+Each view starts from a photo's SIFT descriptors (see `sift`) and pools them (see `coding`):
+
+- BoW, the bag of words, counts the descriptors that are nearest to each word of a vocabulary.
+- LLC codes each descriptor by its five nearest words, and keeps each word's largest code.
+- FK, the Fisher kernel, reduces the descriptors by PCA, takes their Fisher vector under a mixture
+  of Gaussians, and reduces that by a second PCA.
+"""
 
 import hashlib
 import warnings
@@ -20,9 +28,16 @@ from rmsl_cli.features.shortlists import Shortlists, fit_vocabulary
 from rmsl_cli.features.sift import dense_sift, grey_levels
 
 WIDTHS = {"LLC": 4096, "FK": 4096, "BoW": 1000}
-GAUSSIANS, REDUCED_LENGTH = 256, 50
+GAUSSIANS = 256
+REDUCED_LENGTH = 50  # of a descriptor, after FK's first PCA
+
 # These bound the time and memory of fitting, however many photos there are.
-DESCRIPTOR_PHOTOS, WORD_SAMPLE, MIXTURE_SAMPLE, PCA_PHOTOS = 2000, 200_000, 80_000, 6000
+DESCRIPTOR_PHOTOS = 2000  # photos that descriptors are sampled from
+WORD_SAMPLE = 200_000  # descriptors for a vocabulary
+MIXTURE_SAMPLE = 80_000  # descriptors for the mixture
+PCA_PHOTOS = 6000  # photos for FK's second PCA
+
+# The fitted arrays of each view. FK's are those of its first PCA, its mixture and its second PCA.
 _ARRAYS = {
     "LLC": ["words", "regions", "shortlists"],
     "FK": ["sift_centre", "sift_axes", "weights", "means", "variances", "centre", "axes"],
@@ -31,6 +46,7 @@ _ARRAYS = {
 
 
 def _descriptors(batch: Batch, step: int, side: int) -> list[Array]:
+    """Each photo's SIFT descriptors, computed once for all three views."""
     return batch.shared(
         ("sift", step, side),
         lambda: [dense_sift(grey_levels(image, side), step) for image in batch.images],
@@ -38,10 +54,10 @@ def _descriptors(batch: Batch, step: int, side: int) -> list[Array]:
 
 
 class SiftEncoder(Encoder):
-    """LLC, FK or BoW, by the recipe's kind.
+    """The encoder of LLC, FK or BoW, whichever the recipe's kind names.
 
-    An FK with no final axes gives the whole vector. An LLC with no shortlists, as older files and
-    models hold, searches all its words.
+    An FK without a second PCA gives the whole Fisher vector. An LLC without shortlists, as in
+    older files and models, searches all its words.
     """
 
     @classmethod
@@ -61,7 +77,9 @@ class SiftEncoder(Encoder):
         if "shortlists" in self.arrays:
             return self._llc_by_shortlists(photos)
         rows = np.array([self._code(descriptors) for descriptors in photos], dtype=np.float32)
-        return (rows - self.arrays["centre"]) @ self._axes if "axes" in self.arrays else rows
+        if "axes" in self.arrays:
+            return (rows - self.arrays["centre"]) @ self._axes
+        return rows
 
     def _llc_by_shortlists(self, photos: list[Array]) -> Array:
         """The whole batch is searched at once, since one photo has few descriptors in a region."""
@@ -69,7 +87,8 @@ class SiftEncoder(Encoder):
         shortlists = Shortlists(self.arrays["regions"], self.arrays["shortlists"])
         count = min(coding.LLC_NEIGHBOURS, len(words))
         nearest = shortlists.nearest(np.concatenate(photos), words, count)
-        by_photo = np.split(nearest, np.cumsum([len(descriptors) for descriptors in photos])[:-1])
+        photo_ends = np.cumsum([len(descriptors) for descriptors in photos])
+        by_photo = np.split(nearest, photo_ends[:-1])
         rows = [
             coding.pooled_llc(descriptors, words, found)
             for descriptors, found in zip(photos, by_photo, strict=True)
@@ -88,7 +107,10 @@ class SiftEncoder(Encoder):
 
 @dataclass
 class SiftTrainer:
-    """Fits encoders on the training photos, or finds them in the cache."""
+    """Fits encoders on the training photos, or finds them in the cache.
+
+    `step` is the distance between SIFT patches, and `side` a photo's longest side, in pixels.
+    """
 
     training: Collection
     step: int
@@ -116,20 +138,23 @@ class SiftTrainer:
         return SiftEncoder.of(recipe | {"training_photos": len(self.training)}, arrays)
 
     def _photos(self, limit: int) -> Collection:
-        """Distinct photos, drawn by their digests so that their order does not matter."""
-        return self.training.subset(np.unique(self.training.digests, True)[1][:limit])
+        """At most `limit` distinct photos. Their digests give a random but repeatable order."""
+        _, by_digest = np.unique(self.training.digests, return_index=True)
+        return self.training.subset(by_digest[:limit])
 
     @cached_property
     def _sample(self) -> Array:
+        """Random descriptors of the training photos, in random order."""
         photos = self._photos(DESCRIPTOR_PHOTOS)
-        each = WORD_SAMPLE // len(photos)
+        per_photo = WORD_SAMPLE // len(photos)
 
         def draw(batch: Batch) -> Array:
             chosen = []
             descriptors = _descriptors(batch, self.step, self.side)
             for image, found in zip(batch.images, descriptors, strict=True):
+                # Seeded by the photo, so that the draw does not depend on batches or threads.
                 rng = np.random.default_rng(zlib.crc32(image.tobytes()))
-                chosen.append(found[rng.permutation(len(found))[:each]])
+                chosen.append(found[rng.permutation(len(found))[:per_photo]])
             return np.concatenate(chosen)
 
         sample = np.concatenate(list(photos.batches(draw, "sampling SIFT")))
@@ -149,8 +174,10 @@ class SiftTrainer:
         centre, axes = fit_pca(sample, REDUCED_LENGTH)
         arrays = {"sift_centre": centre, "sift_axes": axes} | fit_mixture(sample @ axes, GAUSSIANS)
 
-        photos, filled = self._photos(PCA_PHOTOS), 0
-        vectors = np.empty((len(photos), 2 * arrays["means"].size), dtype=np.float32)
+        photos = self._photos(PCA_PHOTOS)
+        fisher_length = 2 * arrays["means"].size
+        vectors = np.empty((len(photos), fisher_length), dtype=np.float32)
+        filled = 0
         for rows in photos.batches(SiftEncoder(recipe, arrays).encode, "sampling FK"):
             vectors[filled : filled + len(rows)] = rows
             filled += len(rows)

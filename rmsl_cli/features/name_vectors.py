@@ -1,4 +1,4 @@
-"""The classes' names, as the views that can read text embed them."""
+"""Class vectors: the classes' names, embedded by the views that can read text."""
 
 from collections.abc import Mapping, Sequence
 
@@ -21,8 +21,10 @@ def checked_descriptions(
     if given and not reads_names(encoders):
         raise InputError("descriptions need a view that reads them. Add siglip to --views.")
     spelling = {name.casefold(): name for name in classes}
-    for name in (name for name in given if name.casefold() not in spelling):
-        raise InputError(f"a description is given for an {unknown_name('class', name, classes)}")
+    for name in given:
+        if name.casefold() not in spelling:
+            problem = unknown_name("class", name, classes)
+            raise InputError(f"a description is given for an {problem}")
     return {spelling[name.casefold()]: text for name, text in given.items()}
 
 
@@ -32,7 +34,7 @@ def embed_classes(
     descriptions: Mapping[str, str],
     workspace: Workspace,
 ) -> dict[str, Array]:
-    """Classes x columns, for each view that reads names."""
+    """The class vectors, classes x columns, of each view that reads names."""
     texts = [descriptions.get(name, name) for name in classes]
     return {
         view: encoder.embed(texts, workspace)

@@ -1,4 +1,4 @@
-"""What is known of each photo, kept between runs: a stopped extraction resumes from here."""
+"""The cache of per-photo results and fitted encoders, from which a stopped run resumes."""
 
 import hashlib
 import json
@@ -10,6 +10,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import numpy as np
+
 from rmsl_cli.archives import read_arrays, write_arrays
 from rmsl_cli.arrays import Array
 from rmsl_cli.errors import DataWarning, InputError
@@ -18,10 +20,18 @@ from rmsl_cli.errors import DataWarning, InputError
 VERSION = 1
 
 _TABLE = "CREATE TABLE IF NOT EXISTS shelf (name PRIMARY KEY, value)"
-# The errors that are no fault of the file's content.
+_SELECT = "SELECT CAST(value AS BLOB) FROM shelf WHERE name = ?"
+_CHECKSUM_BYTES = 4
+_ROW_TYPE = "<f4"
+# The errors that do not mean that the file is damaged.
 _OUTSIDE_FAULTS = {
-    *(sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL),
-    *(sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM),
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_LOCKED,
+    sqlite3.SQLITE_PROTOCOL,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_PERM,
 }
 
 
@@ -39,7 +49,7 @@ def make_key(kind: str, *parts: object) -> str:
 
 
 class Shelf:
-    """Bytes by name, in one SQLite file that several processes may share.
+    """A store of bytes by name, in one SQLite file that several processes may share.
 
     Each entry begins with a checksum. A damaged entry counts as missing, and so do all the
     entries of a file that SQLite finds damaged, which is deleted.
@@ -49,21 +59,25 @@ class Shelf:
         self.path = folder / f"{key}.checked.sqlite"
 
     def entries(self, names: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        """Those of the names that have a sound entry, each with it."""
-        query, n_damaged = "SELECT CAST(value AS BLOB) FROM shelf WHERE name = ?", 0
+        """The name and value of each of these entries that is present and undamaged."""
+        n_damaged = 0
         with self._connect() as database:
             database.execute(_TABLE)
             for name in names:
-                if row := database.execute(query, (name,)).fetchone():
-                    if row[0] and row[0][:4] == _checksum(name, value := row[0][4:]):
-                        yield name, value
-                    else:
-                        n_damaged += 1
+                row = database.execute(_SELECT, (name,)).fetchone()
+                if row is None:
+                    continue
+                stored = row[0] or b""
+                checksum, value = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+                if checksum == _checksum(name, value):
+                    yield name, value
+                else:
+                    n_damaged += 1
         if n_damaged:
             _warn_of_damage(self.path, f"a wrong checksum in {n_damaged:,} of its entries")
 
     def missing(self, names: Iterable[str]) -> set[str]:
-        """Those of the names that have no sound entry."""
+        """The names whose entry is absent or damaged."""
         wanted = dict.fromkeys(names)
         return set(wanted) - {name for name, _ in self.entries(wanted)}
 
@@ -99,6 +113,7 @@ class Shelf:
                 yield database
         # SQLite's message about a damaged file may quote bytes that are not text.
         except (sqlite3.Error, UnicodeDecodeError) as error:
+            # The low byte of an extended error code is the primary code.
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in _OUTSIDE_FAULTS or not _writable(self.path):
                 raise InputError(
@@ -114,7 +129,17 @@ def _writable(path: Path) -> bool:
 
 
 def _checksum(name: str, value: bytes) -> bytes:
-    return zlib.crc32(value, zlib.crc32(name.encode())).to_bytes(4)
+    return zlib.crc32(value, zlib.crc32(name.encode())).to_bytes(_CHECKSUM_BYTES)
+
+
+def row_to_bytes(row: Array) -> bytes:
+    """A row of features as a shelf stores it: little-endian float32."""
+    return row.astype(_ROW_TYPE).tobytes()
+
+
+def rows_from_bytes(entries: Iterable[bytes]) -> Array:
+    """The matrix of some rows that `row_to_bytes` gave."""
+    return np.stack([np.frombuffer(entry, dtype=_ROW_TYPE) for entry in entries])
 
 
 def cached_arrays(

@@ -1,8 +1,7 @@
-"""Finding photos in folders and zip archives, and decoding them to upright 8-bit RGB."""
+"""Finding the photos in a folder, a zip archive or a Parquet file."""
 
 import io
 import os
-import struct
 import threading
 import unicodedata
 import zipfile
@@ -12,8 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from rmsl_cli.data.packed import how_to_unpack, is_packed
 from rmsl_cli.data.painted import is_painted
 from rmsl_cli.data.photo_files import Location, pillow_formats, size_of
@@ -22,6 +19,8 @@ from rmsl_cli.data.readers.shards import shards_in
 from rmsl_cli.data.text import natural_key
 from rmsl_cli.errors import InputError
 from rmsl_cli.extras import require
+from rmsl_cli.features.decoding import WORKING_SIDE as WORKING_SIDE
+from rmsl_cli.features.decoding import upright_rgb, why_unidentified
 from rmsl_cli.limits import PIXELS, check_memory
 
 if TYPE_CHECKING:
@@ -31,13 +30,10 @@ SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp"}
     | {".ppm", ".pgm", ".pbm", ".pnm", ".jp2", ".avif", ".heic", ".heif"}
 )
-# Large photos are shrunk as they are read, to a shorter side of this many pixels or up to twice it.
-WORKING_SIDE = 512
 
 # Photos of more pixels are decoded one at a time, whatever the number of threads.
-_HUGE_PIXELS, _ONE_HUGE_PHOTO = 50_000_000, threading.Lock()
-# Of 255. The whole range of 12 bits comes to 16 levels, if a file declares 16.
-_ONE_COLOUR_LEVELS = 16
+_HUGE_PIXELS = 50_000_000
+_HUGE_PHOTO_LOCK = threading.Lock()
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN")
 # Folders of rmsl-tag's thumbnails, which must not be taken for photos on the next run.
 THUMBNAILS_SUFFIX = ".thumbnails"
@@ -53,34 +49,57 @@ class BrokenPhoto(InputError):
 
 @dataclass(frozen=True)
 class Photo:
-    """A photo's name in a dataset, and the file or zip member that holds it."""
+    """A photo that has not been read yet.
+
+    Attributes
+    ----------
+    name : str
+        Its path from the collection's folder, with / between the parts. It is the photo's id in a
+        dataset.
+    location : Path or zipfile.Path
+        The file, or the member of a zip archive, that holds it.
+    """
 
     name: str
     location: Location
 
     def stamp(self) -> str:
         """A text that changes when the file does, found without reading it."""
+        path = os.path.abspath(str(self.location))
         if isinstance(self.location, zipfile.Path):
             member = self.location.root.getinfo(self.location.at)
-            return ascii((os.path.abspath(str(self.location)), member.file_size, member.CRC))
-        found = self.location.stat()
-        times = (found.st_mtime_ns, found.st_ctime_ns)
-        return ascii((os.path.abspath(self.location), found.st_size, found.st_ino, *times))
+            return ascii((path, member.file_size, member.CRC))
+        status = self.location.stat()
+        return ascii((path, status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns))
 
     def decode(self) -> "Image":
-        """The photo as a person sees it: upright, 8-bit RGB, transparency on white."""
-        pillow, formats = require("PIL.Image", "photos"), pillow_formats()
+        """Read the photo as a viewer shows it.
+
+        Returns
+        -------
+        PIL.Image.Image
+            The photo in 8-bit RGB, upright, with transparency on white. A large photo is shrunk
+            until its shorter side has 512 to 1,023 pixels.
+
+        Raises
+        ------
+        BrokenPhoto
+            If the file is missing, damaged, too large or not an image.
+        """
+        pillow = require("PIL.Image", "photos")
+        formats = pillow_formats()
         try:
             check_memory(size_of(self.location), "the file", "Shrink it")
             content = self.location.read_bytes()
             image = pillow.open(io.BytesIO(content), formats=formats)
-            PIXELS.check(n_pixels := image.width * image.height, f"{image.width} x {image.height}")
-            with _ONE_HUGE_PHOTO if n_pixels > _HUGE_PIXELS else nullcontext():
-                return _upright_rgb(image)
+            n_pixels = image.width * image.height
+            PIXELS.check(n_pixels, f"{image.width} x {image.height}")
+            with _HUGE_PHOTO_LOCK if n_pixels > _HUGE_PIXELS else nullcontext():
+                return upright_rgb(image)
         except pillow.DecompressionBombError as error:
             raise BrokenPhoto(self, str(PIXELS.error("its size"))) from error
         except pillow.UnidentifiedImageError as error:
-            raise BrokenPhoto(self, _why_unidentified(content)) from error
+            raise BrokenPhoto(self, why_unidentified(content)) from error
         # Damaged files make Pillow's and zipfile's readers raise errors of every kind.
         except Exception as error:
             raise BrokenPhoto(self, getattr(error, "strerror", None) or str(error)) from error
@@ -88,14 +107,55 @@ class Photo:
 
 @dataclass(frozen=True)
 class Found:
-    """The photos of a source in natural order (im2 before im10), and the other files' names."""
+    """What `find_photos` found.
+
+    Attributes
+    ----------
+    photos : list of Photo
+        The photos, in the natural order of their names: im2 comes before im10.
+    ignored : list of str
+        The names of the other files.
+    """
 
     photos: list[Photo]
     ignored: list[str]
 
 
 def find_photos(source: Path, column: str | None = None) -> Found:
-    """All photos in a folder at any depth, a zip archive or a Parquet file's `column`; or one."""
+    """List the photos in a folder, a zip archive or a Parquet file, without reading them.
+
+    Parameters
+    ----------
+    source : Path
+        A folder, which is searched at every depth, a zip archive, a Parquet file, a folder of
+        Parquet files, or one photo.
+    column : str, default=None
+        The column of a Parquet file that holds the photos. By default it is detected.
+
+    Returns
+    -------
+    Found
+        The photos, and the names of the files that are not photos.
+
+    Raises
+    ------
+    InputError
+        If the source cannot be opened, or holds no photo.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> from rmsl_cli.features.photos import find_photos
+    >>> with TemporaryDirectory() as folder:
+    ...     for name in ["im10.jpg", "im2.jpg", "notes.txt"]:
+    ...         Path(folder, name).touch()
+    ...     found = find_photos(Path(folder))
+    >>> [photo.name for photo in found.photos]
+    ['im2.jpg', 'im10.jpg']
+    >>> found.ignored
+    ['notes.txt']
+    """
     photos, ignored = [], []
     for name, location in _files(source, column):
         if is_photo_name(name) and not is_painted(name):
@@ -107,21 +167,22 @@ def find_photos(source: Path, column: str | None = None) -> Found:
             f"{source} holds no photo ({len(ignored)} other files). Give a folder or a zip "
             f"archive with files that end in {', '.join(sorted(SUFFIXES))}."
         )
-    return Found(
-        sorted(photos, key=lambda photo: (natural_key(photo.name), photo.name)), sorted(ignored)
-    )
+    photos.sort(key=lambda photo: (natural_key(photo.name), photo.name))
+    return Found(photos, sorted(ignored))
 
 
 def is_photo_name(name: str) -> bool:
     """Whether a relative path names a photo, and not a hidden or system file."""
     path = PurePosixPath(name)
-    return path.suffix.lower() in SUFFIXES and not any(
-        part.startswith(".") or part in _SYSTEM_FOLDERS or part.endswith(THUMBNAILS_SUFFIX)
-        for part in path.parts
-    )
+    return path.suffix.lower() in SUFFIXES and not any(map(_is_hidden, path.parts))
+
+
+def _is_hidden(part: str) -> bool:
+    return part.startswith(".") or part in _SYSTEM_FOLDERS or part.endswith(THUMBNAILS_SUFFIX)
 
 
 def _files(source: Path, column: str | None) -> Iterator[tuple[str, Location]]:
+    """The name and location of every file in a source, whether or not it is a photo."""
     if source.is_dir():
         files = {path.relative_to(source).as_posix(): path for path in _walk(source)}
         yield from files.items()
@@ -172,55 +233,3 @@ def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
 def _clean_name(name: str) -> str:
     # macOS decomposes accents in file names, and old disks hold names that are not UTF-8.
     return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
-
-
-def _why_unidentified(content: bytes) -> str:
-    if not content:
-        return "the file is empty"
-    if content[4:11] in (b"ftyphei", b"ftypmif"):
-        return "HEIC photos need a reader: pip install pillow-heif"
-    if bands := _tiff_bands(content):
-        return f"a TIFF of {bands} is not read; save its red, green and blue bands as 8-bit RGB"
-    return "the file is not an image, or its start is damaged"
-
-
-def _tiff_bands(content: bytes) -> str | None:
-    """Such as "4 bands of 16 bits", if the file has a whole TIFF header."""
-    from PIL import TiffImagePlugin as tiff
-
-    is_big = content[2:4] == b"+\0"
-    try:
-        tags = tiff.ImageFileDirectory_v2(content[: 16 if is_big else 8])
-        stream = io.BytesIO(content)
-        stream.seek(tags.next)
-        tags.load(stream)
-        return f"{tags[tiff.SAMPLESPERPIXEL]} bands of {tags[tiff.BITSPERSAMPLE][0]} bits"
-    except (SyntaxError, LookupError, ValueError, OverflowError, struct.error):
-        return None
-
-
-def is_nearly_one_colour(image: "Image") -> bool:
-    """Whether a decoded photo shows next to nothing, as 12 bits in a 16-bit file do."""
-    lowest, highest = np.transpose(image.getextrema())
-    return bool((highest - lowest <= _ONE_COLOUR_LEVELS).all())
-
-
-def _upright_rgb(image: "Image") -> "Image":
-    from PIL import Image, ImageOps
-
-    image.draft(None, (WORKING_SIDE, WORKING_SIDE))
-    # JPEG is shrunk as it is decoded; the other formats are held whole, and converted.
-    copies = 6 if image.mode.startswith(("I", "F")) else 4 if image.has_transparency_data else 2
-    check_memory(4 * copies * image.width * image.height, "decoding it", "Shrink it")
-    image.load()
-    ImageOps.exif_transpose(image, in_place=True)
-    if image.mode.startswith("I") or image.mode == "F":
-        # Pillow's own conversion clips at 255, which would turn deep grey photos white.
-        values = np.asarray(image, dtype=np.float64)
-        white = 65535 if image.mode != "F" else 1 if values.max() <= 1 else 255
-        levels = np.rint(values * (255 / max(white, values.max())))
-        image = Image.fromarray(levels.clip(0).astype(np.uint8))
-    if image.has_transparency_data:
-        paper = Image.new("RGBA", image.size, "white")
-        image = Image.alpha_composite(paper, image.convert("RGBA"))
-    return image.convert("RGB").reduce(max(1, min(image.size) // WORKING_SIDE))

@@ -15,45 +15,52 @@ from rmsl_cli.features.coding import LLC_NEIGHBOURS, nearest_words
 from rmsl_cli.features.fitting import ITERATIONS, first_words, fit_words
 
 # With these, a search of 4,096 words finds about 96% of the five nearest at a sixth of the cost.
-REGIONS, SHORTLIST_LENGTH = 128, 512
-# While the words still move, their lists go by distance alone, and need to be longer.
+REGIONS = 128
+SHORTLIST_LENGTH = 512
+# During k-means the shortlists are chosen by distance alone, so they need to be longer.
 _FITTING_LENGTH = 768
-_REGION_SAMPLE = 20_000
+_REGION_SAMPLE = 20_000  # points to fit the regions to
 
 
 @dataclass(frozen=True)
 class Shortlists:
-    """`centres` is regions x 128, and `lists` has the numbers of each region's words."""
+    """`centres` is regions x 128, and `lists` has the indices of each region's words."""
 
     centres: Array
     lists: Array
 
     def nearest(self, descriptors: Array, words: Array, count: int) -> Array:
-        """The numbers of each descriptor's nearest words on its shortlist, nearest first."""
+        """The indices of each descriptor's nearest words on its shortlist, nearest first."""
         return _search(descriptors, _regions(descriptors, self.centres), self.lists, words, count)
 
 
 def fit_vocabulary(points: Array, size: int) -> tuple[Array, Shortlists]:
     """Words by approximate k-means (Philbin et al. 2007), and shortlists to search them by."""
     centres = fit_words(points[:_REGION_SAMPLE], REGIONS)
-    regions, words = _regions(points, centres), first_words(points, size)
+    regions = _regions(points, centres)
+    words = first_words(points, size)
     for _ in range(ITERATIONS):
         lists = euclidean_distances(centres, words).argsort(axis=1)[:, :_FITTING_LENGTH]
-        owners = _search(points, regions, lists, words, 1)[:, 0]
-        members = sparse.csr_array(
-            (np.ones(len(points), points.dtype), (owners, np.arange(len(points)))),
-            shape=(len(words), len(points)),
-        )
-        counts = members.sum(axis=1)
-        used = counts > 0
-        words[used] = (members @ points)[used] / counts[used, None]
+        assigned = _search(points, regions, lists, words, 1)[:, 0]
+        _move_to_means(words, points, assigned)
 
     # A region lists the words that its own points need most often, and then the nearest others.
-    needed = np.zeros((len(centres), len(words)))
-    exact = nearest_words(points, words, min(LLC_NEIGHBOURS, len(words)))
-    np.add.at(needed, (regions[:, None], exact), 1)
-    order = np.lexsort([euclidean_distances(centres, words), -needed])
+    times_needed = np.zeros((len(centres), len(words)))
+    true_neighbours = nearest_words(points, words, min(LLC_NEIGHBOURS, len(words)))
+    np.add.at(times_needed, (regions[:, None], true_neighbours), 1)
+    order = np.lexsort([euclidean_distances(centres, words), -times_needed])
     return words, Shortlists(centres, order[:, :SHORTLIST_LENGTH].astype(np.int32))
+
+
+def _move_to_means(words: Array, points: Array, assigned: Array) -> None:
+    """The update step of k-means, in place. A word with no point stays where it is."""
+    members = sparse.csr_array(
+        (np.ones(len(points), points.dtype), (assigned, np.arange(len(points)))),
+        shape=(len(words), len(points)),
+    )
+    counts = members.sum(axis=1)
+    used = counts > 0
+    words[used] = (members @ points)[used] / counts[used, None]
 
 
 def _regions(descriptors: Array, centres: Array) -> Array:

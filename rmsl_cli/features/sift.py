@@ -1,4 +1,14 @@
-"""Dense SIFT (Lowe 2004) on a regular grid at four scales, as in VLFeat's PHOW."""
+"""Dense SIFT (Lowe 2004) on a regular grid at four scales, as in VLFeat's PHOW.
+
+A patch is a square of 4 x 4 cells. Its descriptor holds each cell's histogram of 8 gradient
+orientations, which makes 128 numbers. For each cell width, the steps are:
+
+1. Smooth the photo in proportion to the cell width.
+2. Split each pixel's gradient magnitude between its two nearest orientations. That gives one
+   plane, of the photo's size, for each orientation.
+3. Sum each plane over each cell, with weights that fall off from the cell's and the patch's centre.
+4. Set flat patches to zero. Scale the others to unit length, clip them at 0.2, and scale again.
+"""
 
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -12,13 +22,19 @@ from rmsl_cli.arrays import Array
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-CELL_WIDTHS = (4, 6, 8, 10)
-CELLS, ORIENTATIONS = 4, 8
+CELL_WIDTHS = (4, 6, 8, 10)  # in pixels, one for each scale
+CELLS = 4  # along each side of a patch
+ORIENTATIONS = 8
 LENGTH = CELLS * CELLS * ORIENTATIONS
-DEFAULT_STEP, DEFAULT_SIDE = 8, 320
+DEFAULT_STEP = 8  # pixels between neighbouring patches
+DEFAULT_SIDE = 320  # pixels on a photo's longest side
 # A patch is flat if its mean gradient is under half a grey level per pixel.
 FLAT_GRADIENT = 0.5 / 255
+# The cell width, divided by this, is the standard deviation of the smoothing.
+_MAGNIFICATION = 6
+# Clipping keeps a few strong edges from dominating a descriptor (Lowe 2004, section 6.1).
 _CLIP = 0.2
+# `_banded_product` works on the cells of six rows of patches at a time.
 _BAND_ROWS = 6 * CELLS
 # arctan(t) / t in eighths of a turn, as a polynomial in t^2. For t up to 1 it is right to 1e-7.
 _ARCTANGENT = (
@@ -29,7 +45,10 @@ _ARCTANGENT = (
 
 
 def grey_levels(image: "Image", longest_side: int) -> Array:
-    """Brightness from 0 to 1, shrunk to the longest side, and large enough for every scale."""
+    """The photo's brightness from 0 to 1, at most `longest_side` pixels long.
+
+    A tiny photo is enlarged, so that a patch of every scale fits into it.
+    """
     from PIL.Image import Resampling
 
     scale = min(1.0, longest_side / max(image.size))
@@ -45,25 +64,42 @@ def dense_sift(grey: Array, step: int) -> Array:
 
 
 def sift_grid(grey: Array, width: int, step: int) -> Array:
-    """Descriptors at one cell width: rows x columns x cell rows x cell columns x orientations."""
-    planes = _orientation_planes(gaussian_filter(grey.astype(np.float32), width / 6))
-    down, across = (_cell_weights(side, width, step) for side in grey.shape)
-    # A cell's weights are a product of one function of y and one of x, so pooling every cell of
-    # every patch takes two matrix products.
-    pooled = _banded_product(down, planes).reshape(-1, grey.shape[1]) @ across.T
-    pooled = pooled.reshape(ORIENTATIONS, len(down) // CELLS, CELLS, -1, CELLS)
-    grid = pooled.transpose(1, 3, 2, 4, 0)
-    rows = grid.reshape(-1, LENGTH)
-    mean_gradient = rows.sum(axis=1) / (down[:CELLS].sum() * across[:CELLS].sum())
-    rows[mean_gradient < FLAT_GRADIENT] = 0
-    rows /= _lengths(rows)
-    np.minimum(rows, _CLIP, out=rows)
-    rows /= _lengths(rows)
-    return rows.reshape(grid.shape)
+    """The descriptors whose cells are `width` pixels wide, on a grid of `step` pixels.
+
+    The result is patch rows x patch columns x cell rows x cell columns x orientations.
+    """
+    smoothed = gaussian_filter(grey.astype(np.float32), width / _MAGNIFICATION)
+    planes = _orientation_planes(smoothed)
+    y_weights = _cell_weights(grey.shape[0], width, step)
+    x_weights = _cell_weights(grey.shape[1], width, step)
+    histograms = _pool_cells(planes, y_weights, x_weights)
+
+    descriptors = histograms.reshape(-1, LENGTH)
+    patch_weight = y_weights[:CELLS].sum() * x_weights[:CELLS].sum()
+    mean_gradient = descriptors.sum(axis=1) / patch_weight
+    descriptors[mean_gradient < FLAT_GRADIENT] = 0
+    descriptors /= _lengths(descriptors)
+    np.minimum(descriptors, _CLIP, out=descriptors)
+    descriptors /= _lengths(descriptors)
+    return descriptors.reshape(histograms.shape)
+
+
+def _pool_cells(planes: Array, y_weights: Array, x_weights: Array) -> Array:
+    """Each cell's weighted sum of each plane, in the shape that `sift_grid` returns.
+
+    The weights are separable, so all cells of all patches take two matrix products:
+    y_weights @ plane @ x_weights.T.
+    """
+    n_patch_rows = len(y_weights) // CELLS
+    n_pixel_columns = planes.shape[2]
+    pooled = _banded_product(y_weights, planes).reshape(-1, n_pixel_columns) @ x_weights.T
+    pooled = pooled.reshape(ORIENTATIONS, n_patch_rows, CELLS, -1, CELLS)
+    # From: orientation, patch row, cell row, patch column, cell column.
+    return pooled.transpose(1, 3, 2, 4, 0)
 
 
 def _banded_product(weights: Array, planes: Array) -> Array:
-    """`weights @ planes`, leaving out the pixels that a few neighbouring patches do not reach."""
+    """`weights @ planes` for a banded matrix of weights, whose zeros are skipped."""
     product = np.empty((len(planes), len(weights), planes.shape[2]), dtype=np.float32)
     for first in range(0, len(weights), _BAND_ROWS):
         rows = slice(first, first + _BAND_ROWS)
@@ -85,46 +121,65 @@ def _lengths(rows: Array) -> Array:
 
 
 def _orientation_planes(grey: Array) -> Array:
-    """Each pixel's gradient magnitude, shared between its two nearest orientations."""
+    """Orientations x rows x columns: each gradient's magnitude, split between two orientations."""
     dy, dx = (gradient.ravel() for gradient in np.gradient(grey))
     magnitude = np.sqrt(dx * dx + dy * dy)
     angle = _eighths_of_a_turn(dy, dx)
-    below = np.floor(angle)
-    upper_part = magnitude * (angle - below)
-    # ORIENTATIONS is a power of two, so a mask gives the remainder, and far sooner than % does.
-    lower = (below.astype(np.int8) & (ORIENTATIONS - 1)).astype(np.intp)
-    places = lower * grey.size + np.arange(grey.size)
-    # One more plane takes the shares past the last orientation, which belong to the first.
-    flat = np.zeros((ORIENTATIONS + 1) * grey.size, dtype=np.float32)
-    flat[places] = magnitude - upper_part
-    flat[grey.size :][places] = upper_part
+
+    # Interpolate linearly between the orientation bins below and above the angle.
+    floor = np.floor(angle)
+    upper_share = magnitude * (angle - floor)
+    lower_share = magnitude - upper_share
+    # This is floor % ORIENTATIONS. For a power of two, a bit mask is much faster.
+    lower_bin = (floor.astype(np.int8) & (ORIENTATIONS - 1)).astype(np.intp)
+
+    # The upper bin is one plane further. An extra plane catches the shares that pass the last
+    # orientation, and wraps around to the first.
+    n_pixels = grey.size
+    flat = np.zeros((ORIENTATIONS + 1) * n_pixels, dtype=np.float32)
+    places = lower_bin * n_pixels + np.arange(n_pixels)
+    flat[places] = lower_share
+    flat[n_pixels:][places] = upper_share
     planes = flat.reshape(ORIENTATIONS + 1, *grey.shape)
     planes[0] += planes[ORIENTATIONS]
     return planes[:ORIENTATIONS]
 
 
 def _eighths_of_a_turn(dy: Array, dx: Array) -> Array:
-    """The angle of each gradient, from -4 to 4. NumPy's arctan2 is several times slower."""
+    """arctan2(dy, dx) * 4 / pi, from -4 to 4. NumPy's arctan2 is several times slower."""
+    # Fold each gradient into the first octant, where its slope is from 0 to 1.
     rise, run = np.abs(dy), np.abs(dx)
     slope = np.minimum(rise, run) / (np.maximum(rise, run) + np.finfo(np.float32).tiny)
-    square, angle = slope * slope, np.zeros_like(slope)
+
+    # The arctangent of the slope, by Horner's rule.
+    square = slope * slope
+    angle = np.zeros_like(slope)
     for coefficient in _ARCTANGENT[::-1]:
         angle *= square
         angle += coefficient
     angle *= slope
-    # That is the angle in the first octant. Mirror it in the diagonal, then in the two axes.
-    angle = 1 + np.copysign(1 - angle, rise - run)
-    angle = 2 - np.copysign(2 - angle, dx)
-    return np.copysign(angle, dy)
+
+    # Unfold it again. copysign does that without a branch.
+    angle = 1 + np.copysign(1 - angle, rise - run)  # 2 - angle, where rise > run
+    angle = 2 - np.copysign(2 - angle, dx)  # 4 - angle, where dx < 0
+    return np.copysign(angle, dy)  # -angle, where dy < 0
 
 
-# A collection's photos have few different sides.
+# Cached, since a collection's photos come in few sizes.
 @lru_cache(maxsize=256)
 def _cell_weights(side: int, width: int, step: int) -> Array:
-    """Along one axis, (patches x cells) x pixels: each cell's triangle under a Gaussian."""
+    """Each pixel's weight in each cell along an axis of `side` pixels: (patches * cells) x pixels.
+
+    The weight is a triangle around the cell's centre (bilinear interpolation), times a Gaussian
+    window around the patch's centre. The grid of patches is centred on the photo.
+    """
     n_patches = (side - CELLS * width) // step + 1
-    centres = (side - 1) / 2 + step * (np.arange(n_patches) - (n_patches - 1) / 2)
-    offsets = ((np.arange(side) - centres[:, None, None]) / width).astype(np.float32)
-    cells = np.arange(CELLS, dtype=np.float32)[:, None] - (CELLS - 1) / 2
-    window = np.exp(-0.5 * np.minimum((offsets / (CELLS / 2)) ** 2, 50))
-    return (np.maximum(0, 1 - np.abs(offsets - cells)) * window).reshape(-1, side)
+    patch_centres = (side - 1) / 2 + step * (np.arange(n_patches) - (n_patches - 1) / 2)
+    # Both are measured from the patch's centre, in cell widths.
+    pixels = ((np.arange(side) - patch_centres[:, None, None]) / width).astype(np.float32)
+    cell_centres = np.arange(CELLS, dtype=np.float32)[:, None] - (CELLS - 1) / 2
+
+    triangle = np.maximum(0, 1 - np.abs(pixels - cell_centres))
+    # The window's standard deviation is half a patch. The cap prevents underflow far outside it.
+    window = np.exp(-0.5 * np.minimum((pixels / (CELLS / 2)) ** 2, 50))
+    return (triangle * window).reshape(-1, side)

@@ -1,4 +1,7 @@
-"""Views by name, and their encoders as a file stores them."""
+"""Views by name: choosing their encoders, fitting them, and storing them.
+
+`plan_views` turns names such as "LLC" or "siglip" into a plan, and `encode_views` carries it out.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -18,8 +21,8 @@ from rmsl_cli.features import sift
 from rmsl_cli.features.collection import Collection, Workspace, announce
 from rmsl_cli.features.encoder import Encoder
 from rmsl_cli.features.handcrafted import WIDTHS, SiftEncoder, SiftTrainer
-from rmsl_cli.features.networks import vgg
-from rmsl_cli.features.networks.alexnet import DEFAULT_SOURCE, LAYERS, AlexNetLayer
+from rmsl_cli.features.networks import alexnet, vgg
+from rmsl_cli.features.networks.alexnet import DEFAULT_SOURCE, AlexNetLayer
 from rmsl_cli.features.networks.precision import why_no_gain
 from rmsl_cli.features.networks.pretrained import Network, Pretrained
 from rmsl_cli.features.networks.siglip import Siglip
@@ -32,20 +35,40 @@ NAMED_NETWORKS = {
     "siglip": "google/siglip-base-patch16-224",
     "siglip2": "google/siglip2-base-patch16-224",
 }
-BUILT_IN = {name.lower(): name for name in (*WIDTHS, *LAYERS, *vgg.LAYERS, *NAMED_NETWORKS)}
+# Each built-in view's own spelling, by its name in lower case.
+BUILT_IN = {name.lower(): name for name in (*WIDTHS, *alexnet.LAYERS, *vgg.LAYERS, *NAMED_NETWORKS)}
+# The networks' classes, by the kind in their recipes.
 _NETWORKS = {"network": Pretrained, "alexnet": AlexNetLayer, "siglip": Siglip, "vgg": vgg.VggLayer}
 
-# A view's encoder, or None where it is still to be fitted.
+# Each view's encoder by the view's name, or None where it is still to be fitted.
 Plan = dict[str, Encoder | None]
 
 
 @dataclass(frozen=True)
 class Options:
-    """How views are made. `like` is a dataset file whose stored encoders are used again.
+    """How views are made from photos.
 
-    `descriptions` has, by a class's name, the text that is embedded in that name's place.
-    `fast` asks for networks in low precision. `fit_on` has the photos on which LLC, FK and BoW are
-    fitted, if those are not the dataset's own training photos.
+    Parameters
+    ----------
+    workspace : Workspace, default=Workspace()
+        The threads and the cache to use.
+    skip_broken : bool, default=False
+        Whether to leave out missing and unreadable photos. Otherwise they are an error.
+    alexnet : str, default="onnxmodelzoo/bvlcalexnet-12/bvlcalexnet-12.onnx"
+        The ONNX file of Caffe's AlexNet, on disk or on the Hugging Face hub, for FC6 and FC7.
+    sift_step : int, default=8
+        The distance between SIFT patches, in pixels.
+    sift_side : int, default=320
+        The longest side to which a photo is shrunk for SIFT, in pixels.
+    like : Path, default=None
+        A dataset file whose stored encoders are used, so that new photos are encoded like its own.
+    descriptions : mapping of str to str, default={}
+        By a class's name, the text that is embedded in place of that name.
+    fast : bool, default=False
+        Whether to run networks in 8-bit integers, where that is faster.
+    fit_on : Collection, default=None
+        The photos on which LLC, FK and BoW are fitted. By default these are the dataset's training
+        photos.
     """
 
     workspace: Workspace = field(default_factory=Workspace)
@@ -65,7 +88,28 @@ def split_views(text: str) -> list[str]:
 
 
 def plan_views(requests: Sequence[str], options: Options) -> Plan:
-    """Check the names and fetch the weights, before any long work."""
+    """Choose the encoders of some views. Weights are downloaded now, before any long work.
+
+    Parameters
+    ----------
+    requests : sequence of str
+        Each is a built-in view such as "LLC" or "siglip", a model on the Hugging Face hub as
+        "owner/model", a file or folder of weights, or "NAME=SOURCE" to name the view yourself.
+        With `options.like`, they are names of that file's views, and none means all.
+    options : Options
+        How the views are made.
+
+    Returns
+    -------
+    dict of str to Encoder or None
+        Each view's encoder. It is None for LLC, FK and BoW, which `encode_views` still has to fit.
+
+    Examples
+    --------
+    >>> from rmsl_cli.features.views import Options, plan_views
+    >>> plan_views(["llc", "fk"], Options())
+    {'LLC': None, 'FK': None}
+    """
     if options.like is not None:
         if options.fast:
             raise InputError(
@@ -80,7 +124,7 @@ def plan_views(requests: Sequence[str], options: Options) -> Plan:
     for name, source in map(_name_and_source, requests):
         if name in WIDTHS:
             plan[name] = None
-        elif name in LAYERS:
+        elif name in alexnet.LAYERS:
             plan[name] = AlexNetLayer.find(name, source or options.alexnet)
         elif name in vgg.LAYERS:
             plan[name] = vgg.VggLayer.find(name, source or vgg.DEFAULT_SOURCE)
@@ -89,19 +133,24 @@ def plan_views(requests: Sequence[str], options: Options) -> Plan:
     return _made_fast(plan, options.workspace) if options.fast else plan
 
 
+def needs_fitting(plan: Plan) -> bool:
+    """Whether any of the plan's encoders is still to be fitted."""
+    return any(encoder is None for encoder in plan.values())
+
+
 def check_requests(requests: Sequence[str]) -> None:
     """Refuse unknown or repeated views, and those whose extra is missing. Nothing is downloaded."""
     names = [name for name, _ in map(_name_and_source, requests)]
     if not names:
         return
     check_view_names(names, "--views")
-    if set(names) - set(WIDTHS):
+    if any(name not in WIDTHS for name in names):
         require("onnxruntime", "networks")
     require("PIL.Image", "photos")
 
 
 def _made_fast(plan: Plan, workspace: Workspace) -> Plan:
-    """The plan with each network in 8 bits where that is faster. The others are named."""
+    """The plan with each network in 8 bits where that is faster. The user is told of the rest."""
     networks = {
         name: encoder.in_int8()
         for name, encoder in plan.items()
@@ -123,19 +172,25 @@ def _network(source: str) -> Encoder:
 
 
 def _name_and_source(request: str) -> tuple[str, str]:
+    """A requested view's name, and where its weights are. A built-in view's source is empty."""
     name, _, source = request.partition("=")
     if not source and name.lower() not in BUILT_IN:
-        path = PurePath(name)
-        if len(path.parts) < 2 and not Path(name).exists() and path.suffix.lower() != ".onnx":
+        if not _looks_like_weights(name):
             raise InputError(
                 f"{unknown_name('view', name, BUILT_IN.values())} "
                 "For another network, give owner/model from the hub, or NAME=PATH."
             )
-        name, source = re.sub(r"(?i)\.(onnx|safetensors)$", "", path.name), name
+        source = name
+        name = re.sub(r"(?i)\.(onnx|safetensors)$", "", PurePath(source).name)
     name = BUILT_IN.get(name.lower(), name)
     if source and name in WIDTHS:
         raise InputError(f"{name} is the name of a SIFT view. Give {source} another: NAME={source}")
     return name, source
+
+
+def _looks_like_weights(text: str) -> bool:
+    path = Path(text)
+    return len(path.parts) > 1 or path.exists() or path.suffix.lower() == ".onnx"
 
 
 def _stored_plan(path: Path, requests: Sequence[str]) -> Plan:
@@ -150,9 +205,26 @@ def _stored_plan(path: Path, requests: Sequence[str]) -> Plan:
 def encode_views(
     plan: Plan, photos: Collection, training: Array, options: Options
 ) -> dict[str, Encoder]:
-    """Fit what needs fitting on the photos in the mask `training`, then encode all photos."""
+    """Fit the encoders that a plan lacks, and encode all photos into the cache.
+
+    Parameters
+    ----------
+    plan : dict of str to Encoder or None
+        The result of `plan_views`.
+    photos : Collection
+        The photos to encode.
+    training : ndarray of bool of shape (n_photos,)
+        The photos to fit on, unless `options.fit_on` gives others.
+    options : Options
+        How the views are made.
+
+    Returns
+    -------
+    dict of str to Encoder
+        Each view's encoder. `photos.blocks(encoder)` then gives the view's rows.
+    """
     fit_on = options.fit_on or photos.subset(training.nonzero()[0])
-    if None in plan.values() and not fit_on:
+    if needs_fitting(plan) and not fit_on:
         raise InputError(
             "no photo is in the training split, and LLC, FK and BoW are fitted on those. "
             "To use the encoders of another file, give --like FILE.h5."
@@ -172,7 +244,7 @@ def stored_recipe(encoder: Encoder) -> dict[str, Any]:
 
 
 def load_encoder(stored: Mapping[str, Any], arrays: dict[str, Array], where: str) -> Encoder:
-    """The encoder behind a `stored_recipe` and its arrays."""
+    """The encoder behind a `stored_recipe` and its arrays. Errors begin with `where`."""
     recipe = dict(stored)
     version = recipe.pop("encoder_version", None)
     if version is None:

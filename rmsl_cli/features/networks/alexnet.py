@@ -19,8 +19,10 @@ if TYPE_CHECKING:
 DEFAULT_SOURCE = "onnxmodelzoo/bvlcalexnet-12/bvlcalexnet-12.onnx"
 LAYERS = ("FC6", "FC7")
 
-_WARPED_SIDE, _CROP_SIDE = 256, 227
+_WARPED_SIDE = 256
+_CROP_SIDE = 227
 _MEAN_BGR = np.array([104.0, 116.7, 122.7], dtype=np.float32)
+# Caffe's AlexNet is recognised by the shapes of its convolutions' and dense layers' weights.
 _KERNELS = [(96, 3, 11, 11), (256, 48, 5, 5), (384, 256, 3, 3), (384, 192, 3, 3), (256, 192, 3, 3)]
 _MATRICES = [(4096, 9216), (4096, 4096)]
 _WANTED = f"FC6 and FC7 need Caffe's AlexNet as an ONNX file, such as {DEFAULT_SOURCE}"
@@ -43,18 +45,20 @@ class AlexNetLayer(Network):
         return cls(recipe | {"sha256": weights.digest()}, weights)
 
     def prepare(self) -> None:
-        weights, digest = self.weights(), self.recipe["sha256"]
+        weights = self.weights()
+        digest = self.recipe["sha256"]
         self._session = _sessions.get(digest) or Session(_hidden_layers(weights), weights.source)
         _sessions[digest] = self._session
 
     def encode(self, batch: Batch) -> Array:
-        def both_layers() -> list[list[Array]]:
-            side = (self._session.size or [_CROP_SIDE])[0]
+        def run_network() -> list[list[Array]]:
+            side, _ = self._session.size or (_CROP_SIDE, _CROP_SIDE)
             photos = [_caffe_pixels(image, side) for image in batch.images]
             return self._session.run(photos, self._session.outputs)
 
-        place = LAYERS.index(self.recipe["layer"])
-        return np.stack([both[place] for both in batch.shared(self.recipe["sha256"], both_layers)])
+        outputs_by_photo = batch.shared(self.recipe["sha256"], run_network)
+        layer = LAYERS.index(self.recipe["layer"])
+        return np.stack([outputs[layer] for outputs in outputs_by_photo])
 
 
 def _caffe_pixels(image: "Image", side: int) -> Array:
@@ -80,19 +84,22 @@ def _hidden_layers(weights: Weights) -> bytes:
         return [shapes.get(node.input[1], ()) for node in nodes]
 
     convolutions = [node for node in graph.node if node.op_type == "Conv"]
-    products = [node for node in graph.node if node.op_type == "Gemm"][:2]
-    rectified = {node.input[0]: node.output[0] for node in graph.node if node.op_type == "Relu"}
-    if (
-        weight_shapes(convolutions) != _KERNELS
-        or [tuple(sorted(shape)) for shape in weight_shapes(products)] != _MATRICES
-        or any(node.output[0] not in rectified for node in products)
-    ):
+    dense_layers = [node for node in graph.node if node.op_type == "Gemm"][: len(LAYERS)]
+    after_relu = {node.input[0]: node.output[0] for node in graph.node if node.op_type == "Relu"}
+    # A dense layer's matrix may be stored transposed.
+    matrices = [tuple(sorted(shape)) for shape in weight_shapes(dense_layers)]
+    is_alexnet = (
+        weight_shapes(convolutions) == _KERNELS
+        and matrices == _MATRICES
+        and all(node.output[0] in after_relu for node in dense_layers)
+    )
+    if not is_alexnet:
         raise InputError(
             f"{weights.source} is another network (torchvision's AlexNet is one). {_WANTED}. "
             f"To use it under another name: --views NAME={weights.source}"
         )
     del graph.output[:]
-    for node in products:
-        name = rectified[node.output[0]]
+    for node in dense_layers:
+        name = after_relu[node.output[0]]
         graph.output.append(onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
     return model.SerializeToString()

@@ -14,8 +14,10 @@ from rmsl_cli.features.photo_cache import cached_arrays, make_key
 
 # The products are only a part of a network's time, so a smaller gain is not worth the error.
 LEAST_GAIN = 1.25
-# The largest product of a base-size vision transformer: tokens, channels and hidden channels.
-_TOKENS, _CHANNELS, _HIDDEN = 196, 768, 3072
+# The sizes in the largest product of a base-size vision transformer.
+_TOKENS = 196
+_CHANNELS = 768
+_HIDDEN_CHANNELS = 3072
 _REPEATS = 10
 
 
@@ -23,7 +25,7 @@ def why_no_gain(cache: Path) -> str | None:
     """Why 8-bit products are not worth using here, or None if they are."""
     if gpu_providers():
         return "the networks run on a GPU"
-    # Measured anew each time, a gain near the limit could make a resumed run start again.
+    # The measurement is cached: near the limit, a new one could change a resumed run's precision.
     machine = platform.node(), platform.machine(), require("onnxruntime", "networks").__version__
     path = cache / f"{make_key('int8-gain', machine)}.npz"
     gain = float(cached_arrays(path, _measure_gain, ["gain"])["gain"])
@@ -37,9 +39,13 @@ def _measure_gain() -> dict[str, Array]:
 
 
 def _seconds(int8: bool) -> float:
-    rng, graph = np.random.default_rng(0), Graph(int8=int8)
+    """The shortest time that one matrix product takes."""
+    rng = np.random.default_rng(0)
+    graph = Graph(int8=int8)
     tokens = rng.standard_normal((1, _TOKENS, _CHANNELS), np.float32)
-    product = graph.product("tokens", rng.standard_normal((_CHANNELS, _HIDDEN), np.float32))
+    product = graph.product(
+        "tokens", rng.standard_normal((_CHANNELS, _HIDDEN_CHANNELS), np.float32)
+    )
     session = open_session(graph.serialize(product, "tokens", tokens.shape), "the test of speed")
     times = []
     for _ in range(_REPEATS):

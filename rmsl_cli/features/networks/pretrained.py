@@ -19,8 +19,13 @@ from rmsl_cli.features.networks.weight_files import CONFIG, PREPROCESSING, Weigh
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-IMAGENET_MEAN, IMAGENET_STD = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
-_POOLED_OUTPUTS = ("image_embeds", "last_hidden_state")
+IMAGENET_MEAN = [0.485, 0.456, 0.406]
+IMAGENET_STD = [0.229, 0.224, 0.225]
+# Of an ONNX model's outputs, the first of these that it has is used, or else its own first.
+_PREFERRED_OUTPUTS = ("image_embeds", "last_hidden_state")
+_DEFAULT_SIDE = 224
+_DEFAULT_PATCH_SIDE = 16
+# A photo that is wider or taller than this is squeezed.
 _WIDEST_ASPECT = 2.0
 
 
@@ -79,12 +84,14 @@ class Pretrained(Network):
 
     def prepare(self) -> None:
         weights = self.weights()
-        self._session = Session(weights.path if weights.is_onnx else self._build(), weights.source)
+        model = weights.path if weights.is_onnx else self._build()
+        self._session = Session(model, weights.source)
         outputs = self._session.outputs
-        self._output = next((name for name in _POOLED_OUTPUTS if name in outputs), outputs[0])
+        self._output = next((name for name in _PREFERRED_OUTPUTS if name in outputs), outputs[0])
 
     def _build(self) -> bytes:
-        weights, reader = self.weights(), require("safetensors.numpy", "networks")
+        weights = self.weights()
+        reader = require("safetensors.numpy", "networks")
         weights.need(CONFIG)
         try:
             stored = reader.load_file(weights.path)
@@ -108,32 +115,50 @@ class Pretrained(Network):
         """
         from PIL.Image import Resampling
 
-        side, unit = self.recipe["side"], self.recipe["unit"]
-        stretch = sqrt(np.clip(image.width / image.height, 1 / _WIDEST_ASPECT, _WIDEST_ASPECT))
-        size = (unit * round(side * stretch / unit), unit * round(side / stretch / unit))
+        resized = image.resize(self._input_size(image), Resampling.BICUBIC)
+        return standardised(resized, self.recipe["mean"], self.recipe["std"])
+
+    def _input_size(self, image: "Image") -> tuple[int, int]:
+        """A width and height in the photo's proportions, with about side x side pixels."""
+        side = self.recipe["side"]
         if self.recipe["family"] == "onnx":
-            # An exported graph may hold a size that its input does not declare.
-            size = self._session.size or (side, side)
-        values = np.asarray(image.resize(size, Resampling.BICUBIC), dtype=np.float32) / 255
-        mean, std = (np.float32(self.recipe[name]) for name in ("mean", "std"))
-        return ((values - mean) / std).transpose(2, 0, 1)
+            # An exported graph may be fixed to a size that its input does not declare.
+            return self._session.size or (side, side)
+        aspect = np.clip(image.width / image.height, 1 / _WIDEST_ASPECT, _WIDEST_ASPECT)
+        stretch = sqrt(aspect)
+        patch_side = self.recipe["unit"]
+        width = patch_side * round(side * stretch / patch_side)
+        height = patch_side * round(side / stretch / patch_side)
+        return width, height
 
 
-def _pool(last: Array) -> Array:
-    """A map's mean over positions; or the class token beside the mean of the patch tokens."""
-    last = last.astype(np.float32)
-    if last.ndim == 2:
-        return np.concatenate([last[0], last[1:].mean(axis=0)])
-    return last.reshape(len(last), -1).mean(axis=1)
+def standardised(image: "Image", mean: list[float], std: list[float]) -> Array:
+    """The photo as 3 x height x width, scaled to [0, 1] and then standardised by channel."""
+    values = np.asarray(image, dtype=np.float32) / 255
+    values = (values - np.asarray(mean, np.float32)) / np.asarray(std, np.float32)
+    return values.transpose(2, 0, 1)
+
+
+def _pool(output: Array) -> Array:
+    """One photo's output as a vector."""
+    output = output.astype(np.float32)
+    if output.ndim == 2:
+        # A transformer gives tokens x channels.
+        class_token, patch_tokens = output[0], output[1:]
+        return np.concatenate([class_token, patch_tokens.mean(axis=0)])
+    # Any other network has its channels first, and perhaps rows and columns to average over.
+    return output.reshape(len(output), -1).mean(axis=1)
 
 
 def _family(weights: Weights) -> str:
-    config = weights.config
+    """Which code runs the network: "onnx", "resnet" or "transformer"."""
     if weights.is_onnx:
         return "onnx"
+    config = weights.config
     kind = str(config.get("model_type") or config.get("architecture") or "unknown")
     activation = config.get("hidden_act")
-    if (kind, activation) == ("resnet", "relu") or re.fullmatch(r"(wide_)?resnet\d+(_2)?", kind):
+    is_timm_resnet = re.fullmatch(r"(wide_)?resnet\d+(_2)?", kind)
+    if is_timm_resnet or (kind == "resnet" and activation == "relu"):
         return "resnet"
     if kind in ("vit", "dinov2") and activation == "gelu" and not config.get("use_swiglu_ffn"):
         return "transformer"
@@ -146,15 +171,19 @@ def _family(weights: Weights) -> str:
 
 def _preprocessing(weights: Weights) -> dict[str, Any]:
     """The input's side, the multiple that sizes are rounded to, and the channel statistics."""
-    settings, timm = weights.preprocessing, weights.config.get("pretrained_cfg", {})
+    # transformers keeps these in a file of their own, and timm in a part of config.json.
+    settings = weights.preprocessing
+    timm = weights.config.get("pretrained_cfg", {})
     if not timm:
         weights.need(PREPROCESSING)
     if not (settings.get("image_mean") or timm.get("mean")):
         announce(f"{weights.source}: no {PREPROCESSING} gives its statistics; using ImageNet's")
-    size = settings.get("crop_size") or settings.get("size") or timm.get("input_size", [224])[-1]
+    size = settings.get("crop_size") or settings.get("size")
+    if not size:
+        size = timm["input_size"][-1] if "input_size" in timm else _DEFAULT_SIDE
     return {
         "side": min(size.values()) if isinstance(size, dict) else size,
-        "unit": weights.config.get("patch_size", 16),
+        "unit": weights.config.get("patch_size", _DEFAULT_PATCH_SIDE),
         "mean": settings.get("image_mean") or timm.get("mean", IMAGENET_MEAN),
         "std": settings.get("image_std") or timm.get("std", IMAGENET_STD),
     }

@@ -12,6 +12,7 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.extras import require
 
 _GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider")
+_LOG_FATAL_ONLY = 4
 
 
 def gpu_providers() -> list[str]:
@@ -21,13 +22,14 @@ def gpu_providers() -> list[str]:
 
 
 def open_session(model: bytes | Path, source: str) -> Any:
-    """ONNX Runtime's session for a model."""
-    runtime, gpus = require("onnxruntime", "networks"), gpu_providers()
+    """ONNX Runtime's session for a model. `source` names the model in messages."""
+    runtime = require("onnxruntime", "networks")
+    gpus = gpu_providers()
     if "CUDAExecutionProvider" in gpus:
         runtime.preload_dlls()
     options = runtime.SessionOptions()
     options.intra_op_num_threads = 1
-    options.log_severity_level = 4
+    options.log_severity_level = _LOG_FATAL_ONLY
     try:
         return runtime.InferenceSession(model, options, providers=[*gpus, "CPUExecutionProvider"])
     # ONNX Runtime's errors share no base class.
@@ -36,39 +38,63 @@ def open_session(model: bytes | Path, source: str) -> Any:
 
 
 class Session:
-    """A loaded model with one input, photos x 3 x height x width."""
+    """A loaded model with one input, photos x 3 x height x width.
+
+    `outputs` has the names of its outputs. `size` is the width and height that it needs, or None
+    if it takes any.
+    """
 
     def __init__(self, model: bytes | Path, source: str) -> None:
-        self._session, self._source = open_session(model, source), source
+        self._session = open_session(model, source)
+        self._source = source
         inputs = self._session.get_inputs()
-        shape = inputs[0].shape if len(inputs) == 1 else []
-        if len(shape) != 4 or (isinstance(shape[1], int) and shape[1] != 3):
+        if len(inputs) != 1 or not _fits_photos(inputs[0].shape):
             found = ", ".join(f"{item.name} {item.shape}" for item in inputs)
             raise InputError(
                 f"{source} must have one input, photos x 3 x height x width, and has: {found}."
             )
         self._input = inputs[0]
+        n_photos, _, height, width = self._input.shape
         on_gpu = self._session.get_providers()[0] in _GPU_PROVIDERS
-        self._batched = on_gpu and not isinstance(shape[0], int)
+        self._batched = on_gpu and not _is_fixed(n_photos)
         self.outputs: list[str] = [item.name for item in self._session.get_outputs()]
-        fixed = all(isinstance(side, int) for side in shape[2:])
-        self.size: tuple[int, int] | None = (shape[3], shape[2]) if fixed else None
+        self.size: tuple[int, int] | None = None
+        if _is_fixed(width) and _is_fixed(height):
+            self.size = (width, height)
 
     def run(self, photos: Sequence[Array], outputs: list[str]) -> list[list[Array]]:
         """For each photo, given as 3 x height x width, the named outputs."""
-        groups: dict[Any, list[int]] = defaultdict(list)
-        for number, pixels in enumerate(photos):
-            groups[pixels.shape if self._batched else number].append(number)
-        real = np.float16 if "float16" in self._input.type else np.float32
+        dtype = np.float16 if "float16" in self._input.type else np.float32
         results = {}
-        for numbers in groups.values():
-            stacked = np.stack([photos[number] for number in numbers]).astype(real, order="C")
+        for group in self._groups(photos):
+            stacked = np.stack([photos[number] for number in group]).astype(dtype, order="C")
             try:
                 values = self._session.run(outputs, {self._input.name: stacked})
             except Exception as error:
                 raise InputError(
                     f"{self._source} failed on pixels of shape {stacked.shape}: {error}"
                 ) from error
-            for place, number in enumerate(numbers):
+            for place, number in enumerate(group):
                 results[number] = [value[place] for value in values]
         return [results[number] for number in range(len(photos))]
+
+    def _groups(self, photos: Sequence[Array]) -> list[list[int]]:
+        """The indices of the photos that run together: on a GPU, all those of one shape."""
+        if not self._batched:
+            return [[number] for number in range(len(photos))]
+        by_shape = defaultdict(list)
+        for number, pixels in enumerate(photos):
+            by_shape[pixels.shape].append(number)
+        return list(by_shape.values())
+
+
+def _is_fixed(length: int | str | None) -> bool:
+    """In an ONNX shape, a length that may vary is a name or None."""
+    return isinstance(length, int)
+
+
+def _fits_photos(shape: list[int | str | None]) -> bool:
+    if len(shape) != 4:
+        return False
+    n_channels = shape[1]
+    return n_channels == 3 or not _is_fixed(n_channels)

@@ -1,12 +1,18 @@
 """SigLIP's two towers (Zhai et al. 2023) from transformers' weights."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.features.networks.onnx_builder import PIXELS, Graph
+from rmsl_cli.features.networks.transformer import (
+    KEY_AXES,
+    SWAP_TOKENS_AND_HEADS,
+    as_tokens,
+    attention,
+)
 
 TOKENS = "tokens"
 # A config.json leaves out the values that are transformers' defaults.
@@ -17,8 +23,13 @@ DEFAULTS: dict[str, Any] = {
     "hidden_act": "gelu_pytorch_tanh",
     "image_size": 224,
 }
-# The first with Gelu.
+# The first ONNX operator set that has Gelu.
 _OPSET = 20
+
+
+class _Layer(NamedTuple):
+    weight: Array
+    bias: Array
 
 
 class _Tower:
@@ -27,73 +38,92 @@ class _Tower:
     def __init__(
         self, config: Mapping[str, Any], weights: Mapping[str, Array], int8: bool = False
     ) -> None:
-        self.config, self.weights = DEFAULTS | dict(config), weights
-        self.graph, self.heads = Graph(_OPSET, int8), self.config["num_attention_heads"]
+        self.config = DEFAULTS | dict(config)
+        self.weights = weights
+        self.graph = Graph(_OPSET, int8)
         self.positions = weights["embeddings.position_embedding.weight"]
-        self.depth = self.positions.shape[1] // self.heads
+        self.n_heads = self.config["num_attention_heads"]
+        self.head_width = self.positions.shape[1] // self.n_heads
+        self.query_scale = self.head_width**-0.5
 
-    def layer(self, name: str) -> tuple[Array, Array]:
-        return self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+    def layer(self, name: str) -> _Layer:
+        return _Layer(self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
 
     def normalize(self, x: str, name: str) -> str:
+        gain, bias = self.layer(name)
         epsilon = self.config["layer_norm_eps"]
-        return self.graph("LayerNormalization", x, *self.layer(name), epsilon=epsilon)
+        return self.graph("LayerNormalization", x, gain, bias, epsilon=epsilon)
 
-    def linear(self, x: str, weight: Array, bias: Array) -> str:
-        return self.graph("Add", self.graph.product(x, weight.T), bias)
+    def linear(self, x: str, layer: _Layer) -> str:
+        return self.graph("Add", self.graph.product(x, layer.weight.T), layer.bias)
 
-    def per_head(self, x: str, order: list[int]) -> str:
-        split = self.graph("Reshape", x, [0, 0, self.heads, self.depth])
-        return self.graph("Transpose", split, perm=order)
+    def split_heads(self, x: str, axes: list[int] = SWAP_TOKENS_AND_HEADS) -> str:
+        split = self.graph("Reshape", x, [0, 0, self.n_heads, self.head_width])
+        return self.graph("Transpose", split, perm=axes)
 
     def attend(self, queries: str | Array, keys: str, values: str) -> str:
-        """The queries are already scaled and split by head."""
-        graph = self.graph
-        shares = graph("Softmax", graph("MatMul", queries, self.per_head(keys, [0, 2, 3, 1])))
-        mixed = graph("MatMul", shares, self.per_head(values, [0, 2, 1, 3]))
-        return graph("Reshape", graph("Transpose", mixed, perm=[0, 2, 1, 3]), [0, 0, -1])
+        """Attention, for queries that are already scaled and split by head."""
+        keys = self.split_heads(keys, KEY_AXES)
+        return attention(self.graph, queries, keys, self.split_heads(values))
 
-    def with_mlp(self, x: str, norm: str, mlp: str) -> str:
-        hidden = self.linear(self.normalize(x, norm), *self.layer(f"{mlp}.fc1"))
+    def add_self_attention(self, x: str, norm: str, name: str) -> str:
+        normalized = self.normalize(x, norm)
+        weight, bias = self.layer(f"{name}.q_proj")
+        queries = self.linear(
+            normalized, _Layer(weight * self.query_scale, bias * self.query_scale)
+        )
+        keys = self.linear(normalized, self.layer(f"{name}.k_proj"))
+        values = self.linear(normalized, self.layer(f"{name}.v_proj"))
+        attended = self.attend(self.split_heads(queries), keys, values)
+        return self.graph("Add", x, self.linear(attended, self.layer(f"{name}.out_proj")))
+
+    def add_mlp(self, x: str, norm: str, name: str) -> str:
+        hidden = self.linear(self.normalize(x, norm), self.layer(f"{name}.fc1"))
         hidden = self.graph("Gelu", hidden, approximate="tanh")
-        return self.graph("Add", x, self.linear(hidden, *self.layer(f"{mlp}.fc2")))
+        return self.graph("Add", x, self.linear(hidden, self.layer(f"{name}.fc2")))
 
-    def blocks(self, x: str) -> str:
+    def encode(self, x: str) -> str:
+        """The tokens after their positions are added and all transformer blocks have run."""
         x = self.graph("Add", x, self.positions)
         for number in range(self.config["num_hidden_layers"]):
             block = f"encoder.layers.{number}"
-            normal = self.normalize(x, f"{block}.layer_norm1")
-            q, k, v, out = (self.layer(f"{block}.self_attn.{n}_proj") for n in (*"qkv", "out"))
-            queries = self.linear(normal, *(part * self.depth**-0.5 for part in q))
-            keys, values = self.linear(normal, *k), self.linear(normal, *v)
-            mixed = self.attend(self.per_head(queries, [0, 2, 1, 3]), keys, values)
-            x = self.graph("Add", x, self.linear(mixed, *out))
-            x = self.with_mlp(x, f"{block}.layer_norm2", f"{block}.mlp")
+            x = self.add_self_attention(x, f"{block}.layer_norm1", f"{block}.self_attn")
+            x = self.add_mlp(x, f"{block}.layer_norm2", f"{block}.mlp")
         return x
 
 
 def build_vision(
     config: Mapping[str, Any], weights: Mapping[str, Array], int8: bool = False
 ) -> bytes:
-    """The model that gives photos x 1 x channels: what a learnt query gathers from the patches."""
+    """The model from photos to their embeddings, photos x 1 x channels."""
     tower = _Tower(config, weights, int8)
-    graph, (kernel, bias) = tower.graph, tower.layer("embeddings.patch_embedding")
-    patches = graph("Conv", PIXELS, kernel, bias, strides=[kernel.shape[2]] * 2)
-    tokens = graph("Transpose", graph("Reshape", patches, [0, 0, -1]), perm=[0, 2, 1])
-    x = tower.normalize(tower.blocks(tokens), "post_layernorm")
-    joined = (np.split(weights[f"head.attention.in_proj_{part}"], 3) for part in ("weight", "bias"))
-    q, k, v = zip(*joined, strict=True)
-    query = (weights["head.probe"].ravel() @ q[0].T + q[1]) * tower.depth**-0.5
-    mixed = tower.attend(
-        query.reshape(1, tower.heads, 1, -1), tower.linear(x, *k), tower.linear(x, *v)
-    )
-    pooled = tower.linear(mixed, *tower.layer("head.attention.out_proj"))
-    return graph.serialize(tower.with_mlp(pooled, "head.layernorm", "head.mlp"))
+    graph = tower.graph
+    kernel, bias = tower.layer("embeddings.patch_embedding")
+    patch_side = kernel.shape[2]
+    patches = graph("Conv", PIXELS, kernel, bias, strides=[patch_side] * 2)
+    tokens = tower.normalize(tower.encode(as_tokens(graph, patches)), "post_layernorm")
+    pooled = _attention_pooling(tower, tokens)
+    return graph.serialize(tower.add_mlp(pooled, "head.layernorm", "head.mlp"))
+
+
+def _attention_pooling(tower: _Tower, tokens: str) -> str:
+    """What a single learnt query, the probe, gathers from the patches."""
+    # The layers for queries, keys and values are stored on top of each other.
+    matrices = np.split(tower.weights["head.attention.in_proj_weight"], 3)
+    biases = np.split(tower.weights["head.attention.in_proj_bias"], 3)
+    to_query, to_keys, to_values = map(_Layer, matrices, biases)
+
+    # The query does not depend on the photo, so it is computed here.
+    probe = tower.weights["head.probe"].ravel()
+    query = (probe @ to_query.weight.T + to_query.bias) * tower.query_scale
+    query = query.reshape(1, tower.n_heads, 1, -1)
+    attended = tower.attend(query, tower.linear(tokens, to_keys), tower.linear(tokens, to_values))
+    return tower.linear(attended, tower.layer("head.attention.out_proj"))
 
 
 def build_text(config: Mapping[str, Any], weights: Mapping[str, Array]) -> bytes:
     """The model from the embedded TOKENS of padded texts to texts x 1 x channels."""
     tower = _Tower(config, weights)
-    last = tower.graph("Gather", tower.blocks(TOKENS), [-1], axis=1)
-    pooled = tower.linear(tower.normalize(last, "final_layer_norm"), *tower.layer("head"))
+    last_token = tower.graph("Gather", tower.encode(TOKENS), [-1], axis=1)
+    pooled = tower.linear(tower.normalize(last_token, "final_layer_norm"), tower.layer("head"))
     return tower.graph.serialize(pooled, TOKENS, ["texts", *tower.positions.shape])

@@ -1,5 +1,6 @@
 """ViT (Dosovitskiy et al. 2021) and DINOv2 (Oquab et al. 2024) from transformers' weights."""
 
+import re
 from collections.abc import Mapping
 from math import isqrt
 from typing import Any
@@ -8,6 +9,11 @@ import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.features.networks.onnx_builder import PIXELS, Graph
+
+# Orders for the axes of batch x tokens x heads x channels. Keys end in channels x tokens, so that
+# queries @ keys compares all pairs of tokens.
+SWAP_TOKENS_AND_HEADS = [0, 2, 1, 3]
+KEY_AXES = [0, 2, 3, 1]
 
 # DINOv2's names for the layers of a block, where ViT's differ.
 _FROM_VIT = {
@@ -19,9 +25,27 @@ _FROM_VIT = {
 
 
 def _from_vit(name: str) -> str:
-    parts = name.split(".")
-    layer = ".".join(parts[3:-1])
-    return ".".join([*parts[:3], _FROM_VIT[layer], parts[-1]]) if layer in _FROM_VIT else name
+    """A weight's name as DINOv2 has it."""
+    match = re.fullmatch(r"(encoder\.layer\.\d+)\.(.+)\.(\w+)", name)
+    if match is None:
+        return name
+    block, layer, field = match.groups()
+    return f"{block}.{_FROM_VIT.get(layer, layer)}.{field}"
+
+
+def as_tokens(graph: Graph, maps: str) -> str:
+    """From photos x channels x rows x columns to photos x tokens x channels."""
+    return graph("Transpose", graph("Reshape", maps, [0, 0, -1]), perm=[0, 2, 1])
+
+
+def attention(graph: Graph, queries: str | Array, keys: str, values: str) -> str:
+    """softmax(Q K') V for each head, with the heads joined again: batch x tokens x channels.
+
+    The queries Q are already scaled. All three are split by head, the keys in `KEY_AXES`.
+    """
+    shares = graph("Softmax", graph("MatMul", queries, keys))
+    attended = graph("Transpose", graph("MatMul", shares, values), perm=SWAP_TOKENS_AND_HEADS)
+    return graph("Reshape", attended, [0, 0, -1])
 
 
 def build_transformer(
@@ -30,56 +54,65 @@ def build_transformer(
     """The model that gives the last tokens, photos x tokens x channels, class token first."""
     prefix = f"{config['model_type']}."
     weights = {_from_vit(name.removeprefix(prefix)): value for name, value in stored.items()}
-    width, heads = config["hidden_size"], config["num_attention_heads"]
+    n_heads = config["num_attention_heads"]
+    head_width = config["hidden_size"] // n_heads
     graph = Graph(int8=int8)
 
     def normalize(x: str, layer: str) -> str:
-        affine = (weights[f"{layer}.weight"], weights[f"{layer}.bias"])
-        return graph("LayerNormalization", x, *affine, epsilon=config["layer_norm_eps"])
+        gain, bias = weights[f"{layer}.weight"], weights[f"{layer}.bias"]
+        return graph("LayerNormalization", x, gain, bias, epsilon=config["layer_norm_eps"])
 
     def linear(x: str, layer: str, gain: Array | float = 1.0) -> str:
+        """A dense layer, with a constant factor on its output folded into its weights."""
         product = graph.product(x, weights[f"{layer}.weight"].T * gain)
         bias = weights.get(f"{layer}.bias")
         return product if bias is None else graph("Add", product, bias * gain)
 
-    def per_head(x: str, layer: str, order: list[int], gain: float = 1.0) -> str:
-        split = graph("Reshape", linear(x, layer, gain), [0, 0, heads, width // heads])
-        return graph("Transpose", split, perm=order)
+    def per_head(x: str, layer: str, axes: list[int], gain: float = 1.0) -> str:
+        split = graph("Reshape", linear(x, layer, gain), [0, 0, n_heads, head_width])
+        return graph("Transpose", split, perm=axes)
 
-    def attend(x: str, layer: str) -> str:
-        queries = per_head(x, f"{layer}.query", [0, 2, 1, 3], (width // heads) ** -0.5)
-        keys = per_head(x, f"{layer}.key", [0, 2, 3, 1])
-        values = per_head(x, f"{layer}.value", [0, 2, 1, 3])
-        mixed = graph("MatMul", graph("Softmax", graph("MatMul", queries, keys)), values)
-        return graph("Reshape", graph("Transpose", mixed, perm=[0, 2, 1, 3]), [0, 0, width])
+    def self_attention(x: str, layer: str) -> str:
+        queries = per_head(x, f"{layer}.query", SWAP_TOKENS_AND_HEADS, gain=head_width**-0.5)
+        keys = per_head(x, f"{layer}.key", KEY_AXES)
+        values = per_head(x, f"{layer}.value", SWAP_TOKENS_AND_HEADS)
+        return attention(graph, queries, keys, values)
 
     def gelu(x: str) -> str:
+        """x (1 + erf(x / sqrt(2))) / 2."""
         gate = graph("Add", graph("Erf", graph("Div", x, np.array(2**0.5))), np.array(1.0))
         return graph("Mul", graph("Mul", x, gate), np.array(0.5))
 
     x = _embed(graph, weights)
     for number in range(config["num_hidden_layers"]):
         block = f"encoder.layer.{number}"
-        first, second = (weights.get(f"{block}.layer_scale{i}.lambda1", 1.0) for i in (1, 2))
-        mixed = attend(normalize(x, f"{block}.norm1"), f"{block}.attention.attention")
-        x = graph("Add", x, linear(mixed, f"{block}.attention.output.dense", first))
+        # DINOv2 scales each residual branch by channel (LayerScale), and ViT does not.
+        attention_gain = weights.get(f"{block}.layer_scale1.lambda1", 1.0)
+        mlp_gain = weights.get(f"{block}.layer_scale2.lambda1", 1.0)
+        attended = self_attention(normalize(x, f"{block}.norm1"), f"{block}.attention.attention")
+        x = graph("Add", x, linear(attended, f"{block}.attention.output.dense", attention_gain))
         hidden = gelu(linear(normalize(x, f"{block}.norm2"), f"{block}.mlp.fc1"))
-        x = graph("Add", x, linear(hidden, f"{block}.mlp.fc2", second))
+        x = graph("Add", x, linear(hidden, f"{block}.mlp.fc2", mlp_gain))
     return graph.serialize(normalize(x, "layernorm"))
 
 
 def _embed(graph: Graph, weights: Mapping[str, Array]) -> str:
-    """Patch tokens behind the class token, with the positions stretched to the photo's shape."""
+    """The class token and then a token for each patch, each with its position embedding added."""
     layer = "embeddings.patch_embeddings.projection"
     kernel = weights[f"{layer}.weight"]
-    width, patch = kernel.shape[0], kernel.shape[2]
-    patches = graph("Conv", PIXELS, kernel, weights[f"{layer}.bias"], strides=[patch] * 2)
+    n_channels, _, patch_side, _ = kernel.shape
+    patches = graph("Conv", PIXELS, kernel, weights[f"{layer}.bias"], strides=[patch_side] * 2)
+
+    # The positions were learnt on a square grid, and are interpolated to this photo's grid.
     positions = weights["embeddings.position_embeddings"][0]
-    side = isqrt(len(positions) - 1)
-    grid = positions[1:].T.reshape(1, width, side, side)
-    shape = graph("Concat", [1], graph("Shape", patches, start=1), axis=0)
-    placed = graph("Add", patches, graph("Resize", grid, "", "", shape, mode="cubic"))
-    tokens = graph("Transpose", graph("Reshape", placed, [0, 0, -1]), perm=[0, 2, 1])
-    per_photo = graph("Concat", graph("Shape", patches, end=1), [1, width], axis=0)
-    first = graph("Expand", weights["embeddings.cls_token"] + positions[0], per_photo)
-    return graph("Concat", first, tokens, axis=1)
+    class_position, patch_positions = positions[0], positions[1:]
+    side = isqrt(len(patch_positions))
+    square_grid = patch_positions.T.reshape(1, n_channels, side, side)
+    grid_shape = graph("Concat", [1], graph("Shape", patches, start=1), axis=0)
+    # An empty name leaves out an optional input, here Resize's region and scales.
+    grid = graph("Resize", square_grid, "", "", grid_shape, mode="cubic")
+    patch_tokens = as_tokens(graph, graph("Add", patches, grid))
+
+    one_per_photo = graph("Concat", graph("Shape", patches, end=1), [1, n_channels], axis=0)
+    class_tokens = graph("Expand", weights["embeddings.cls_token"] + class_position, one_per_photo)
+    return graph("Concat", class_tokens, patch_tokens, axis=1)

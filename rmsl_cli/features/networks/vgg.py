@@ -11,7 +11,7 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.extras import require
 from rmsl_cli.features.encoder import Batch
 from rmsl_cli.features.networks.onnx_builder import PIXELS, Graph
-from rmsl_cli.features.networks.pretrained import IMAGENET_MEAN, IMAGENET_STD, Network
+from rmsl_cli.features.networks.pretrained import IMAGENET_MEAN, IMAGENET_STD, Network, standardised
 from rmsl_cli.features.networks.runtime import Session, gpu_providers, open_session
 from rmsl_cli.features.networks.weight_files import Weights, find_weights
 from rmsl_cli.features.networks.winograd import TiledMap
@@ -22,13 +22,15 @@ if TYPE_CHECKING:
 DEFAULT_SOURCE = "timm/vgg16.tv_in1k"
 LAYERS = ("vgg16_fc6", "vgg16_fc7")
 
-_RESIZED_SIDE, _CROP_SIDE = 256, 224
+_RESIZED_SIDE = 256
+_CROP_SIDE = 224
 _LONGEST_ASPECT = 20
 # timm's numbers for the convolutions of each block. A block ends by halving the map's side.
 _BLOCKS = ((0, 2), (5, 7), (10, 12, 14), (17, 19, 21), (24, 26, 28))
 # Early maps are large and their kernels small, so one photo at a time stays in the processor's
 # cache. Later it is the other way round, and a whole batch shares each reading of the kernels.
-_EARLY_BLOCKS, _LATE_BLOCKS = range(3), range(3, 5)
+_EARLY_BLOCKS = range(3)
+_LATE_BLOCKS = range(3, 5)
 
 # Both layers share one copy of the 550 MB of weights.
 _loaded: WeakValueDictionary[str, "_Vgg"] = WeakValueDictionary()
@@ -79,8 +81,9 @@ class _Vgg:
     def layers(self, images: Sequence["Image"]) -> dict[str, Array]:
         """Each layer's rows for some photos."""
         early = self._early.run([_pixels(image) for image in images], self._early.outputs)
-        (maps,) = self._late.run(None, {PIXELS: np.stack([each for (each,) in early])})
-        rows, layers = maps.reshape(len(images), -1), {}
+        (maps,) = self._late.run(None, {PIXELS: np.stack([output for (output,) in early])})
+        rows = maps.reshape(len(images), -1)
+        layers = {}
         for name, (kernel, bias) in zip(LAYERS, self._dense, strict=True):
             rows = np.maximum(rows @ kernel.reshape(len(kernel), -1).T + bias, 0)
             layers[name] = rows
@@ -89,13 +92,14 @@ class _Vgg:
 
 def _build(weights: Mapping[str, Array], blocks: range) -> bytes:
     """The model of some blocks, from maps to maps of photos x channels x rows x columns."""
-    graph, x = Graph(), PIXELS
+    graph = Graph()
+    x = PIXELS
     for block in blocks:
         layers = [
             (weights[f"features.{number}.weight"], weights[f"features.{number}.bias"])
             for number in _BLOCKS[block]
         ]
-        # The first block has too few channels to gain from tiles, and a GPU has its own routines.
+        # The first block has too few channels for Winograd's method, and a GPU has its own.
         if block == 0 or gpu_providers():
             for kernel, bias in layers:
                 x = graph("Relu", graph("Conv", x, kernel, bias, pads=[1] * 4))
@@ -105,7 +109,9 @@ def _build(weights: Mapping[str, Array], blocks: range) -> bytes:
             for kernel, bias in layers:
                 tiled = tiled.convolved(kernel, bias)
             x = tiled.pooled().maps()
-    n_channels = weights[f"features.{_BLOCKS[blocks.start][0]}.weight"].shape[1]
+
+    first_convolution = _BLOCKS[blocks.start][0]
+    n_channels = weights[f"features.{first_convolution}.weight"].shape[1]
     side = _CROP_SIDE // 2**blocks.start
     return graph.serialize(x, shape=("photos", n_channels, side, side))
 
@@ -123,6 +129,4 @@ def _pixels(image: "Image") -> Array:
     left, top = (round((side - _CROP_SIDE) / 2) for side in (width, height))
     resized = image.resize((width, height), Resampling.BILINEAR)
     crop = resized.crop((left, top, left + _CROP_SIDE, top + _CROP_SIDE))
-    values = np.asarray(crop, dtype=np.float32) / 255
-    mean, deviation = np.array([IMAGENET_MEAN, IMAGENET_STD], dtype=np.float32)
-    return ((values - mean) / deviation).transpose(2, 0, 1)
+    return standardised(crop, IMAGENET_MEAN, IMAGENET_STD)

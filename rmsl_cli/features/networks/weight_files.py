@@ -5,14 +5,19 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from http import HTTPStatus
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.extras import require
 
+# A model's weights are in the first of these files that it has.
 _FILES = ("model.safetensors", "onnx/model.onnx", "model.onnx")
-CONFIG, PREPROCESSING = "config.json", "preprocessor_config.json"
+CONFIG = "config.json"
+PREPROCESSING = "preprocessor_config.json"
+_HUB_NAME = re.compile(r"(?P<model>\w[\w.-]*/\w[\w.-]*)(?:/(?P<file>.+))?")
+# What the hub's HTTP status codes mean.
 _ANSWERS = {
     401: "there is no such model, or it needs a login. Check the name, or set HF_TOKEN",
     403: "access is refused. A gated model needs its terms accepted and HF_TOKEN set; "
@@ -39,12 +44,13 @@ class Weights:
 
     def companion(self, name: str) -> Path:
         """Another of the model's files, which the hub gives if it is not beside the weights."""
-        if (path := self.path.with_name(name)).is_file():
+        path = self.path.with_name(name)
+        if path.is_file():
             return path
         if Path(self.source).exists():
             raise InputError(f"{path} is missing. Copy it there from the model's own files.")
-        model = "/".join(self.source.split("/")[:2])
-        return _download(self.source, model, [name]).path
+        owner, model, *_ = self.source.split("/")
+        return _download(self.source, f"{owner}/{model}", [name]).path
 
     @property
     def is_onnx(self) -> bool:
@@ -67,10 +73,11 @@ def find_weights(source: str) -> Weights:
             if (local / name).is_file():
                 return _in_folder(str(local), local, local / name)
         raise InputError(f"{source} holds none of {', '.join(_FILES)}; name the weights file.")
-    on_hub = re.fullmatch(r"(\w[\w.-]*/\w[\w.-]*)(?:/(.+))?", source)
-    if on_hub is None or PurePosixPath(on_hub[1]).suffix in (".onnx", ".safetensors"):
+    on_hub = _HUB_NAME.fullmatch(source)
+    if on_hub is None or PurePosixPath(on_hub["model"]).suffix in (".onnx", ".safetensors"):
         raise InputError(f"{source} is neither a file, a folder nor a hub model (owner/model).")
-    return _download(source, on_hub[1], [on_hub[2]] if on_hub[2] else list(_FILES))
+    names = [on_hub["file"]] if on_hub["file"] else list(_FILES)
+    return _download(source, on_hub["model"], names)
 
 
 def _in_folder(source: str, folder: Path, path: Path) -> Weights:
@@ -85,8 +92,10 @@ def _read_json(path: Path) -> dict[str, Any]:
 
 
 def _download(source: str, model: str, names: list[str]) -> Weights:
+    """The first of these files that the hub has for a model, with the model's settings."""
     hub = require("huggingface_hub", "networks")
     failures: dict[str, Exception] = {}
+    unfetched: dict[str, str] = {}
 
     def fetch(name: str, offline: bool) -> Path | None:
         try:
@@ -100,31 +109,35 @@ def _download(source: str, model: str, names: list[str]) -> Weights:
         # The cache also remembers which files a model does not have.
         known = hub.try_to_load_from_cache(model, name) is not None
         path = fetch(name, offline=known)
-        if path is None and not known and _status(failures[name]) != 404:
+        if path is None and not known and _status(failures[name]) != HTTPStatus.NOT_FOUND:
             unfetched[name] = _failure(name, model, failures[name])
         return _read_json(path) if path else {}
 
-    unfetched: dict[str, str] = {}
     # Files that are already on disk need no connection.
     for offline in (True, False):
         for name in names:
             if path := fetch(name, offline):
                 return Weights(source, path, settings(CONFIG), settings(PREPROCESSING), unfetched)
     # One name of several may well be absent; any other failure says more.
-    error = min(failures.values(), key=lambda error: _status(error) == 404)
-    raise InputError(_failure(" or ".join(names), model, error))
+    errors = list(failures.values())
+    telling = [error for error in errors if _status(error) != HTTPStatus.NOT_FOUND] or errors
+    raise InputError(_failure(" or ".join(names), model, telling[0]))
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    """The hub's client wraps most errors, a refusal too, in one that blames the connection."""
+    """An error and its causes. The hub's client wraps even a refusal in a connection error."""
     while error is not None:
         yield error
         error = error.__cause__
 
 
 def _status(error: Exception) -> int | None:
-    responses = (getattr(cause, "response", None) for cause in _causes(error))
-    return next((response.status_code for response in responses if response is not None), None)
+    """The HTTP status code behind an error, if the hub answered at all."""
+    for cause in _causes(error):
+        response = getattr(cause, "response", None)
+        if response is not None:
+            return response.status_code
+    return None
 
 
 def _failure(files: str, model: str, error: Exception) -> str:

@@ -1,12 +1,16 @@
 """3 x 3 convolutions by Winograd's minimal filtering, F(4 x 4, 3 x 3) of Lavin and Gray (2016).
 
-A map is cut into overlapping tiles d of 6 x 6 pixels, and each gives 4 x 4 pixels of the result:
+A map is cut into overlapping tiles d of 6 x 6 pixels. With the 3 x 3 kernel g, each tile gives
+4 x 4 pixels Y of the result:
 
-    A' [(G g G') * (B' d B)] A
+    U = G g G'      the transformed kernel, 6 x 6, computed once
+    V = B' d B      the transformed tile, 6 x 6
+    M = U * V       multiplied element by element, and summed over the input channels
+    Y = A' M A      transformed back
 
-Here g is the kernel, * multiplies element by element, and A, B and G are the constants below. That
-takes 36 multiplications for each pair of channels where the plain sum takes 144, and gives the same
-numbers up to rounding. ONNX Runtime has no such routine for processors.
+A, B and G are the constants below, and ' transposes. For each pair of channels, M takes 36
+multiplications where the direct convolution takes 144. The results are equal up to rounding.
+ONNX Runtime has no such routine for CPUs.
 """
 
 from dataclasses import dataclass
@@ -18,7 +22,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from rmsl_cli.arrays import Array
 from rmsl_cli.features.networks.onnx_builder import Graph
 
-_TILE, _RESULT = 6, 4
+_TILE = 6  # the side of d
+_RESULT = 4  # the side of Y
+_KERNEL = 3  # the side of g
 _B_TRANSPOSED = np.array(
     [
         [4, 0, -5, 0, 1, 0],
@@ -37,10 +43,10 @@ _A_TRANSPOSED = np.array(
 
 @dataclass(frozen=True)
 class TiledMap:
-    """Square feature maps in a graph, as pixels x photos x channels.
+    """Square feature maps in a graph: `values` names a tensor of pixels x photos x channels.
 
     The pixels lie in whichever order the last step left them, which saves sorting them after each
-    layer. `places[row, column]` is where that pixel is.
+    layer. `places[row, column]` is that pixel's index in the tensor.
     """
 
     graph: Graph
@@ -61,30 +67,35 @@ class TiledMap:
 
     def convolved(self, kernel: Array, bias: Array) -> "TiledMap":
         """After a convolution that is padded with zeros, and a ReLU."""
-        graph, side = self.graph, len(self.places)
+        graph = self.graph
+        side = len(self.places)
+        tiles_across = ceil(side / _RESULT)
         n_out, n_in = kernel.shape[:2]
-        across = ceil(side / _RESULT)
 
-        # The border points at one more pixel, of zeros, that is put after the last.
-        with_zeros = graph("Pad", self.values, [0, 0, 0, 1, 0, 0])
-        bordered = np.pad(self.places, (1, across * _RESULT - side + 1), constant_values=-1)
+        # On a flattened square X, the transform T X T' is one product with kron(T, T).
+        g = kernel.transpose(2, 3, 1, 0).reshape(_KERNEL**2, -1)
+        U = (np.kron(_G, _G).astype(np.float32) @ g).reshape(_TILE**2, n_in, n_out)
+        V = self._transformed(_B_TRANSPOSED, self._tiles(tiles_across))
+        # At each of a tile's 36 positions, the sum over the input channels is a matrix product.
+        M = graph("MatMul", graph("Reshape", V, [_TILE**2, -1, n_in]), U)
+        Y = self._transformed(_A_TRANSPOSED, M)
+
+        n_pixels = (tiles_across * _RESULT) ** 2
+        values = graph("Relu", graph("Add", graph("Reshape", Y, [n_pixels, -1, n_out]), bias))
+        # The last tiles may reach beyond the map, and those pixels are dropped.
+        return TiledMap(graph, values, _in_tile_order(tiles_across)[:side, :side])
+
+    def _tiles(self, tiles_across: int) -> str:
+        """The pixels of all tiles d: first by position within the tile, and then by tile."""
+        # One pixel of zeros is put after the last, and the whole border points at it.
+        with_zeros = self.graph("Pad", self.values, [0, 0, 0, 1, 0, 0])
+        overhang = tiles_across * _RESULT - len(self.places)
+        bordered = np.pad(self.places, (1, overhang + 1), constant_values=-1)
         windows = sliding_window_view(bordered, (_TILE, _TILE))[::_RESULT, ::_RESULT]
-        tiles = graph("Gather", with_zeros, windows.transpose(2, 3, 0, 1).ravel().tolist())
-
-        # On a flattened tile, M d M' is one product with the Kronecker square of M.
-        taps = kernel.transpose(2, 3, 1, 0).reshape(9, -1)
-        filters = (np.kron(_G, _G).astype(np.float32) @ taps).reshape(_TILE**2, n_in, n_out)
-        spectra = self._transformed(_B_TRANSPOSED, tiles)
-        products = graph("MatMul", graph("Reshape", spectra, [_TILE**2, -1, n_in]), filters)
-        sums = self._transformed(_A_TRANSPOSED, products)
-
-        n_pixels = (across * _RESULT) ** 2
-        values = graph("Relu", graph("Add", graph("Reshape", sums, [n_pixels, -1, n_out]), bias))
-        by_tile = np.arange(n_pixels).reshape(_RESULT, _RESULT, across, across)
-        places = by_tile.transpose(2, 0, 3, 1).reshape(across * _RESULT, -1)
-        return TiledMap(graph, values, places[:side, :side])
+        return self.graph("Gather", with_zeros, windows.transpose(2, 3, 0, 1).ravel().tolist())
 
     def _transformed(self, matrix: Array, tiles: str) -> str:
+        """matrix @ tile @ matrix.T, for every tile."""
         flat = self.graph("Reshape", tiles, [_TILE**2, -1])
         return self.graph("MatMul", np.kron(matrix, matrix), flat)
 
@@ -101,3 +112,11 @@ class TiledMap:
 
 def _in_order(side: int) -> Array:
     return np.arange(side * side).reshape(side, side)
+
+
+def _in_tile_order(tiles_across: int) -> Array:
+    """The places of pixels that lie first by position within their tile Y, and then by tile."""
+    side = tiles_across * _RESULT
+    places = np.arange(side * side).reshape(_RESULT, _RESULT, tiles_across, tiles_across)
+    # To: tile row, row within the tile, tile column, column within the tile.
+    return places.transpose(2, 0, 3, 1).reshape(side, side)
