@@ -58,10 +58,12 @@ RENAMED = {
     "report.page": "report.html_report",
     "runner.estimators": "runner.building",
     "runner.provenance": "runner.environment",
-    "tagging.keywords": "tagging.keywords_csv",
-    "tagging.model": "tagging.tagger",
-    "tagging.result": "tagging.outcome",
-    "tagging.saved": "tagging.tagger_file",
+    "tagging.keywords": "_released.tagging_keywords",
+    "tagging.learn": "_released.tagging_learn",
+    "tagging.model": "_released.tagging_model",
+    "tagging.result": "_released.tagging_result",
+    "tagging.saved": "_released.tagging_saved",
+    "tagging.sheet": "_released.tagging_sheet",
 }
 _MODULES = {f"rmsl_cli.{old}": f"rmsl_cli.{new}" for old, new in RENAMED.items()}
 

@@ -10,12 +10,8 @@ import numpy as np
 from rmsl_cli.arrays import Array
 from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options
 from rmsl_cli.cli.photo_options import whole_number as whole_number
-from rmsl_cli.cli.tags_file import (
-    add_table_arguments,
-    has_tags,
-    photos_and_tags,
-    warn_of_idle_table_options,
-)
+from rmsl_cli.cli.table_options import add_table_arguments, warn_of_idle_table_options
+from rmsl_cli.cli.tags_file import has_tags, photos_and_tags
 from rmsl_cli.cli.tags_file import list_photos as list_photos
 from rmsl_cli.data.dataset import Dataset, open_dataset
 from rmsl_cli.data.masks import Fold, Masks
@@ -23,33 +19,79 @@ from rmsl_cli.data.matching import match_photos
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import DataWarning, InputError
 from rmsl_cli.features.collection import Collection, announce
-from rmsl_cli.features.extraction import readable_photos, renamed_vectors, write_views
+from rmsl_cli.features.extraction import (
+    readable_photos,
+    renamed_vectors,
+    unplanned_views,
+    write_views,
+)
 from rmsl_cli.features.photos import Photo
 from rmsl_cli.features.views import BUILT_IN, Options, Plan, plan_views, split_views
 from rmsl_cli.files import check_writable
 
 
+def build_parser() -> argparse.ArgumentParser:
+    """The parser of `rmsl-data extract` on its own."""
+    parser = argparse.ArgumentParser(prog="rmsl-data extract")
+    add_arguments(parser)
+    return parser
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
+    parser.description = (
+        "Compute views (features) from photos, and write them to a new dataset file or add them "
+        "to an existing one."
+    )
     add = parser.add_argument
-    add("photos", type=Path, metavar="PHOTOS", help="a folder, a zip archive or a Parquet file")
-    add("--out", type=Path, required=True, metavar="FILE.h5", help="a new file, or one to add to")
-    add("--tags", type=Path, metavar="PATH", help="a table of tags, or a folder of label files")
+    add(
+        "photos",
+        type=Path,
+        metavar="PHOTOS",
+        help="a folder of photos, a zip archive or a Parquet file",
+    )
+    add(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="FILE.h5",
+        help="the dataset file to write, or to add the views to if it exists (required)",
+    )
+    add(
+        "--tags",
+        type=Path,
+        metavar="PATH",
+        help="a table of the photos' tags, or a folder of label files "
+        "(default: the labels in an existing --out, or else those in a Parquet file of photos)",
+    )
     add(
         "--views",
         default="",
         metavar="A,B",
-        help=f"{', '.join(BUILT_IN.values())}, owner/model from the hub, or NAME=PATH",
+        help=f"the views to compute: any of {', '.join(BUILT_IN.values())}, a network on the "
+        "Hugging Face hub as owner/model, or your own as NAME=PATH "
+        "(default: all views of --like; required without it)",
     )
-    add("--like", type=Path, metavar="FILE.h5", help="encode with the encoders stored in this file")
-    add("--overwrite", action="store_true", help="with --tags: start the file anew")
+    add(
+        "--like",
+        type=Path,
+        metavar="FILE.h5",
+        help="a dataset file whose stored encoders are used, so that the new photos are encoded "
+        "like its own (default: new encoders are made)",
+    )
+    add(
+        "--overwrite",
+        action="store_true",
+        help="replace an existing --out entirely, which needs tags (default: keep its other views)",
+    )
     add_table_arguments(parser)
     add_photo_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     """Write or extend the dataset file."""
-    out, options = args.out, replace(photo_options(args), like=args.like)
+    out = args.out
+    options = replace(photo_options(args), like=args.like)
     check_writable(out, [args.photos, args.tags, args.descriptions])
     extending = out.exists() and not args.overwrite
     holds_its_tags = args.photos.suffix.lower() == ".parquet"
@@ -61,38 +103,58 @@ def run(args: argparse.Namespace) -> int:
             "label files, or --tags-from folders, or --tags-from keywords."
         )
     warn_of_idle_table_options(args)
+
     found, tags = photos_and_tags(args)
-    photos, tagged = found.photos, None
+    tagged = None
     if tags is not None:
-        tagged = tags.align([photo.name for photo in photos], args.skip_broken, found.ignored)
+        names = [photo.name for photo in found.photos]
+        tagged = tags.align(names, args.skip_broken, found.ignored)
     plan = plan_views(split_views(args.views), options)
+
     if tagged is None:
-        with open_dataset(out, need_views=False) as old:
-            _check_replaceable(old, plan)
-            rows, collection = _photos_of_rows(old, photos, options)
-            written = write_views(out, old, rows, collection, plan, options)
+        written = _add_views(out, found.photos, plan, options)
+    elif extending:
+        written = _add_views_and_replace_labels(out, found.photos, tagged, plan, options)
     else:
-        collection, rows = readable_photos(photos, options)
-        if extending:
-            with open_dataset(out, need_views=False) as old:
-                relabelled = _relabel(old, tagged.select(rows), plan, options)
-                rows = np.arange(len(relabelled))
-                written = write_views(out, relabelled, rows, collection, plan, options)
-        else:
-            written = write_views(out, tagged, rows, collection, plan, options)
+        collection, rows = readable_photos(found.photos, options)
+        written = write_views(out, tagged, rows, collection, plan, options)
+    _print_summary(out, written)
+    announce(f"Features are cached in {options.workspace.folder}; it is safe to delete.")
+    return 0
+
+
+def _add_views(out: Path, photos: list[Photo], plan: Plan, options: Options) -> Dataset:
+    with open_dataset(out, need_views=False) as old:
+        _check_replaceable(old, plan)
+        rows, collection = _photos_of_rows(old, photos, options)
+        return write_views(out, old, rows, collection, plan, options)
+
+
+def _add_views_and_replace_labels(
+    out: Path, photos: list[Photo], tagged: Dataset, plan: Plan, options: Options
+) -> Dataset:
+    collection, readable = readable_photos(photos, options)
+    with open_dataset(out, need_views=False) as old:
+        relabelled = _relabel(old, tagged.select(readable), plan, options)
+        all_rows = np.arange(len(relabelled))
+        return write_views(out, relabelled, all_rows, collection, plan, options)
+
+
+def _print_summary(out: Path, written: Dataset) -> None:
     with open_dataset(out) as result:
         views = ", ".join(f"{name} ({view.shape[1]})" for name, view in result.views.items())
     print(
         f"{out}: {len(written):,} photos ({int((~written.labeled).sum()):,} unlabelled), "
         f"{len(written.classes):,} classes; views: {views}"
     )
-    announce(f"Features are cached in {options.workspace.folder}; it is safe to delete.")
-    return 0
 
 
 def _check_replaceable(old: Dataset, plan: Plan) -> None:
+    """Refuse to replace a view that could not be made again from photos."""
+    kept = unplanned_views(old, plan)
     for name in old.views:
-        if name.lower() in map(str.lower, plan) and "encoder_version" not in old.recipe(name):
+        is_from_photos = "encoder_version" in old.recipe(name)
+        if name not in kept and not is_from_photos:
             raise InputError(
                 f"{old.source} already has a view {name} that was not made from photos, and it "
                 "would be lost. Write to another file."
@@ -122,8 +184,9 @@ def _photos_of_rows(
 def _relabel(old: Dataset, tagged: Dataset, plan: Plan, options: Options) -> Dataset:
     """The tags file's labels with the file's other views, which must still be valid for them."""
     _check_replaceable(old, plan)
-    others = [name for name in old.views if name.lower() not in map(str.lower, plan)]
-    if others and old.ids != tagged.ids:
+    others = unplanned_views(old, plan)
+    has_same_rows = old.ids == tagged.ids
+    if others and not has_same_rows:
         raise InputError(
             f"{old.source} holds {', '.join(others)} of other photos, or of the same in another "
             "order. To add views to its rows, leave out --tags; to start anew, give --overwrite."
@@ -135,20 +198,21 @@ def _relabel(old: Dataset, tagged: Dataset, plan: Plan, options: Options) -> Dat
             f"of {tagged.source}. Name them in --views too, or give --overwrite."
         )
     views = {name: old.views[name] for name in others}
-    official = old.official if set(tagged.ids or ()) <= set(old.ids or ()) else None
+    has_no_new_photos = set(tagged.ids or ()) <= set(old.ids or ())
+    official = old.official if has_no_new_photos else None
     relabelled = replace(tagged, views=views, _file=old._file, official=official)
     # Other rows are no longer the sample that was drawn, but may come from the same downloads.
     relabelled.provenance = old.provenance
-    if old.ids != tagged.ids:
+    if not has_same_rows:
         relabelled.provenance = replace(old.provenance, sampled_from=None)
     relabelled.class_vectors = {
         name: renamed_vectors(old, name, tagged.classes, options)
         for name in others
         if name in old.class_vectors
     }
-    if old.ids != tagged.ids:
+    if not has_same_rows:
         return relabelled
-    # The old labels' masks go with those labels.
+    # The masks of absent views are kept. Those of unknown labels belonged to the old labels.
     present = {view: mask for view, mask in old.masks.present.items() if view in others}
     folds = tuple(Fold(fold.parts, Masks(fold.masks.present)) for fold in old.folds)
     return replace(relabelled, masks=Masks(present, tagged.masks.known), folds=folds)

@@ -2,14 +2,13 @@
 
 import argparse
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
-from rmsl_cli.cli.tags_file import given_descriptions
+from rmsl_cli.cli.name_options import given_descriptions
 from rmsl_cli.features import sift
 from rmsl_cli.features.collection import Workspace
+from rmsl_cli.features.decoding import WORKING_SIDE
 from rmsl_cli.features.networks.alexnet import DEFAULT_SOURCE
-from rmsl_cli.features.photos import WORKING_SIDE
 from rmsl_cli.features.views import Options
 
 
@@ -27,47 +26,75 @@ def whole_number(low: int, high: int = 10**6) -> Callable[[str], int]:
 def add_photo_arguments(parser: argparse.ArgumentParser) -> None:
     """The options of every command that encodes photos; `photo_options` reads them."""
     add = parser.add_argument_group("reading and encoding photos").add_argument
-    add("--skip-broken", action="store_true", help="leave out missing and unreadable photos")
-    add("--fast", action="store_true", help="networks in low precision, where that is faster")
-    add("--jobs", type=whole_number(1, 4096), metavar="N", help="threads (default: one per core)")
+    add(
+        "--skip-broken",
+        action="store_true",
+        help="leave out missing and unreadable photos (default: stop and name them)",
+    )
+    add(
+        "--fast",
+        action="store_true",
+        help="run transformer networks in 8-bit integers, if this processor gains by it "
+        "(default: full precision)",
+    )
+    add(
+        "--jobs",
+        type=whole_number(1, 4096),
+        metavar="N",
+        help="the number of threads (default: one for each core)",
+    )
     add(
         "--cache",
         type=Path,
         metavar="DIR",
-        help="where features are kept between runs (default: $RMSL_CACHE, or ~/.cache/rmsl)",
+        help="the folder in which features are kept between runs "
+        "(default: $RMSL_CACHE, or else ~/.cache/rmsl)",
     )
     add(
         "--describe",
         action="append",
         default=[],
         metavar="NAME=TEXT",
-        help="what a class shows, for siglip to read in its name's place; may be repeated",
+        help="a description of a class, which SigLIP reads in place of its name; may be repeated "
+        "(default: the name itself is read)",
     )
-    add("--descriptions", type=Path, metavar="FILE", help="the same, as a line for each class")
+    add(
+        "--descriptions",
+        type=Path,
+        metavar="FILE",
+        help="a file of such descriptions, with one NAME=TEXT on each line (default: none)",
+    )
     add(
         "--alexnet",
         default=DEFAULT_SOURCE,
         metavar="SOURCE",
-        help="Caffe's AlexNet for FC6 and FC7: an ONNX file, here or on the hub (%(default)s)",
+        help="the ONNX file of Caffe's AlexNet for the views FC6 and FC7, on disk or on the "
+        "Hugging Face hub (default: %(default)s)",
     )
     add(
         "--sift-step",
         type=whole_number(2, 64),
         default=sift.DEFAULT_STEP,
         metavar="PIXELS",
-        help="distance between SIFT patches (%(default)s)",
+        help="the distance between SIFT patches, for LLC, FK and BoW (default: %(default)s)",
     )
     add(
         "--sift-side",
         type=whole_number(40, WORKING_SIDE),
         default=sift.DEFAULT_SIDE,
         metavar="PIXELS",
-        help="longest side of a photo for SIFT (%(default)s)",
+        help="the longest side to which a photo is shrunk for SIFT (default: %(default)s)",
     )
 
 
 def photo_options(args: argparse.Namespace) -> Options:
     """The options that `add_photo_arguments` declares."""
-    workspace = Workspace(args.jobs, args.cache)
-    options = Options(workspace, args.skip_broken, args.alexnet, args.sift_step, args.sift_side)
-    return replace(options, descriptions=given_descriptions(args), fast=args.fast)
+    return Options(
+        workspace=Workspace(args.jobs, args.cache),
+        skip_broken=args.skip_broken,
+        alexnet=args.alexnet,
+        sift_step=args.sift_step,
+        sift_side=args.sift_side,
+        descriptions=given_descriptions(args),
+        fast=args.fast,
+    )

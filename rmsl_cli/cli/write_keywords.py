@@ -1,16 +1,14 @@
 """`rmsl-tag --write-keywords`: the option, its checks, and what is printed."""
 
 import argparse
-from collections.abc import Iterable
 from pathlib import Path
 
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
-from rmsl_cli.features.photos import Photo, is_photo_name
-from rmsl_cli.tagging.keyword_edits import Verdicts
+from rmsl_cli.features.photos import is_photo_name
+from rmsl_cli.tagging.keyword_edits import PhotoTags
 from rmsl_cli.tagging.keyword_files import find_exiftool, write_keywords
-
-__all__ = ["Verdicts", "add_arguments", "check", "write"]
+from rmsl_cli.tagging.outcome import Result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--write-keywords",
         choices=["sidecars", "photos"],
-        help="add the keywords to XMP sidecars, or to the photos themselves; needs ExifTool",
+        help="add the keywords to XMP sidecar files, or to the photos themselves; this needs "
+        "ExifTool (default: nothing in the photos' folder is changed)",
     )
 
 
@@ -31,18 +30,29 @@ def check(args: argparse.Namespace) -> None:
         raise InputError(f"--write-keywords cannot write into {args.photos}. Unpack it first.")
 
 
-def write(args: argparse.Namespace, photos: Iterable[tuple[Photo, Verdicts]]) -> None:
+def write(args: argparse.Namespace, result: Result) -> None:
     """Write the keywords, if that was asked for. Files that fail are named after the others."""
     if not args.write_keywords:
         return
-    by_path = {Path(str(photo.location)): verdicts for photo, verdicts in photos}
-    outcome = write_keywords(by_path, into_photos=args.write_keywords == "photos")
-    n_sidecars = sum(path.suffix.lower() == ".xmp" for path in outcome.changed)
-    n_photos = len(outcome.changed) - n_sidecars
+    by_path = {
+        Path(str(photo.location)): _tags_of(result, row) for photo, row in result.photo_rows()
+    }
+    report = write_keywords(by_path, into_photos=args.write_keywords == "photos")
+    n_sidecars = sum(path.suffix.lower() == ".xmp" for path in report.changed)
+    n_photos = len(report.changed) - n_sidecars
     print(f"Keywords: changed {n_photos:,} photos and {n_sidecars:,} sidecars in {args.photos}")
-    if outcome.failed:
-        causes = listing([f"{path} ({cause})" for path, cause in outcome.failed.items()])
+    if report.failed:
+        causes = listing([f"{path} ({cause})" for path, cause in report.failed.items()])
         raise InputError(
-            f"{len(outcome.failed):,} files are left as they were, without the keywords: {causes}. "
+            f"{len(report.failed):,} files are left as they were, without the keywords: {causes}. "
             "Repair them and run again; a photo can also get a sidecar."
         )
+
+
+def _tags_of(result: Result, row: int) -> PhotoTags:
+    signs = result.signs[row]
+    return PhotoTags(
+        confirmed=result.names(signs > 0),
+        suggested=result.names(result.keywords[row] & (signs == 0)),
+        rejected=result.names(signs < 0),
+    )

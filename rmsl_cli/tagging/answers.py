@@ -17,7 +17,7 @@ _LONGEST_TAG = 200
 
 
 class Given(NamedTuple):
-    """The tags that the command names, and pictures x those tags: 1, -1, or 0 for unknown."""
+    """The tags that the command line gives. `signs` is pictures x classes."""
 
     classes: list[str]
     signs: Array
@@ -26,43 +26,54 @@ class Given(NamedTuple):
 class Answers:
     """What was said about a collection's pictures: on the command line, and in its verdicts.
 
-    The verdicts file is the one truth. It is read again whenever anyone has changed it.
+    Verdicts are kept in their file alone, which is read again whenever anyone has changed it.
+    `row_of` has each picture's row by its key.
     """
 
     def __init__(self, pictures: Pictures, given: Given, out: Path) -> None:
-        self.pictures, self.given = pictures, given
+        self.pictures = pictures
+        self.given = given
         self.file = VerdictFile(out.with_suffix(".verdicts.csv"))
         self.notes = Notes.find(out.with_suffix(".review"), pictures.keys)
         self.row_of = {key: row for row, key in enumerate(pictures.keys)}
 
     def take_up(self, brought: Iterable[Verdict]) -> None:
-        """Add verdicts from other files, and bring all up to date with renamed or edited photos."""
-        photos, rows = self.pictures.photos, self.pictures.rows.tolist()
+        """Add verdicts from other files, and update all verdicts for renamed or edited photos."""
+        photos = self.pictures.photos
+        rows = self.pictures.rows.tolist()
         by_digest = dict(zip(photos.digests, rows, strict=True))
         by_name = {photo.name: row for photo, row in zip(photos.photos, rows, strict=True)}
 
-        def followed(verdict: Verdict) -> Verdict:
-            if verdict.digest or verdict.pixels:
-                row = by_digest.get(verdict.digest, self.row_of.get(verdict.pixels))
+        def updated(verdict: Verdict) -> Verdict:
+            # A name counts only in a verdict without digests: another photo may bear it by now.
+            if verdict.digest in by_digest:
+                row: int | None = by_digest[verdict.digest]
+            elif verdict.digest or verdict.pixels:
+                row = self.row_of.get(verdict.pixels)
             else:
                 row = by_name.get(verdict.image)
             return verdict if row is None else verdict._replace(**self._identity(row))
 
         brought = list(brought)
-        if brought or self.file.read():
-            with self.file.editing() as verdicts:
-                every = [*verdicts.values(), *brought]
-                verdicts.clear()
-                for verdict in every:
-                    merge(verdicts, followed(verdict))
+        if not brought and not self.file.read():
+            return
+        with self.file.editing() as verdicts:
+            old_and_new = [*verdicts.values(), *brought]
+            verdicts.clear()
+            for verdict in old_and_new:
+                merge(verdicts, updated(verdict))
 
     def _identity(self, row: int) -> dict[str, Any]:
+        """The fields by which a verdict names a picture."""
         distinct = self.pictures.distinct
-        name, digest = distinct.photos[row].name, distinct.digests[row]
-        return {"image": name, "digest": digest, "pixels": self.pictures.keys[row]}
+        return {
+            "image": distinct.photos[row].name,
+            "digest": distinct.digests[row],
+            "pixels": self.pictures.keys[row],
+        }
 
     def verdicts(self) -> list[Verdict]:
-        """Those about photos that are here. The others wait in the file."""
+        """The verdicts about this collection's photos. Any others stay in the file."""
         return [verdict for verdict in self.file.read().values() if verdict.pixels in self.row_of]
 
     def n_waiting(self) -> int:
@@ -79,7 +90,8 @@ class Answers:
 
     def given_signs(self, classes: Sequence[str]) -> Array:
         """The given tags as pictures x classes."""
-        return np.pad(self.given.signs, ((0, 0), (0, len(classes) - len(self.given.classes))))
+        n_further_tags = len(classes) - len(self.given.classes)
+        return np.pad(self.given.signs, ((0, 0), (0, n_further_tags)))
 
     def signs(self, classes: Sequence[str]) -> Array:
         """All answers as pictures x classes. A verdict outranks a given tag."""
@@ -100,7 +112,10 @@ class Answers:
         name = " ".join(tidy(typed).split())
         if not (name and name.isprintable() and len(name) <= _LONGEST_TAG):
             raise InputError(f"a tag must be 1 to {_LONGEST_TAG} printable characters.")
-        return next((old for old in self.classes() if tag_key(old) == tag_key(name)), name)
+        for known in self.classes():
+            if tag_key(known) == tag_key(name):
+                return known
+        return name
 
     def verdict(self, row: int, tag: str) -> Verdict | None:
         """The verdict about a picture and a tag, if there is one."""
@@ -112,7 +127,7 @@ class Answers:
             tag=tag, present=present, asked_by=asked_by, time=now(), **self._identity(row)
         )
         with self.file.editing() as verdicts:
-            # Whatever time the earlier one bears, this one is later.
+            # This one wins even if the earlier one bears a later time, from another clock.
             verdicts.pop(verdict.key, None)
             merge(verdicts, verdict)
 

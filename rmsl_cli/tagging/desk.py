@@ -1,4 +1,8 @@
-"""What the review page can ask for and do, in plain values. It knows nothing of HTTP."""
+"""What the review page can ask for and do. It knows nothing of HTTP.
+
+Each public method of `Desk` answers one request of templates/review.js, with a dict that becomes
+JSON. There, a photo is named by its picture's key, and a tag by its name.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -22,41 +26,48 @@ class Desk:
     def __init__(
         self, session: Session, top: int, min_precision: float | None, write: Callable[[], str]
     ) -> None:
-        self._session, self._answers = session, session.answers
-        self._top, self._min_precision, self._write = top, min_precision, write
+        self._session = session
+        self._answers = session.answers
+        self._top = top
+        self._min_precision = min_precision
+        self._write = write
         self._skipped: set[tuple[int, str]] = set()
 
     def questions(self, tag: str = "") -> Reply:
         """The next photos of a tag: by default, of the one that has the best question."""
         state = self._session.state()
         loop = state.loop
-        # The loop may be new, and has not been taught the answers of an audit under way.
+        # Adding or removing a tag makes a new loop, which does not know the skips.
         for row, name in self._skipped:
             if name in loop.classes:
                 loop.skip(row, loop.classes.index(name))
+        # An audit's answers are not taught at once, and must not be asked for again meanwhile.
         for row, number in np.argwhere(state.signs != loop.answers()):
             loop.skip(row, number)
         pairs = loop.ask(1, self._number(state, tag))
         if pairs:
-            ((_, best),) = pairs
-            pairs = loop.ask(ROUND_PHOTOS, best)
+            _, best_tag = pairs[0]
+            pairs = loop.ask(ROUND_PHOTOS, best_tag)
         return self._round(state, pairs)
 
     def audit(self, tag: str = "") -> Reply:
         """The audit's next keywords, and its results so far."""
         state = self._session.state()
-        if state.audit is None:
+        audit = state.audit
+        if audit is None:
             return self._round(state, []) | {"audit": None}
-        audit, number = state.audit, self._number(state, tag)
+
+        chosen = self._number(state, tag)
         pairs = []
-        if number is None and self._min_precision is not None:
+        if chosen is None and self._min_precision is not None:
             pairs = audit.ask(ROUND_PHOTOS, min_precision=self._min_precision)
-        results = [_audited(audit, None, "All tags")]
-        results += [_audited(audit, each, name) for each, name in enumerate(state.loop.classes)]
-        return self._round(state, pairs or audit.ask(ROUND_PHOTOS, number)) | {
-            "audit": results,
-            "summary": " ".join(quality(state, self._min_precision)),
-        }
+        results = [_audit_row(audit, None, "All tags")]
+        for number, name in enumerate(state.loop.classes):
+            results.append(_audit_row(audit, number, name))
+        if not pairs:
+            pairs = audit.ask(ROUND_PHOTOS, chosen)
+        reply = self._round(state, pairs)
+        return reply | {"audit": results, "summary": " ".join(quality(state, self._min_precision))}
 
     def catalogue(self) -> Reply:
         """All photos, keywords and answers."""
@@ -65,34 +76,40 @@ class Desk:
 
     def answer(self, photo: str, tag: str, present: bool | None, asked_by: str) -> Reply:
         """Put an answer on disk, or with None take one back. The reply has the one before."""
-        row, tag = self._row(photo), self._answers.spelling(tag)
+        row = self._row(photo)
+        tag = self._answers.spelling(tag)
         before = self._answers.verdict(row, tag)
         if before and before.asked_by == AUDIT:
             # A corrected answer of the audit is still part of its sample.
             asked_by = AUDIT
         self._answers.say(row, tag, present, asked_by)
-        previous = before and {"present": before.present, "askedBy": before.asked_by}
+        previous = None
+        if before:
+            previous = {"present": before.present, "askedBy": before.asked_by}
         return {"tag": tag, "previous": previous}
 
     def undo(
         self, photo: str, tag: str, present: bool | None, asked_by: str, undone: bool | None
     ) -> Reply:
         """Go back to an earlier answer, unless another tab has changed the `undone` one since."""
-        current = self._answers.verdict(self._row(photo), tag)
-        if (current and current.present) != undone:
+        row = self._row(photo)
+        verdict = self._answers.verdict(row, tag)
+        current = verdict.present if verdict else None
+        if current != undone:
             raise InputError("that answer has been changed elsewhere since, so it stays.")
-        self._answers.say(self._row(photo), self._answers.spelling(tag), present, asked_by)
+        self._answers.say(row, self._answers.spelling(tag), present, asked_by)
         return {}
 
     def skip(self, photo: str, tag: str, is_skipped: bool) -> Reply:
         """Leave a pair out of this review's questions, or let it back in."""
-        pair = self._row(photo), self._answers.spelling(tag)
+        row = self._row(photo)
+        pair = (row, self._answers.spelling(tag))
         if is_skipped:
             self._skipped.add(pair)
             return {}
         self._skipped.discard(pair)
         state = self._session.state()
-        row, number = self._row(photo), self._number(state, tag)
+        number = self._number(state, tag)
         if number is not None and not state.signs[row, number]:
             state.loop.forget(row, number)
         return {}
@@ -104,7 +121,7 @@ class Desk:
         return {"tag": tag}
 
     def start_audit(self) -> Reply:
-        """Freeze the keywords."""
+        """Freeze the keywords for a new audit."""
         self._session.start_audit()
         return {}
 
@@ -118,10 +135,12 @@ class Desk:
         return self._answers.row_of[photo]
 
     def _number(self, state: State, tag: str) -> int | None:
+        """A tag's index, or None for an unknown tag and for the empty name."""
         classes = state.loop.classes
         return classes.index(tag) if tag in classes else None
 
     def _round(self, state: State, pairs: list[tuple[int, int]]) -> Reply:
+        """A round of questions: a card for each pair of a picture and a tag."""
         pictures = self._answers.pictures
         cards = [
             {
@@ -134,7 +153,9 @@ class Desk:
         return {"photos": cards, "tags": self._tags(state)}
 
     def _tags(self, state: State) -> list[Reply]:
-        n_keywords, settled = state.keywords(self._min_precision).sum(axis=0), state.loop.settled()
+        """What the list beside the questions says about each tag."""
+        n_keywords = state.keywords(self._min_precision).sum(axis=0)
+        settled = state.loop.settled()
         n_answers = np.count_nonzero(state.signs, axis=0)
         return [
             {
@@ -148,7 +169,8 @@ class Desk:
         ]
 
 
-def _audited(audit: Audit, tag: int | None, name: str) -> Reply:
+def _audit_row(audit: Audit, tag: int | None, name: str) -> Reply:
+    """A row of the audit's table, for one tag or, with None, for all."""
     n_checked = audit.sample_size(tag)
     return {
         "name": name,

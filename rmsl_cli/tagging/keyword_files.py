@@ -24,11 +24,12 @@ from rmsl_cli.data.readers.photo_keywords import (
 )
 from rmsl_cli.errors import InputError
 from rmsl_cli.files import atomic_path, file_stamp, writing
-from rmsl_cli.tagging.keyword_edits import Verdicts, edited
+from rmsl_cli.tagging.keyword_edits import PhotoTags, edited
 
 # Photos of other formats get a sidecar.
 _HOLD_XMP = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif"}
 _FILES_AT_ONCE = 32
+# Perl code that declares rmsl's own two XMP fields to ExifTool.
 _EXIFTOOL_CONFIG = f"""
 %Image::ExifTool::UserDefined = ('Image::ExifTool::XMP::Main' => {{
     rmsl => {{SubDirectory => {{TagTable => 'Image::ExifTool::UserDefined::rmsl'}}}},
@@ -45,7 +46,7 @@ _EXIFTOOL_CONFIG = f"""
 
 
 @dataclass
-class Outcome:
+class WriteReport:
     """The files that changed, and for each that could not, the cause."""
 
     changed: list[Path] = field(default_factory=list)
@@ -54,6 +55,8 @@ class Outcome:
 
 @dataclass(frozen=True)
 class _Change:
+    """A planned edit of one file. `stamp` is its `file_stamp` from when `before` was read."""
+
     path: Path
     stamp: tuple[int, ...]
     before: Fields
@@ -70,30 +73,32 @@ def find_exiftool() -> str:
     )
 
 
-def write_keywords(photos: Mapping[Path, Verdicts], into_photos: bool) -> Outcome:
+def write_keywords(photos: Mapping[Path, PhotoTags], into_photos: bool) -> WriteReport:
     """Add each photo's tags to its sidecar, or to the photo and any sidecar that it has."""
-    outcome = Outcome()
+    report = WriteReport()
     batch: dict[Path, _Change] = {}
-    for photo, verdicts in tqdm(photos.items(), "keywords", delay=1, disable=None):
+    for photo, tags in tqdm(photos.items(), "keywords", delay=1, disable=None):
         for path in _files_of(photo, into_photos):
             # Two photos may share a sidecar, or be links to one file.
             if len(batch) == _FILES_AT_ONCE or path.resolve() in batch:
-                _apply(list(batch.values()), outcome)
+                _apply(list(batch.values()), report)
                 batch.clear()
             try:
-                stamp, before = file_stamp(path), _fields(path)
+                stamp = file_stamp(path)
+                before = _fields(path)
                 hidden = {} if path == photo else fields_in_photo(photo)
             except (InputError, OSError) as error:
-                outcome.failed[path] = str(error)
+                report.failed[path] = str(error)
                 continue
-            after = edited(before, hidden, verdicts)
+            after = edited(before, hidden, tags)
             if after != before:
                 batch[path.resolve()] = _Change(path, stamp, before, after)
-    _apply(list(batch.values()), outcome)
-    return outcome
+    _apply(list(batch.values()), report)
+    return report
 
 
 def _files_of(photo: Path, into_photos: bool) -> Iterator[Path]:
+    """The files that get a photo's keywords."""
     sidecar = sidecar_of(photo)
     if isinstance(sidecar, Path):
         yield sidecar
@@ -109,7 +114,8 @@ def _fields(path: Path) -> Fields:
     return fields_in_sidecar(path) if path.exists() else {}
 
 
-def _apply(changes: list[_Change], outcome: Outcome) -> None:
+def _apply(changes: list[_Change], report: WriteReport) -> None:
+    """Make some changes in one run of ExifTool."""
     if not changes:
         return
     with tempfile.TemporaryDirectory(prefix="rmsl-keywords-") as name, writing(Path(name)):
@@ -126,10 +132,10 @@ def _apply(changes: list[_Change], outcome: Outcome) -> None:
         messages = _run_exiftool(arguments, folder)
         for change, copy in zip(changes, copies, strict=True):
             if cause := _why_unfit(change, copy, messages):
-                outcome.failed[change.path] = cause
+                report.failed[change.path] = cause
             else:
                 _replace(change.path.resolve(), copy)
-                outcome.changed.append(change.path)
+                report.changed.append(change.path)
 
 
 def _arguments(change: _Change) -> Iterator[str]:
@@ -144,12 +150,14 @@ def _arguments(change: _Change) -> Iterator[str]:
 
 
 def _escaped(value: str) -> str:
-    """For the option -E, since a line of an argument file is one argument."""
+    """A value in the HTML escapes of the option -E, so that it fits on one line."""
     return html.escape(value).replace("\n", "&#10;").replace("\r", "&#13;")
 
 
 def _run_exiftool(arguments: list[str], folder: Path) -> list[str]:
+    """Run commands that each end in -execute, and return ExifTool's messages."""
     (folder / "config").write_text(_EXIFTOOL_CONFIG, "utf-8")
+    # The end of the file runs the last command, so its -execute would add an empty one.
     (folder / "arguments").write_text("\n".join(arguments[:-1]), "utf-8")
     command = [find_exiftool(), "-config", "config", "-@", "arguments"]
     command += ["-common_args", "-E", "-overwrite_original"]
@@ -158,6 +166,8 @@ def _run_exiftool(arguments: list[str], folder: Path) -> list[str]:
 
 
 def _why_unfit(change: _Change, copy: Path, messages: list[str]) -> str | None:
+    """Why the edited copy must not replace its file, or None if it may."""
+
     def as_sets(fields: Fields) -> dict[object, set[str]]:
         return {each: set(values) for each, values in fields.items()}
 

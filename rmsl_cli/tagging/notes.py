@@ -14,8 +14,9 @@ from rmsl_cli.methods.loop.audit import Audit
 from rmsl_cli.tagging.verdicts import now, tag_key
 
 FORMAT_VERSION = 1
-# A collection is recognised by so many of its pictures. Their digests make them a random sample.
+# A collection is recognised by its landmarks: this many pictures, those with the lowest digests.
 _LANDMARKS = 100
+_GONE = -1
 
 
 @dataclass(frozen=True)
@@ -35,15 +36,22 @@ class Frozen:
     @classmethod
     def of(cls, audit: Audit, pictures: Sequence[str], classes: Sequence[str]) -> "Frozen":
         """The keywords of an audit that starts now."""
-        names = np.array(pictures, "S"), np.array(classes)
-        return cls(*names, audit.rows, audit.tags, audit.probabilities, np.array(now()))
+        return cls(
+            pictures=np.array(pictures, dtype=bytes),
+            classes=np.array(classes),
+            rows=audit.rows,
+            tags=audit.tags,
+            probabilities=audit.probabilities,
+            time=np.array(now()),
+        )
 
     def audit(self, row_of: dict[str, int], classes: Sequence[str]) -> Audit:
         """The audit, without answers, of the keywords whose photo and tag are still there."""
         tag_of = {tag_key(name): tag for tag, name in enumerate(classes)}
-        rows = np.array([row_of.get(picture.decode(), -1) for picture in self.pictures])[self.rows]
-        tags = np.array([tag_of.get(tag_key(name), -1) for name in self.classes])[self.tags]
-        kept = (rows >= 0) & (tags >= 0)
+        rows_now = np.array([row_of.get(picture.decode(), _GONE) for picture in self.pictures])
+        tags_now = np.array([tag_of.get(tag_key(name), _GONE) for name in self.classes])
+        rows, tags = rows_now[self.rows], tags_now[self.tags]
+        kept = (rows != _GONE) & (tags != _GONE)
         return Audit(rows[kept], tags[kept], self.probabilities[kept])
 
 
@@ -59,10 +67,13 @@ class Notes:
     @classmethod
     def find(cls, folder: Path, pictures: Sequence[str]) -> "Notes":
         """The latest notes whose photos are mostly among these, or else new ones."""
-        present, landmarks = set(pictures), sorted(pictures)[:_LANDMARKS]
-        for path in sorted(folder.glob("*.npz"), key=lambda each: -each.stat().st_mtime):
+        present = set(pictures)
+        landmarks = sorted(pictures)[:_LANDMARKS]
+        newest_first = sorted(folder.glob("*.npz"), key=lambda path: -path.stat().st_mtime)
+        for path in newest_first:
             notes = cls._read(path)
-            if 2 * len(present.intersection(notes.landmarks)) > len(notes.landmarks):
+            n_found = len(present.intersection(notes.landmarks))
+            if n_found > len(notes.landmarks) / 2:
                 notes.landmarks = landmarks
                 return notes
         return cls(folder / f"{uuid.uuid4().hex[:12]}.npz", landmarks)
@@ -71,10 +82,14 @@ class Notes:
     def _read(cls, path: Path) -> "Notes":
         try:
             arrays = read_arrays(path)
-            if (version := int(arrays.pop("format_version"))) != FORMAT_VERSION:
+            version = int(arrays.pop("format_version"))
+            if version != FORMAT_VERSION:
                 raise ValueError(f"it has format version {version}, not {FORMAT_VERSION}")
-            landmarks, added = arrays.pop("landmarks").tolist(), arrays.pop("added_tags").tolist()
-            return cls(path, landmarks, added, Frozen(**arrays) if arrays else None)
+            landmarks = arrays.pop("landmarks").tolist()
+            added_tags = arrays.pop("added_tags").tolist()
+            # Any arrays that are left are those of an audit.
+            frozen = Frozen(**arrays) if arrays else None
+            return cls(path, landmarks, added_tags, frozen)
         except (ValueError, LookupError, TypeError) as error:
             raise InputError(
                 f"{path} cannot be read ({error}). Delete it: the audit and the added tags "

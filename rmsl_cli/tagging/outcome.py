@@ -8,15 +8,21 @@ import numpy as np
 from rmsl_cli.arrays import Array
 from rmsl_cli.features.photos import Photo
 from rmsl_cli.report.escape import csv_text
+from rmsl_cli.tagging.doubts import Doubt, find_doubts
 from rmsl_cli.tagging.pictures import Pictures
-from rmsl_cli.tagging.review import NO_ESTIMATE, Doubt, Review
 from rmsl_cli.tagging.session import Session, State
 from rmsl_cli.tagging.tagger import Suggestions
+
+NO_ESTIMATE = "The keywords' quality is unknown until you check some in the audit of --review."
 
 
 @dataclass(frozen=True)
 class Result:
-    """Each matrix is pictures x tags. `signs` has 1 for yes, -1 for no and 0 for no answer."""
+    """All that the command's files are written from.
+
+    `signs`, `probabilities` and the mask `keywords` are pictures x classes. `thresholds` has each
+    tag's least probability of a keyword. `summary` has sentences about the keywords' quality.
+    """
 
     pictures: Pictures
     classes: list[str]
@@ -32,17 +38,18 @@ class Result:
     def of(cls, session: Session, top: int, min_precision: float | None) -> "Result":
         """The session as it stands, with `top` suggestions a photo."""
         state = session.state()
-        loop, probabilities = state.loop, state.loop.probabilities()
+        loop = state.loop
+        probabilities = loop.probabilities()
         return cls(
-            session.answers.pictures,
-            loop.classes,
-            state.signs,
-            probabilities,
-            loop.thresholds(),
-            state.keywords(min_precision),
-            Suggestions.best(probabilities, top, state.signs != 0),
-            Review(loop.answers() > 0, loop.held_out()).doubts(),
-            quality(state, min_precision),
+            pictures=session.answers.pictures,
+            classes=loop.classes,
+            signs=state.signs,
+            probabilities=probabilities,
+            thresholds=loop.thresholds(),
+            keywords=state.keywords(min_precision),
+            suggestions=Suggestions.best(probabilities, top, judged=state.signs != 0),
+            doubts=find_doubts(loop.answers() > 0, loop.held_out()),
+            summary=quality(state, min_precision),
         )
 
     def photo_rows(self) -> Iterator[tuple[Photo, int]]:
@@ -55,7 +62,8 @@ class Result:
 
     def suggested(self, row: int) -> list[int]:
         """A picture's best tags among those without an answer, best first."""
-        return self.suggestions.tags[row, ~np.isnan(self.suggestions.probabilities[row])].tolist()
+        is_suggested = ~np.isnan(self.suggestions.probabilities[row])
+        return self.suggestions.tags[row, is_suggested].tolist()
 
     def suggestions_csv(self) -> str:
         """One line per photo and suggested tag."""
@@ -68,22 +76,28 @@ class Result:
 
     def doubts_csv(self) -> str:
         """One line per doubted answer."""
-        photos = self.pictures.distinct.photos
-        rows = (
-            (photos[each.photo].name, self.classes[each.tag], each.kind, f"{each.probability:.4f}")
-            for each in self.doubts
-        )
-        return csv_text([("image", "tag", "doubt", "score"), *rows])
+        return doubts_csv(self.doubts, self.pictures.distinct.photos, self.classes)
+
+
+def doubts_csv(doubts: list[Doubt], photos: list[Photo], classes: list[str]) -> str:
+    """One line per doubt, whose indices refer to `photos` and `classes`."""
+    rows = (
+        (photos[doubt.photo].name, classes[doubt.tag], doubt.kind, f"{doubt.probability:.4f}")
+        for doubt in doubts
+    )
+    return csv_text([("image", "tag", "doubt", "score"), *rows])
 
 
 def percent_interval(estimate: float, low: float, high: float) -> str:
     """A precision and its interval, which is rounded outwards."""
-    ends = np.floor(100 * low + 1e-9), np.ceil(100 * high - 1e-9)
-    return "{:.0%} (95% interval {:.0f}% to {:.0f}%)".format(estimate, *ends)
+    # The margin keeps a rounding error from adding a whole percentage point.
+    low_percent = np.floor(100 * low + 1e-9)
+    high_percent = np.ceil(100 * high - 1e-9)
+    return f"{estimate:.0%} (95% interval {low_percent:.0f}% to {high_percent:.0f}%)"
 
 
 def quality(state: State, min_precision: float | None) -> list[str]:
-    """What the audit says, in sentences. Nothing else may speak of the quality."""
+    """What the audit says, in sentences. Other answers are no random sample, and give no figure."""
     audit = state.audit
     if audit is None or not audit.sample_size():
         lines = [NO_ESTIMATE]
@@ -92,7 +106,8 @@ def quality(state: State, min_precision: float | None) -> list[str]:
             f"Audit: you checked {audit.sample_size():,} of {len(audit.rows):,} keywords at "
             f"random. The share of right ones is {percent_interval(*audit.precision())}."
         ]
-        if min_precision is None and (n_changed := state.n_changed_since_audit()):
+        n_changed = state.n_changed_since_audit()
+        if min_precision is None and n_changed:
             lines.append(
                 f"Since then, {n_changed:,} keywords have come or gone, so that figure is not "
                 "theirs. Start a new audit to check them."

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from rmsl_cli.arrays import Array
 from rmsl_cli.files import digest
 from rmsl_cli.report.escape import encodable
 from rmsl_cli.tagging.answers import Answers
 from rmsl_cli.tagging.outcome import Result
 from rmsl_cli.tagging.pictures import Pictures
-from rmsl_cli.tagging.verdicts import tag_key
+from rmsl_cli.tagging.verdicts import Verdict, tag_key
 
 _TEMPLATES = Environment(
     loader=PackageLoader("rmsl_cli.tagging"),
@@ -20,12 +21,12 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-# A tags file's noes are shown for a photo that has so few; more would fill its card.
+# A card shows a tags file's noes only if it has at most this many; more would fill it.
 _MOST_NOES_SHOWN = 9
 
 
 def render(template: str, **values: Any) -> str:
-    """One of the two pages."""
+    """The HTML of review.html or sheet.html."""
     return encodable(_TEMPLATES.get_template(template).render(**values))
 
 
@@ -35,43 +36,36 @@ def collection_id(pictures: Pictures) -> str:
 
 
 def catalogue(result: Result, answers: Answers) -> dict[str, Any]:
-    """Every picture with its tags, and every verdict, as the page's script reads them."""
-    given, pictures = answers.given_signs(result.classes), result.pictures
+    """Every picture with its tags, and every verdict, as templates/browse.js reads them."""
+    given = answers.given_signs(result.classes)
+    return catalogue_of(result, given, answers.verdicts(), answers.n_waiting())
+
+
+def catalogue_of(
+    result: Result, given: Array, verdicts: list[Verdict], n_waiting: int
+) -> dict[str, Any]:
+    """`catalogue`, from the given signs, the verdicts, and the number about absent photos."""
     doubts: dict[int, dict[int, str]] = defaultdict(dict)
     for doubt in result.doubts:
         doubts[doubt.photo][doubt.tag] = doubt.kind
 
-    def chips(row: int) -> list[dict[str, Any]]:
-        noes = np.flatnonzero(given[row] < 0).tolist()
-        if given[row].all() or len(noes) > _MOST_NOES_SHOWN:
-            noes = []
-        keywords = np.flatnonzero(result.keywords[row] | (given[row] > 0)).tolist()
-        keywords.sort(key=lambda tag: -result.probabilities[row, tag])
-        tags = dict.fromkeys([*keywords, *result.suggested(row), *doubts[row], *noes])
-        return [chip(row, tag) for tag in tags]
-
-    def chip(row: int, tag: int) -> dict[str, Any]:
-        facts: dict[str, Any] = {"tag": result.classes[tag]}
-        if not result.signs[row, tag]:
-            facts["probability"] = round(float(result.probabilities[row, tag]), 3)
-            facts["isKeyword"] = bool(result.keywords[row, tag])
-        if given[row, tag]:
-            facts["given"] = bool(given[row, tag] > 0)
-        if tag in doubts[row]:
-            facts["doubt"] = doubts[row][tag]
-        return facts
-
+    distinct = result.pictures.distinct
+    photos = [
+        {
+            "id": key,
+            "name": distinct.photos[row].name,
+            "digest": distinct.digests[row],
+            "chips": _chips(result, row, given[row], doubts[row]),
+        }
+        for row, key in enumerate(result.pictures.keys)
+    ]
     spelling = {tag_key(name): name for name in result.classes}
-    named = zip(pictures.keys, pictures.distinct.photos, pictures.distinct.digests, strict=True)
     return {
         "classes": result.classes,
         "thresholds": result.thresholds.round(3).tolist(),
         "summary": " ".join(result.summary),
-        "waiting": answers.n_waiting(),
-        "photos": [
-            {"id": key, "name": photo.name, "digest": file_digest, "chips": chips(row)}
-            for row, (key, photo, file_digest) in enumerate(named)
-        ],
+        "waiting": n_waiting,
+        "photos": photos,
         "verdicts": [
             {
                 "photo": verdict.pixels,
@@ -80,6 +74,29 @@ def catalogue(result: Result, answers: Answers) -> dict[str, Any]:
                 "askedBy": verdict.asked_by,
                 "time": verdict.time,
             }
-            for verdict in answers.verdicts()
+            for verdict in verdicts
         ],
     }
+
+
+def _chips(result: Result, row: int, given: Array, doubts: dict[int, str]) -> list[dict[str, Any]]:
+    """The tags on one picture's card: keywords, suggestions, doubts, and then given noes."""
+    keywords = np.flatnonzero(result.keywords[row] | (given > 0)).tolist()
+    keywords.sort(key=lambda tag: -result.probabilities[row, tag])
+    noes = np.flatnonzero(given < 0).tolist()
+    # Of a fully tagged photo, the yeses say everything.
+    if given.all() or len(noes) > _MOST_NOES_SHOWN:
+        noes = []
+
+    chips = []
+    for tag in dict.fromkeys([*keywords, *result.suggested(row), *doubts, *noes]):
+        chip: dict[str, Any] = {"tag": result.classes[tag]}
+        if result.signs[row, tag] == 0:
+            chip["probability"] = round(float(result.probabilities[row, tag]), 3)
+            chip["isKeyword"] = bool(result.keywords[row, tag])
+        if given[tag] != 0:
+            chip["given"] = bool(given[tag] > 0)
+        if tag in doubts:
+            chip["doubt"] = doubts[tag]
+        chips.append(chip)
+    return chips

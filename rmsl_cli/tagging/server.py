@@ -1,4 +1,4 @@
-"""The review page's server. It listens on loopback, and answers its own page alone."""
+"""The review page's server. It listens on loopback, and answers only its own page."""
 
 import errno
 import inspect
@@ -7,6 +7,7 @@ import secrets
 import socket
 import threading
 from collections.abc import Callable
+from http import HTTPStatus
 from typing import Any
 
 from rmsl_cli.errors import InputError
@@ -22,6 +23,8 @@ LOOPBACK = "127.0.0.1"
 DEFAULT_PORT = 8642
 _SIDES = {"small": 2 * SIDE, "large": LARGE_SIDE}
 _REVIEW_PAGE_PHOTOS = 48
+_LARGEST_REQUEST_BYTES = 2**16
+# The methods of the desk that the page may call.
 _ACTIONS = (
     "questions",
     "audit",
@@ -36,7 +39,7 @@ _ACTIONS = (
 
 
 def listen(port: int | None) -> socket.socket:
-    """A socket on this port, or by default on the usual one or else on any that is free."""
+    """A socket on this port. Without one: on DEFAULT_PORT, or on any if that is taken."""
     require("flask", "review")
     require("waitress", "review")
     try:
@@ -61,26 +64,19 @@ def make_app(desk: Desk, pictures: Pictures, title: str, port: int, lock: thread
     """The Flask application. The desk does one thing at a time, under `lock`."""
     flask = require("flask", "review")
     app = flask.Flask(__name__, static_folder=None)
-    app.config["MAX_CONTENT_LENGTH"] = 2**16
+    app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST_BYTES
     app.url_map.merge_slashes = False
     collection = collection_id(pictures)
     photos = dict(zip(pictures.keys, pictures.distinct.photos, strict=True))
-    # Browsers leave the standard port out.
-    suffix = "" if port == 80 else f":{port}"
-    hosts = {f"{LOOPBACK}{suffix}", f"localhost{suffix}"}
 
     @app.before_request
     def refuse_other_sites() -> Any:
-        headers = flask.request.headers
-        # Another site can point its own name at loopback, but cannot change the Host that is sent.
-        is_ours = headers.get("Host") in hosts
-        own_origin = f"http://{headers.get('Host')}"
-        is_ours &= headers.get("Origin", own_origin) == own_origin
-        is_ours &= headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin")
-        return None if is_ours else ({"error": "only the review page itself may ask this."}, 403)
+        if _is_from_own_page(flask.request.headers, port):
+            return None
+        return {"error": "only the review page itself may ask this."}, HTTPStatus.FORBIDDEN
 
     @app.after_request
-    def confine(response: Any) -> Any:
+    def add_security_headers(response: Any) -> Any:
         response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
         response.headers["X-Content-Type-Options"] = "nosniff"
         response.headers.setdefault("Cache-Control", "no-store")
@@ -89,7 +85,9 @@ def make_app(desk: Desk, pictures: Pictures, title: str, port: int, lock: thread
     @app.errorhandler(InputError)
     @app.errorhandler(OSError)
     def explain(error: Exception) -> Any:
-        return {"error": str(error)}, 400 if isinstance(error, InputError) else 500
+        if isinstance(error, InputError):
+            return {"error": str(error)}, HTTPStatus.BAD_REQUEST
+        return {"error": str(error)}, HTTPStatus.INTERNAL_SERVER_ERROR
 
     @app.get("/")
     def page() -> Any:
@@ -105,18 +103,20 @@ def make_app(desk: Desk, pictures: Pictures, title: str, port: int, lock: thread
     def photo(key: str, size: str) -> Any:
         # A photo is named by its digest, so no path from a request ever reaches the disk.
         if key not in photos or size not in _SIDES:
-            flask.abort(404)
+            flask.abort(HTTPStatus.NOT_FOUND)
         try:
             content = as_jpeg(photos[key], _SIDES[size])
         except BrokenPhoto:
-            flask.abort(404)
+            flask.abort(HTTPStatus.NOT_FOUND)
         return content, {"Content-Type": "image/jpeg", "Cache-Control": "private, max-age=86400"}
 
-    @app.post(f"/api/<of>/<any({', '.join(_ACTIONS)}):action>")
-    def act(of: str, action: str) -> Any:
-        if of != collection:
-            return {"error": "this address now serves other photos. Reload the page."}, 409
-        method, arguments = getattr(desk, action), flask.request.get_json()
+    @app.post(f"/api/<page_collection>/<any({', '.join(_ACTIONS)}):action>")
+    def act(page_collection: str, action: str) -> Any:
+        if page_collection != collection:
+            problem = "this address now serves other photos. Reload the page."
+            return {"error": problem}, HTTPStatus.CONFLICT
+        method = getattr(desk, action)
+        arguments = flask.request.get_json()
         _check_arguments(method, arguments)
         with lock:
             return method(**arguments)
@@ -124,7 +124,21 @@ def make_app(desk: Desk, pictures: Pictures, title: str, port: int, lock: thread
     return app
 
 
+def _is_from_own_page(headers: Any, port: int) -> bool:
+    """Whether a request comes from the review page or the address bar, and not another site."""
+    # Browsers leave the standard port out.
+    suffix = "" if port == 80 else f":{port}"
+    host = headers.get("Host")
+    # Another site can point its own name at loopback, but cannot change the Host that is sent.
+    if host not in (f"{LOOPBACK}{suffix}", f"localhost{suffix}"):
+        return False
+    if headers.get("Origin") not in (None, f"http://{host}"):
+        return False
+    return headers.get("Sec-Fetch-Site") in (None, "none", "same-origin")
+
+
 def _check_arguments(method: Callable[..., Reply], arguments: Any) -> None:
+    """Refuse arguments that do not fit the method's signature and its annotations."""
     signature = inspect.signature(method)
     try:
         for name, value in signature.bind(**arguments).arguments.items():

@@ -9,7 +9,7 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.methods.loop.audit import Audit
 from rmsl_cli.methods.loop.loop import Loop
 from rmsl_cli.tagging.answers import Answers
-from rmsl_cli.tagging.learn import Encoded
+from rmsl_cli.tagging.encoded import Encoded
 from rmsl_cli.tagging.notes import Frozen
 from rmsl_cli.tagging.verdicts import AUDIT
 
@@ -23,12 +23,15 @@ class State:
     audit: Audit | None
 
     def keywords(self, min_precision: float | None = None) -> Array:
-        """The yeses, and the loop's other keywords or those that reach a precision."""
+        """The mask of the keywords: every yes, and the loop's keywords where nothing is answered.
+
+        With `min_precision`, the latter are only those that the audit shows to reach it.
+        """
+        found = np.zeros(self.signs.shape, bool)
         if min_precision is None:
             found = self.loop.keywords()
-        else:
-            found = np.zeros(self.signs.shape, bool)
-            for pair in self.audit.certified(min_precision) if self.audit else []:
+        elif self.audit is not None:
+            for pair in self.audit.certified(min_precision):
                 found[pair] = True
         return np.where(self.signs == 0, found, self.signs > 0)
 
@@ -44,7 +47,8 @@ class Session:
     """A collection's answers, and what follows from them."""
 
     def __init__(self, answers: Answers, encoded: Encoded) -> None:
-        self.answers, self.encoded = answers, encoded
+        self.answers = answers
+        self.encoded = encoded
         self._loop = encoded.loop(answers.classes())
 
     def state(self, teach_audit: bool = False) -> State:
@@ -53,35 +57,45 @@ class Session:
         An audit's answers are not taught until another answer follows, or `teach_audit` is set,
         so that the keywords of a review that ends with an audit are the ones that it checked.
         """
-        answers, frozen = self.answers, self.answers.notes.frozen
-        classes, verdicts = answers.classes(), answers.verdicts()
+        answers = self.answers
+        classes = answers.classes()
         if classes != self._loop.classes:
             self._loop = self.encoded.loop(classes)
-        signs = taught = answers.signs(classes)
-        audit = None
-        if frozen is not None:
-            audit = frozen.audit(answers.row_of, classes)
-            newer = [verdict for verdict in verdicts if verdict.time >= str(frozen.time)]
-            sampled = [verdict for verdict in newer if verdict.asked_by == AUDIT]
-            audited = answers.verdict_signs(classes, sampled)
-            places = np.flatnonzero(audited[audit.rows, audit.tags])
-            for row, tag in zip(audit.rows[places], audit.tags[places], strict=True):
-                audit.answer(row, tag, audited[row, tag] > 0)
-            if len(places) == len(newer) and not teach_audit:
-                taught = np.where(audited == 0, signs, answers.given_signs(classes))
-        self._teach(taught)
+        signs = answers.signs(classes)
+        frozen = answers.notes.frozen
+        if frozen is None:
+            self._teach(signs)
+            return State(self._loop, signs, None)
+
+        # The audit is rebuilt from the verdicts that it has asked for since it began.
+        audit = frozen.audit(answers.row_of, classes)
+        newer = [verdict for verdict in answers.verdicts() if verdict.time >= str(frozen.time)]
+        sampled = [verdict for verdict in newer if verdict.asked_by == AUDIT]
+        audit_signs = answers.verdict_signs(classes, sampled)
+        checked = np.flatnonzero(audit_signs[audit.rows, audit.tags])
+        for row, tag in zip(audit.rows[checked], audit.tags[checked], strict=True):
+            audit.answer(row, tag, audit_signs[row, tag] > 0)
+
+        has_other_answers = len(newer) > len(checked)
+        if has_other_answers or teach_audit:
+            self._teach(signs)
+        else:
+            self._teach(np.where(audit_signs == 0, signs, answers.given_signs(classes)))
         return State(self._loop, signs, audit)
 
     def _teach(self, signs: Array) -> None:
-        known = self._loop.answers()
-        for row, tag in np.argwhere((known != 0) & (signs == 0)):
+        """Make the loop's answers equal to these."""
+        taught = self._loop.answers()
+        for row, tag in np.argwhere((taught != 0) & (signs == 0)):
             self._loop.forget(row, tag)
-        if (is_new := (signs != known) & (signs != 0)).any():
+        is_new = (signs != taught) & (signs != 0)
+        if is_new.any():
             self._loop.answer_all(signs > 0, is_new)
 
     def start_audit(self) -> None:
         """Freeze the keywords for a new audit, which replaces the last one."""
-        loop, notes = self.state(teach_audit=True).loop, self.answers.notes
+        loop = self.state(teach_audit=True).loop
+        notes = self.answers.notes
         # A fresh order each time: a person may have seen the start of the last one.
         audit = loop.audit(seed=secrets.randbits(32))
         notes.frozen = Frozen.of(audit, self.answers.pictures.keys, loop.classes)

@@ -14,9 +14,14 @@ from rmsl_cli.model import RELEASED_THRESHOLD, Model
 
 @dataclass(frozen=True)
 class Suggestions:
-    """For each photo its best tags' numbers, best first, and their probabilities.
+    """The best tags of some photos.
 
-    Where a photo has too few tags left to suggest, the probability is NaN.
+    Attributes
+    ----------
+    tags : ndarray of int of shape (n_photos, count)
+        The indices of each photo's tags among the tagger's classes, best first.
+    probabilities : ndarray of shape (n_photos, count)
+        Their probabilities. These are NaN where a photo has too few tags left to suggest.
     """
 
     tags: Array
@@ -24,8 +29,9 @@ class Suggestions:
 
     @classmethod
     def best(cls, probabilities: Array, count: int, judged: Array | None = None) -> "Suggestions":
-        """The `count` likeliest tags of each photo, but for those in the mask `judged`."""
+        """The `count` likeliest tags of each photo, except those in the mask `judged`."""
         if judged is not None:
+            # Below every probability, so that judged tags rank last.
             probabilities = np.where(judged, -1, probabilities)
         tags = top_tags(probabilities, min(count, probabilities.shape[1]))
         best = np.take_along_axis(probabilities, tags, axis=1)
@@ -34,13 +40,22 @@ class Suggestions:
 
 @dataclass(frozen=True)
 class Tagger:
-    """A model, and the encoders that make its views from photos."""
+    """A model that tags photos. `load_tagger` reads one that `rmsl-tag --save-model` saved.
+
+    Attributes
+    ----------
+    model : Model
+        The model, which takes features.
+    encoders : dict of str to Encoder
+        For each of the model's views, the encoder that makes it from photos.
+    """
 
     model: Model
     encoders: dict[str, Encoder]
 
     @property
     def classes(self) -> list[str]:
+        """The names of the tags."""
         return self.model.classes
 
     @property
@@ -51,11 +66,27 @@ class Tagger:
         return np.full(len(self.classes), RELEASED_THRESHOLD)
 
     def suggest(self, photos: Collection, count: int, judged: Array | None = None) -> Suggestions:
-        """The best `count` tags of each photo, but for those in the mask `judged`."""
+        """Find the best tags of some photos.
+
+        Parameters
+        ----------
+        photos : Collection
+            The photos, from `check_photos`. Those that are not in the cache yet are encoded.
+        count : int
+            How many tags to suggest for each photo.
+        judged : ndarray of bool of shape (n_photos, n_tags), default=None
+            The tags not to suggest, such as those that a person has answered.
+
+        Returns
+        -------
+        Suggestions
+            Each photo's tags and their probabilities, best first.
+        """
         if not len(photos):
             shape = 0, min(count, len(self.classes))
             return Suggestions(np.empty(shape, int), np.empty(shape))
         photos.encode(self.encoders)
-        blocks = zip(*map(photos.blocks, self.encoders.values()), strict=True)
+        blocks_by_view = [photos.blocks(encoder) for encoder in self.encoders.values()]
+        blocks = zip(*blocks_by_view, strict=True)
         probabilities = np.vstack([self.model.predict_proba(views) for views in blocks])
         return Suggestions.best(probabilities, count, judged)

@@ -10,13 +10,39 @@ from rmsl_cli.tagging.tagger import Tagger
 
 
 def save_tagger(path: Path, tagger: Tagger) -> None:
-    """Write a tagger. A network's weights are named and not included."""
+    """Write a tagger to a file.
+
+    The file names a network's weights, and does not include them.
+
+    Parameters
+    ----------
+    path : Path
+        The file to write.
+    tagger : Tagger
+        The tagger.
+    """
     encoders = {name: (stored_recipe(each), each.arrays) for name, each in tagger.encoders.items()}
     replace(tagger.model, encoders=encoders).save(path)
 
 
 def load_tagger(path: Path) -> Tagger:
-    """Read what `save_tagger` wrote."""
+    """Read a tagger that `rmsl-tag --save-model` or `save_tagger` wrote.
+
+    Parameters
+    ----------
+    path : Path
+        The file to read.
+
+    Returns
+    -------
+    Tagger
+        The model with its encoders.
+
+    Raises
+    ------
+    InputError
+        If the file is damaged, or holds a model that has no encoders.
+    """
     model = load_model(path)
     if not model.encoders:
         raise InputError(

@@ -8,8 +8,11 @@ from pathlib import Path, PurePosixPath
 from rmsl_cli.features.collection import Collection
 from rmsl_cli.features.photos import Photo
 
-SIDE, LARGE_SIDE = 320, 1280
+SIDE = 320
+LARGE_SIDE = 1280
 _BROWSERS_SHOW = {".jpg", ".jpeg", ".jfif", ".png", ".gif", ".bmp", ".webp", ".avif"}
+# Other files in the folder are not ours to delete.
+_OWN_FILE = re.compile(r"[0-9a-f]{32}(\.large)?\.jpg(\.tmp)?")
 
 
 def thumbnail_name(digest: str) -> str:
@@ -30,32 +33,35 @@ def can_link(photo: Photo) -> bool:
 
 def as_jpeg(photo: Photo, side: int) -> bytes:
     """The upright picture within a square of this side, without any metadata."""
-    image, stream = photo.decode(), io.BytesIO()
+    image = photo.decode()
     image.thumbnail((side, side))
     image.info.clear()
+    stream = io.BytesIO()
     image.save(stream, "JPEG", quality=80)
     return stream.getvalue()
 
 
-def update_thumbnails(folder: Path, photos: Collection) -> None:
+def update_thumbnails(folder: Path, collections: Sequence[Collection]) -> None:
     """Make the pictures that the folder lacks, and delete those of photos that are gone."""
-    wanted = {}
-    for digest, photo in zip(photos.digests, photos.photos, strict=True):
-        wanted[thumbnail_name(digest)] = photo, SIDE
-        if not can_link(photo):
-            wanted[large_name(digest)] = photo, LARGE_SIDE
+    wanted: dict[str, tuple[Photo, int]] = {}
+    for collection in collections:
+        for digest, photo in zip(collection.digests, collection.photos, strict=True):
+            wanted[thumbnail_name(digest)] = (photo, SIDE)
+            if not can_link(photo):
+                wanted[large_name(digest)] = (photo, LARGE_SIDE)
     folder.mkdir(parents=True, exist_ok=True)
     present = {path.name for path in folder.iterdir()}
 
     def make(names: Sequence[str]) -> None:
         for name in names:
-            # Renamed like every output, but not synced: thousands of syncs would take minutes.
+            photo, side = wanted[name]
+            # Not `atomic_path`, which syncs: thousands of syncs would take minutes.
             partial = folder / f"{name}.tmp"
-            partial.write_bytes(as_jpeg(*wanted[name]))
+            partial.write_bytes(as_jpeg(photo, side))
             partial.replace(folder / name)
 
     lacking = [name for name in wanted if name not in present]
-    list(photos.workspace.map(make, lacking, "thumbnails"))
+    list(collections[0].workspace.map(make, lacking, "thumbnails"))
     for name in present - wanted.keys():
-        if re.fullmatch(r"[0-9a-f]{32}(\.large)?\.jpg(\.tmp)?", name):
+        if _OWN_FILE.fullmatch(name):
             (folder / name).unlink(missing_ok=True)

@@ -12,24 +12,26 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
+from rmsl_cli.data import tag_vocabulary
 from rmsl_cli.data.numbers import flag_of
-from rmsl_cli.data.tags import _key, _unescaped
 from rmsl_cli.data.text import text_of, tidy
 from rmsl_cli.errors import InputError
 from rmsl_cli.files import file_stamp, write_text
 from rmsl_cli.report.escape import csv_text
 
 COLUMNS = ("image", "tag", "present", "digest", "pixels", "asked_by", "time")
+# The `asked_by` of the verdicts that belong to an audit's random sample.
 AUDIT = "audit"
 _TIME = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z)?")
 # Spellings of a tag that differ in nothing but case and the like are one tag, as in a tags file.
-tag_key = lru_cache(maxsize=2**14)(_key)
+tag_key = lru_cache(maxsize=2**14)(tag_vocabulary.tag_key)
 
 
 class Verdict(NamedTuple):
     """An answer about a photo and a tag. In a sheet's download, None takes an answer back.
 
-    `digest` is of the photo's file. `pixels` is of its picture, and outlasts edits to metadata.
+    `image` is the photo's name, and `digest` a hash of its file. `pixels` is a hash of its picture,
+    which outlasts edits to metadata. `asked_by` names the part of the page that took the answer.
     """
 
     image: str
@@ -43,7 +45,8 @@ class Verdict(NamedTuple):
     @property
     def key(self) -> tuple[str, str]:
         """What the verdict is about."""
-        return self.pixels or self.digest or self.image, tag_key(self.tag)
+        photo = self.pixels or self.digest or self.image
+        return photo, tag_key(self.tag)
 
 
 def now() -> str:
@@ -56,6 +59,7 @@ def holds_verdicts(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
+        # Without its zero bytes, UTF-16 reads like ASCII.
         start = file.read(200).replace(b"\0", b"")
     return re.search(rb"(?i)present\W+digest\W+pixels", start) is not None
 
@@ -66,11 +70,13 @@ def read_verdicts(path: Path) -> list[Verdict]:
         raise InputError(f"the verdicts file {path} is missing.")
     text = text_of(path.read_bytes(), str(path)).lstrip("\n")
     # A spreadsheet may have saved it with its own separator.
-    separator = next(iter(re.findall("[,;\t]", text[:40])), ",")
+    first_separator = re.search("[,;\t]", text[:40])
+    separator = first_separator.group() if first_separator else ","
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     verdicts = []
     try:
-        if _without_padding([tidy(cell).lower() for cell in next(reader, [])]) != list(COLUMNS):
+        headings = _without_padding([tidy(cell).lower() for cell in next(reader, [])])
+        if headings != list(COLUMNS):
             raise ValueError(f"the headings must be {','.join(COLUMNS)}")
         for row in reader:
             if cells := _without_padding([tidy(cell) for cell in row]):
@@ -89,15 +95,18 @@ def _without_padding(cells: list[str]) -> list[str]:
 def _verdict_of(cells: list[str]) -> Verdict:
     if len(cells) > len(COLUMNS):
         raise ValueError(f"it has {len(cells)} cells, and the headings {len(COLUMNS)}")
-    image, tag, said, digest, pixels, asked_by, time = cells + [""] * (len(COLUMNS) - len(cells))
+    padding = [""] * (len(COLUMNS) - len(cells))
+    image, tag, said, digest, pixels, asked_by, time = cells + padding
     if not (image and tag):
         raise ValueError("it must name a photo and a tag")
     if flag_of(said) is None:
         raise ValueError(f"write 1 or 0 for whether the photo has the tag, not '{said}'")
     if not _TIME.fullmatch(time):
         raise ValueError(f"the time '{time}' must be empty, or like 2026-01-31T09:30:00.000Z")
-    present = flag_of(said) == 1 if said else None
-    return Verdict(_unescaped(image), _unescaped(tag), present, digest, pixels, asked_by, time)
+    present = (flag_of(said) == 1) if said else None
+    image = tag_vocabulary.unescaped(image)
+    tag = tag_vocabulary.unescaped(tag)
+    return Verdict(image, tag, present, digest, pixels, asked_by, time)
 
 
 @lru_cache(maxsize=2**17)
@@ -118,10 +127,12 @@ class VerdictFile:
 
     def read(self) -> dict[tuple[str, str], Verdict]:
         """The verdicts as they are now. The dict is never changed; a change makes a new one."""
-        if (stamp := file_stamp(self.path)) != self._stamp:
+        stamp = file_stamp(self.path)
+        if stamp != self._stamp:
             verdicts: dict[tuple[str, str], Verdict] = {}
-            for verdict in read_verdicts(self.path) if stamp else []:
-                merge(verdicts, verdict)
+            if stamp:  # It is empty if the file has been deleted.
+                for verdict in read_verdicts(self.path):
+                    merge(verdicts, verdict)
             self._stamp, self._verdicts = stamp, verdicts
         return self._verdicts
 

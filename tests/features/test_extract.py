@@ -1,4 +1,3 @@
-import argparse
 import shutil
 
 import h5py
@@ -35,9 +34,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def run(line):
-    parser = argparse.ArgumentParser()
-    extract.add_arguments(parser)
-    args = parser.parse_args(["--jobs=2", *line.split()])
+    args = extract.build_parser().parse_args(["--jobs=2", *line.split()])
     assert extract.run(args) == 0
     with open_dataset(args.out) as dataset:
         return {name: view[()] for name, view in dataset.views.items()}
@@ -51,9 +48,8 @@ def test_rows_labels_and_split_stay_aligned(capsys):
     np.testing.assert_allclose(np.linalg.norm(views["LLC"], axis=1), 1, atol=1e-6)
     with open_dataset("a.h5") as dataset:
         assert dataset.ids == [f"im{n}.png" for n in range(40)]
-        assert dataset.labels[:, dataset.classes.index("red")].nonzero()[0].tolist() == [
-            *range(0, 39, 3)
-        ]
+        is_red = dataset.labels[:, dataset.classes.index("red")]
+        assert np.flatnonzero(is_red).tolist() == list(range(0, 39, 3))
         assert dataset.split.nonzero()[0].tolist() == [*range(30, 39)]
         assert (~dataset.labeled).nonzero()[0].tolist() == [39]
     assert "40 photos (1 unlabelled)" in capsys.readouterr().out
@@ -86,11 +82,9 @@ def test_new_photos_are_encoded_like_the_stored_ones(folder):
 
 
 def test_a_stopped_run_resumes_and_a_changed_photo_is_encoded_again(folder, monkeypatch):
-    line, sizes, encode = (
-        "photos --tags tags.csv --views hues.onnx --out a.h5",
-        [],
-        Pretrained.encode,
-    )
+    line = "photos --tags tags.csv --views hues.onnx --out a.h5"
+    sizes = []
+    encode = Pretrained.encode
 
     def watched(self, batch, stop=False):
         if stop and len(batch.images) < BATCH_PHOTOS:
@@ -204,18 +198,19 @@ def test_zeros_in_a_cache_file_are_found_and_made_again(folder, pattern):
 
 
 def test_a_changed_byte_costs_one_photo(folder, monkeypatch):
-    line, sizes, encode = (
-        "photos --tags tags.csv --views hues.onnx --out a.h5",
-        [],
-        Pretrained.encode,
-    )
+    line = "photos --tags tags.csv --views hues.onnx --out a.h5"
+    sizes = []
+    encode = Pretrained.encode
     sound = run(line)["hues"]
     (path,) = (folder / "cache").glob("network-*")
     row = sound[7].tobytes()
     path.write_bytes(path.read_bytes().replace(row, bytes([row[0] ^ 1]) + row[1:]))
-    monkeypatch.setattr(
-        Pretrained, "encode", lambda self, b: sizes.append(len(b.images)) or encode(self, b)
-    )
+
+    def watched(self, batch):
+        sizes.append(len(batch.images))
+        return encode(self, batch)
+
+    monkeypatch.setattr(Pretrained, "encode", watched)
     with pytest.warns(DataWarning, match="checksum in 1 of its entries"):
         assert np.array_equal(run(line)["hues"], sound)
     assert sizes == [1]

@@ -7,8 +7,9 @@ import tifffile
 from PIL import Image
 
 from rmsl_cli.errors import DataWarning, InputError
+from rmsl_cli.features.decoding import WORKING_SIDE
 from rmsl_cli.features.extraction import readable_photos
-from rmsl_cli.features.photos import WORKING_SIDE, BrokenPhoto, Photo, find_photos
+from rmsl_cli.features.photos import BrokenPhoto, Photo, find_photos
 from rmsl_cli.features.views import Options
 from tests.features.samples import file_bytes, noise
 

@@ -101,8 +101,9 @@ def extract(tmp_path, monkeypatch, capsys):
     def run(tags, *words, out="my.h5"):
         if tags:
             Path("tags.csv").write_text("image,tags\n0.png,{}\n1.png,{}\n".format(*tags.split()))
+            words = ("--tags", "tags.csv", *words)
         with pytest.raises(SystemExit) as ended:
-            main(["extract", "photos", "--out", out, *["--tags", "tags.csv"] * bool(tags), *words])
+            main(["extract", "photos", "--out", out, *words])
         if ended.value.code:
             return capsys.readouterr().err
         with open_dataset(out) as dataset:

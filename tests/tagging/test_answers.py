@@ -9,24 +9,23 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 import rmsl_cli as rmsl
-from rmsl_cli.cli import tag as command
-from rmsl_cli.data.tags import read_tags
+from rmsl_cli.cli.tag_inputs import open_session
+from rmsl_cli.cli.tag_options import build_parser
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.collection import Workspace, check_photos
 from rmsl_cli.features.photos import find_photos
-from rmsl_cli.features.views import Options, plan_views
 from rmsl_cli.tagging.desk import Desk
-from rmsl_cli.tagging.learn import learn
-from rmsl_cli.tagging.tagger_file import load_tagger, save_tagger
+from rmsl_cli.tagging.tagger_file import load_tagger
 from rmsl_cli.tagging.verdicts import COLUMNS, Verdict, VerdictFile, merge, read_verdicts
 from tests.tagging.commands import LEARN, is_right, keywords, rows, tag, verdicts
 
 pytestmark = pytest.mark.usefixtures("folder", "colour_names")
+COLOURS = ["red", "green", "blue"]
 NAMES = "photos --names red,green,blue"
 
 
 def open_desk(line, min_precision=None):
-    session = command._open_session(command._parser().parse_args(line.split()))
+    session = open_session(build_parser().parse_args(line.split()))
     return Desk(session, 5, min_precision, str)
 
 
@@ -117,9 +116,7 @@ def test_chosen_answers_never_count_in_the_audit_and_outdate_it():
 def test_an_added_tag_outlasts_the_run_and_belongs_to_its_collection():
     open_desk(NAMES).add_tag(" light   green ", True)
     assert "light green" in open_desk(NAMES).catalogue()["classes"]
-    assert open_desk(NAMES.replace("photos", "photos/1.png")).catalogue()["classes"] == [
-        *("red", "green", "blue")
-    ]
+    assert open_desk(NAMES.replace("photos", "photos/1.png")).catalogue()["classes"] == COLOURS
     open_desk(NAMES).add_tag("Light Green", False)
     assert "light green" not in open_desk(NAMES).catalogue()["classes"]
 
@@ -152,15 +149,3 @@ def test_a_damaged_verdicts_file_is_named_and_left_alone(line):
     with pytest.raises(InputError, match=r"predicted\.verdicts\.csv, line 3"):
         open_desk(LEARN)
     assert Path("predicted.verdicts.csv").read_text().endswith(line)
-
-
-@pytest.mark.filterwarnings("ignore::rmsl_cli.errors.DataWarning")
-def test_a_program_that_calls_learn_still_works():
-    photos, _ = check_photos(find_photos(Path("photos")).photos, Workspace())
-    tags = read_tags(Path("tags.csv"), blank_unlabeled=True)
-    aligned = tags.align([photo.name for photo in photos.photos])
-    tagger, review = learn(photos, aligned, plan_views(["hues.onnx"], Options()), Options())
-    save_tagger(Path("mine.model"), tagger)
-    best = load_tagger(Path("mine.model")).suggest(photos.subset([28, 29, 30]), 1).tags
-    assert [tagger.classes[tag] for (tag,) in best] == ["red", "green", "blue"]
-    assert review.labels.shape == (28, 3) and review.doubts() == []

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from rmsl_cli.tagging import sheet
+from rmsl_cli.tagging import contact_sheet
 from tests.features.samples import painted
+from tests.released import tagging_program
 from tests.tagging.commands import (
     LEARN,
     MIXES,
@@ -45,7 +46,7 @@ def run_shown_command(page):
 
 
 def test_the_place_outlasts_a_reload_and_an_enlarged_photo(visit, monkeypatch):
-    monkeypatch.setattr(sheet, "PAGE_PHOTOS", 5)
+    monkeypatch.setattr(contact_sheet, "PAGE_PHOTOS", 5)
     Image.open("photos/33.png").save("photos/33.tif")
     Path("photos/33.png").unlink()
     tag(f"{LEARN} --top 1")
@@ -169,3 +170,21 @@ def test_edits_that_the_last_release_left_in_the_browser_are_kept(visit):
     )
     page.reload()
     assert verdicts(download(page)) == {("30.png", "blue"): False}
+
+
+def test_a_released_programs_sheet_downloads_a_whole_tags_file(visit, tmp_path, monkeypatch):
+    (tmp_path / "program").mkdir()
+    monkeypatch.chdir(tmp_path / "program")
+    tagging_program.on_photos()
+    given = {
+        (row["image"], colour): row["tags"] == colour
+        for row in rows("tags.csv")
+        for colour in tagging_program.COLOURS
+    }
+    page = visit(Path("sheet.html").absolute().as_uri())
+    assert card(page, 24).locator("li").first.get_attribute("data-state") == "keyword"
+    click(page, 24, "Yes: red")
+    assert download(page) == "corrected.csv"
+    assert verdicts("corrected.csv") == given | {("24.png", "red"): True}
+    press(page, "4")
+    assert shown(page)[0] == ("4.png", "red")

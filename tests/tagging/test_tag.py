@@ -11,9 +11,11 @@ from urllib.parse import unquote
 import numpy as np
 import pytest
 
+from rmsl_cli.archives import read_arrays, write_arrays
+from rmsl_cli.cli import extract
+from rmsl_cli.cli.tag import build_parser
 from rmsl_cli.features import handcrafted
 from rmsl_cli.features.networks.pretrained import Pretrained
-from rmsl_cli.features.photo_cache import read_arrays, write_arrays
 from tests.tagging.commands import LEARN, MIXES, rows, tag
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -162,3 +164,14 @@ def test_a_missing_extra_is_named(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
     tag("photos --tags tags.csv", status=2)
     assert "pip install '.[networks]'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("build", [build_parser, extract.build_parser])
+def test_every_options_help_gives_its_default(build):
+    parser = build()
+    options = [each for each in parser._actions if each.option_strings and each.dest != "help"]
+    unexplained = [
+        each.dest for each in options if not each.required and "(default: " not in each.help
+    ]
+    assert options and not unexplained
+    assert "(default: 320)" in " ".join(parser.format_help().split())

@@ -12,7 +12,7 @@ from PIL import Image
 
 from rmsl_cli.data.readers.photo_keywords import read_keywords
 from rmsl_cli.tagging import keyword_files
-from rmsl_cli.tagging.keyword_files import Verdicts, write_keywords
+from rmsl_cli.tagging.keyword_files import PhotoTags, write_keywords
 from tests.features.samples import file_bytes, noise
 
 pytestmark = [
@@ -75,10 +75,10 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-def write(folder, into_photos, **verdicts):
-    outcome = write_keywords({folder / name: Verdicts(**verdicts) for name in OWNERS}, into_photos)
-    assert not outcome.failed
-    return outcome
+def write(folder, into_photos, **tags):
+    report = write_keywords({folder / name: PhotoTags(**tags) for name in OWNERS}, into_photos)
+    assert not report.failed
+    return report
 
 
 @pytest.mark.parametrize("into_photos", [True, False])
@@ -142,8 +142,8 @@ def test_links_misnamed_photos_and_formats_without_xmp(tmp_path):
     (tmp_path / "link.jpg").symlink_to("a.jpg")
     noise(1).save(tmp_path / "b.bmp")
     tags = {"a.jpg": "one", "link.jpg": "two", "b.bmp": "three"}
-    outcome = write_keywords({tmp_path / name: Verdicts([tag]) for name, tag in tags.items()}, True)
-    assert [path.name for path in outcome.changed] == ["a.jpg", "link.jpg", "b.bmp.xmp"]
+    report = write_keywords({tmp_path / name: PhotoTags([tag]) for name, tag in tags.items()}, True)
+    assert [path.name for path in report.changed] == ["a.jpg", "link.jpg", "b.bmp.xmp"]
     assert (tmp_path / "link.jpg").is_symlink() and (tmp_path / "a.jpg").stat().st_mode & 0o7 == 0
     assert exiftool("-s3", "-Subject", tmp_path / "a.jpg") == b"one, two\n"
 
@@ -152,11 +152,11 @@ def test_a_file_that_cannot_take_them_is_named_and_left_as_it_was(photos):
     (photos / "plain.jpg.xmp").write_text("<x:xmpmeta>")
     (photos / "older.jpg").write_bytes((photos / "older.jpg").read_bytes()[:60])
     before = contents(photos)
-    outcome = write_keywords({photos / name: Verdicts(["dog"]) for name in OWNERS}, True)
-    assert "not well-formed" in outcome.failed[photos / "plain.jpg.xmp"]
-    assert "ExifTool says" in outcome.failed[photos / "older.jpg"]
-    assert all(path.read_bytes() == before[path.name] for path in outcome.failed)
-    assert len(outcome.changed) == len(OWNERS) - 1
+    report = write_keywords({photos / name: PhotoTags(["dog"]) for name in OWNERS}, True)
+    assert "not well-formed" in report.failed[photos / "plain.jpg.xmp"]
+    assert "ExifTool says" in report.failed[photos / "older.jpg"]
+    assert all(path.read_bytes() == before[path.name] for path in report.failed)
+    assert len(report.changed) == len(OWNERS) - 1
 
 
 def test_a_stop_in_mid_write_leaves_each_file_whole(photos, monkeypatch):

@@ -1,82 +1,125 @@
 // The views that look through the catalogue: photos, keywords, answers and doubts.
 const pageSize = Number(document.body.dataset.page);
+// All photos, their chips and the verdicts, as `catalogue` in page.py describes them.
 let catalogue = null;
 
-// The catalogue's chips, and one for each verdict that has none.
-function withVerdicts() {
-  const photos = new Map(catalogue.photos.map((photo) => [photo.id, { ...photo, chips: [...photo.chips] }]));
-  for (const { photo, tag, present } of verdicts.values()) {
-    const chips = photos.get(photo)?.chips;
-    if (present !== null && chips && !chips.some((chip) => chip.tag === tag)) chips.push({ tag });
+// Copies of the catalogue's photos, with a chip added for each verdict that has none.
+function photosWithVerdicts() {
+  const photos = new Map();
+  for (const photo of catalogue.photos) photos.set(photo.id, { ...photo, chips: [...photo.chips] });
+  for (const { photo: id, tag, present } of verdicts.values()) {
+    if (present === null || !photos.has(id)) continue;
+    const { chips } = photos.get(id);
+    if (!chips.some((chip) => chip.tag === tag)) chips.push({ tag });
   }
   return [...photos.values()];
 }
 
-// One card for each pair that passes the test.
-function pairs(test) {
-  return withVerdicts().flatMap((photo) => photo.chips
-    .filter((chip) => (!place.tag || chip.tag === place.tag) && test(photo, chip))
-    .map((chip) => ({ ...photo, chips: [chip] })));
+// A card with a single chip for each photo and tag that pass the test and the page's tag filter.
+function pairCards(test) {
+  const cards = [];
+  for (const photo of photosWithVerdicts()) {
+    for (const chip of photo.chips) {
+      const isChosen = !place.tag || chip.tag === place.tag;
+      if (isChosen && test(photo, chip)) cards.push({ ...photo, chips: [chip] });
+    }
+  }
+  return cards;
+}
+
+function unansweredChips(card) {
+  return card.chips.filter((chip) => answerOf(card, chip) === null && "probability" in chip);
+}
+
+// The function by whose value the cards are sorted, lowest first; or null to leave them as listed.
+function sortKey(order) {
+  if (order === "shuffled") {
+    // A picture's digest is as good as a random number, and outlasts a reload.
+    return (card) => parseInt(card.id.slice(0, 8), 16);
+  }
+  if (order === "surest") {
+    return (card) => -Math.max(0, ...unansweredChips(card).map((chip) => chip.probability));
+  }
+  if (order === "unsure") {
+    const thresholds = new Map(catalogue.classes.map((tag, index) => [tag, catalogue.thresholds[index]]));
+    const margin = (chip) => Math.abs(chip.probability - thresholds.get(chip.tag));
+    return (card) => Math.min(1, ...unansweredChips(card).map(margin));
+  }
+  return null;
 }
 
 function sorted(cards) {
-  const thresholds = new Map(catalogue.classes.map((tag, number) => [tag, catalogue.thresholds[number]]));
-  const unanswered = (card) => card.chips.filter((chip) => answerOf(card, chip) === null && "probability" in chip);
-  const key = {
-    // A picture's digest is as good as a random number, and outlasts a reload.
-    shuffled: (card) => parseInt(card.id.slice(0, 8), 16),
-    surest: (card) => -Math.max(0, ...unanswered(card).map((chip) => chip.probability)),
-    unsure: (card) => Math.min(1, ...unanswered(card).map((chip) => Math.abs(chip.probability - thresholds.get(chip.tag)))),
-  }[place.order];
-  if (!key) return cards;
-  return cards.map((card) => ({ card, key: key(card) })).sort((a, b) => a.key - b.key).map(({ card }) => card);
+  const keyOf = sortKey(place.order);
+  if (!keyOf) return cards;
+  const keys = new Map(cards.map((card) => [card, keyOf(card)]));
+  return [...cards].sort((a, b) => keys.get(a) - keys.get(b));
 }
 
-function browsingView(label, cards, about, canAdd = false) {
+// Returns the cards of the current page, and sets the controls that turn it.
+function paginate(cards) {
+  const lastPage = Math.max(0, Math.ceil(cards.length / pageSize) - 1);
+  const page = Math.min(Number(place.page) || 0, lastPage);
+  const first = page * pageSize;
+  const shown = cards.slice(first, first + pageSize);
+  byId("range").value = shown.length ? `${first + 1} to ${first + shown.length} of ${cards.length}` : "None";
+  byId("previous").disabled = page === 0;
+  byId("next").disabled = page === lastPage;
+  byId("previous").onclick = () => go({ page: page - 1 });
+  byId("next").onclick = () => go({ page: page + 1 });
+  return shown;
+}
+
+// The catalogue's tags, and those that were typed since it was made.
+function knownTags() {
+  const tags = new Set(catalogue.classes);
+  for (const { tag, present } of verdicts.values()) {
+    if (present !== null) tags.add(tag);
+  }
+  return [...tags];
+}
+
+// `cards` and `about` are functions, since they need the catalogue that `load` fetches.
+function browsingView({ label, cards, about, canAdd = false }) {
   async function load() {
     catalogue = await store.catalogue();
-    const text = place.search.trim().toLowerCase();
-    const matches = sorted(cards().filter((card) => card.name.toLowerCase().includes(text)));
-    const lastPage = Math.max(0, Math.ceil(matches.length / pageSize) - 1);
-    const page = Math.min(Number(place.page) || 0, lastPage);
-    const shown = matches.slice(page * pageSize, (page + 1) * pageSize);
-    const first = page * pageSize + 1;
-    byId("range").value = shown.length ? `${first} to ${first + shown.length - 1} of ${matches.length}` : "None";
-    byId("previous").disabled = page === 0;
-    byId("next").disabled = page === lastPage;
-    byId("previous").onclick = () => go({ page: page - 1 });
-    byId("next").onclick = () => go({ page: page + 1 });
-    const tags = new Set([...catalogue.classes, ...[...verdicts.values()].filter((each) => each.present !== null).map((each) => each.tag)]);
-    return { photos: shown, tags: [...tags], about: about() };
+    const search = place.search.trim().toLowerCase();
+    const matches = cards().filter((card) => card.name.toLowerCase().includes(search));
+    return { photos: paginate(sorted(matches)), tags: knownTags(), about: about() };
   }
   return { label, load, canAdd, askedBy: "browse", prompt: () => [label], allTags: "All tags" };
 }
 
 function newestAnswersFirst() {
-  const timeOf = (card) => verdicts.get(pairKey(card.id, card.chips[0].tag))?.time ?? "";
-  return pairs((photo, chip) => answerOf(photo, chip) !== null).sort((a, b) => timeOf(b).localeCompare(timeOf(a)));
+  const answered = pairCards((photo, chip) => answerOf(photo, chip) !== null);
+  const timeOf = (card) => verdictOf(card.id, card.chips[0].tag)?.time ?? "";
+  return answered.sort((a, b) => timeOf(b).localeCompare(timeOf(a)));
+}
+
+function aboutWaitingAnswers() {
+  if (!catalogue.waiting) return "";
+  return `Kept for photos that are not here: ${counted(catalogue.waiting, "answer")}.`;
 }
 
 const browsingViews = {
-  photos: browsingView(
-    "Photos",
-    () => (place.tag ? pairs(() => true) : withVerdicts()),
-    () => `Keywords are blue. ${catalogue.summary}`,
-    true,
-  ),
-  keywords: browsingView(
-    "Keywords",
-    () => pairs((photo, chip) => answerOf(photo, chip) ?? chip.isKeyword),
-    () => catalogue.summary,
-  ),
-  answers: browsingView(
-    "Answers",
-    newestAnswersFirst,
-    () => (catalogue.waiting ? `Kept for photos that are not here: ${counted(catalogue.waiting, "answer")}.` : ""),
-  ),
-  doubts: browsingView(
-    "Doubts",
-    () => pairs((photo, chip) => chip.doubt),
-    () => "Your other answers speak against these. Most are right, but unusual.",
-  ),
+  photos: browsingView({
+    label: "Photos",
+    cards: () => (place.tag ? pairCards(() => true) : photosWithVerdicts()),
+    about: () => `Keywords are blue. ${catalogue.summary}`,
+    canAdd: true,
+  }),
+  keywords: browsingView({
+    label: "Keywords",
+    cards: () => pairCards((photo, chip) => answerOf(photo, chip) ?? chip.isKeyword),
+    about: () => catalogue.summary,
+  }),
+  answers: browsingView({
+    label: "Answers",
+    cards: newestAnswersFirst,
+    about: aboutWaitingAnswers,
+  }),
+  doubts: browsingView({
+    label: "Doubts",
+    cards: () => pairCards((photo, chip) => chip.doubt),
+    about: () => "Your other answers speak against these. Most are right, but unusual.",
+  }),
 };

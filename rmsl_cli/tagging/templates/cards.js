@@ -1,8 +1,10 @@
-// A card is a photo with a chip for each tag to judge. Every view is a grid of cards.
+// Every view is a grid of cards. A card is a <figure> with a photo, and with a chip, an <li>, for
+// each tag to judge. These two maps lead from the elements to the data behind them.
 const photoOfCard = new WeakMap();
 const factsOfChip = new WeakMap();
+// The keys of the pairs that were skipped in this round.
 const skipped = new Set();
-// Where the keys act. The browser's own focus may be in a menu.
+// The chip or card on which the keys act. The browser's own focus may be in a menu.
 let cursor = null;
 
 const cardOf = (node) => node.closest("figure");
@@ -25,14 +27,23 @@ function makeChip(facts) {
   const chip = element("li", { tabIndex: -1, onfocus: () => moveCursor(chip) });
   factsOfChip.set(chip, facts);
   const name = element("b", { onclick: () => go({ tag: facts.tag }) }, facts.tag);
-  const toggle = (present) => () => {
-    const isPressed = verdicts.get(pairKey(photoOf(chip).id, facts.tag))?.present === present;
-    judge(chip, isPressed && !currentView().isRound ? null : present);
-  };
-  chip.append(element("span", {}, name, " ", element("i")));
-  chip.append(makeButton("Yes", "Y", facts.tag, toggle(true)), makeButton("No", "N", facts.tag, toggle(false)));
-  if (currentView().skip) chip.append(makeButton("Skip", "S", facts.tag, () => currentView().skip(chip)));
+  const note = element("i");
+  chip.append(
+    element("span", {}, name, " ", note),
+    makeButton("Yes", "Y", facts.tag, () => clickAnswer(chip, true)),
+    makeButton("No", "N", facts.tag, () => clickAnswer(chip, false)),
+  );
+  if (currentView().skip) {
+    chip.append(makeButton("Skip", "S", facts.tag, () => currentView().skip(chip)));
+  }
   return chip;
+}
+
+// Outside a round of questions, a second click on the same button takes the answer back.
+function clickAnswer(chip, present) {
+  const isPressed = verdictOf(photoOf(chip).id, tagOf(chip))?.present === present;
+  const takesBack = isPressed && !currentView().isRound;
+  judge(chip, takesBack ? null : present);
 }
 
 function makeCard(photo) {
@@ -69,7 +80,8 @@ function addTypedTag(box) {
   box.value = "";
   enqueue(async () => {
     const tag = await giveAnswer(photo, typed, true).catch((error) => {
-      box.value ||= typed;
+      // Give the text back, unless something new has been typed meanwhile.
+      if (!box.value) box.value = typed;
       throw error;
     });
     if (!findChip(photo.id, tag)) card.querySelector("ul").append(makeChip({ tag }));
@@ -117,7 +129,6 @@ function moveCursor(node) {
   cursor.classList.add("cursor");
 }
 
-// A card without chips takes the cursor itself.
 function focusChip(node) {
   if (!node) return;
   moveCursor(node);
@@ -125,10 +136,19 @@ function focusChip(node) {
   cardOf(node).scrollIntoView({ block: "nearest" });
 }
 
-const firstStop = (card) => card && (chipsIn(card)[0] ?? card);
+// The places in a card where the cursor stops: its chips, or the card itself if it has none.
+function stopsIn(card) {
+  const chips = chipsIn(card);
+  return chips.length ? chips : [card];
+}
 
+function firstStop(card) {
+  return card ? stopsIn(card)[0] : undefined;
+}
+
+// `step` is 1 for the stop after the cursor, and -1 for the one before it.
 function nextStop(step) {
-  const stops = allCards().flatMap((card) => (chipsIn(card).length ? chipsIn(card) : [card]));
+  const stops = allCards().flatMap(stopsIn);
   return stops[stops.indexOf(cursor) + step];
 }
 
@@ -138,16 +158,22 @@ function stopInNextRow(step) {
   return firstStop(cards[cards.indexOf(cardOf(cursor)) + step * perRow]);
 }
 
-const isOpen = (chip) => chip.dataset.state === "open" && chip.ariaBusy !== "true";
+const isSaving = (chip) => chip.ariaBusy === "true";
+const isOpen = (chip) => chip.dataset.state === "open" && !isSaving(chip);
+const isDone = (chip) => chip.dataset.state !== "open" && !isSaving(chip);
+
+// The first open chip after this one, going round to the start.
+function nextOpenChip(chip, chips) {
+  return chips.slice(chips.indexOf(chip)).find(isOpen) ?? chips.find(isOpen);
+}
 
 // Runs `save` for a chip, and moves on at once so that the next key need not wait for it.
-function settle(chip, save, movesOn) {
+function settle(chip, save, { movesOn }) {
   const view = currentView();
   chip.ariaBusy = true;
   moveCursor(chip);
   const chips = chipsIn(byId("cards"));
-  const inTurn = [...chips.slice(chips.indexOf(chip)), ...chips];
-  if (movesOn) focusChip(view.isRound ? inTurn.find(isOpen) : nextStop(1));
+  if (movesOn) focusChip(view.isRound ? nextOpenChip(chip, chips) : nextStop(1));
   enqueue(async () => {
     try {
       await save();
@@ -158,13 +184,14 @@ function settle(chip, save, movesOn) {
       chip.ariaBusy = false;
     }
     repaint();
-    const isDone = chips.every((each) => each.dataset.state !== "open" && each.ariaBusy !== "true");
-    if (view.isRound && isDone && chip.isConnected) await show();
+    const isRoundOver = view.isRound && chips.every(isDone);
+    if (isRoundOver && chip.isConnected) await show();
   });
 }
 
 function judge(chip, present) {
   // The round is over and the next is on its way: a key that comes now is not meant for this chip.
-  if (currentView().isRound && (chip.ariaBusy === "true" || isLoading)) return;
-  settle(chip, () => giveAnswer(photoOf(chip), tagOf(chip), present), present !== null);
+  if (currentView().isRound && (isSaving(chip) || isLoading)) return;
+  const save = () => giveAnswer(photoOf(chip), tagOf(chip), present);
+  settle(chip, save, { movesOn: present !== null });
 }

@@ -1,8 +1,28 @@
-// The place in the page, which lives in its address, and the keys.
+// The page's address, its controls and its keys.
+
+// The place is what the page shows. It lives in the address, so reloading and going back work.
 const NOWHERE = { view: "", tag: "", order: "", search: "", page: "", zoom: "" };
 let place = NOWHERE;
+
+// The views by name. A view has:
+//   label     the text of its button
+//   load()    fetches { photos, tags, about }: its cards, the tags to choose from, and a note
+//   prompt()  its heading, given the tags on its cards
+//   allTags   the text of the tag menu while no tag is chosen
+//   askedBy   what the verdicts file records as the source of its answers
+//   isRound   true if it asks a few questions at a time, and then loads the next ones
+//   canAdd    true if a tag can be typed on its cards
+//   skip()    skips a chip, if it allows that
 let views = {};
+
+// Where answers are kept: on the server for the review, and in the browser for the sheet. It has:
+//   picture(photo, size)   the address of a photo's "small" or "large" image
+//   catalogue()            all photos; it also reloads `verdicts`
+//   answer(verdict)        keeps an answer, and returns { tag, previous }
+//   undo(step, restored)   goes back to the answer before a step
+//   repaint()              updates its own parts of the page
 let store = null;
+
 let isLoading = false;
 // By key: what it does. The sheet and the review each add their own.
 const shortcuts = {};
@@ -10,13 +30,21 @@ const shortcuts = {};
 const currentView = () => views[place.view];
 
 function placeInAddress() {
-  const found = { ...NOWHERE, ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))) };
-  return Object.hasOwn(views, found.view) ? found : { ...found, view: Object.keys(views)[0] };
+  const parameters = new URLSearchParams(location.hash.slice(1));
+  const found = { ...NOWHERE, ...Object.fromEntries(parameters) };
+  if (!Object.hasOwn(views, found.view)) found.view = Object.keys(views)[0];
+  return found;
 }
 
+// Changes some parts of the place. With "replaceState", the Back button skips this change.
 function go(changes, how = "pushState") {
   const isZoom = "zoom" in changes;
-  const next = { ...placeInAddress(), ...(isZoom ? {} : { page: "", zoom: "" }), ...changes };
+  const next = placeInAddress();
+  if (!isZoom) {
+    next.page = "";
+    next.zoom = "";
+  }
+  Object.assign(next, changes);
   const parts = Object.entries(next).filter(([, value]) => value);
   history[how]({ isZoom }, "", `#${new URLSearchParams(parts)}`);
   followAddress();
@@ -26,7 +54,8 @@ function followAddress() {
   enqueue(async () => {
     const before = place;
     place = placeInAddress();
-    if (Object.keys(NOWHERE).some((part) => part !== "zoom" && place[part] !== before[part])) await show();
+    const changed = Object.keys(NOWHERE).filter((part) => place[part] !== before[part]);
+    if (changed.some((part) => part !== "zoom")) await show();
     showZoom();
   });
 }
@@ -34,7 +63,10 @@ function followAddress() {
 function showZoom() {
   const dialog = byId("zoom");
   const photo = shownCards().find((each) => each.id === place.zoom);
-  if (!photo) return dialog.close();
+  if (!photo) {
+    dialog.close();
+    return;
+  }
   dialog.replaceChildren(element("img", { src: store.picture(photo, "large"), alt: photo.name }));
   if (!dialog.open) dialog.showModal();
 }
@@ -56,8 +88,14 @@ function showControls(tags) {
   if (document.activeElement !== byId("search")) byId("search").value = place.search;
 }
 
+function setLoading(loading) {
+  isLoading = loading;
+  byId("cards").ariaBusy = loading;
+}
+
+// Loads the current view, and draws it.
 async function show() {
-  isLoading = byId("cards").ariaBusy = true;
+  setLoading(true);
   try {
     const { photos, tags, about } = await currentView().load();
     showControls(tags);
@@ -65,7 +103,7 @@ async function show() {
     showCards(photos);
     report("");
   } finally {
-    isLoading = byId("cards").ariaBusy = false;
+    setLoading(false);
   }
   const first = firstStop(allCards()[0]);
   if (first) moveCursor(first);
@@ -73,15 +111,24 @@ async function show() {
   scrollTo(0, 0);
 }
 
+// These three make shortcuts: for the chip at the cursor, for its card, and for a visible button.
 function onChip(action) {
-  return () => cursor?.isConnected && cursor.matches("li") && action(cursor);
+  return () => {
+    if (cursor?.isConnected && cursor.matches("li")) action(cursor);
+  };
 }
 
 function onCard(action) {
-  return () => cursor?.isConnected && action(cardOf(cursor));
+  return () => {
+    if (cursor?.isConnected) action(cardOf(cursor));
+  };
 }
 
-const press = (id) => () => byId(id).checkVisibility() && byId(id).click();
+function press(id) {
+  return () => {
+    if (byId(id).checkVisibility()) byId(id).click();
+  };
+}
 
 Object.assign(shortcuts, {
   y: onChip((chip) => judge(chip, true)),
@@ -117,8 +164,9 @@ function onKey(event) {
     if (cursor?.isConnected) focusChip(cursor);
     return;
   }
-  const isForControl = event.target.matches("input, select") || (key === "enter" && event.target.matches("button"));
-  if (isForControl || !Object.hasOwn(shortcuts, key)) return;
+  const isTyping = event.target.matches("input, select");
+  const pressesButton = key === "enter" && event.target.matches("button");
+  if (isTyping || pressesButton || !Object.hasOwn(shortcuts, key)) return;
   event.preventDefault();
   // A key that is held down would answer for photos that nobody has seen.
   if (!event.repeat || key.startsWith("arrow")) shortcuts[key]();
@@ -129,8 +177,10 @@ function start(ownViews, ownStore) {
   store = ownStore;
   Object.entries(views).forEach(([name, { label }], index) => {
     const open = () => go({ view: name, order: "", search: "" });
-    byId("views").append(element("button", { value: name, onclick: open }, label, " ", element("kbd", {}, index + 1)));
-    shortcuts[index + 1] = open;
+    const key = index + 1;
+    const button = element("button", { value: name, onclick: open }, label, " ", element("kbd", {}, key));
+    byId("views").append(button);
+    shortcuts[key] = open;
   });
   byId("tag").onchange = () => go({ tag: byId("tag").value });
   byId("order").onchange = () => go({ order: byId("order").value });
@@ -142,10 +192,10 @@ function start(ownViews, ownStore) {
     event.preventDefault();
     closeZoom();
   };
-  onkeydown = onKey;
-  onpopstate = followAddress;
-  // Leaving the page does not blur a box in which a tag is being typed.
-  onbeforeunload = () => document.activeElement.blur();
+  window.onkeydown = onKey;
+  window.onpopstate = followAddress;
+  // A tag that is being typed is saved on blur, which leaving the page does not cause by itself.
+  window.onbeforeunload = () => document.activeElement.blur();
   loadUndoSteps();
   followAddress();
 }

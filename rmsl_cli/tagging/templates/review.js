@@ -1,11 +1,27 @@
 // The review page keeps nothing itself: the server writes each answer, and chooses the questions.
+const BAD_REQUEST = 400;
+
+// Calls the method of that name in desk.py, and returns its reply.
 async function call(action, values = {}) {
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(values) };
-  const response = await fetch(`/api/${document.body.dataset.collection}/${action}`, request).catch(() => {
+  const address = `/api/${document.body.dataset.collection}/${action}`;
+  const headers = { "Content-Type": "application/json" };
+  let response;
+  try {
+    response = await fetch(address, { method: "POST", headers, body: JSON.stringify(values) });
+  } catch {
     throw new Error("Not done: rmsl-tag does not reply. Start it again, then go on here. Earlier answers are safe.");
-  });
-  const reply = await response.json().catch(() => ({ error: `rmsl-tag failed (${response.status}); see its terminal.` }));
-  if (reply.error) throw Object.assign(new Error(`Not done: ${reply.error}`), { isRefusal: response.status === 400 });
+  }
+  let reply;
+  try {
+    reply = await response.json();
+  } catch {
+    reply = { error: `rmsl-tag failed (${response.status}); see its terminal.` };
+  }
+  if (reply.error) {
+    const error = new Error(`Not done: ${reply.error}`);
+    error.isRefusal = response.status === BAD_REQUEST;
+    throw error;
+  }
   if (reply.tags) showTags(reply.tags);
   return reply;
 }
@@ -23,18 +39,24 @@ function countAnswer(name, before, after) {
 
 function showTags(tags) {
   shownTags = tags;
-  byId("tags").replaceChildren(...tags.map(({ name, answers, keywords, isSettled, canRemove }) => {
-    const choose = () => go({ tag: place.tag === name ? "" : name });
-    const item = element("li", {}, element(
-      "button",
-      { onclick: choose, ariaPressed: place.tag === name },
-      element("b", {}, name),
-      element("em", { className: isSettled ? "settled" : "" }, isSettled ? "settled" : "needs more"),
-      element("small", {}, `${counted(answers, "answer")}, ${counted(keywords, "keyword")}`),
-    ));
-    if (canRemove && !answers) item.append(element("button", { ariaLabel: `Remove ${name}`, onclick: () => setTag(name, false) }, "×"));
-    return item;
-  }));
+  byId("tags").replaceChildren(...tags.map(makeTagItem));
+}
+
+function makeTagItem({ name, answers, keywords, isSettled, canRemove }) {
+  const toggle = () => go({ tag: place.tag === name ? "" : name });
+  const button = element(
+    "button",
+    { onclick: toggle, ariaPressed: place.tag === name },
+    element("b", {}, name),
+    element("em", { className: isSettled ? "settled" : "" }, isSettled ? "settled" : "needs more"),
+    element("small", {}, `${counted(answers, "answer")}, ${counted(keywords, "keyword")}`),
+  );
+  const item = element("li", {}, button);
+  if (canRemove && !answers) {
+    const remove = () => setTag(name, false);
+    item.append(element("button", { ariaLabel: `Remove ${name}`, onclick: remove }, "×"));
+  }
+  return item;
 }
 
 function setTag(typed, isAdded) {
@@ -50,11 +72,15 @@ function setTag(typed, isAdded) {
 
 async function loadRound(action) {
   const reply = await call(action, { tag: place.tag });
-  for (const { id, chips: [{ tag }] } of reply.photos) {
-    verdicts.delete(pairKey(id, tag));
-    skipped.delete(pairKey(id, tag));
+  // The server asks only about open pairs, so whatever this tab remembers of them is out of date.
+  for (const photo of reply.photos) {
+    const key = pairKey(photo.id, photo.chips[0].tag);
+    verdicts.delete(key);
+    skipped.delete(key);
   }
-  return { ...reply, tags: reply.tags.map(({ name }) => name), areSettled: reply.tags.every((tag) => tag.isSettled) };
+  const names = reply.tags.map((tag) => tag.name);
+  const areSettled = reply.tags.every((tag) => tag.isSettled);
+  return { ...reply, tags: names, areSettled };
 }
 
 async function setSkipped(photo, tag, isSkipped) {
@@ -68,7 +94,11 @@ const questionsView = {
   isRound: true,
   askedBy: "question",
   allTags: "The tag that gains most",
-  prompt: ([tag]) => (tag ? ["Does ", element("mark", {}, tag), " fit these photos?"] : ["No question is left"]),
+
+  prompt([tag]) {
+    if (!tag) return ["No question is left"];
+    return ["Does ", element("mark", {}, tag), " fit these photos?"];
+  },
 
   async load() {
     const round = await loadRound("questions");
@@ -83,9 +113,14 @@ const questionsView = {
       await setSkipped(id, tagOf(chip), true);
       rememberStep({ photo: id, name, tag: tagOf(chip), isSkip: true });
     };
-    settle(chip, save, true);
+    settle(chip, save, { movesOn: true });
   },
 };
+
+function makeAuditRow({ name, keywords, checked, precision }) {
+  const cells = [name, keywords, checked, precision].map((value) => element("td", {}, value));
+  return element("tr", {}, ...cells);
+}
 
 const auditView = {
   label: "Audit",
@@ -96,13 +131,12 @@ const auditView = {
 
   async load() {
     const round = await loadRound("audit");
-    const rows = (round.audit ?? []).map(({ name, keywords, checked, precision }) => (
-      element("tr", {}, ...[name, keywords, checked, precision].map((value) => element("td", {}, value)))
-    ));
-    byId("audit").querySelector("tbody").replaceChildren(...rows);
+    const results = round.audit ?? [];
+    byId("audit").querySelector("tbody").replaceChildren(...results.map(makeAuditRow));
     byId("audit").querySelector("table").hidden = !round.audit;
     const plan = "An audit freezes the keywords and asks about some that it draws at random. About 60 answers show how many are right, and you may stop at any time.";
-    return { ...round, about: round.audit?.some((row) => row.checked) ? round.summary : plan };
+    const hasAnswers = results.some((result) => result.checked > 0);
+    return { ...round, about: hasAnswers ? round.summary : plan };
   },
 };
 
@@ -133,7 +167,10 @@ const reviewStore = {
   },
 };
 
-byId("write").onclick = () => enqueue(async () => announce(`Written: ${(await call("write")).written}`));
+byId("write").onclick = () => enqueue(async () => {
+  const { written } = await call("write");
+  announce(`Written: ${written}`);
+});
 byId("begin").onclick = () => enqueue(async () => {
   const isUnderWay = !byId("audit").querySelector("table").hidden;
   if (isUnderWay && !confirm("Replace this audit? Its answers are kept, and its figures are not.")) return;

@@ -1,11 +1,14 @@
 // The contact sheet keeps answers in the browser, one item each, until they are downloaded.
 const embedded = JSON.parse(byId("catalogue").value);
 const photosById = new Map(embedded.photos.map((photo) => [photo.id, photo]));
-const learnt = new Map(embedded.verdicts.map((verdict) => [pairKey(verdict.photo, verdict.tag), verdict]));
+// By pair: the verdicts that rmsl-tag had when it wrote the sheet.
+const learnt = new Map(embedded.verdicts.map((each) => [pairKey(each.photo, each.tag), each]));
 const storagePrefix = `rmsl-tag 2 ${location.pathname} `;
-// By pair. They stay after a run has learnt them, so an older tab's download still has them all.
+// By pair: the answers given in this browser. They stay after a run has learnt them, so that an
+// older tab's download still has them all.
 const edits = new Map();
-let isKept = true;
+// False once the browser has refused to store something.
+let canStore = true;
 
 function keep(edit) {
   const key = pairKey(edit.photo, edit.tag);
@@ -13,7 +16,7 @@ function keep(edit) {
   try {
     localStorage.setItem(storagePrefix + key, JSON.stringify(edits.get(key)));
   } catch {
-    isKept = false;
+    canStore = false;
   }
 }
 
@@ -24,30 +27,31 @@ function takeOverReleasedEdits() {
     const photo = embedded.photos.find((each) => each.name === name);
     if (photo) keep({ photo: photo.id, tag, present });
   }
-  if (isKept) localStorage.removeItem(key);
+  if (canStore) localStorage.removeItem(key);
 }
 
 function loadEdits() {
   try {
     takeOverReleasedEdits();
-    if (isKept) edits.clear();
+    if (canStore) edits.clear();
     for (const key of Object.keys(localStorage).filter((each) => each.startsWith(storagePrefix))) {
       const edit = JSON.parse(localStorage.getItem(key));
       // Those of other photos stay in the browser until their photos are back.
       if (photosById.has(edit.photo)) edits.set(pairKey(edit.photo, edit.tag), edit);
     }
   } catch {
-    isKept = false;
+    canStore = false;
   }
   verdicts.clear();
   [...learnt.values(), ...newEdits()].forEach(setVerdict);
 }
 
+// The edits that rmsl-tag has not learnt yet.
 function newEdits() {
-  return [...edits].filter(([key, edit]) => {
-    const old = learnt.get(key);
-    return edit.time > (old?.time ?? "") && edit.present !== (old?.present ?? null);
-  }).map(([, edit]) => edit);
+  return [...edits.values()].filter((edit) => {
+    const old = learnt.get(pairKey(edit.photo, edit.tag)) ?? { time: "", present: null };
+    return edit.time > old.time && edit.present !== old.present;
+  });
 }
 
 function csvCell(text) {
@@ -56,14 +60,20 @@ function csvCell(text) {
   return /[",;|\s]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }
 
+// A line of a verdicts file. An empty cell for `present` takes an answer back.
+function csvLine({ photo, tag, present, askedBy, time }) {
+  const { name, digest } = photosById.get(photo);
+  let said = "";
+  if (present !== null) said = present ? "1" : "0";
+  const cells = [name, tag, said, digest, photo, askedBy, time];
+  return `${cells.map(csvCell).join(",")}\n`;
+}
+
 function download() {
   loadEdits();
-  const lines = [...verdicts.values()].map(({ photo, tag, present, askedBy, time }) => {
-    const { name, digest } = photosById.get(photo);
-    const said = present === null ? "" : String(Number(present));
-    return `${[name, tag, said, digest, photo, askedBy, time].map(csvCell).join(",")}\n`;
-  });
-  const file = new Blob(["image,tag,present,digest,pixels,asked_by,time\n", ...lines], { type: "text/csv" });
+  const headings = "image,tag,present,digest,pixels,asked_by,time\n";
+  const lines = [...verdicts.values()].map(csvLine);
+  const file = new Blob([headings, ...lines], { type: "text/csv" });
   element("a", { href: URL.createObjectURL(file), download: byId("download").dataset.file }).click();
 }
 
@@ -71,7 +81,7 @@ async function discard() {
   if (!confirm("Discard the new answers on this sheet?")) return;
   for (const { photo, tag } of newEdits()) {
     edits.delete(pairKey(photo, tag));
-    if (isKept) localStorage.removeItem(storagePrefix + pairKey(photo, tag));
+    if (canStore) localStorage.removeItem(storagePrefix + pairKey(photo, tag));
   }
   setUndoSteps([]);
   await show();
@@ -86,9 +96,10 @@ const sheetStore = {
   },
 
   answer({ photo, tag: typed, present }) {
-    const known = [...embedded.classes, ...[...verdicts.values()].map((verdict) => verdict.tag)];
+    const answeredTags = [...verdicts.values()].map((verdict) => verdict.tag);
+    const known = [...embedded.classes, ...answeredTags];
     const tag = known.find((name) => name.toLowerCase() === typed.toLowerCase()) ?? typed;
-    const previous = { present: verdicts.get(pairKey(photo, tag))?.present ?? null };
+    const previous = { present: verdictOf(photo, tag)?.present ?? null };
     keep({ photo, tag, present });
     return { tag, previous };
   },
@@ -97,18 +108,20 @@ const sheetStore = {
 
   repaint() {
     const count = newEdits().length;
-    const warning = isKept ? "" : ", which this browser will not keep";
+    const warning = canStore ? "" : ", which this browser will not keep";
     byId("edits").value = `You have ${counted(count, "new answer")}${warning}.`;
-    byId("learning").hidden = byId("discard").disabled = !count;
-    byId("download").disabled = !count && !learnt.size;
+    byId("learning").hidden = count === 0;
+    byId("discard").disabled = count === 0;
+    byId("download").disabled = count === 0 && learnt.size === 0;
   },
 };
 
-byId("download").onclick = shortcuts.d = () => enqueue(download);
+byId("download").onclick = () => enqueue(download);
 byId("discard").onclick = () => enqueue(discard);
+shortcuts.d = () => enqueue(download);
 shortcuts.x = press("discard");
 // The sheet may be open twice.
-onstorage = () => enqueue(() => {
+window.onstorage = () => enqueue(() => {
   loadEdits();
   repaint();
 });

@@ -1,45 +1,22 @@
 // What the person has said, and taking it back. The page's `store` keeps it.
-const byId = (id) => document.getElementById(id);
 const pairKey = (photo, tag) => `${photo} ${tag}`;
 // By pair: { photo, tag, present, askedBy, time }. `present` is null where one was taken back.
 const verdicts = new Map();
 const UNDO_STEPS = 100;
 const undoKey = `rmsl-tag undo ${location.pathname} ${document.body.dataset.collection}`;
 let undoSteps = [];
-let pending = Promise.resolve();
-
-function element(name, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(name), properties);
-  made.append(...children);
-  return made;
-}
-
-function counted(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
 
 function setVerdict(verdict) {
   verdicts.set(pairKey(verdict.photo, verdict.tag), verdict);
 }
 
+function verdictOf(photoId, tag) {
+  return verdicts.get(pairKey(photoId, tag));
+}
+
 // True, false, or null for unknown. A verdict outranks the tags file.
 function answerOf(photo, chip) {
-  return verdicts.get(pairKey(photo.id, chip.tag))?.present ?? chip.given ?? null;
-}
-
-function report(problem) {
-  byId("problem").textContent = problem;
-  byId("problem").hidden = !problem;
-}
-
-function announce(text) {
-  byId("status").value = text;
-}
-
-// Actions run in the order in which they were asked for, however fast the keys come.
-function enqueue(action) {
-  pending = pending.then(action).catch((error) => report(error.message));
-  return pending;
+  return verdictOf(photo.id, chip.tag)?.present ?? chip.given ?? null;
 }
 
 function setUndoSteps(steps) {
@@ -63,7 +40,7 @@ function loadUndoSteps() {
 // A step holds the round of questions in which it was taken, so that undo can show it again.
 function rememberStep(step) {
   const round = currentView().isRound ? shownCards() : [];
-  const answered = round.flatMap(({ id, chips: [{ tag }] }) => verdicts.get(pairKey(id, tag)) ?? []);
+  const answered = round.map((photo) => verdictOf(photo.id, photo.chips[0].tag)).filter(Boolean);
   setUndoSteps([...undoSteps, { ...step, view: place.view, round, answered }]);
 }
 
@@ -93,8 +70,11 @@ async function undo() {
   step.answered.forEach(setVerdict);
   setVerdict({ ...restored, time: new Date().toISOString() });
   report("");
-  if (step.round.length && step.view === place.view) showCards(step.round);
-  else if (currentView().isRound) await show();
+  if (step.round.length && step.view === place.view) {
+    showCards(step.round);
+  } else if (currentView().isRound) {
+    await show();
+  }
   repaint();
   focusChip(findChip(photo, tag));
   announce(`Undone: ${tag} on ${step.name}`);

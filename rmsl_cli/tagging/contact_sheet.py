@@ -2,13 +2,12 @@
 
 import os
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from rmsl_cli.features.photos import THUMBNAILS_SUFFIX
 from rmsl_cli.files import write_text
-from rmsl_cli.tagging.answers import Answers
-from rmsl_cli.tagging.outcome import Result
-from rmsl_cli.tagging.page import catalogue, collection_id, render
+from rmsl_cli.tagging.page import collection_id, render
 from rmsl_cli.tagging.pictures import Pictures
 from rmsl_cli.tagging.thumbnails import can_link, large_name, thumbnail_name
 
@@ -20,23 +19,35 @@ def download_name(sheet: Path, pictures: Pictures) -> str:
     return f"{sheet.stem}-{collection_id(pictures)}.corrected.csv"
 
 
-def write_sheet(path: Path, title: str, result: Result, answers: Answers, command: str) -> None:
-    """Write the page, whose thumbnails must lie beside it. `command` takes up its download."""
+def write_contact_sheet(
+    path: Path,
+    title: str,
+    pictures: Pictures,
+    catalogue: dict[str, Any],
+    download: str,
+    command: str,
+) -> None:
+    """Write the page. `update_thumbnails` must have put its thumbnails beside it.
+
+    The page saves a person's answers as the file `download`, and shows `command` as the way to
+    learn from that file.
+    """
     thumbnails = _link(path.with_suffix(THUMBNAILS_SUFFIX), path.parent)
-    data = catalogue(result, answers)
-    for entry, photo in zip(data["photos"], result.pictures.distinct.photos, strict=True):
-        entry["small"] = f"{thumbnails}/{thumbnail_name(entry['digest'])}"
+    entries = []
+    for entry, photo in zip(catalogue["photos"], pictures.distinct.photos, strict=True):
+        small = f"{thumbnails}/{thumbnail_name(entry['digest'])}"
         if can_link(photo):
-            entry["large"] = _link(Path(str(photo.location)), path.parent)
+            large = _link(Path(str(photo.location)), path.parent)
         else:
-            entry["large"] = f"{thumbnails}/{large_name(entry['digest'])}"
+            large = f"{thumbnails}/{large_name(entry['digest'])}"
+        entries.append(entry | {"small": small, "large": large})
     page = render(
         "sheet.html",
         title=title,
-        collection=collection_id(result.pictures),
+        collection=collection_id(pictures),
         page_photos=PAGE_PHOTOS,
-        catalogue=data,
-        download=download_name(path, result.pictures),
+        catalogue=catalogue | {"photos": entries},
+        download=download,
         command=command,
     )
     write_text(path, page)

@@ -1,11 +1,10 @@
-"""From photos and the tags' names to a loop, and from a loop to a tagger."""
+"""From encoded photos and the tags' names to a loop, and from a loop to a tagger."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.collection import Collection
 from rmsl_cli.features.encoder import Encoder
@@ -14,14 +13,15 @@ from rmsl_cli.features.views import Options, Plan, encode_views
 from rmsl_cli.methods.loop.estimator import LoopModel
 from rmsl_cli.methods.loop.loop import Loop
 from rmsl_cli.model import Model
-from rmsl_cli.tagging.pictures import Pictures
-from rmsl_cli.tagging.review import Review
 from rmsl_cli.tagging.tagger import Tagger
 
 
 @dataclass(frozen=True)
 class Encoded:
-    """Photos whose features are in the cache. With `start`, its tags go on from that model."""
+    """Photos whose features are in the cache.
+
+    `start` is a saved tagger, if the loop is to start from its probabilities and not from names.
+    """
 
     photos: Collection
     encoders: dict[str, Encoder]
@@ -31,8 +31,9 @@ class Encoded:
     @classmethod
     def of(cls, photos: Collection, plan: Plan, options: Options) -> "Encoded":
         """Encode the photos."""
-        # No tag reaches an encoder, so all photos may shape it and new tags never refit it.
-        return cls(photos, encode_views(plan, photos, np.ones(len(photos), bool), options), options)
+        # Encoders see no tags, so they are fitted on all photos, and new tags never refit them.
+        training = np.ones(len(photos), bool)
+        return cls(photos, encode_views(plan, photos, training, options), options)
 
     def loop(self, classes: list[str]) -> Loop:
         """A loop without answers. The classes of `start` must come first."""
@@ -50,33 +51,20 @@ class Encoded:
         return loop
 
     def tagger(self, loop: Loop, signs: Array) -> Tagger:
-        """What a loop of these photos has learnt, with all their answers, taught or not."""
+        """The tagger that a loop has learnt. `signs` may hold answers that it was not taught."""
         estimator = LoopModel.of(loop.keyworder(signs))
         scalers = dict(zip(self.encoders, loop.scalers, strict=True))
         return Tagger(Model(estimator, scalers, loop.classes), self.encoders)
 
 
 def check_learnable(signs: Array, plan: Plan, source: str) -> None:
-    """Without names, the tags must tell some photos from others."""
+    """Unless a view reads the tags' names, there must be two tagged photos, a yes and a no."""
+    if reads_names(plan):
+        return
     n_tagged = np.count_nonzero(signs.any(axis=1))
-    if not reads_names(plan) and (n_tagged < 2 or signs.min() >= 0 or signs.max() <= 0):
+    if n_tagged < 2 or not (signs > 0).any() or not (signs < 0).any():
         raise InputError(
             f"{source}: its {n_tagged:,} tagged photos leave nothing to tell apart. "
             "Tag at least two different photos differently, or let the tags' names speak with "
             "--views siglip."
         )
-
-
-def learn(photos: Collection, tags: Dataset, plan: Plan, options: Options) -> tuple[Tagger, Review]:
-    """Learn from the labelled rows of `tags`, which has one row per photo.
-
-    The review has one row for each of those labelled photos.
-    """
-    pictures = Pictures.of(photos, photos.digests)
-    signs = pictures.signs(tags)
-    check_learnable(signs, plan, tags.source)
-    encoded = Encoded.of(pictures.distinct, plan, options)
-    loop = encoded.loop(tags.classes)
-    loop.answer_all(signs > 0, signs != 0)
-    tagged = pictures.rows[tags.labeled]
-    return encoded.tagger(loop, signs), Review(signs[tagged] > 0, loop.held_out()[tagged])

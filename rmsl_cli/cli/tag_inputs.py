@@ -1,0 +1,82 @@
+"""From the options of `rmsl-tag` to a session: reading the photos and answers, and encoding."""
+
+import argparse
+
+from rmsl_cli.cli.name_options import given_names
+from rmsl_cli.cli.photo_options import photo_options
+from rmsl_cli.cli.tag_options import DEFAULT_VIEWS, NAMES_VIEWS
+from rmsl_cli.cli.tags_file import list_photos, photos_and_tags
+from rmsl_cli.data.tags import Tags
+from rmsl_cli.errors import InputError, warn
+from rmsl_cli.features.extraction import readable_photos
+from rmsl_cli.features.name_vectors import checked_descriptions, reads_names
+from rmsl_cli.features.photos import THUMBNAILS_SUFFIX, Found
+from rmsl_cli.features.views import Options, Plan, plan_views, split_views
+from rmsl_cli.tagging.answers import Answers, Given
+from rmsl_cli.tagging.encoded import Encoded, check_learnable
+from rmsl_cli.tagging.pictures import Pictures, pixel_digests
+from rmsl_cli.tagging.session import Session
+from rmsl_cli.tagging.tagger_file import load_tagger
+from rmsl_cli.tagging.thumbnails import update_thumbnails
+from rmsl_cli.tagging.verdicts import read_verdicts
+
+
+def open_session(args: argparse.Namespace) -> Session:
+    """Read and check all inputs, and only then encode the photos, which takes longest."""
+    options = photo_options(args)
+    brought = [verdict for path in args.verdicts for verdict in read_verdicts(path)]
+    saved = load_tagger(args.model) if args.model else None
+    if saved:
+        found = list_photos(args.photos)
+        tags = Tags.empty(str(args.model)).with_classes(saved.classes)
+    else:
+        found, tags = _photos_and_tags(args)
+    aligned = tags.align([photo.name for photo in found.photos], args.skip_broken, found.ignored)
+    plan = {} if saved else _plan(args, options)
+
+    photos, readable = readable_photos(found.photos, options)
+    pictures = Pictures.of(photos, pixel_digests(photos))
+    given = Given(aligned.classes, pictures.signs(aligned.select(readable)))
+    answers = Answers(pictures, given, args.out)
+    answers.take_up(brought)
+    _check_answers(args, answers)
+
+    if saved:
+        encoded = Encoded(pictures.distinct, saved.encoders, options, start=saved)
+    else:
+        classes = answers.classes()
+        checked_descriptions(options.descriptions, classes, plan)
+        if not args.review:
+            check_learnable(answers.signs(classes), plan, tags.source)
+        encoded = Encoded.of(pictures.distinct, plan, options)
+    update_thumbnails(args.out.with_suffix(THUMBNAILS_SUFFIX), [photos])
+    return Session(answers, encoded)
+
+
+def _photos_and_tags(args: argparse.Namespace) -> tuple[Found, Tags]:
+    found, tags = photos_and_tags(args, for_tagging=True)
+    tags = tags or Tags.empty("your answers")
+    if args.names is not None:
+        tags = tags.with_classes(given_names(args.names, args.encoding))
+    if tags.split is not None:
+        warn(f"{tags.source}: its split is not used; every tagged photo teaches.")
+    return found, tags
+
+
+def _plan(args: argparse.Namespace, options: Options) -> Plan:
+    by_name = args.names is not None or options.descriptions
+    default = NAMES_VIEWS if by_name else DEFAULT_VIEWS
+    plan = plan_views(split_views(args.views or default), options)
+    if args.names is not None and not reads_names(plan):
+        raise InputError(f"--names needs a view that reads names. Add {NAMES_VIEWS} to --views.")
+    return plan
+
+
+def _check_answers(args: argparse.Namespace, answers: Answers) -> None:
+    if not answers.classes():
+        raise InputError(
+            f"none of the answers is about a photo in {args.photos}, so no tag is known. "
+            "Give the folder that they were about, or add --names."
+        )
+    if args.min_precision and not args.review and answers.notes.frozen is None:
+        raise InputError("--min-precision needs an audit. Add --review, and choose Audit there.")
