@@ -3,7 +3,7 @@
 
 VENV ?= .venv
 BIN := $(VENV)/bin
-PYTHON ?= python3 python3.13 python3.12 python3.11
+PYTHON ?= python3 python3.14 python3.13 python3.12 python3.11
 EXPERIMENTS := $(basename $(notdir $(wildcard configs/experiment/*.yaml)))
 
 comma := ,
@@ -51,9 +51,9 @@ bench: $(VENV)/.with-bench
 
 $(BIN)/pip:
 	@for python in $(PYTHON); do \
-	  if $$python -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null; \
+	  if $$python -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null; \
 	  then exec $$python -m venv $(VENV); fi; \
-	done; echo "rmsl needs Python 3.11 to 3.13; name one with PYTHON=" >&2; exit 1
+	done; echo "rmsl needs Python 3.11 to 3.14; name one with PYTHON=" >&2; exit 1
 
 $(VENV)/.core: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
