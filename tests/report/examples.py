@@ -5,6 +5,7 @@ import random
 from dataclasses import replace
 
 from rmsl_cli.evaluation.record import Record
+from rmsl_cli.report.example_photos import RIGHT, UNKNOWN, WRONG, Example, PredictedTag
 from rmsl_cli.report.exhibit import Entry, Exhibit
 
 TIMES = "\N{MULTIPLICATION SIGN}"
@@ -45,6 +46,22 @@ def hostile(kind, **changes):
     entries.append(Entry(HOSTILE, "e", "y", (gap(reason=HOSTILE + "\n\n\x1b[2J", **fields),)))
     texts = dict.fromkeys(("title", "caption", "row_label", "column_label", "value_label"), HOSTILE)
     return exhibit(*entries, kind=kind, name=kind, **texts)
+
+
+def per_class_and_examples():
+    """As many classes as NUS-WIDE has, and photos whose tags are awkward text."""
+    names = [HOSTILE, *(f"class {number}" for number in range(80))]
+    entries = [
+        Entry("", row, "", seeds(0.5, 0.6, class_ap=dict.fromkeys(names, level)))
+        for row, level in (("RMSL", 0.5), ("Ridge", 0.4))
+    ]
+    predicted = {HOSTILE: [PredictedTag(HOSTILE, verdict) for verdict in (RIGHT, WRONG, UNKNOWN)]}
+    photos = (Example("toy", "", HOSTILE, "", [HOSTILE], predicted),) * 8
+    return [
+        exhibit(*entries, name="classes", kind="classes", against="Ridge"),
+        exhibit(*entries, name="gains", kind="gains", against="Ridge"),
+        exhibit(*entries, name="examples", kind="examples", examples=photos),
+    ]
 
 
 def gallery():

@@ -9,7 +9,7 @@ from rmsl_cli.report.exhibit import KINDS, Entry
 from rmsl_cli.report.markdown import to_latex
 from rmsl_cli.report.summary import summarise
 from rmsl_cli.report.write import write_report
-from tests.report.examples import exhibit, gallery, hostile, seeds
+from tests.report.examples import exhibit, gallery, hostile, per_class_and_examples, seeds
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 GALLERY = {shown.name: shown for shown in gallery()}
@@ -38,9 +38,10 @@ def compiled(folder, preamble, inputs):
 
 @needs_latex
 def test_every_kind_fits_a_two_column_paper_unedited(tmp_path):
-    assert {shown.kind for shown in GALLERY.values()} == set(KINDS)
+    of_every_kind = [*GALLERY.values(), *per_class_and_examples()]
+    assert {shown.kind for shown in of_every_kind} == set(KINDS)
     shown = [
-        *GALLERY.values(),
+        *of_every_kind,
         replace(hostile("table"), name="hostile"),
         table([f"Ridge, alpha={x}" for x in range(150)], ["5 per class"], "long"),
         table(["a long name, " * 12], [f"DenseSift+DenseHue+Lab{x}" for x in range(20)], "wide"),

@@ -65,7 +65,7 @@ def test_the_page_is_self_contained_and_users_text_stays_text(written):
 
     Reader().feed(written[2]["report.html"].decode())
     assert "img" in tags and not tags & {"script", "link"}
-    assert all(target.startswith(("#", "data:image/png")) for target in targets)
+    assert all(target.startswith(("#", "./", "data:image/png")) for target in targets)
     assert {HOSTILE, "Per-class AP", "Provenance", "50.0", "failed"} <= set(texts)
 
 

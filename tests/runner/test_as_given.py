@@ -153,4 +153,4 @@ def test_results_csv_says_which_methods_are_reconstructions():
     rmsl.compare(twins(), ["ridge", "taylorboost"], seeds=1, out="out")
     read = rmsl.load_results("out/results.csv")
     assert list(read.frame["reconstructed"]) == [False, True]
-    assert "Reconstructed without the original source: taylorboost" in repr(read)
+    assert "Reconstructed without the original source: TaylorBoost" in repr(read)

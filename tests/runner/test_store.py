@@ -1,3 +1,4 @@
+import ast
 import json
 import os
 import shutil
@@ -9,7 +10,8 @@ import h5py
 import pytest
 
 from rmsl_cli.evaluation.splits import Protocol
-from rmsl_cli.runner import keys
+from rmsl_cli.files import digest
+from rmsl_cli.runner import code_hash, keys
 from rmsl_cli.runner.cell import Cell, Code, Source
 from rmsl_cli.runner.store import Store
 
@@ -83,14 +85,14 @@ def test_remembered_hash_of_a_view_does_not_outlive_the_file(run, toy, write_dat
 
 
 def test_each_stage_hashes_its_own_code(tmp_path, monkeypatch):
-    package = shutil.copytree(keys._PACKAGE, tmp_path / "rmsl_cli")
-    monkeypatch.setattr(keys, "_PACKAGE", package)
+    package = shutil.copytree(code_hash._PACKAGE, tmp_path / "rmsl_cli")
+    monkeypatch.setattr(code_hash, "_PACKAGE", package)
     code = Code("rmsl_cli.methods.rmsl.estimator", "RMSL")
     cell = Cell(Source("digits"), ("Pixels",), "auto", Protocol(), "rmsl", code, ())
     make_keys = keys.KeyMaker(Store(tmp_path), Source.open)
 
     def forget():
-        for cached in (keys._parsed, keys._modules_digest, keys.code_digest):
+        for cached in (code_hash._read_module, code_hash.modules_digest, keys.code_digest):
             cached.cache_clear()
 
     def changed_by(file, line="EDIT = 1\n"):
@@ -108,6 +110,7 @@ def test_each_stage_hashes_its_own_code(tmp_path, monkeypatch):
             assert changed_by(file) == ["record"]
         assert changed_by("methods/taylorboost.py") == []
         assert changed_by("numerics/graph.py", "# a comment\n") == []
+        assert changed_by("numerics/graph.py", '"""A docstring."""\n') == []
     finally:
         forget()
 
@@ -224,3 +227,9 @@ def test_submitit_runs_the_cells_of_a_sweep(run, toy):
     table = [float(value) for value in stored.column("map")]
     assert stored.ran == 0
     assert table == pytest.approx([float(v) for v in run(toy, *SWEEP, "store=here").column("map")])
+
+
+def test_a_hash_of_code_is_the_same_under_every_python():
+    """A pack's records are found by it. The text has what versions of Python parse differently."""
+    text = 'class A:\n    def f(self, x=None):\n        return f"{x:{x}.2f} {x!r}" or [] or b""\n'
+    assert digest(code_hash._plain_syntax(ast.parse(text))) == "ba9839f88fd10151d2f60e37be037b7a"
