@@ -62,6 +62,7 @@ RENAMED = {
     "tagging.learn": "_released.tagging_learn",
     "tagging.model": "_released.tagging_model",
     "tagging.result": "_released.tagging_result",
+    "tagging.review": "_released.tagging_review",
     "tagging.saved": "_released.tagging_saved",
     "tagging.sheet": "_released.tagging_sheet",
 }

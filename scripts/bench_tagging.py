@@ -15,7 +15,7 @@ from rmsl_cli.evaluation.precision_recall import mean_average_precision
 from rmsl_cli.methods.anchored_ridge import AnchoredRidge
 from rmsl_cli.methods.loop.loop import Loop
 from rmsl_cli.numerics.scaling import Scaler
-from rmsl_cli.tagging.review import Review
+from rmsl_cli.tagging.doubts import find_doubts
 
 
 def taught_loop(collection, vectors, labels, is_tagged):
@@ -46,7 +46,7 @@ def planted_errors(collection, is_tagged, rng):
         odds = truth.sum(axis=0) * ~truth[row]
         planted[row, rng.choice(len(odds), p=odds / odds.sum())] = True
     loop = taught_loop(collection, None, truth | planted, is_tagged)
-    doubts = Review(loop.answers() > 0, loop.held_out()).doubts()
+    doubts = find_doubts(loop.answers() > 0, loop.held_out())
     found = [planted[doubt.photo, doubt.tag] for doubt in doubts if doubt.kind == "wrong"]
     return planted.sum(), len(found), sum(found)
 

@@ -13,7 +13,6 @@ from rmsl_cli.tagging.doubts import (
     FEWEST_TO_DOUBT,
     LIKELY_MISSING,
     Doubt,
-    find_doubts,
     learnt_tags,
     ranked_doubts,
 )
@@ -45,14 +44,11 @@ def held_out_scores(
 
 @dataclass(frozen=True)
 class Review:
-    """The tagged photos' labels beside their held-out scores, both photos x tags.
-
-    Without a calibration, `held_out` holds probabilities, as `Loop.held_out` gives them.
-    """
+    """The tagged photos' labels beside their held-out scores, both photos x tags."""
 
     labels: Array
     held_out: Array
-    calibration: Calibration | None = None
+    calibration: Calibration
     known: Array | None = None
 
     @property
@@ -116,8 +112,6 @@ class Review:
     def doubts(self) -> list[Doubt]:
         """The tags that look wrong, then those that look missing; the clearest cases first."""
         labels, scores = self.labels, self.held_out
-        if self.calibration is None:
-            return find_doubts(labels, scores)
         probabilities = self.calibration(scores)
         # Scoring well under the tag's share of all photos is evidence against it.
         threshold = np.maximum(labels.mean(axis=0) / 2, 0.02)

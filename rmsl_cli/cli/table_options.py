@@ -4,6 +4,7 @@ import argparse
 from dataclasses import fields
 from typing import Any
 
+from rmsl_cli.data.formats import PHOTO_LAYOUTS
 from rmsl_cli.data.readers.shards import shards_in
 from rmsl_cli.data.table import TableOptions
 from rmsl_cli.data.text import tidy
@@ -48,11 +49,11 @@ def add_encoding_argument(parser: argparse._ActionsContainer) -> None:
 
 def add_table_arguments(parser: argparse.ArgumentParser) -> None:
     """--tags-from, and the options for reading tables."""
+    places = ", or from ".join(layout.about for layout in PHOTO_LAYOUTS.values())
     parser.add_argument(
         "--tags-from",
-        choices=["folders", "keywords"],
-        help="take the tags from the names of the photos' folders, or from the keywords in the "
-        "photos and their sidecars, in place of --tags (default: neither)",
+        choices=list(PHOTO_LAYOUTS),
+        help=f"in place of --tags, take the tags from {places} (default: neither)",
     )
     group = parser.add_argument_group(
         "reading tables", "A table's layout is detected. These options override what is detected."

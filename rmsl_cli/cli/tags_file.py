@@ -11,10 +11,7 @@ from rmsl_cli.cli.table_options import add_encoding_argument as add_encoding_arg
 from rmsl_cli.cli.table_options import add_table_arguments as add_table_arguments
 from rmsl_cli.cli.table_options import table_options
 from rmsl_cli.cli.table_options import warn_of_idle_table_options as warn_of_idle_table_options
-from rmsl_cli.data.readers.folders import read_folders
-from rmsl_cli.data.readers.label_files import read_label_files
-from rmsl_cli.data.readers.photo_keywords import read_keywords
-from rmsl_cli.data.readers.shards import read_shards, shards_in
+from rmsl_cli.data.formats import read_photo_layout, read_tags_folder
 from rmsl_cli.data.table import TableOptions
 from rmsl_cli.data.tags import Tags, read_tags
 from rmsl_cli.data.text import listing
@@ -66,16 +63,12 @@ def check_one_source(args: argparse.Namespace) -> None:
 def tags_from_photos(found: Found, source: Path, kind: str, for_tagging: bool = False) -> Tags:
     """Read the tags that --tags-from names, and print how they were understood."""
     locations = {photo.name: photo.location for photo in found.photos}
-    if kind == "folders":
-        return _shown(read_folders(locations, str(source)))
-    return _shown(read_keywords(locations, str(source), keep_unconfirmed=not for_tagging))
+    return _shown(read_photo_layout(kind, locations, str(source), keep_unconfirmed=not for_tagging))
 
 
 def tags_in_folder(folder: Path, options: TableOptions, blank_unlabeled: bool = False) -> Tags:
     """Read a folder of Parquet files or of label files, and print how it was understood."""
-    if shards_in(folder):
-        return _shown(read_shards(folder, options, blank_unlabeled))
-    return _shown(read_label_files(folder, options))
+    return _shown(read_tags_folder(folder, options, blank_unlabeled))
 
 
 def given_tags(args: argparse.Namespace, blank_unlabeled: bool = False) -> Tags:

@@ -28,7 +28,7 @@ from rmsl_cli.data.roles.decide import decide_roles
 from rmsl_cli.data.table import Table, TableOptions
 from rmsl_cli.data.tag_labels import PhotoRows, labels_of, split_of
 from rmsl_cli.data.tag_table import TagTable, read_tag_rows
-from rmsl_cli.data.tag_vocabulary import encode_tags, tag_key, unescaped
+from rmsl_cli.data.tag_vocabulary import encode_tags, tag_key
 from rmsl_cli.data.text import listing, read_whole
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.limits import check_labels
@@ -292,8 +292,5 @@ def _names_of_unread(files: Sequence[str]) -> set[str]:
                 names.add(path.stem)
     return names
 
-
-# tagging/verdicts.py imports them from here.
-_key, _unescaped = tag_key, unescaped
 
 __getattr__ = released_names(__name__, "text_tables", ["parse_split", "tags_of"])

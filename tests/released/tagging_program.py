@@ -13,6 +13,7 @@ from rmsl_cli.tagging.keywords import keywords_csv
 from rmsl_cli.tagging.learn import known_labels, learn, learnable
 from rmsl_cli.tagging.model import Calibration, Context, fit_scorer, score
 from rmsl_cli.tagging.result import Result
+from rmsl_cli.tagging.review import Review, held_out_scores
 from rmsl_cli.tagging.saved import load_tagger, save_tagger
 from rmsl_cli.tagging.sheet import Card, write_sheet
 
@@ -20,7 +21,6 @@ from rmsl_cli.data.tags import read_tags
 from rmsl_cli.features.collection import Workspace, check_photos
 from rmsl_cli.features.photos import find_photos
 from rmsl_cli.features.views import Options, plan_views
-from rmsl_cli.tagging.review import Review, held_out_scores
 
 COLOURS = ["red", "green", "blue"]
 N_PHOTOS = 27
