@@ -43,6 +43,11 @@ lint: $(VENV)/.with-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+.PHONY: docs
+docs: $(VENV)/.with-docs
+	$(BIN)/python scripts/make_reference.py
+	$(BIN)/mkdocs build
+
 BENCHMARKS ?= rmsl search sweep stored table1 large nuswide_fit rkml million limits review command
 bench: $(VENV)/.with-bench
 	@status=0; for name in $(BENCHMARKS); do \

@@ -1,14 +1,16 @@
-"""The manual: its tutorials and examples run as written, and its links lead somewhere."""
+"""The manual: its examples run as written, its reference is current, and its site builds."""
 
-import inspect
 import re
 import shlex
 import shutil
 import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
+import yaml
 
 import rmsl_cli as rmsl
 from tests.features.samples import painted
@@ -16,6 +18,7 @@ from tests.report.test_latex import needs_latex
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
+needs_results = pytest.mark.skipif(not (ROOT / "results").is_dir(), reason="needs results/")
 
 
 @pytest.fixture(autouse=True)
@@ -87,33 +90,61 @@ def test_tagging_your_photos(monkeypatch):
     assert sorted(path.name[0] + path.suffix for path in with_beach) == ["0.xmp", "2.xmp", "4.xmp"]
 
 
-@pytest.mark.parametrize(("number", "n_entries"), [(0, 4), (1, 6), (2, 8)])
+@pytest.mark.parametrize(("number", "n_entries"), [(0, 4), (1, 6), (2, 4)])
 def test_the_worked_exhibits(number, n_entries):
     Path("mine/experiment").mkdir(parents=True)
-    Path("mine/experiment/first.yaml").write_text(blocks("exhibits.md", "yaml")[number])
+    Path("mine/experiment/first.yaml").write_text(blocks("outputs.md", "yaml")[number])
     results = rmsl.compare("digits", config_dir="mine", experiment="first", seeds=1)
     assert len(results.exhibits[0].entries) == n_entries
     assert {record.status for record in results.records} == {"ok"}
 
 
+def test_the_generated_reference_is_up_to_date():
+    subprocess.run([sys.executable, ROOT / "scripts/make_reference.py", "--out", "new"], check=True)
+
+    def texts(folder):
+        return {page.name: page.read_text(encoding="utf-8") for page in folder.iterdir()}
+
+    assert texts(ROOT / "docs/reference") == texts(Path("new")), "run `make docs`, and commit"
+
+
 def test_the_reference_has_every_public_name():
-    page = (ROOT / "docs/reference.md").read_text()
-    names = [*rmsl.__all__, *rmsl.metrics.__all__]
-    assert not [name for name in names if not re.search(rf"[`.]{name}[`(]", page)]
+    page = (ROOT / "docs/reference/python.md").read_text()
+    names = {*rmsl.__all__, *(f"metrics.{name}" for name in rmsl.metrics.__all__)} - {"metrics"}
+    assert not [name for name in names if f"## `{name}`" not in page]
 
 
-def test_the_reference_shows_which_arguments_must_be_named():
-    owners = (rmsl, rmsl.metrics, rmsl.Results, rmsl.Annotator)
-    calls = re.findall(r"^\| `(\w+)\((.*?)\)`", (ROOT / "docs/reference.md").read_text(), re.M)
-    checked = set()
-    for name, arguments in calls:
-        for owner in (owner for owner in owners if callable(getattr(owner, name, None))):
-            parameters = inspect.signature(getattr(owner, name)).parameters.values()
-            must_be_named = {each.name for each in parameters if each.kind is each.KEYWORD_ONLY}
-            positional = re.findall(r"(?:^|, )(\w+)", arguments.partition("*")[0])
-            assert not must_be_named.intersection(positional), name
-            checked.add(name)
-    assert checked >= {"compare", "fit", "add_measure"}
+def test_the_reference_has_every_run_key():
+    page = (ROOT / "docs/reference/keys.md").read_text()
+    config = yaml.safe_load((ROOT / "configs/config.yaml").read_text())
+    keys = {*config, *(f"tune.{key}" for key in config["tune"])} - {"defaults", "protocols"}
+    assert not [key for key in keys if f"| `{key}` |" not in page]
+
+
+@needs_results
+def test_the_site_builds_with_no_broken_link():
+    site = Path("site").absolute()
+    build = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", site]
+    subprocess.run(build, cwd=ROOT, check=True)
+    assert "two commands" in (site / "index.html").read_text()
+    # This also follows the links of the committed reports, which MkDocs only copies.
+    for page in site.rglob("*.html"):
+        if page.name != "404.html":
+            for link in re.findall(r'(?:href|src)="([^"#:]+)["#]', page.read_text()):
+                assert (page.parent / unquote(link)).exists(), f"{page}: {link}"
+
+
+def test_the_pages_that_the_source_mentions_exist():
+    sources = ("rmsl_cli/**/*.py", "configs/**/*.yaml", "scripts/*.py", "examples/**/*.py")
+    files = [file for pattern in sources for file in ROOT.glob(pattern)]
+    mentioned = {page for f in files for page in re.findall(r"docs/[\w/-]+\.md", f.read_text())}
+    assert mentioned and not [page for page in mentioned if not (ROOT / page).is_file()]
+
+
+def test_the_modules_that_the_architecture_names_exist():
+    names = re.findall(r"`(\w+/[\w/]+\.py)`", (ROOT / "docs/architecture.md").read_text())
+    paths = [ROOT / "rmsl_cli" / name.removeprefix("rmsl_cli/") for name in names]
+    assert paths and not [path for path in paths if not path.is_file()]
 
 
 def anchors(page):
@@ -121,7 +152,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_every_link_leads_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page
