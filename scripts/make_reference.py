@@ -101,6 +101,8 @@ def class_section(cls):
     """A class, and the public methods and properties that it defines itself."""
     docstring = Docstring(cls.__doc__)
     parts = [f"## {code(cls.__name__)}"]
+    if cls in OTHER_CLASSES:
+        parts.append(f"This class is in {code(cls.__module__)}.")
     if docstring.entries("param"):
         parts.append(call_of(cls.__name__, cls.__init__))
     parts.append(docstring.whole())
@@ -123,7 +125,7 @@ def python_page(catalog):
     classes = [each for each in exported.values() if inspect.isclass(each)]
     return blocks(
         "These are in `rmsl_cli`, and [Python](../python.md) shows them in use. Arguments after a "
-        f"`*` must be given by name. Other modules hold {codes(c.__name__ for c in OTHER_CLASSES)}.",
+        "`*` must be given by name.",
         *(function_section(name, function, level=2) for name, function in functions.items()),
         *(class_section(cls) for cls in (*classes, *OTHER_CLASSES)),
         "## Errors",
@@ -245,7 +247,7 @@ def option_groups(parser):
 
 
 def commands_page(catalog):
-    running, tagging = run._parser(), tag._parser()
+    running, tagging = run._parser(), tag.build_parser()
     commands = [
         ("rmsl-run", running, running.description),
         ("rmsl-tag", tagging, tagging.description),
