@@ -9,6 +9,7 @@ theme:
   # Highlighting would load scripts from another site.
   highlightjs: false
   navigation_depth: 3
+extra_css: [docs/site.css]
 # The search needs a server.
 plugins: []
 

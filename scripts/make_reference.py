@@ -229,7 +229,7 @@ def option_row(action):
         value = f"{value} ..."
     words = [", ".join(action.option_strings), "" if action.nargs == 0 else value]
     meaning = sentence(action.help % vars(action))
-    if action.required and action.option_strings:
+    if action.required and action.option_strings and "required" not in meaning:
         meaning += " It is required."
     return code(" ".join(words).strip()), prose(meaning)
 
