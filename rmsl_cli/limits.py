@@ -1,4 +1,4 @@
-"""The limits on what a command takes in. docs/limits.md lists them."""
+"""The limits on what a command takes in. docs/reference/limits.md lists them."""
 
 import shutil
 import sys

@@ -1,5 +1,5 @@
 # @package _global_
-# The claims of the RMSL paper's Section IV. docs/claims.md explains the rules.
+# The claims of the RMSL paper's Section IV. docs/outputs.md explains the rules.
 exhibits:
   claims:
     kind: claims

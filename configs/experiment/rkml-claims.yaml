@@ -1,5 +1,5 @@
 # @package _global_
-# The claims of the RKML paper and its supplement. docs/claims.md explains the rules.
+# The claims of the RKML paper and its supplement. docs/outputs.md explains the rules.
 exhibits:
   rkml-claims:
     kind: claims

@@ -13,7 +13,7 @@ from rmsl_cli.features.views import NAMED_NETWORKS
 
 
 class _Work(NamedTuple):
-    """One pass over the photos, in seconds of one core as docs/benchmarks.md gives them."""
+    """One pass over the photos, in seconds of one core as docs/results.md gives them."""
 
     seconds_per_photo: float
     fitting_seconds: float = 0

@@ -1,4 +1,4 @@
-"""A verdict on each claim, from its effect's interval. See docs/claims.md."""
+"""A verdict on each claim, from its effect's interval. See docs/outputs.md."""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The rule by which a claim is judged, as its config gives it. See docs/claims.md."""
+"""The rule by which a claim is judged, as its config gives it. See docs/outputs.md."""
 
 import math
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""The one procedure behind daggers, wins and losses, claims and intervals. See docs/tests.md.
+"""The one procedure behind daggers, wins and losses, claims and intervals. See docs/outputs.md.
 
 A mean lead owes something to two draws: the seeds, and the test images, which the seeds share.
 The seeds' variance comes from their spread and the images' from a jackknife. Each is weighted by

@@ -149,6 +149,6 @@ def test_no_file_is_replaced_or_deleted_while_open(tmp_path, write, rmsl_data, a
 
 
 def test_the_docs_list_every_limit(request):
-    page = (request.config.rootpath / "docs/limits.md").read_text()
+    page = (request.config.rootpath / "docs/reference/limits.md").read_text()
     each = (value for value in vars(limits).values() if isinstance(value, limits.Limit))
     assert not [one.what for one in each if f"| {one.what} | {one.most:,} |" not in page]

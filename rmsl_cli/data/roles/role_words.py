@@ -1,6 +1,6 @@
 """The words that give a role to a column, a variable, a file or a folder.
 
-docs/importing.md lists them for users. Each pattern must match a whole heading or name.
+docs/importing.md names the commonest. Each pattern must match a whole heading or name.
 """
 
 import re
