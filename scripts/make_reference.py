@@ -7,6 +7,7 @@ with the committed ones. So they show no annotations, and none of argparse's own
 import argparse
 import inspect
 import re
+import textwrap
 from collections import Counter
 from pathlib import Path
 
@@ -89,7 +90,8 @@ def call_of(name, function):
         for parameter in inspect.signature(function).parameters.values()
         if parameter.name not in ("self", "cls")
     ]
-    return fenced(f"{name}{inspect.Signature(parameters)}", "python")
+    call = f"{name}{inspect.Signature(parameters)}"
+    return fenced(textwrap.fill(call, 90, subsequent_indent="    ", break_on_hyphens=False))
 
 
 def function_section(name, function, level):

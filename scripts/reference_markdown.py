@@ -34,8 +34,9 @@ def prose(text):
     return "".join(parts)
 
 
-def fenced(text, language="text"):
-    return f"```{language}\n{text}\n```"
+def fenced(text):
+    """A block of text. It names no language, since ruff would then want to format it."""
+    return f"```text\n{text}\n```"
 
 
 def table(headings, rows):
@@ -60,7 +61,7 @@ def paragraphs(text):
     rendered = []
     for paragraph in re.split(r"\n\s*\n", text or ""):
         if paragraph.startswith(">>>"):
-            rendered.append(fenced(paragraph.rstrip(), "pycon"))
+            rendered.append(fenced(paragraph.rstrip()))
         elif paragraph.startswith("    "):
             rendered.append(fenced(inspect.cleandoc("\n" + paragraph)))
         elif re.match(_LIST_MARK, paragraph):
