@@ -1,4 +1,23 @@
-"""Image annotation with few labels: RMSL, RKML and their baselines."""
+"""Image annotation with few labels: RMSL, RKML and their baselines.
+
+To run an experiment, get a dataset from `load` or `from_arrays` and pass it to `compare`, with the
+methods to compare. It takes the keys of the command `rmsl-run` as keywords, and gives the same
+numbers. Its `Results` print as tables, and `Results.report` writes them to a folder, which
+`load_results` reads again.
+
+To use one method alone, make it with `RMSL`, `RKML` or `estimator`, and call `fit` and
+`decision_function` as in scikit-learn. `load_model` reads a model that a run has saved, and
+`metrics` has the measures. To write a method of your own, subclass `Annotator`. `Loop` is the
+labelling loop of `rmsl-tag`.
+
+Examples
+--------
+>>> import rmsl_cli as rmsl
+>>> digits = rmsl.load("digits")
+>>> results = rmsl.compare(digits, ["rmsl", "ridge"], n_train=100, seeds=1, store=None)
+>>> results.frame[["method", "status"]].to_dict("records")
+[{'method': 'rmsl', 'status': 'ok'}, {'method': 'ridge', 'status': 'ok'}]
+"""
 
 import os
 import sys
@@ -43,16 +62,22 @@ os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
 
 sys.meta_path.append(RenamedModules())
 
+# The module that defines each public name.
 _HOMES = {
     "Annotator": "rmsl_cli.methods.base",
+    "EarlyFusion": "rmsl_cli.methods.fusion",
+    "LateFusion": "rmsl_cli.methods.fusion",
     "Loop": "rmsl_cli.methods.loop.loop",
+    "Model": "rmsl_cli.model",
     "RKML": "rmsl_cli.methods.rkml.estimator",
     "RMSL": "rmsl_cli.methods.rmsl.estimator",
     "Results": "rmsl_cli.report.results",
+    "compare": "rmsl_cli.api",
+    "estimator": "rmsl_cli.api",
     "from_arrays": "rmsl_cli.data.in_memory",
-    **dict.fromkeys(("EarlyFusion", "LateFusion"), "rmsl_cli.methods.fusion"),
-    **dict.fromkeys(("Model", "load_model"), "rmsl_cli.model"),
-    **dict.fromkeys(("compare", "estimator", "load", "load_results"), "rmsl_cli.api"),
+    "load": "rmsl_cli.api",
+    "load_model": "rmsl_cli.model",
+    "load_results": "rmsl_cli.api",
 }
 
 

@@ -9,8 +9,10 @@ from types import ModuleType
 
 # From the released name to today's, both below rmsl_cli.
 RENAMED = {
+    "config.composer": "_released.composer",
     "config.dataset": "config.dataset_config",
     "config.estimators": "config.signatures",
+    "config.hydra_keys": "_released.composer",
     "config.method": "config.method_config",
     "config.saved": "config.saved_configs",
     "config.sources": "config.run_datasets",

@@ -2,21 +2,21 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from rmsl_cli.config.catalog import GROUPS, Catalog
-from rmsl_cli.config.composer import Composer
-from rmsl_cli.config.config import COMMAND_LINE, Config, find_dataset
+from rmsl_cli.config.catalog import Catalog
+from rmsl_cli.config.composed_run import compose_run
+from rmsl_cli.config.config import Config, find_dataset
 from rmsl_cli.config.dataset_config import DatasetConfig
 from rmsl_cli.config.method_config import parse_method
 from rmsl_cli.config.objects import given_methods
-from rmsl_cli.config.overrides import Override
-from rmsl_cli.config.saved_configs import escaped
+from rmsl_cli.config.pins import COMMAND_LINE
+from rmsl_cli.config.signatures import config_name
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.in_memory import StoredView
 from rmsl_cli.errors import InputError, unknown_name, warn
@@ -43,33 +43,100 @@ class _Loaded(Dataset):
 
 
 def load(name: PathLike, data_dir: PathLike | None = None) -> Dataset:
-    """A dataset by its path, or by a name that `dataset=` takes. No file stays open."""
-    folder = os.environ.get("RMSL_DATA", "data") if data_dir is None else os.fspath(data_dir)
-    is_file = os.path.isfile(name) and (isinstance(name, os.PathLike) or Path(name).suffix)
-    config = DatasetConfig(path=os.fspath(name)) if is_file else None
-    config = config or find_dataset(os.fspath(name), Catalog(), folder)
+    """Load a dataset by its name or its path.
+
+    The labels are read at once, and a view's rows only when they are asked for. No file stays open.
+
+    Parameters
+    ----------
+    name : str or path-like
+        The name of a built-in dataset such as "digits" or "corel5k", the name of a file in
+        `data_dir` without its `.h5`, or the path of a dataset file.
+    data_dir : str or path-like, default=None
+        The folder that holds the named datasets. With None, it is `$RMSL_DATA` if that is set, and
+        otherwise `data`.
+
+    Returns
+    -------
+    Dataset
+        The images' `views`, `labels` and `classes`. Each view is indexed as an array is.
+
+    Raises
+    ------
+    InputError
+        If the name is unknown or the file is damaged. If a built-in dataset has not been made yet,
+        the message gives the command that makes it.
+
+    Examples
+    --------
+    >>> import rmsl_cli as rmsl
+    >>> digits = rmsl.load("digits")
+    >>> digits.labels.shape
+    (1797, 10)
+    >>> digits.views["Pixels"][:5].shape
+    (5, 64)
+    """
+    config = _dataset_config(name, data_dir)
     with config.source.open() as dataset:
-        views = {}
-        for view in config.select_views(dataset, "all"):
-            matrix, path, stamp = dataset.views[view], config.source.path, config.source.stamp
-            attributes = dict(getattr(matrix, "attrs", {}))
-            stored = path and StoredView(path, view, matrix.shape, matrix.dtype, attributes, stamp)
-            views[view] = stored or matrix
+        views = {
+            view: _detached_view(dataset, view, config.source)
+            for view in config.select_views(dataset, "all")
+        }
     parts = {part.name: getattr(dataset, part.name) for part in fields(Dataset)}
     parts.update(views=views, _file=None)
     return _Loaded(**parts, config=config)
 
 
 def estimator(name: str, **params: Any) -> Annotator:
-    """A built-in method by its name, unfitted. One for a single view comes fused by `fusion`."""
+    """Make a built-in method by its name, ready to be fitted.
+
+    Parameters
+    ----------
+    name : str
+        The method's name, such as "rmsl", "sfss" or "ridge". `rmsl-run --list` names them all.
+    **params
+        Its parameters, which `rmsl-run --list NAME` explains. The others keep the values that
+        `rmsl-run` gives them. Write `lam` for `lambda`. `random_state` is the seed, 0 by default. A
+        method for a single view also takes `fusion`: "early", the default, joins the views'
+        columns, and "late" averages the scores of one fit for each view.
+
+    Returns
+    -------
+    Annotator
+        The unfitted estimator. A method for a single view comes inside an `EarlyFusion` or a
+        `LateFusion`, so every one takes a list of views.
+
+    Raises
+    ------
+    InputError
+        If the method or a parameter is unknown, or a value is out of range.
+
+    Examples
+    --------
+    >>> import rmsl_cli as rmsl
+    >>> digits = rmsl.load("digits")
+    >>> pixels = digits.views["Pixels"]
+    >>> signs = 2 * digits.labels[:100].astype(int) - 1  # 1 for a class, -1 for its absence
+    >>> ridge = rmsl.estimator("ridge", alpha=10).fit([pixels[:100]], signs)
+    >>> ridge.decision_function([pixels[100:105]]).shape
+    (5, 10)
+    """
     if name not in METHODS:
         raise unknown_name("method", name, METHODS)
-    catalog, seed = Catalog(), params.pop("random_state", 0)
-    given = {"lambda" if key == "lam" else key: value for key, value in params.items()}
-    signature, node = catalog.signature(catalog.load("method", name, "") | given)
+    seed = params.pop("random_state", 0)
+    changes = {config_name(key): value for key, value in params.items()}
+    catalog = Catalog()
+    signature, node = catalog.signature(catalog.load("method", name, "") | changes)
     method = parse_method(node, signature, "method")
+    # Built as a run builds it. Only the cell's seed, code and parameters matter.
     cell = Cell(
-        Source(""), (), "none", Protocol(seed), name, method.code, (*method.params.items(),)
+        source=Source(""),
+        views=(),
+        scaling="none",
+        protocol=Protocol(seed),
+        method=name,
+        code=method.code,
+        params=tuple(method.params.items()),
     )
     return build_estimator(cell)
 
@@ -77,107 +144,101 @@ def estimator(name: str, **params: Any) -> Annotator:
 def compare(
     data: Any, methods: Any = None, *, config_dir: PathLike | None = None, **keys: Any
 ) -> Results:
-    """Run methods on a dataset, or on a list of datasets, under any keys of rmsl-run.
+    """Train and score methods on the same splits of one or more datasets.
 
-    A method is a built-in name, one of our estimators, or a scikit-learn classifier or
-    regressor. A dict gives each the name that tables show.
+    This does what `rmsl-run` does, and gives the same numbers. Finished work is kept in the store,
+    `results/store` by default, so a second call trains only what is new.
+
+    Parameters
+    ----------
+    data : Dataset, str, path-like, or a list of them
+        What `load` or `from_arrays` returned, or a name or path that `load` takes.
+    methods : str, estimator, list or dict, default=None
+        One method, a list of methods, or a dict from the names that tables show to methods. A
+        method is a name, one of this package's estimators, or a scikit-learn classifier, regressor
+        or pipeline. An estimator keeps its own parameters, and is copied for each fit. With None,
+        the methods are those that `rmsl-run` would run: RMSL, or those of the `experiment`, and any
+        in `config_dir`.
+    config_dir : str or path-like, default=None
+        A folder of your own configs and methods, as `--config-dir` takes.
+    **keys
+        Any keys of `rmsl-run` but `dataset` and `datasets`, such as `labeled_per_class=[1, 5]`,
+        `seeds=5` or `experiment="table1"`. A dotted key is a dict, as in
+        `tune={"mode": "validation", "folds": 5}` or `params={"sfss": {"mu": 10}}`. `out` names a
+        folder to write the report to, and `store=None` keeps nothing on disk.
+
+    Returns
+    -------
+    Results
+        It prints as its tables. `frame` has a row for each method, setting and seed, `tests` tests
+        the differences, and `report` writes the tables and figures. A fit that fails leaves a gap
+        in the table, and gives a warning.
+
+    Raises
+    ------
+    InputError
+        If a key, a value, a method or the data is wrong. This happens before anything is trained.
+
+    Examples
+    --------
+    >>> import rmsl_cli as rmsl
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> methods = {"RMSL": rmsl.RMSL(mu=10), "Logistic": LogisticRegression()}
+    >>> results = rmsl.compare(
+    ...     "digits", methods, labeled_per_class=5, n_train=100, seeds=2, store=None
+    ... )
+    >>> results.frame[["method", "seed"]].values.tolist()
+    [['RMSL', 0], ['RMSL', 1], ['Logistic', 0], ['Logistic', 1]]
+    >>> bool(results.frame["map"].min() > 0.7)
+    True
     """
-    config = _config(data, methods, Catalog([Path(config_dir)] if config_dir else []), keys)
+    catalog = Catalog([Path(config_dir)] if config_dir else [])
+    config = _config(data, methods, catalog, keys)
+    out = config.values["out"]
     with Pipeline([config], local_engine(config.settings["jobs"])) as pipeline:
-        if out := config.values["out"]:
+        if out:
             writable_folder("out", Path(out).expanduser())
         results = pipeline.run()
-    for record in {r.reason: r for r in results.records if r.status == "failed"}.values():
+    failures = {record.reason: record for record in results.records if record.status == "failed"}
+    for record in failures.values():
         warn(f"{record.method} failed: {record.reason}")
     if out:
         results.report(out)
     return results
 
 
-def _config(data: Any, methods: Any, catalog: Catalog, keys: Mapping[str, Any]) -> Config:
-    for key in keys.keys() & {"dataset", "datasets"}:
-        raise InputError(f"{key}= cannot be set here; the first argument names the data.")
-    values = {key: _plain(key, value) for key, value in keys.items()}
-    values = {key: value for key, value in values.items() if value or key not in GROUPS}
-    overrides = [
-        Override(key, value, _group_text(value) if key in GROUPS else "")
-        for key, value in values.items()
-    ]
-    config = Composer(catalog).config(overrides)
-    folder = config.values["data_dir"]
-    listed = data if isinstance(data, list | tuple) else [data]
-    datasets = [
-        _dataset(each if isinstance(each, Dataset) else load(each, folder)) for each in listed
-    ]
-    given = {} if methods is None else given_methods(methods, catalog)
-    if not datasets or (methods is not None and not given):
-        raise InputError("compare needs at least one dataset and one method.")
-    values, pinned = dict(config.values), dict(config.pinned)
-    if given:
-        values["methods"], pinned["methods"] = list(given), COMMAND_LINE
-        # A built-in method under its own name needs no more than that name.
-        given = {name: each for name, each in given.items() if not each.is_plain}
-    if all(each.data is None for each in datasets):
-        values["datasets"] = [
-            str(each.name if each.name in catalog.files["dataset"] else each.file)
-            for each in datasets
-        ]
-        pinned["datasets"] = COMMAND_LINE
-    return replace(config, values=values, pinned=pinned, methods_given=given, data_given=datasets)
-
-
-def _group_text(value: Any) -> str:
-    return f"[{','.join(value)}]" if isinstance(value, list) else str(value)
-
-
-def _plain(key: str, value: Any) -> Any:
-    """A Python value as a config holds it."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {str(name): _plain(f"{key}.{name}", part) for name, part in value.items()}
-    if isinstance(value, str | os.PathLike):
-        return escaped(os.fspath(value))
-    if isinstance(value, Iterable):
-        return [_plain(key, part) for part in value]
-    if value is not None and not isinstance(value, int | float):
-        hint = " Name it first with rmsl_cli.metrics.add_measure." * ("measure" in key)
-        raise InputError(f"{key} must be a number, a word or a list of them, not {value!r}.{hint}")
-    return value
-
-
-def _dataset(data: Dataset) -> DatasetConfig:
-    """The file behind a loaded dataset, if the caller has changed nothing; else its arrays."""
-    config = data.config if isinstance(data, _Loaded) else None
-    if config is None:
-        is_file = data.source.lower().endswith((".h5", ".hdf5"))
-        return DatasetConfig(name=Path(data.source).stem if is_file else data.source, data=data)
-    for view in data.views.values():
-        if isinstance(view, StoredView):
-            view.check_unchanged()
-    with replace(config).source.open() as stored:
-        is_same = data.classes == stored.classes and data.views.keys() == stored.views.keys()
-        is_same = is_same and all(
-            np.array_equal(getattr(data, part), getattr(stored, part))
-            for part in ("labels", "labeled", "split")
-        )
-        is_same = is_same and masks_digest(data) == masks_digest(stored)
-        is_same = is_same and all(
-            np.array_equal(data.class_vectors.get(view, []), stored.class_vectors.get(view, []))
-            for view in data.views
-        )
-        is_same = is_same and all(
-            (isinstance(view, StoredView) and (view.path, view.name) == (config.source.path, name))
-            or (config.builtin and np.array_equal(view, stored.views[name]))
-            for name, view in data.views.items()
-        )
-    if is_same:
-        return replace(config)
-    return replace(config, name=config.source.name, published_as=None, data=data)
-
-
 def load_results(*paths: PathLike) -> Results:
-    """Earlier runs of any release as one Results: output folders, their CSV files, or stores."""
+    """Read the results of earlier runs, of any release. None of their code is run.
+
+    Parameters
+    ----------
+    *paths : str or path-like
+        One or more output folders, `results.csv` files or stores.
+
+    Returns
+    -------
+    Results
+        One output folder comes back with its own tables and figures. Anything else comes back as
+        one table of MAP, with a row for each method and setting. Methods that were run on several
+        datasets are also ranked.
+
+    Raises
+    ------
+    InputError
+        If a path holds no results, or they are damaged or were written by a newer release.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import rmsl_cli as rmsl
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     for method in ("ridge", "pop"):
+    ...         out = f"{folder}/{method}"
+    ...         _ = rmsl.compare("digits", method, n_train=100, seeds=1, store=None, out=out)
+    ...     both = rmsl.load_results(f"{folder}/ridge", f"{folder}/pop")
+    >>> both.frame["method"].tolist()
+    ['ridge', 'pop']
+    """
     if not paths:
         raise InputError("load_results needs an output folder, a results.csv or a store.")
     places = [Path(path).expanduser() for path in paths]
@@ -198,6 +259,102 @@ def load_results(*paths: PathLike) -> Results:
     return Results.of((replace(record, files={}) for record in records), latex)
 
 
+def _dataset_config(name: PathLike, data_dir: PathLike | None) -> DatasetConfig:
+    # A bare word is a name, even if the working folder has a file that is called so.
+    is_path = isinstance(name, os.PathLike) or Path(name).suffix != ""
+    if is_path and os.path.isfile(name):
+        return DatasetConfig(path=os.fspath(name))
+    folder = os.environ.get("RMSL_DATA", "data") if data_dir is None else os.fspath(data_dir)
+    return find_dataset(os.fspath(name), Catalog(), folder)
+
+
+def _detached_view(dataset: Dataset, view: str, source: Source) -> Any:
+    """A view that can still be read when the dataset's file has been closed."""
+    matrix = dataset.views[view]
+    if source.path is None:
+        return matrix
+    attributes = dict(getattr(matrix, "attrs", {}))
+    return StoredView(source.path, view, matrix.shape, matrix.dtype, attributes, source.stamp)
+
+
+def _config(data: Any, methods: Any, catalog: Catalog, keys: Mapping[str, Any]) -> Config:
+    """The config of a call to `compare`, with the objects that it was given."""
+    for key in ("dataset", "datasets"):
+        if key in keys:
+            raise InputError(f"{key}= cannot be set here; the first argument names the data.")
+    (config,) = compose_run(catalog, arguments=keys).configs
+    listed = data if isinstance(data, list | tuple) else [data]
+    datasets = [
+        _config_of(each if isinstance(each, Dataset) else load(each, config.values["data_dir"]))
+        for each in listed
+    ]
+    given = {} if methods is None else given_methods(methods, catalog)
+    if not datasets or (methods is not None and not given):
+        raise InputError("compare needs at least one dataset and one method.")
+
+    # Set as keys too, so that run.yaml repeats as much of the call as a config can.
+    named: dict[str, Any] = {}
+    if given:
+        named["methods"] = list(given)
+    if all(each.data is None for each in datasets):
+        named["datasets"] = [
+            str(each.name if each.name in catalog.files["dataset"] else each.file)
+            for each in datasets
+        ]
+    return replace(
+        config,
+        values=config.values | named,
+        pinned=config.pinned | dict.fromkeys(named, COMMAND_LINE),
+        methods_given={name: each for name, each in given.items() if not each.is_plain},
+        data_given=datasets,
+    )
+
+
+def _config_of(data: Dataset) -> DatasetConfig:
+    """The file behind a loaded dataset, if the caller has changed nothing; else its arrays."""
+    if not isinstance(data, _Loaded) or data.config is None:
+        is_file = data.source.lower().endswith((".h5", ".hdf5"))
+        return DatasetConfig(name=Path(data.source).stem if is_file else data.source, data=data)
+    for view in data.views.values():
+        if isinstance(view, StoredView):
+            view.check_unchanged()
+    # A copy forgets the stamp that the file had when it was loaded.
+    with replace(data.config).source.open() as stored:
+        is_unchanged = _has_same_labels(data, stored) and _has_same_views(data, stored, data.config)
+    if is_unchanged:
+        return replace(data.config)
+    return replace(data.config, name=data.config.source.name, published_as=None, data=data)
+
+
+def _has_same_labels(data: Dataset, stored: Dataset) -> bool:
+    """Whether the classes, the labels, the split and the masks are the stored ones."""
+    return (
+        data.classes == stored.classes
+        and np.array_equal(data.labels, stored.labels)
+        and np.array_equal(data.labeled, stored.labeled)
+        and np.array_equal(np.asarray(data.split), np.asarray(stored.split))
+        and masks_digest(data) == masks_digest(stored)
+    )
+
+
+def _has_same_views(data: Dataset, stored: Dataset, config: DatasetConfig) -> bool:
+    """Whether the views and their class vectors are the stored ones. No file's rows are read."""
+    if data.views.keys() != stored.views.keys():
+        return False
+    for name, view in data.views.items():
+        if config.builtin:
+            is_same = np.array_equal(view, stored.views[name])
+        elif isinstance(view, StoredView):
+            is_same = view.path == config.source.path and view.name == name
+        else:
+            is_same = False
+        if not is_same:
+            return False
+        if not np.array_equal(data.class_vectors.get(name, []), stored.class_vectors.get(name, [])):
+            return False
+    return True
+
+
 def _results(path: Path) -> Results:
     if path.is_file():
         return Results.of(read_results(path))
@@ -214,10 +371,12 @@ def _method_labels(loaded: list[Results]) -> dict[str, str]:
     records = [record for results in loaded for record in results.records]
     built_in = {record.method for record in records}.intersection(METHODS)
     labels = {name: str(catalog.load("method", name, "").get("label", "")) for name in built_in}
-    # A row of a plain run's table is a label, and then any swept values as ", key=value".
     tables = [each for results in loaded for each in results.exhibits if each.name == "summary"]
-    for entry in (entry for table in tables for entry in table.entries):
-        method, row = entry.records[0].method, re.split(r", [\w.]+=", str(entry.row))[0]
-        if row != method:
-            labels[method] = row
+    for table in tables:
+        for entry in table.entries:
+            # A row of a plain run's table is a label, and then any swept values as ", key=value".
+            label = re.split(r", [\w.]+=", str(entry.row))[0]
+            method = entry.records[0].method
+            if label != method:
+                labels[method] = label
     return labels | {record.method: record.label for record in records if record.label}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rmsl_cli.config.catalog import Catalog
 from rmsl_cli.config.config import Config
+from rmsl_cli.config.references import unresolved
 from rmsl_cli.config.saved_configs import to_yaml
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.files import file_digest
@@ -37,7 +38,8 @@ def packed_files(
     for config in configs:
         methods |= {config.main_method, *config.values["params"]}
     for name in sorted(methods.intersection(first.catalog.user_methods)):
-        pack.add_method(name, str(first.values["data_dir"]))
+        pack.add_method(name)
+    # A swept key may be a group of the user's own.
     for group in sorted({"dataset", "experiment", "tune", *first.swept} - {"method"}):
         pack.add_group(group)
     for cell in cells:
@@ -67,6 +69,7 @@ class _Pack:
         self.local_methods: set[str] = set()
 
     def add(self, place: Path, content: Content) -> None:
+        """A file, a folder or some bytes, at this place in the pack."""
         if isinstance(content, Path) and content.is_dir():
             for file in files_under(content):
                 self.add(place / file.relative_to(content), file)
@@ -77,19 +80,22 @@ class _Pack:
                 f"two of the methods' files would both be {place} in the pack; rename one."
             )
 
-    def add_method(self, name: str, data_dir: str) -> None:
-        config = self._catalog.files["method"][name]
-        node = self._catalog.load("method", name, data_dir)
-        # Another config that this one builds on would join every comparison as a method.
-        builds_on_others = b"defaults:" in config.read_bytes()
-        self.add(
-            Path("method", config.name), to_yaml(node).encode() if builds_on_others else config
-        )
-        signature, _ = self._catalog.signature(node)
-        if signature.code.user_code:
-            self._add_user_code(signature.code.user_code)
+    def add_method(self, name: str) -> None:
+        """A user's method: its config, and any Python code."""
+        file = self._catalog.files["method"][name]
+        node = self._catalog.method_as_written(name)
+        if b"defaults:" in file.read_bytes():
+            # It is written out whole, as a config that it builds on would count as another method.
+            self.add(Path("method", file.name), to_yaml(unresolved(node)).encode())
+        else:
+            self.add(Path("method", file.name), file)
+        if "_target_" not in node:
+            signature, _ = self._catalog.signature(node)
+            if signature.code.user_code:
+                self._add_user_code(signature.code.user_code)
 
     def add_group(self, group: str) -> None:
+        """All of the user's configs in a group."""
         for folder in self._catalog.folders:
             for config in sorted((folder / group).glob("*.yaml")):
                 self.add(config.relative_to(folder), config)
@@ -102,9 +108,9 @@ class _Pack:
             is_users_config = cell.method in self._catalog.user_methods
             for name, path in command_files(cell).items():
                 if is_users_config:
-                    self._add_inside(
-                        cell.method, Path(os.path.normpath(Path("method", name))), path
-                    )
+                    # The program runs in its config's folder, and may name a file beside that.
+                    place = Path(os.path.normpath(Path("method", name)))
+                    self._add_inside(cell.method, place, path)
                 else:
                     self._add_local(cell.method, Path(name), path)
         for path in parameter_files(cell):
@@ -115,6 +121,7 @@ class _Pack:
                 )
 
     def _add_user_code(self, code: UserCode) -> None:
+        """A method's modules and data. One from outside its folders goes where it imports."""
         root = code.file.parents[1]
         for module, (file, text) in code.sources.items():
             if file.is_relative_to(root):
@@ -128,11 +135,12 @@ class _Pack:
             self.add(file.relative_to(root), file)
 
     def _add_local(self, method: str, name: Path, path: Path) -> bool:
-        """A file that was named as seen from the working folder."""
+        """A file that was named as seen from the working folder. False if it is left out."""
         self.local_methods.add(method)
         return self._add_inside(method, LOCAL_FILES / name, path)
 
     def _add_inside(self, method: str, place: Path, path: Path) -> bool:
+        """A method's file, unless its place lies outside the pack. False if it is left out."""
         if not is_plain_name(place):
             warn(
                 f"the pack leaves out {path}, which {method} names by a path that leads outside "

@@ -29,6 +29,7 @@ from rmsl_cli.runner.shared import Shared
 
 # A photo is printed about an inch wide.
 _SIDE = 320
+_JPEG_QUALITY = 85
 _DIGIT_SHAPE = (8, 8)
 
 
@@ -43,10 +44,14 @@ class PhotoExhibits:
     ) -> None:
         self._shared = shared
         self._photos_are_optional = photos_are_optional
-        entries = [e for each in layouts if each.exhibit.kind == "examples" for e in each.entries]
         # The cells whose scores are needed.
-        self.cells = [entry.cells[0] for entry in entries]
-        datasets = {entry.cells[0].source: entry.place.dataset for entry in entries}
+        self.cells: list[Cell] = []
+        datasets = {}
+        for layout in layouts:
+            if layout.exhibit.kind == "examples":
+                for each in layout.entries:
+                    self.cells.append(each.cells[0])
+                    datasets[each.cells[0].source] = each.place.dataset
         self._photos = {source: self._find(source, each) for source, each in datasets.items()}
 
     def filled(
@@ -54,8 +59,7 @@ class PhotoExhibits:
     ) -> Exhibit:
         """The exhibit with its examples, for each of its panels."""
         examples: list[Example] = []
-        panels = grouped(layout.entries, lambda e: joined(e.entry.panel, label(e.entry.column)))
-        for panel, entries in panels.items():
+        for panel, entries in grouped(layout.entries, _panel_of).items():
             # The method under study comes first, since its failures are the ones shown.
             entries.sort(key=lambda each: each.cells[0].method != exhibit.focus)
             examples += self._examples(exhibit, panel, entries, scores_of)
@@ -72,8 +76,8 @@ class PhotoExhibits:
         split = self._shared.split(cell)
         scores_by_method = {}
         for each in entries:
-            own_split, scores = self._shared.split(each.cells[0]), scores_of(each.cells[0])
-            if own_split.classes != split.classes or not np.array_equal(own_split.test, split.test):
+            scores = scores_of(each.cells[0])
+            if not _score_the_same(self._shared.split(each.cells[0]), split):
                 warn(
                     f"{exhibit.name} leaves out {each.entry.row}: it scored other images or classes"
                 )
@@ -82,14 +86,15 @@ class PhotoExhibits:
         if not scores_by_method:
             return []
 
+        # A place is an image's position among the scored images.
         if exhibit.pick == "worst":
-            places = _worst(split, next(iter(scores_by_method.values())), exhibit.n_photos)
+            first_scores = next(iter(scores_by_method.values()))
+            places = _worst(split, first_scores, exhibit.n_photos)
         else:
             shuffled = np.random.default_rng(cell.protocol.seed).permutation(len(split.test))
             places = shuffled[: exhibit.n_photos]
         dataset = self._shared.dataset(cell.source)
-        usual_tags = 1 if has_one_class_each(np.where(split.test_labels, 1, -1)) else TAGS_PER_IMAGE
-        n_tags = min(exhibit.n_tags or usual_tags, len(split.classes))
+        n_tags = min(exhibit.n_tags or _usual_n_tags(split), len(split.classes))
         return [
             Example(
                 dataset=cell.source.name,
@@ -114,7 +119,8 @@ class PhotoExhibits:
                     "with dataset.photos=PATH"
                 )
             return None
-        path, dataset = Path(str(config.photos)).expanduser(), self._shared.dataset(source)
+        path = Path(str(config.photos)).expanduser()
+        dataset = self._shared.dataset(source)
         if self._photos_are_optional and not path.exists():
             warn(f"the examples have no photos, as {path} is not here; set dataset.photos=PATH")
             return None
@@ -133,6 +139,7 @@ class PhotoExhibits:
         return [None if place is None else photos[place] for place in places]
 
     def _jpeg(self, source: Source, row: int) -> str:
+        """A small copy of a row's picture, in Base64; empty if there is none."""
         picture = self._picture(source, row)
         if picture is None:
             return ""
@@ -140,11 +147,12 @@ class PhotoExhibits:
         # A photo's metadata may say where it was taken.
         picture.info.clear()
         stream = io.BytesIO()
-        picture.save(stream, "JPEG", quality=85)
+        picture.save(stream, "JPEG", quality=_JPEG_QUALITY)
         return base64.b64encode(stream.getvalue()).decode()
 
     def _picture(self, source: Source, row: int) -> Image.Image | None:
-        dataset, photos = self._shared.dataset(source), self._photos[source]
+        dataset = self._shared.dataset(source)
+        photos = self._photos[source]
         if photos is None:
             is_digits = source.path is None and source.data is None
             return _digit(dataset, row) if is_digits else None
@@ -157,6 +165,20 @@ class PhotoExhibits:
         except BrokenPhoto as error:
             warn(f"an example is shown without its photo: {error}")
             return None
+
+
+def _panel_of(each: Planned) -> str:
+    """Examples have no columns, so each column is a panel."""
+    return joined(each.entry.panel, label(each.entry.column))
+
+
+def _score_the_same(first: Split, second: Split) -> bool:
+    return first.classes == second.classes and np.array_equal(first.test, second.test)
+
+
+def _usual_n_tags(split: Split) -> int:
+    signed_labels = np.where(split.test_labels, 1, -1)
+    return 1 if has_one_class_each(signed_labels) else TAGS_PER_IMAGE
 
 
 def _name_of(dataset: Dataset, row: int) -> str:

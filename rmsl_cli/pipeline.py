@@ -4,7 +4,7 @@ import re
 import tempfile
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -28,7 +28,9 @@ from rmsl_cli.runner.experiment import Experiment
 from rmsl_cli.runner.shared import Shared
 from rmsl_cli.runner.store import Store
 
+# The column of results.csv that names each kind of saved file.
 _COLUMNS = {"splits": "split_file", "scores": "scores_file", "models": "model_file"}
+_LONGEST_STEM = 150
 
 
 def writable_folder(key: str, folder: Path) -> Path:
@@ -48,11 +50,16 @@ class Pipeline:
     """
 
     def __init__(self, configs: Sequence[Config], engine: Engine) -> None:
-        self._configs, self._engine, self._shared = configs, engine, Shared()
-        settings = configs[0].settings
+        self._configs = configs
+        # The points of a sweep share the keys that hold for a whole run.
+        self._first = configs[0]
+        self._engine = engine
+        self._shared = Shared()
+        settings = self._first.settings
+        # With store=null, the store lasts only as long as the results do.
         self._scratch = None if settings["store"] else tempfile.TemporaryDirectory()
         folder = self._scratch.name if self._scratch else str(settings["store"])
-        packs = [pack / RECORDS for pack in configs[0].catalog.packs]
+        packs = [pack / RECORDS for pack in self._first.catalog.packs]
         self._store = Store(Path(folder).expanduser().absolute(), settings["store_gb"], packs)
 
     def __enter__(self) -> Self:
@@ -74,23 +81,26 @@ class Pipeline:
         self._shared.close()
 
     def _plan(self) -> None:
-        first = self._configs[0]
+        first = self._first
         self._layouts = plan(self._configs, Datasets(self._shared.dataset))
         entries = [each for layout in self._layouts for each in layout.entries]
         cells = [cell for each in entries for cell in each.cells]
         searches = dict.fromkeys(cell.tuning.search for cell in cells if cell.tuning.search)
         self.datasets = list(dict.fromkeys(cell.source.name for cell in cells))
-        shown: dict[str, list[Cell]] = {search.measure: [] for search in searches}
-        for each in entries:
-            shown.setdefault(each.entry.measure, []).extend(each.cells)
         self._labels = {cell: each.method_label for each in entries for cell in each.cells}
+        # A search needs its measure too, although no cell shows it.
+        cells_by_measure: dict[str, list[Cell]] = {search.measure: [] for search in searches}
+        for each in entries:
+            cells_by_measure.setdefault(each.entry.measure, []).extend(each.cells)
         warn_of_other_version(first.catalog)
-        self._photos = PhotoExhibits(self._layouts, self._shared, bool(first.catalog.packs))
+        self._photos = PhotoExhibits(
+            self._layouts, self._shared, photos_are_optional=bool(first.catalog.packs)
+        )
         self._experiment = Experiment(
             cells,
             self._store,
             self._shared,
-            measures=shown,
+            measures=cells_by_measure,
             save=first.settings["save"],
             rerun=first.settings["rerun"],
             choices=saved_choices(first, searches),
@@ -99,39 +109,39 @@ class Pipeline:
 
     def run(self) -> Results:
         """Run whatever the store does not hold yet."""
-        experiment, first = self._experiment, self._configs[0]
+        experiment = self._experiment
         writable_folder("store", self._store.folder)
         records = {
             cell: replace(record, label=self._labels[cell])
             for cell, record in experiment.run(self._engine).items()
         }
-        names = self._name_files(records) if first.settings["save"] else {}
+        file_names = _FileNames()
+        if self._first.settings["save"]:
+            for cell, record in records.items():
+                records[cell] = self._with_files(cell, record, file_names)
         exhibits = list(self._exhibits(records))
-        stored, packed = {}, {}
-        if "pack" in first.settings["save"]:
+
+        held = list(file_names.by_path)
+        packed = {}
+        if "pack" in self._first.settings["save"]:
             stored = experiment.stored_files()
             packed = packed_files(self._configs, experiment.settled_cells(), stored)
-        experiment.hold.only([*names, *(file for file in stored.values() if file.suffix == ".npz")])
+            held += [file for file in stored.values() if file.suffix == ".npz"]
+        # What the report is yet to copy must outlast the pruning.
+        experiment.hold.only(held)
         self._store.prune()
 
-        # A run never removes a pack that it was run from, even if that is its output folder.
-        inputs = set(experiment.inputs)
-        for folder, manifest in first.catalog.packs.items():
-            inputs.update(manifest.files_in(folder).values())
-        distinct = list(
-            {(r.key, r.dataset, r.method, r.tune): r for r in records.values()}.values()
-        )
-        swept = {key: _values(self._configs, key) for key in first.swept}
+        distinct = _distinct(records.values())
         tuned_on_test = any(record.tune == "test" for record in distinct)
         return Results(
             records=distinct,
             exhibits=exhibits,
             candidates=experiment.candidates,
             title=report_title(exhibits, distinct),
-            config_yaml=to_yaml(({"sweep": swept} if swept else {}) | first.values),
+            config_yaml=_config_for_report(self._configs),
             configs=run_files(self._configs, experiment.choices, tuned_on_test),
-            files={name: path for path, name in names.items()},
-            inputs=inputs,
+            files={name: path for path, name in file_names.by_path.items()},
+            inputs=self._inputs(),
             ran=experiment.ran,
             reused=experiment.reused,
             scratch=(self._scratch, experiment.hold),
@@ -147,26 +157,63 @@ class Pipeline:
                 else:
                     yield exhibit
 
-    def _name_files(self, records: dict[Cell, Record]) -> Mapping[Path, str]:
-        """Give each saved file a name in the output folder, and note it in its records."""
-        names: dict[Path, str] = {}
-        taken: Counter[str] = Counter()
-        for cell, record in records.items():
-            files = self._experiment.files(cell)
-            for kind, path in files.items():
-                if path not in names:
-                    made = [] if kind == "splits" else [record.method, "+".join(record.views)]
-                    parts = [record.dataset, *made, f"l{record.labeled_per_class}"]
-                    stem = re.sub(r"[^\w+.-]", "_", "-".join(filter(None, parts)))[:150]
-                    stem = f"{kind}/{stem}-seed{record.seed}"
-                    taken[stem.lower()] += 1
-                    copy = taken[stem.lower()]
-                    names[path] = f"{stem}.npz" if copy == 1 else f"{stem}-{copy}.npz"
-            named = {_COLUMNS[kind]: names[path] for kind, path in files.items()}
-            asked = [_COLUMNS[kind] for kind in self._configs[0].settings["save"] if kind != "pack"]
-            records[cell] = replace(record, files=dict.fromkeys(asked, "") | named)
-        return names
+    def _with_files(self, cell: Cell, record: Record, file_names: "_FileNames") -> Record:
+        """The record with the name of each saved file. One that the cell lacks is left empty."""
+        files = {_COLUMNS[kind]: "" for kind in self._first.settings["save"] if kind in _COLUMNS}
+        for kind, path in self._experiment.files(cell).items():
+            files[_COLUMNS[kind]] = file_names.of(path, kind, record)
+        return replace(record, files=files)
+
+    def _inputs(self) -> set[Path]:
+        """The files that the run has read, which its report must not remove."""
+        inputs = set(self._experiment.inputs)
+        # A pack may be run with its own folder as the output folder.
+        for folder, manifest in self._first.catalog.packs.items():
+            inputs.update(manifest.files_in(folder).values())
+        return inputs
 
 
-def _values(configs: Sequence[Config], key: str) -> list[object]:
-    return list({repr(config.swept[key]): config.swept[key] for config in configs}.values())
+class _FileNames:
+    """Gives each of the store's files that a run saves its own name in the output folder."""
+
+    def __init__(self) -> None:
+        self.by_path: dict[Path, str] = {}
+        self._uses: Counter[str] = Counter()
+
+    def of(self, path: Path, kind: str, record: Record) -> str:
+        """The name of a file, which is made from the first record that has it."""
+        if path not in self.by_path:
+            stem = _stem(kind, record)
+            # Some file systems do not tell letter cases apart.
+            self._uses[stem.lower()] += 1
+            number = self._uses[stem.lower()]
+            self.by_path[path] = f"{stem}.npz" if number == 1 else f"{stem}-{number}.npz"
+        return self.by_path[path]
+
+
+def _stem(kind: str, record: Record) -> str:
+    parts = [record.dataset]
+    if kind != "splits":
+        parts += [record.method, "+".join(record.views)]
+    parts.append(f"l{record.labeled_per_class}")
+    safe = re.sub(r"[^\w+.-]", "_", "-".join(part for part in parts if part))
+    return f"{kind}/{safe[:_LONGEST_STEM]}-seed{record.seed}"
+
+
+def _distinct(records: Iterable[Record]) -> list[Record]:
+    """Each record once. Several cells may have come to the same work."""
+    by_identity = {(each.key, each.dataset, each.method, each.tune): each for each in records}
+    return list(by_identity.values())
+
+
+def _config_for_report(configs: Sequence[Config]) -> str:
+    """The first point's config, after the values of each swept key."""
+    first = configs[0]
+    if not first.swept:
+        return to_yaml(first.values)
+    sweep = {}
+    for key in first.swept:
+        # By repr, since a list cannot be hashed, and 1 and 1.0 may be two values.
+        values = {repr(config.swept[key]): config.swept[key] for config in configs}
+        sweep[key] = list(values.values())
+    return to_yaml({"sweep": sweep} | first.values)

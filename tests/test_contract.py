@@ -9,7 +9,7 @@ from sklearn.exceptions import NotFittedError
 
 import rmsl_cli as rmsl
 from rmsl_cli.config.catalog import Catalog
-from rmsl_cli.config.composer import Composer
+from rmsl_cli.config.composed_run import compose_run
 from rmsl_cli.errors import InputError
 from rmsl_cli.methods import base
 from rmsl_cli.methods.registry import METHODS
@@ -30,7 +30,7 @@ pytestmark = [
 
 @pytest.fixture(scope="module")
 def configs():
-    return Composer(Catalog()).config([])
+    return compose_run(Catalog()).configs[0]
 
 
 @pytest.fixture

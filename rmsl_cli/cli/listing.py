@@ -7,15 +7,21 @@ from fnmatch import fnmatchcase
 
 import docstring_parser
 
-from rmsl_cli.config.catalog import BUILT_IN, GROUPS, Catalog
+from rmsl_cli.config.catalog import GROUPS, Catalog, is_built_in
 from rmsl_cli.config.command_config import COMMAND_HELP
-from rmsl_cli.config.method_config import NOT_PARAMETERS
 from rmsl_cli.config.papers import OTHERS, PAPERS
-from rmsl_cli.config.signatures import EXTERNAL_HELP, NO_VALUE, Signature, config_name
+from rmsl_cli.config.signatures import (
+    EXTERNAL_HELP,
+    NO_VALUE,
+    NOT_PARAMETERS,
+    Signature,
+    config_name,
+)
 from rmsl_cli.errors import unknown_name
 from rmsl_cli.runner.building import running
 from rmsl_cli.runner.command.arguments import as_argument
 
+_WIDEST = 100
 _YOURS = "Yours"
 _FUSION = "How several views reach the method: early joins their columns, late averages its scores."
 
@@ -25,11 +31,14 @@ def list_configs(catalog: Catalog) -> str:
     sections: dict[str, dict[str, list[str]]] = {title: {} for title in (*PAPERS, OTHERS, _YOURS)}
     for group in GROUPS:
         for name, file in catalog.files[group].items():
-            title = paper_of(group, name) if BUILT_IN in file.parents else _YOURS
+            title = paper_of(group, name) if is_built_in(file) else _YOURS
             sections[title].setdefault(group, []).append(name)
     blocks = []
     for title, groups in sections.items():
-        lines = [_wrapped(f"{group}: {', '.join(names)}", 2, 4) for group, names in groups.items()]
+        lines = [
+            _wrapped(f"{group}: {', '.join(names)}", indent=2, hanging=2)
+            for group, names in groups.items()
+        ]
         if lines:
             blocks.append("\n".join([title, *lines]))
     return "\n\n".join([*blocks, "rmsl-run --list METHOD shows a method's parameters."])
@@ -47,27 +56,37 @@ def describe_method(catalog: Catalog, name: str) -> str:
     """What a method is, then each parameter with its default, its meaning and its grid."""
     if name not in catalog.files["method"]:
         raise unknown_name("method", name, catalog.files["method"])
-    signature, node = catalog.signature(catalog.load("method", name, ""))
+    signature, node = catalog.signature(catalog.method_as_written(name))
     docstring = docstring_parser.parse(_docstring(signature), docstring_parser.Style.NUMPYDOC)
-    meanings = {"fusion": _FUSION}
-    for each in docstring.params:
-        # The parser lists fitted attributes beside the parameters.
-        if each.args[0] == "param":
-            meanings[config_name(each.arg_name)] = each.description or ""
+    meanings = _meanings(docstring)
+    if not signature.code.is_command:
+        meanings.setdefault("fusion", _FUSION)
     own_values = {key: value for key, value in node.items() if key not in NOT_PARAMETERS}
     grid = node.get("grid") or {}
 
-    lines = [_wrapped(f"{node.get('label') or name}: {docstring.short_description or ''}", 0, 0)]
+    lines = [_wrapped(f"{node.get('label') or name}: {docstring.short_description or ''}")]
     if node.get("reconstructed"):
         lines.append("It is a reconstruction, made without the original source.")
     for key, value in (signature.defaults | own_values).items():
         default = " (no default)" if value is NO_VALUE else f"={_spelt(value)}"
         lines += ["", f"  method.{key}{default}"]
         if meanings.get(key):
-            lines.append(_wrapped(meanings[key], 6, 6))
+            lines.append(_wrapped(meanings[key], indent=6))
         if key in grid:
-            lines.append(_wrapped(f"Tuning tries {_spelt(grid[key])}.", 6, 6))
+            lines.append(_wrapped(f"Tuning tries {_spelt(grid[key])}.", indent=6))
     return "\n".join(lines)
+
+
+def _meanings(docstring: docstring_parser.Docstring) -> dict[str, str]:
+    """What a docstring says of each parameter, by its name in configs."""
+    meanings = {}
+    for entry in docstring.params:
+        # The parser lists fitted attributes beside the parameters.
+        if entry.args[0] == "param":
+            # One entry may explain several, as in "p, q : float".
+            for name in entry.arg_name.split(","):
+                meanings[config_name(name.strip())] = entry.description or ""
+    return meanings
 
 
 def _docstring(signature: Signature) -> str:
@@ -89,11 +108,12 @@ def _spelt(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else as_argument(value)
 
 
-def _wrapped(text: str, first_indent: int, other_indent: int) -> str:
+def _wrapped(text: str, indent: int = 0, hanging: int = 0) -> str:
+    """Text that fits the terminal. The lines after the first are indented by `hanging` more."""
     return textwrap.fill(
         " ".join(text.split()),
-        min(shutil.get_terminal_size((100, 24)).columns, 100),
-        initial_indent=" " * first_indent,
-        subsequent_indent=" " * other_indent,
+        min(shutil.get_terminal_size((_WIDEST, 24)).columns, _WIDEST),
+        initial_indent=" " * indent,
+        subsequent_indent=" " * (indent + hanging),
         break_on_hyphens=False,
     )

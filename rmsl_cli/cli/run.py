@@ -14,17 +14,21 @@ from rmsl_cli.cli.missing_dataset import getting_datasets
 from rmsl_cli.errors import InputError
 
 if TYPE_CHECKING:
-    from rmsl_cli.config.composer import Composer
+    from rmsl_cli.config.catalog import Catalog
+    from rmsl_cli.config.composed_run import ComposedRun
     from rmsl_cli.config.config import Config
     from rmsl_cli.report.results import Results
 
 _MOST_MESSAGES = 12
 EXAMPLES = """examples:
-  rmsl-run                                   RMSL on the built-in digits
-  rmsl-run dataset=my.h5 views=LLC+FK methods=[rmsl,sfss] labeled_per_class=[1,5]
-  rmsl-run -m method.mu=1,100 method.p=0.5,1 a sweep, as one table
-  rmsl-run experiment=table1 dataset=corel5k a table of a paper
-  rmsl-run --cfg job                         every key, with its value
+  rmsl-run                                    run RMSL on the built-in digits
+  rmsl-run dataset=my.h5 methods=[rmsl,sfss]  compare two methods on your own data
+  rmsl-run dataset=my.h5 views=LLC+FK         use only these views
+  rmsl-run labeled_per_class=[1,5]            make a column for each number of labels
+  rmsl-run -m method.mu=1,100 method.p=0.5,1  sweep two parameters, into one table
+  rmsl-run experiment=table1 dataset=corel5k  make a table of a paper
+  rmsl-run --cfg job                          print every key with its value
+  rmsl-run --list rmsl                        explain a method's parameters
 """
 
 
@@ -35,60 +39,106 @@ def _parser() -> argparse.ArgumentParser:
         epilog=EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    add = parser.add_argument
-    add("overrides", nargs="*", metavar="key=value", help="settings that differ from the config")
-    add("-m", "--multirun", action="store_true", help="sweep over values such as method.mu=1,100")
-    add(
-        *("-cd", "--config-dir", "-cp", "--config-path"),
+    parser.add_argument(
+        "overrides",
+        nargs="*",
+        metavar="key=value",
+        help="Set a key of the config, as in dataset=my.h5 or method.mu=10.",
+    )
+    parser.add_argument(
+        "-m",
+        "--multirun",
+        action="store_true",
+        help="Run a sweep. A key may then have several values, as in method.mu=1,100, and every "
+        "combination of them is run.",
+    )
+    parser.add_argument(
+        "-cd",
+        "--config-dir",
+        "-cp",
+        "--config-path",
         action="append",
         default=[],
         type=Path,
         metavar="DIR",
-        help="a folder of your own configs and methods; may be repeated",
+        help="Also use the configs and methods in this folder, which may be the output folder of "
+        "an earlier run. It can be given several times.",
     )
-    add("-cn", "--config-name", default="config", metavar="NAME", help="the config to start from")
-    parts = ["job", "hydra", "all"]
-    add("-c", "--cfg", nargs="?", const="job", choices=parts, help="print the config and stop")
-    add("--resolve", action="store_true", help="with --cfg: fill in Hydra's own ${...} too")
-    add("-p", "--package", metavar="KEY", help="with --cfg: print only this part")
-    add(
-        *("-sc", "--shell-completion"),
+    parser.add_argument(
+        "-cn",
+        "--config-name",
+        default="config",
+        metavar="NAME",
+        help="Start from the file NAME.yaml in a --config-dir, such as an earlier run's run.yaml. "
+        "The default is the built-in config.",
+    )
+    parser.add_argument(
+        "-c",
+        "--cfg",
+        nargs="?",
+        const="job",
+        choices=["job", "hydra", "all"],
+        help="Print the config and run nothing. job, the default, prints the run's keys as a file "
+        "that can be run again; hydra prints Hydra's own keys; all prints both.",
+    )
+    parser.add_argument(
+        "--resolve",
         action="store_true",
-        help='complete keys with the tab key: eval "$(rmsl-run -sc install=bash)"',
+        help="With --cfg, also fill in the ${...} references in Hydra's own keys. Those in the "
+        "run's keys are always filled in.",
     )
-    add(
+    parser.add_argument(
+        "-p",
+        "--package",
+        metavar="KEY",
+        help="With --cfg, print only this key and what is under it, as in -p tune.",
+    )
+    parser.add_argument(
+        "-sc",
+        "--shell-completion",
+        action="store_true",
+        help="Print a script with which the tab key completes keys and names. Turn it on with "
+        'eval "$(rmsl-run -sc install=bash)"; zsh and fish have one too.',
+    )
+    parser.add_argument(
         "--list",
         action="store_true",
-        help="print the datasets, methods and experiments by paper, and stop; "
-        "with a method's name, as in --list rmsl, print its parameters",
+        help="Print the names of the datasets, methods and experiments, grouped by paper, and run "
+        "nothing. With a method's name, as in --list rmsl, explain its parameters.",
     )
     return parser
 
 
 def _default_out(config: "Config", datasets: Sequence[str]) -> Path:
-    tuned, names = config.settings["tune.mode"], "+".join(datasets).replace("/", "-")
-    name = config.experiment or ("sweep" if config.swept else config.main_method)
-    name += "" if tuned == "none" else f"-tune-{tuned}"
+    data = "+".join(datasets).replace("/", "-")
+    mode = config.settings["tune.mode"]
+    tuned = "" if mode == "none" else f"-tune-{mode}"
     if config.experiment:
-        return Path("results", names, name)
-    return Path("results", "runs", f"{names}-{name}")
+        return Path("results", data, f"{config.experiment}{tuned}")
+    name = "sweep" if config.swept else config.main_method
+    return Path("results", "runs", f"{data}-{name}{tuned}")
 
 
-def _print_configs(args: argparse.Namespace, composer: "Composer", configs: list["Config"]) -> None:
+def _print_configs(run: "ComposedRun", args: argparse.Namespace) -> None:
+    """For --cfg: one YAML document for each point of the sweep, or one of Hydra's keys alone."""
     from omegaconf import OmegaConf
 
     from rmsl_cli.config.saved_configs import saved_config, to_yaml
 
-    shown = []
-    for config in configs if args.cfg != "hydra" else configs[:1]:
+    with_job = args.cfg in ("job", "all")
+    with_hydra = args.cfg in ("hydra", "all")
+    configs = run.configs if with_job else run.configs[:1]
+    documents = []
+    for config in configs:
         config.check_methods()
-        values = saved_config(config, {}) if args.cfg != "hydra" else {}
-        if args.cfg != "job":
-            values["hydra"] = composer.hydra_node(args.resolve)
+        values = saved_config(config, {}) if with_job else {}
+        if with_hydra:
+            values["hydra"] = run.hydra_values(args.resolve)
         if args.package:
             values = _under(values, args.package)
-        shown.append(to_yaml(values) if args.cfg == "job" else OmegaConf.to_yaml(values))
-    print("---\n".join(shown), end="")
+        # Our writer would escape the references in Hydra's keys.
+        documents.append(OmegaConf.to_yaml(values) if with_hydra else to_yaml(values))
+    print("---\n".join(documents), end="")
 
 
 def _under(values: dict[str, Any], key: str) -> dict[str, Any]:
@@ -110,30 +160,39 @@ def _print_counted(kind: str, messages: Counter[str], most: int | None) -> None:
 def _print_results(results: "Results", already_shown: Sequence[str]) -> int:
     """Print the tables and what went wrong, and return the number of failed cells."""
     print(results, end="\n\n", flush=True)
-    cells = list({r.key: r for r in results.candidates + results.records}.values())
-    noted = (
-        f"{r.method}: {w}" for r in results.records for w in r.warnings if w not in already_shown
+    warned = Counter(
+        f"{record.method}: {message}"
+        for record in results.records
+        for message in record.warnings
+        if message not in already_shown
     )
-    _print_counted("warning", Counter(noted), _MOST_MESSAGES)
+    _print_counted("warning", warned, most=_MOST_MESSAGES)
+    cells = {record.key: record for record in results.candidates + results.records}.values()
     for status in ("skipped", "failed"):
-        reasons = Counter(f"{r.method}: {r.reason}" for r in cells if r.status == status)
-        _print_counted(status, reasons, None)
-    return sum(record.status == "failed" for record in cells)
+        reasons = Counter(
+            f"{cell.method}: {cell.reason}" for cell in cells if cell.status == status
+        )
+        _print_counted(status, reasons, most=None)
+    return sum(cell.status == "failed" for cell in cells)
+
+
+def _print_list(catalog: "Catalog", words: Sequence[str]) -> None:
+    from rmsl_cli.cli.listing import describe_method, list_configs
+
+    methods = [word for word in words if "=" not in word]
+    if methods:
+        print("\n\n".join(describe_method(catalog, name) for name in methods))
+    else:
+        print(list_configs(catalog))
 
 
 def _run(args: argparse.Namespace) -> int:
-    # Imported here, so that --help answers at once.
+    # The libraries are imported inside functions, so that --help answers at once.
     from rmsl_cli.config.catalog import Catalog
-    from rmsl_cli.config.composer import Composer
-    from rmsl_cli.config.hydra_keys import engine_of, output_folder
-    from rmsl_cli.pipeline import Pipeline, writable_folder
 
     catalog = Catalog(args.config_dir)
     if args.list:
-        from rmsl_cli.cli.listing import describe_method, list_configs
-
-        names = [word for word in args.overrides if "=" not in word]
-        print("\n\n".join(describe_method(catalog, n) for n in names) or list_configs(catalog))
+        _print_list(catalog, args.overrides)
         return 0
     if args.shell_completion:
         from rmsl_cli.cli.completion import complete
@@ -141,22 +200,29 @@ def _run(args: argparse.Namespace) -> int:
         return complete(args.overrides, _parser())
     if (args.resolve or args.package) and not args.cfg:
         raise InputError("--resolve and --package go with --cfg.")
-    composer = Composer(catalog, args.config_name)
+    return _run_experiment(catalog, args)
+
+
+def _run_experiment(catalog: "Catalog", args: argparse.Namespace) -> int:
+    from rmsl_cli.config.composed_run import compose_run
+    from rmsl_cli.pipeline import Pipeline, writable_folder
+
     with ExitStack() as stack:
+        # Every point of a sweep may give the same warning, so they are collected and shown once.
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
-            configs = composer.from_arguments(args.overrides, args.multirun)
+            run = compose_run(catalog, args.config_name, args.overrides, args.multirun)
             if args.cfg:
-                _print_configs(args, composer, configs)
+                _print_configs(run, args)
                 return 0
-            out = output_folder(composer, configs[0])
-            pipeline = stack.enter_context(Pipeline(configs, engine_of(composer, configs[0])))
+            out = run.output_folder()
+            pipeline = stack.enter_context(Pipeline(run.configs, run.engine()))
         notices = list(dict.fromkeys(str(warning.message) for warning in caught))
         for notice in notices:
             print(f"warning: {notice}", file=sys.stderr)
-        out = writable_folder("out", out or _default_out(configs[0], pipeline.datasets))
+        out = writable_folder("out", out or _default_out(run.configs[0], pipeline.datasets))
         results = pipeline.run()
-    results.inputs = [*results.inputs, catalog.files[""][composer.name]]
+    results.inputs = [*results.inputs, run.config_file]
     results.report(out)
     failed = _print_results(results, notices)
     print(f"{results.ran} cells run, {results.reused} reused, {failed} failed. Output: {out}")

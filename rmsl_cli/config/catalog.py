@@ -22,11 +22,20 @@ from yaml import YAMLError
 
 from rmsl_cli.config import signatures
 from rmsl_cli.config.command_config import command_signature
-from rmsl_cli.config.method_config import NOT_PARAMETERS
 from rmsl_cli.errors import InputError
 from rmsl_cli.report.pack_manifest import LOCAL_FILES, read_manifest
 
-GROUPS = ("dataset", "method", "experiment", "tune")
+# Each group of configs, and the section of a run's config that its choice fills.
+SECTION_OF_GROUP = {
+    "dataset": "dataset",
+    "method": "method",
+    "experiment": "exhibits",
+    "tune": "tune",
+}
+GROUPS = tuple(SECTION_OF_GROUP)
+# In place of a group: the primary configs, which lie at the top of a folder.
+PRIMARY = ""
+DEFAULT_CONFIG = "config"
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the configs inside the package; a checkout has them beside it.
 BUILT_IN = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
@@ -44,17 +53,18 @@ class _UserFolders(SearchPathPlugin):
 
 def _start_hydra(folders: Sequence[Path]) -> ConfigLoader:
     """A loader of our own, beside any Hydra that the calling program runs."""
-    shared = GlobalHydra.instance()
-    theirs, shared.hydra = shared.hydra, None
+    singleton = GlobalHydra.instance()
+    earlier = singleton.hydra
+    singleton.hydra = None
     Plugins.instance().register(_UserFolders)
     _UserFolders.folders = list(folders)
     try:
         setup_globals()
         with initialize_config_dir(str(BUILT_IN), "rmsl", version_base="1.3"):
-            return shared.config_loader()
+            return singleton.config_loader()
     finally:
         _UserFolders.folders = []
-        GlobalHydra.instance().hydra = theirs
+        GlobalHydra.instance().hydra = earlier
 
 
 @contextmanager
@@ -77,10 +87,24 @@ def plain(node: Any, resolve: bool = True) -> Any:
     return OmegaConf.to_container(node, resolve=resolve) if OmegaConf.is_config(node) else node
 
 
-class Catalog:
-    """`files` has each group's configs by name, and under "" the primary ones.
+def is_built_in(file: Path) -> bool:
+    """Whether a config is one of ours."""
+    return BUILT_IN in file.parents
 
-    `packs` has the manifest of each folder that `save=[pack]` wrote.
+
+class Catalog:
+    """The built-in configs, and those in the user's folders.
+
+    Attributes
+    ----------
+    folders : list of Path
+        The user's folders.
+    files : dict of str to dict of str to Path
+        Each group's configs by name, and under PRIMARY the primary ones.
+    user_methods : list of str
+        The methods whose configs are the user's.
+    packs : dict of Path to Manifest
+        The folders that `save=[pack]` wrote.
     """
 
     def __init__(self, folders: Sequence[Path] = ()) -> None:
@@ -89,10 +113,10 @@ class Catalog:
                 raise InputError(f"--config-dir {folder} is not a folder.")
         self.folders = list(dict.fromkeys(folder.resolve() for folder in folders))
         manifests = {folder: read_manifest(folder) for folder in self.folders}
-        self.packs = {folder: each for folder, each in manifests.items() if each}
-        self.files = {group: self._find(group) for group in (*GROUPS, "")}
+        self.packs = {folder: manifest for folder, manifest in manifests.items() if manifest}
+        self.files = {group: self._find(group) for group in (*GROUPS, PRIMARY)}
         self.user_methods = [
-            n for n, f in self.files["method"].items() if BUILT_IN not in f.parents
+            name for name, file in self.files["method"].items() if not is_built_in(file)
         ]
         self.load = cache(self._load)
         self._from_file = cache(signatures.from_file)
@@ -116,24 +140,34 @@ class Catalog:
         with config_errors():
             return self.loader.load_configuration(name, list(overrides), RunMode.RUN)
 
+    def method_as_written(self, name: str) -> dict[str, Any]:
+        """A method's config with all that it builds on, and with its references left in."""
+        with config_errors():
+            node = plain(self._compose_alone("method", name).get("method"), resolve=False)
+        return self._checked("method", name, node)
+
     def _load(self, group: str, name: str, data_dir: str) -> dict[str, Any]:
         """One method's or dataset's config, resolved."""
-        file = self.files[group][name]
         with config_errors():
-            # Composing takes a tenth of a second, and our own files are plain.
-            config = (
-                OmegaConf.create({group: OmegaConf.load(file)})
-                if BUILT_IN in file.parents
-                else self.compose(f"{group}/{name}")
-            )
+            config = self._compose_alone(group, name)
             OmegaConf.update(config, "data_dir", data_dir, force_add=True)
             node = plain(config.get(group))
+        return self._checked(group, name, node)
+
+    def _compose_alone(self, group: str, name: str) -> DictConfig:
+        file = self.files[group][name]
+        if is_built_in(file):
+            # Composing takes a tenth of a second, and our own files have no defaults lists.
+            return OmegaConf.create({group: OmegaConf.load(file)})
+        return self.compose(f"{group}/{name}")
+
+    def _checked(self, group: str, name: str, node: Any) -> dict[str, Any]:
         if not isinstance(node, dict):
-            raise InputError(f"{file} must hold keys and values.")
+            raise InputError(f"{self.files[group][name]} must hold keys and values.")
         return node | {"name": name} if group == "method" else node
 
     def signature(self, node: dict[str, Any]) -> tuple[signatures.Signature, dict[str, Any]]:
-        """The code behind a method's config, and the config less what the code has absorbed."""
+        """The code behind a method's config, and the config less the keys that made that code."""
         name = node["name"]
         if name == "command":
             return command_signature(node, self._packed_files_of(name) or Path.cwd())
@@ -141,23 +175,20 @@ class Catalog:
             return self._external(name), node
         if name not in self.user_methods:
             return self._built_in(name), node
-        config = self.files["method"][name]
+        config_file = self.files["method"][name]
+        code_file = config_file.with_suffix(".py")
         if node.get("method") == "command":
-            return command_signature(node, config.parent)
+            return command_signature(node, config_file.parent)
         if "_target_" in node:
-            ours = {key: node[key] for key in (*NOT_PARAMETERS, "fusion") if key in node}
-            # A name such as clf__C reaches into a pipeline, and is set once that exists.
-            ours |= {key: value for key, value in node.items() if "__" in key}
-            theirs = {key: value for key, value in node.items() if key not in ours}
-            made = signatures.instantiate(theirs, str(config))
-            return signatures.from_object(made, str(config)), ours
-        if (code := config.with_suffix(".py")).is_file():
-            return self._from_file(code), node
+            return signatures.from_target(node, str(config_file))
+        if code_file.is_file():
+            return self._from_file(code_file), node
         if "path" in node:
             return self._external(name), node
         raise InputError(
-            f"the method '{name}' has a config but no code; add {code}, or a scikit-learn class "
-            "as _target_, or 'method: command' and a program as run, or the path of its scores."
+            f"the method '{name}' has a config but no code; add {code_file}, or a scikit-learn "
+            "class as _target_, or 'method: command' and a program as run, or the path of its "
+            "scores."
         )
 
     def _external(self, name: str) -> signatures.Signature:

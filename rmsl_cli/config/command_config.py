@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rmsl_cli.config.settings import as_list
-from rmsl_cli.config.signatures import NO_VALUE, Signature
+from rmsl_cli.config.signatures import NO_VALUE, NOT_PARAMETERS, Signature
 from rmsl_cli.errors import InputError
 from rmsl_cli.rules import FLAG, POSITIVE, Rule
 from rmsl_cli.runner.cell import COMMAND
@@ -38,13 +38,21 @@ _EXAMPLE = '[python, train.py, "{data}", "{split}", "{scores}"]'
 
 def command_signature(node: Mapping[str, Any], folder: Path) -> tuple[Signature, dict[str, Any]]:
     """The signature of a program that runs in `folder`, and its config in canonical form."""
-    node = {key: value for key, value in node.items() if (key, value) != ("method", "command")}
-    rules, defaults = dict(_RULES), dict(_DEFAULTS)
+    node = dict(node)
+    if node.get("method") == "command":
+        del node["method"]
+    rules = dict(_RULES)
+    defaults = dict(_DEFAULTS)
     if "files" in node:
         node["files"] = [str(name) for name in as_list(node["files"] or [])]
     if "run" in node:
         node["run"] = _arguments(node["run"], node["name"])
         for name in placeholders(node["run"]):
+            if name in NOT_PARAMETERS:
+                raise InputError(
+                    f"the run of {node['name']} has {{{name}}}, but `{name}` has another meaning "
+                    "in a method's config, so it cannot be a parameter. Rename it."
+                )
             if name not in FILLED_BY_RUNNER and name not in rules:
                 rules[name] = None
                 defaults[name] = _middle_of_grid(node, name)
@@ -80,7 +88,8 @@ def _arguments(run: Any, method: str) -> list[str]:
 def _argument(value: Any, method: str) -> str:
     # Without quotes, YAML reads the placeholder {data} as a mapping with one empty key.
     if isinstance(value, Mapping) and list(value.values()) == [None]:
-        return f"{{{next(iter(value))}}}"
+        (name,) = value
+        return f"{{{name}}}"
     if isinstance(value, Mapping | list):
         raise InputError(f"the run of {method} has the argument {value!r}; put it in quotes.")
     return as_argument(value)

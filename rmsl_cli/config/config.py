@@ -11,6 +11,7 @@ from rmsl_cli.config.dataset_config import DatasetConfig
 from rmsl_cli.config.method_config import MethodConfig, parse_method
 from rmsl_cli.config.objects import Given
 from rmsl_cli.config.overrides import Override
+from rmsl_cli.config.pins import USER_FILE
 from rmsl_cli.config.settings import (
     RUN_RULES,
     SECTIONS,
@@ -24,19 +25,38 @@ from rmsl_cli.config.settings import (
 from rmsl_cli.errors import InputError, unknown_name
 
 CONFIG_VERSION = 1
-# The two layers that are the user's own. The higher wins.
-USER_FILE, COMMAND_LINE = 1, 2
 # These say which dataset it is; the other keys of `dataset` can hold for several.
 _IDENTITY = ("name", "path", "builtin", "published_as", "make", "photos")
 
 
 @dataclass
 class Config:
-    """`pinned` has the layer of each dotted key that the user set; `swept`, this point's values.
+    """The config of a single run, or of one point of a sweep.
 
-    `methods_given` and `data_given` are what a Python caller passed as objects.
-    `overrides` are this point's arguments. `references` has the values that hold a `${...}`, as
-    they were written; only a sweep's first point has them.
+    Attributes
+    ----------
+    values : dict
+        Every key, with the references filled in.
+    catalog : Catalog
+        The methods and datasets that can be named.
+    pinned : dict of str to int
+        Each dotted key that the user set, with its layer: USER_FILE or COMMAND_LINE.
+    swept : dict
+        This point's value of each swept key.
+    experiment : str or None
+        The name of the chosen experiment.
+    methods_given, data_given : dict of str to Given, list of DatasetConfig
+        What a Python caller passed as objects.
+    overrides : sequence of Override
+        This point's arguments.
+    references : dict
+        The values that hold a `${...}`, as they were written, by dotted key.
+    settings : dict
+        The run's own keys, checked and in canonical form.
+    main_method, main_dataset : str, DatasetConfig
+        What `method=` and `dataset=` chose.
+    method, dataset : callable
+        The checked config of any method or dataset, by its name.
     """
 
     values: dict[str, Any]
@@ -63,23 +83,27 @@ class Config:
         self.main_method = self.values["method"]["name"]
         self._refuse_misplaced_keys()
         self.settings = check_settings(self.values)
-        if missing := [key for key in (*cell_rules(), *RUN_RULES) if key not in self.settings]:
-            raise InputError(f"the config has no '{missing[0]}'; it cannot be removed.")
+        for key in (*cell_rules(), *RUN_RULES):
+            if key not in self.settings:
+                raise InputError(f"the config has no '{key}'; it cannot be removed.")
         self.main_dataset = DatasetConfig.parse(self.values["dataset"])
 
     def _refuse_misplaced_keys(self) -> None:
         """Name the section of a key that was given without it, as `mu` for `method.mu`."""
+        known = {*cell_rules(), *RUN_RULES, *SECTIONS, "tune", "experiment"}
         for key in self.values:
-            if key in (*cell_rules(), *RUN_RULES, *SECTIONS, "tune", "experiment"):
+            if key in known:
                 continue
-            if meant := self._sections_with(key):
-                places = " or ".join(f"'{section}.{key}'" for section in meant)
+            sections = self._sections_with(key)
+            if sections:
+                places = " or ".join(f"'{section}.{key}'" for section in sections)
                 raise InputError(f"unknown key '{key}'. Did you mean {places}?")
 
     def _sections_with(self, key: str) -> list[str]:
-        methods = {"method": self.main_method}
-        if listed := self.values.get("methods"):
-            methods = {f"params.{name}": str(name) for name in as_list(listed)}
+        if self.values.get("methods"):
+            methods = {f"params.{name}": name for name in _names(self.values["methods"])}
+        else:
+            methods = {"method": self.main_method}
         sections = [place for place, name in methods.items() if key in self.method(name).rules]
         if f"tune.{key}" in cell_rules():
             sections.append("tune")
@@ -99,12 +123,17 @@ class Config:
 
     def pinned_under(self, prefix: str) -> dict[str, int]:
         """The keys that the user set below a dotted prefix, without it."""
-        keys = self.pinned.items()
-        return {k.removeprefix(prefix): layer for k, layer in keys if k.startswith(prefix)}
+        return {
+            key.removeprefix(prefix): layer
+            for key, layer in self.pinned.items()
+            if key.startswith(prefix)
+        }
 
     def unpinned(self, settings: Settings) -> Settings:
         """An experiment's settings, less those that the user set."""
-        own = {*self.pinned, *self.pinned_under("dataset.").keys() & {"top_classes"}}
+        own = set(self.pinned)
+        if "dataset.top_classes" in self.pinned:
+            own.add("top_classes")
         return {key: value for key, value in settings.items() if key not in own}
 
     def pinned_params(self, method: str) -> dict[str, str]:
@@ -115,12 +144,19 @@ class Config:
         return keys
 
     def methods(self, listed: list[str]) -> list[str]:
-        """The methods to compare, where an exhibit lists some."""
+        """The methods to compare, where an exhibit has `listed` some.
+
+        `methods=` replaces them, and `method=` joins them. With neither, the user's own methods
+        join them, except in a plain run that sets a parameter of the default method.
+        """
         if self.values["methods"]:
-            return list(dict.fromkeys(map(str, as_list(self.values["methods"]))))
-        is_named = "method" in self.pinned
-        is_alone = is_named or (self.pinned_under("method.") and not self.values["exhibits"])
-        others = [self.main_method] * is_named + ([] if is_alone else self.catalog.user_methods)
+            return _names(self.values["methods"])
+        if "method" in self.pinned:
+            others = [self.main_method]
+        elif self.pinned_under("method.") and not self.values["exhibits"]:
+            others = []
+        else:
+            others = self.catalog.user_methods
         return list(dict.fromkeys([*listed, *others]))
 
     @property
@@ -131,18 +167,20 @@ class Config:
 
     def params_in_effect(self) -> dict[str, Any]:
         """`params`, with the values of `method` wherever a higher layer set those."""
-        params, main = self.values["params"], self.main_method
-        return params | {main: self._not_outranked(params[main])} if main in params else params
+        params = self.values["params"]
+        if self.main_method not in params:
+            return params
+        return params | {self.main_method: self._reconciled(params[self.main_method])}
 
     def named_datasets(self) -> list[DatasetConfig]:
         """The datasets that the user asked for, if any."""
         if self.data_given:
             return [self._with_user_keys(each, len(self.data_given)) for each in self.data_given]
         if self.uses_datasets:
-            names = dict.fromkeys(map(str, as_list(self.values["datasets"])))
-            return [self.dataset(name) for name in names]
-        named = any(key.split(".")[0] == "dataset" for key in self.pinned)
-        return [self.main_dataset] if named else []
+            return [self.dataset(name) for name in _names(self.values["datasets"])]
+        if "dataset" in self.pinned or self.pinned_under("dataset."):
+            return [self.main_dataset]
+        return []
 
     def _method(self, name: str) -> MethodConfig:
         changes = self.values["params"].get(name, {})
@@ -153,54 +191,91 @@ class Config:
             node = given.node
         elif name == self.main_method:
             node = self.values["method"]
-            changes = self._not_outranked(changes)
+            changes = self._reconciled(changes)
         elif name in self.catalog.files["method"]:
             node = self.catalog.load("method", name, str(self.values["data_dir"]))
         else:
             raise unknown_name("method", name, self.known_methods)
-        sections = (key for key in ("grid", "start") if isinstance(changes.get(key), dict))
-        node = node | changes | {key: (node.get(key) or {}) | changes[key] for key in sections}
-        where = "method" if name == self.main_method and not changes else f"params.{name}"
-        signature = given and given.signature
-        signature, node = (signature, node) if signature else self.catalog.signature(node)
-        method = parse_method(node, signature, where)
-        # A grid of the user's is searched, whether or not a stage names it.
-        own_grids = [key[5:] for key in self.pinned_params(name) if key.startswith("grid.")]
-        staged = {key for stage in method.stages for key in stage}
-        stages = method.stages + [[key] for key in own_grids if key in method.grid.keys() - staged]
-        return replace(method, name=name, stages=stages)
+        node = _with_changes(node, changes)
 
-    def _not_outranked(self, changes: dict[str, Any]) -> dict[str, Any]:
-        """`method.k` and `params.NAME.k` are one setting; a layer may give it one value."""
-        prefix, kept = f"params.{self.main_method}.", dict(changes)
-        for key, layer in self.pinned_under("method.").items():
-            if (other := self.pinned.get(prefix + key)) is None:
+        if given is not None and given.signature is not None:
+            signature = given.signature
+        else:
+            signature, node = self.catalog.signature(node)
+        where = "method" if name == self.main_method and not changes else f"params.{name}"
+        method = parse_method(node, signature, where)
+        return replace(method, name=name, stages=method.stages + self._added_stages(name, method))
+
+    def _added_stages(self, name: str, method: MethodConfig) -> list[list[str]]:
+        """A grid that the user gave is searched, whether or not a stage names it."""
+        staged = {parameter for stage in method.stages for parameter in stage}
+        stages = []
+        for key in self.pinned_params(name):
+            section, _, parameter = key.partition(".")
+            if section == "grid" and parameter in method.grid and parameter not in staged:
+                stages.append([parameter])
+        return stages
+
+    def _reconciled(self, params: dict[str, Any]) -> dict[str, Any]:
+        """The main method's `params`, with the value of `method.KEY` where that wins.
+
+        `method.k` and `params.NAME.k` are one setting. The higher layer wins, and one layer cannot
+        give it two values.
+        """
+        reconciled = dict(params)
+        for key, method_layer in self.pinned_under("method.").items():
+            params_key = f"params.{self.main_method}.{key}"
+            if params_key not in self.pinned:
                 continue
-            first, _, inner = key.partition(".")
-            mine, theirs = (
-                (node[first][inner] if inner else node[first])
-                for node in (self.values["method"], changes)
-            )
-            if other == layer and mine != theirs:
+            # A key is a parameter, as mu, or one inside a section, as grid.mu.
+            outer, _, inner = key.partition(".")
+            in_method = self.values["method"][outer]
+            in_params = params[outer]
+            if inner:
+                in_method = in_method[inner]
+                in_params = in_params[inner]
+
+            if method_layer == self.pinned[params_key] and in_method != in_params:
                 raise InputError(
-                    f"method.{key}={mine} and {prefix}{key}={theirs} set the same parameter; "
-                    "keep one."
+                    f"method.{key}={in_method} and {params_key}={in_params} set the same "
+                    "parameter; keep one."
                 )
-            if layer > other:
-                kept[first] = kept[first] | {inner: mine} if inner else mine
-        return kept
+            if method_layer > self.pinned[params_key]:
+                if inner:
+                    reconciled[outer] = reconciled[outer] | {inner: in_method}
+                else:
+                    reconciled[outer] = in_method
+        return reconciled
 
     def _dataset(self, name: str) -> DatasetConfig:
         found = find_dataset(name, self.catalog, str(self.values["data_dir"]))
         return self._with_user_keys(found, len(as_list(self.values["datasets"])))
 
-    def _with_user_keys(self, dataset: DatasetConfig, count: int) -> DatasetConfig:
+    def _with_user_keys(self, dataset: DatasetConfig, n_datasets: int) -> DatasetConfig:
+        """One of the run's datasets, with what the user set under `dataset.`."""
+        left_alone = _IDENTITY if n_datasets > 1 else ("builtin", "path")
         keys = {key.split(".")[0] for key in self.pinned_under("dataset.")}
-        keys -= set(_IDENTITY if count > 1 else ("builtin", "path"))
-        own = {key: getattr(self.main_dataset, key) for key in keys}
-        for method, values in dataset.params.items() if "params" in own else ():
-            own["params"] = own["params"] | {method: values | own["params"].get(method, {})}
-        return replace(dataset, **own)
+        changes = {key: getattr(self.main_dataset, key) for key in keys if key not in left_alone}
+        if "params" in changes:
+            merged = dict(changes["params"])
+            for method, values in dataset.params.items():
+                merged[method] = values | merged.get(method, {})
+            changes["params"] = merged
+        return replace(dataset, **changes)
+
+
+def _names(value: Any) -> list[str]:
+    """The names that `methods` or `datasets` holds, each once."""
+    return list(dict.fromkeys(str(name) for name in as_list(value)))
+
+
+def _with_changes(node: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """A method's config under its `params`. A change to one grid leaves the other grids."""
+    changed = node | changes
+    for section in ("grid", "start"):
+        if isinstance(changes.get(section), dict):
+            changed[section] = (node.get(section) or {}) | changes[section]
+    return changed
 
 
 def find_dataset(name: str, catalog: Catalog, data_dir: str) -> DatasetConfig:

@@ -23,11 +23,36 @@ from rmsl_cli.runner.cell import Source
 
 @dataclass
 class DatasetConfig:
-    """`views` orders the views and names those that `params` were chosen for.
+    """The keys of a dataset's config.
 
-    `network_params` take the place of `params` wherever a view comes from a network. `params_from`
-    tells captions how those values were found. `get` says where the dataset is published. `data`
-    stands in for a file. `photos` is the folder or archive from which examples are shown.
+    Attributes
+    ----------
+    name, path : str or None
+        What tables call the dataset, and its file. With no name, it takes that of the file.
+    builtin : bool
+        Whether it is the built-in digits, which have no file.
+    published_as : str or None
+        Its name in the published tables.
+    make : str
+        The command that makes the file, for the message that says it is missing.
+    views : list of str
+        The order of the views. `params` hold only for these views.
+    rkml_views : list of str
+        The views that `views=rkml` stands for.
+    top_classes : int or None
+        How many of the most frequent classes are kept, unless the run says otherwise.
+    params : dict of str to dict
+        Each method's parameters on this dataset.
+    params_from : str
+        How those values were found, for captions.
+    data : Dataset or None
+        The arrays that a Python caller gave in place of a file.
+    network_params : dict of str to dict
+        They take the place of `params` wherever a view comes from a network.
+    get : dict or None
+        Where the dataset is published, for `rmsl-data get`.
+    photos : str or None
+        The folder or archive from which example photos are shown.
     """
 
     name: str | None = None
@@ -53,9 +78,7 @@ class DatasetConfig:
             raise InputError("dataset.path needs dataset=file.")
         sections = {key: node.get(key) or {} for key in ("params", "network_params")}
         for key, values in sections.items():
-            if not isinstance(values, dict) or not all(
-                isinstance(v, dict) for v in values.values()
-            ):
+            if not _is_dict_of_dicts(values):
                 raise InputError(
                     f"dataset.{key} must map each method to its parameters and values."
                 )
@@ -118,9 +141,11 @@ class DatasetConfig:
         stored = {name.lower(): name for name in dataset.views}
         if wanted in ("all", "rkml") and wanted not in stored:
             listed = self.rkml_views if wanted == "rkml" else self.views
-            first = [stored[name.lower()] for name in listed if name.lower() in stored]
-            rest = [name for name in dataset.views if name not in first]
-            return tuple(first if wanted == "rkml" and first else first + rest)
+            in_order = [stored[name.lower()] for name in listed if name.lower() in stored]
+            if wanted == "rkml" and in_order:
+                return tuple(in_order)
+            unlisted = [name for name in dataset.views if name not in in_order]
+            return tuple(in_order + unlisted)
         names = wanted if isinstance(wanted, list) else str(wanted).split("+")
         chosen = tuple(dataset.view_name(str(name).strip()) for name in names)
         if len(set(chosen)) < len(chosen) or not chosen:
@@ -140,9 +165,12 @@ class DatasetConfig:
         if known and not known.issuperset(name.lower() for name in views):
             return {}
         params = self.params.get(method, {})
-        if method in self.network_params and any(
-            view_kind(view, {}) == "network" for view in views
-        ):
+        has_network_view = any(view_kind(view, {}) == "network" for view in views)
+        if has_network_view and method in self.network_params:
             own = {key: value for key, value in params.items() if key in set_by_user}
             return self.network_params[method] | own
         return params
+
+
+def _is_dict_of_dicts(value: Any) -> bool:
+    return isinstance(value, dict) and all(isinstance(part, dict) for part in value.values())

@@ -2,21 +2,42 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 from rmsl_cli.config.command_config import check_command
 from rmsl_cli.config.settings import as_list
-from rmsl_cli.config.signatures import NO_VALUE, Signature
+from rmsl_cli.config.signatures import NO_VALUE, NOT_PARAMETERS, Signature
 from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.rules import Rule
 from rmsl_cli.runner.cell import Code
 
-NOT_PARAMETERS = ("name", "label", "latex", "reconstructed", "grid", "stages", "start", "_convert_")
-
 
 @dataclass(frozen=True)
 class MethodConfig:
-    """`family` is the name under which papers and datasets' configs know the method, if any."""
+    """A method, ready to make cells from.
+
+    Attributes
+    ----------
+    name : str
+        What the run calls it.
+    family : str
+        The name of its config, under which papers and datasets' configs know it.
+    label, latex : str
+        What tables show, and any LaTeX to set in its place.
+    code : Code
+        What gives the scores.
+    rules : dict of str to Rule or None
+        Every parameter, with the values that it may take if those are stated.
+    params : dict
+        The parameters' values.
+    grid : dict of str to list
+        The values that tuning tries.
+    stages : list of list of str
+        The parameters that each stage of tuning searches together.
+    start : dict
+        The values that parameters keep until their stage comes.
+    """
 
     name: str
     family: str
@@ -31,7 +52,8 @@ class MethodConfig:
 
     @property
     def single_view(self) -> bool:
-        return "fusion" in self.rules
+        """Whether `fusion` says how several views reach it. A program's parameters are its own."""
+        return "fusion" in self.rules and not self.code.is_command
 
     def check(self, values: Mapping[str, Any], where: str = "method") -> dict[str, Any]:
         """Parameter values in canonical form, or an error that names the key."""
@@ -47,6 +69,7 @@ def _check(method: str, rules: Mapping[str, Rule | None], where: str, key: str, 
 
 
 def _frozen(value: Any, key: str) -> Any:
+    """The value with tuples for its lists, since a cell must be hashable."""
     if isinstance(value, list | tuple):
         return tuple(_frozen(part, key) for part in value)
     if value is not None and not isinstance(value, int | float | str):
@@ -57,9 +80,12 @@ def _frozen(value: Any, key: str) -> Any:
 def parse_method(node: Mapping[str, Any], signature: Signature, where: str) -> MethodConfig:
     """Check a method's config against its code."""
     name = str(node["name"])
-    given = signature.defaults | {k: v for k, v in node.items() if k not in NOT_PARAMETERS}
-    for key in (key for key, value in given.items() if value is NO_VALUE):
-        raise InputError(f"{name} needs a value for {key}: add params.{name}.{key}=VALUE.")
+    given = signature.defaults | {
+        key: value for key, value in node.items() if key not in NOT_PARAMETERS
+    }
+    for key, value in given.items():
+        if value is NO_VALUE:
+            raise InputError(f"{name} needs a value for {key}: add params.{name}.{key}=VALUE.")
     if signature.code.is_command:
         check_command(given, signature, name)
 
@@ -73,9 +99,14 @@ def parse_method(node: Mapping[str, Any], signature: Signature, where: str) -> M
         key: [checked(".grid", key, value) for value in as_list(values)]
         for key, values in (node.get("grid") or {}).items()
     }
-    stages = [as_list(stage) for stage in as_list(node.get("stages", [[key] for key in grid]))]
-    for key in (key for stage in stages for key in stage if not grid.get(key)):
-        raise InputError(f"{where}.stages searches '{key}', but {where}.grid has no values for it.")
+    one_stage_each = [[key] for key in grid]
+    stages = [as_list(stage) for stage in as_list(node.get("stages", one_stage_each))]
+    for key in chain.from_iterable(stages):
+        if not grid.get(key):
+            raise InputError(
+                f"{where}.stages searches '{key}', but {where}.grid has no values for it."
+            )
+    start = node.get("start") or {}
     return MethodConfig(
         name=name,
         family=name,
@@ -86,5 +117,5 @@ def parse_method(node: Mapping[str, Any], signature: Signature, where: str) -> M
         params={key: checked("", key, value) for key, value in given.items()},
         grid=grid,
         stages=stages,
-        start={key: checked(".start", key, v) for key, v in (node.get("start") or {}).items()},
+        start={key: checked(".start", key, value) for key, value in start.items()},
     )

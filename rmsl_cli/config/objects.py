@@ -13,57 +13,85 @@ from rmsl_cli.methods.registry import METHODS
 
 @dataclass(frozen=True)
 class Given:
-    """`node` is the method's config, and `signature` its code where no config has it.
+    """A method that was passed to `compare`.
 
-    An estimator's parameters are its own, so `is_estimator` keeps a dataset's values away;
-    `changed` are those that differ from their defaults, which tuning leaves alone.
+    Attributes
+    ----------
+    node : dict
+        The method's config.
+    signature : Signature or None
+        Its code, if no config in the catalog has that code.
+    is_estimator : bool
+        Whether it was passed as an object, whose parameters no dataset or protocol changes.
+    changed : list of str
+        The parameters that differ from their defaults, which tuning leaves alone.
+    is_plain : bool
+        Whether it is just the name of a config, with no other label.
     """
 
     node: dict[str, Any]
     signature: signatures.Signature | None = None
     is_estimator: bool = False
     changed: list[str] = field(default_factory=list)
-    # A config's own name, with no other label.
     is_plain: bool = False
 
 
 def given_methods(methods: Any, catalog: Catalog) -> dict[str, Given]:
     """By name, from a mapping of names to methods, a list of methods, or one method."""
-    if not isinstance(methods, Mapping):
-        is_list = isinstance(methods, Sequence) and not isinstance(methods, str)
-        listed = list(methods) if is_list else [methods]
-        names = [each if isinstance(each, str) else type(each).__name__ for each in listed]
-        if len(set(names)) < len(names):
-            raise InputError(f"two methods share a name in {names}; pass a dict of names to them.")
-        pairs = zip(names, listed, strict=True)
-        return {name: _given(name, each, catalog, name != each) for name, each in pairs}
-    return {str(name): _given(str(name), each, catalog, True) for name, each in methods.items()}
+    if isinstance(methods, Mapping):
+        return {
+            str(name): _given(str(name), method, catalog, is_labelled=True)
+            for name, method in methods.items()
+        }
+    is_list = isinstance(methods, Sequence) and not isinstance(methods, str)
+    listed = list(methods) if is_list else [methods]
+    names = [each if isinstance(each, str) else type(each).__name__ for each in listed]
+    if len(set(names)) < len(names):
+        raise InputError(f"two methods share a name in {names}; pass a dict of names to them.")
+    return {
+        name: _given(name, method, catalog, is_labelled=not isinstance(method, str))
+        for name, method in zip(names, listed, strict=True)
+    }
 
 
-def _given(name: str, method: Any, catalog: Catalog, labelled: bool) -> Given:
-    label = {"label": name, "latex": ""} if labelled else {}
+def _given(name: str, method: Any, catalog: Catalog, is_labelled: bool) -> Given:
+    label = {"label": name, "latex": ""} if is_labelled else {}
     if isinstance(method, str):
         if method not in catalog.files["method"]:
             raise unknown_name("method", method, catalog.files["method"])
-        return Given(catalog.load("method", method, "") | label, is_plain=not labelled)
-    fusion = next((key for key, cls in FUSIONS.items() if type(method) is cls), None)
-    inner = (
-        method.estimator if fusion and getattr(method.estimator, "single_view", False) else method
-    )
-    path = f"{type(inner).__module__.removeprefix('rmsl_cli.methods.')}:{type(inner).__name__}"
-    configs = [catalog.load("method", each, "") for each in METHODS if METHODS[each] == path]
-    if not configs or getattr(inner, "random_state", 0) != 0:
+        return Given(catalog.load("method", method, "") | label, is_plain=not is_labelled)
+
+    # One of our estimators is its config with other values, so that it shares that one's grid and
+    # stored cells. A config cannot hold a seed, so any other is copied as an object.
+    estimator, fusion = _unfused(method)
+    configs = _configs_of_class(type(estimator), catalog)
+    if not configs or getattr(estimator, "random_state", 0) != 0:
         signature = signatures.from_object(method, f"the method '{name}'")
         return Given({"name": name} | label, signature, is_estimator=True)
 
-    params = {signatures.config_name(key): value for key, value in inner.get_params().items()}
+    params = {signatures.config_name(key): value for key, value in estimator.get_params().items()}
     params.pop("random_state", None)
-    params |= {"fusion": fusion} if inner is not method else {}
+    if fusion:
+        params["fusion"] = fusion
     defaults = signatures.built_in(configs[0]["name"]).defaults
 
-    def changed(config: dict[str, Any]) -> list[str]:
+    def changed_from(config: dict[str, Any]) -> list[str]:
         return [key for key, value in params.items() if (defaults | config)[key] != value]
 
     # One class may stand behind several methods, as RKML does behind rlml.
-    nearest = min(configs, key=lambda config: len(changed(config)))
-    return Given(nearest | params | label, None, True, changed(nearest))
+    nearest = min(configs, key=lambda config: len(changed_from(config)))
+    return Given(nearest | params | label, is_estimator=True, changed=changed_from(nearest))
+
+
+def _unfused(method: Any) -> tuple[Any, str | None]:
+    """The single-view estimator inside a fusion, and that fusion's name; else the method itself."""
+    for fusion, cls in FUSIONS.items():
+        if type(method) is cls and getattr(method.estimator, "single_view", False):
+            return method.estimator, fusion
+    return method, None
+
+
+def _configs_of_class(cls: type, catalog: Catalog) -> list[dict[str, Any]]:
+    """The configs of the built-in methods that this class stands behind."""
+    path = f"{cls.__module__.removeprefix('rmsl_cli.methods.')}:{cls.__name__}"
+    return [catalog.load("method", name, "") for name in METHODS if METHODS[name] == path]

@@ -11,7 +11,7 @@ from rmsl_cli.runner.cell import Source
 
 
 class Datasets:
-    """`papers` gives a dataset's name in the published tables."""
+    """Opens and names a run's datasets. `papers` has their names in the published tables."""
 
     def __init__(self, open_source: Callable[[Source], Dataset]) -> None:
         self._open_source = open_source
@@ -22,10 +22,7 @@ class Datasets:
         """The dataset's source. The second of one name, as v2/a.h5 after a.h5, keeps its path."""
         source = dataset.source
         if source not in self._named:
-            taken = {each.name for each in self._named.values()}
-            path = [Path(dataset.path).with_suffix("").as_posix()] if dataset.path else []
-            names = [source.name, *path, f"{source.name} ({len(taken) + 1})"]
-            self._named[source] = replace(source, name=next(n for n in names if n not in taken))
+            self._named[source] = replace(source, name=self._free_name(dataset))
         if dataset.published_as:
             self.papers[self._named[source].name] = dataset.published_as
         return self._named[source]
@@ -37,3 +34,11 @@ class Datasets:
     def views(self, dataset: DatasetConfig, wanted: Any) -> tuple[str, ...]:
         """The stored names of the views that a value of `views` stands for."""
         return dataset.select_views(self.open(dataset), wanted)
+
+    def _free_name(self, dataset: DatasetConfig) -> str:
+        taken = {source.name for source in self._named.values()}
+        names = [dataset.source.name]
+        if dataset.path:
+            names.append(Path(dataset.path).with_suffix("").as_posix())
+        names.append(f"{dataset.source.name} ({len(taken) + 1})")
+        return next(name for name in names if name not in taken)

@@ -1,24 +1,20 @@
 """run.yaml and tuned.yaml: the files that repeat a run, or a whole sweep."""
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from rmsl_cli.config.config import USER_FILE, Config
-from rmsl_cli.config.saved_configs import Unresolved, escaped, saved_config, to_yaml
+from rmsl_cli.config.catalog import SECTION_OF_GROUP
+from rmsl_cli.config.config import Config
+from rmsl_cli.config.overrides import as_text
+from rmsl_cli.config.pins import USER_FILE
+from rmsl_cli.config.references import Unresolved, escaped, unresolved
+from rmsl_cli.config.saved_configs import saved_config, to_yaml
 from rmsl_cli.config.settings import flatten
 from rmsl_cli.config.sweep_curves import MANY_KEYS
 from rmsl_cli.runner.cell import Search
 from rmsl_cli.runner.tuning import Chosen
 
-# Choosing one of a group's configs replaces this section of a saved config.
-_SECTION_OF_GROUP = {
-    "method": "method",
-    "dataset": "dataset",
-    "tune": "tune",
-    "experiment": "exhibits",
-}
 _ABSENT = object()
 
 
@@ -33,72 +29,68 @@ def run_files(
     if first.methods_given or first.data_given:
         header += "# From Python: data and methods that were passed as objects are not here.\n"
 
-    choices_of_file: dict[str, Mapping[Search, Chosen]] = {"run": {}}
+    def text_of(saved: dict[str, Any], config: Config) -> str:
+        if "pack" in config.settings["save"]:
+            saved = _for_another_machine(saved, config)
+        return header + to_yaml(saved)
+
+    choices_by_stem: dict[str, Mapping[Search, Chosen]] = {"run": {}}
     if choices:
-        choices_of_file["tuned"] = choices
+        choices_by_stem["tuned"] = choices
     texts = {}
-    for stem, saved_choices in choices_of_file.items():
-        whole = saved_config(first, saved_choices)
+    for stem, chosen in choices_by_stem.items():
+        whole = saved_config(first, chosen)
         if first.swept:
             whole = _as_sweep(whole, configs)
-        if "pack" in first.settings["save"]:
-            whole = _for_another_machine(whole, first)
-        texts[f"{stem}.yaml"] = header + to_yaml(whole)
+        texts[f"{stem}.yaml"] = text_of(whole, first)
         if 0 < len(first.swept) < MANY_KEYS:
             for number, config in enumerate(configs):
-                texts[f"{stem}-{number}.yaml"] = header + to_yaml(
-                    saved_config(config, saved_choices)
-                )
+                texts[f"{stem}-{number}.yaml"] = text_of(saved_config(config, chosen), config)
     return texts
 
 
 def _as_sweep(saved: dict[str, Any], configs: Sequence[Config]) -> dict[str, Any]:
     """The first point's config, with the sweep in Hydra's own terms."""
     first = configs[0]
-    replaced = [_SECTION_OF_GROUP[key] for key in first.swept if key in _SECTION_OF_GROUP]
-    set_by_sweep = {*first.swept, *replaced, "pinned", "chosen", "datasets"}
+    replaced = [SECTION_OF_GROUP[key] for key in first.swept if key in SECTION_OF_GROUP]
+    # These are saved as the first point has them: the sweep sets them anew, or all points use them.
+    as_in_first = {*first.swept, *replaced, "pinned", "chosen", "datasets"}
 
-    def common(node: dict[str, Any], of_points: list[Any], prefix: str) -> dict[str, Any]:
+    def common_part(section: dict[str, Any], of_points: list[Any], prefix: str) -> dict[str, Any]:
         """A value that follows a swept key is saved as its reference, or left to its group."""
         kept = {}
-        for name, value in node.items():
-            key = prefix + name
+        for name, value in section.items():
+            key = f"{prefix}{name}"
             values = [point.get(name, _ABSENT) for point in of_points]
-            if key in set_by_sweep or all(each == values[0] for each in values):
+            if key in as_in_first or all(each == values[0] for each in values):
                 kept[name] = value
             elif all(isinstance(each, dict) for each in values):
-                kept[name] = common(value, values, f"{key}.")
+                kept[name] = common_part(value, values, f"{key}.")
             elif key in first.references:
-                kept[name] = _unresolved(first.references[key])
+                kept[name] = unresolved(first.references[key])
         return kept
 
-    sweep = {"mode": "MULTIRUN", "sweeper": {"params": _sweeper_params(configs, replaced)}}
-    return common(saved, [config.values for config in configs], "") | {"hydra": sweep}
+    common = common_part(saved, [config.values for config in configs], prefix="")
+    sweeper = {"params": _sweeper_params(configs, replaced)}
+    return common | {"hydra": {"mode": "MULTIRUN", "sweeper": sweeper}}
 
 
 def _sweeper_params(configs: Sequence[Config], replaced: list[str]) -> dict[str, Unresolved]:
     """The swept keys, and what the user set in the sections that a swept group replaces."""
     first = configs[0]
     inside_replaced = tuple(f"{section}." for section in replaced)
-    texts: dict[str, dict[str, None]] = {}
+    texts: dict[str, list[str]] = {}
     for key, value in flatten(first.values):
         if key.startswith(inside_replaced) and first.pinned.get(key) == USER_FILE:
-            is_reference = key in first.references
-            text = json.dumps(first.references[key] if is_reference else value, ensure_ascii=False)
-            texts[key] = {text if is_reference else escaped(text): None}
+            if key in first.references:
+                texts[key] = [as_text(first.references[key])]
+            else:
+                texts[key] = [escaped(as_text(value))]
     for config in configs:
         for override in config.overrides:
             if override.key in first.swept or override.key.startswith(inside_replaced):
-                texts.setdefault(override.sign + override.key, {})[override.text] = None
-    return {key: Unresolved(",".join(values)) for key, values in texts.items()}
-
-
-def _unresolved(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_unresolved(part) for part in value]
-    if isinstance(value, dict):
-        return {key: _unresolved(part) for key, part in value.items()}
-    return Unresolved(value) if isinstance(value, str) else value
+                texts.setdefault(override.sign + override.key, []).append(override.text)
+    return {key: Unresolved(",".join(dict.fromkeys(values))) for key, values in texts.items()}
 
 
 def _for_another_machine(saved: dict[str, Any], config: Config) -> dict[str, Any]:

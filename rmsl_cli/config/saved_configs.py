@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from rmsl_cli.config.config import CONFIG_VERSION, Config
+from rmsl_cli.config.references import Unresolved, escaped
 from rmsl_cli.errors import InputError
 from rmsl_cli.files import digest
 from rmsl_cli.rules import Number
@@ -15,6 +16,9 @@ from rmsl_cli.runner.cell import Search
 from rmsl_cli.runner.tuning import Chosen
 
 _SECONDS = Number(0, also=(None,))
+_STRING_TAG = "tag:yaml.org,2002:str"
+# OmegaConf reads text such as 1e3 as a number, where PyYAML would see no need for quotes.
+_LIKE_A_NUMBER = re.compile(r"[-+]?[\d._]+[eE][-+]?\d+")
 
 
 class _Dumper(yaml.CSafeDumper):
@@ -24,23 +28,13 @@ class _Dumper(yaml.CSafeDumper):
         return True
 
 
-class Unresolved(str):
-    """Text whose `${...}` are to stay references in a saved config."""
-
-
-def escaped(text: str) -> str:
-    """Text in which OmegaConf finds no reference."""
-    return re.sub(r"(\\*)\$\{", lambda match: match[1] * 2 + "\\${", text)
-
-
 def _text(dumper: Any, text: str) -> yaml.ScalarNode:
-    # OmegaConf reads 1e3 as a number.
-    style = "'" if re.fullmatch(r"[-+]?[\d._]+[eE][-+]?\d+", text) else None
-    return dumper.represent_scalar("tag:yaml.org,2002:str", escaped(text), style)
+    quote = "'" if _LIKE_A_NUMBER.fullmatch(text) else None
+    return dumper.represent_scalar(_STRING_TAG, escaped(text), quote)
 
 
 def _unresolved_text(dumper: Any, text: Unresolved) -> yaml.ScalarNode:
-    return dumper.represent_scalar("tag:yaml.org,2002:str", str(text), "'")
+    return dumper.represent_scalar(_STRING_TAG, str(text), "'")
 
 
 _Dumper.add_representer(str, _text)
@@ -53,58 +47,70 @@ def to_yaml(values: Mapping[str, Any]) -> str:
 
 
 def _identity(search: Search) -> str:
-    """What was searched. A search on test holds for any seeds; one on validation, for its own."""
+    """A hash of what was searched. Saved files carry it, so it must never change.
+
+    A search on the test set holds for any seeds, and one on validation only for its own.
+    """
     cell = search.judges[0]
     protocol = cell.protocol if cell.protocol.fold else replace(cell.protocol, seed=0)
     what = (cell.source.name, cell.method, cell.views, cell.scaling, dict(cell.params))
-    # Released files carry this hash, so later options join it only when they are used.
-    later: list[Any] = [search.budget, search.per] if search.budget or search.per != "cell" else []
-    later += search.counts[1:]
-    return digest(what, protocol.values(), search.stages, search.measure, *later)[:12]
+    # These join the hash only when they are used, as the first saved files knew none of them.
+    optional: list[Any] = []
+    if search.budget or search.per != "cell":
+        optional += [search.budget, search.per]
+    optional += search.counts[1:]
+    return digest(what, protocol.values(), search.stages, search.measure, *optional)[:12]
 
 
 def saved_choices(config: Config, searches: Iterable[Search]) -> dict[Search, Chosen]:
     """The values under `chosen` for those of the searches that were run before."""
     entries = config.values.get("chosen") or []
+    if not entries:
+        return {}
     if not all(isinstance(entry, dict) and {"search", "params"} <= set(entry) for entry in entries):
         raise InputError("each entry of 'chosen' needs the 'search' and 'params' that were saved.")
     if not all(isinstance(entry.get("searched_with") or {}, dict) for entry in entries):
         raise InputError("'searched_with' in an entry of 'chosen' is not as it was saved.")
-    saved = {entry["search"]: entry for entry in entries}
-    return {
-        search: Chosen(
-            config.method(search.judges[0].method).check(entry["params"], "chosen"),
-            entry.get("candidates"),
-            entry.get("searched_with") or {},
-            _SECONDS.check("the seconds of an entry of 'chosen'", entry.get("seconds")),
-        )
-        for search in (searches if saved else ())
-        if (entry := saved.get(_identity(search)))
-    }
+    by_identity = {entry["search"]: entry for entry in entries}
+    choices = {}
+    for search in searches:
+        entry = by_identity.get(_identity(search))
+        if entry is not None:
+            choices[search] = Chosen(
+                config.method(search.judges[0].method).check(entry["params"], "chosen"),
+                entry.get("candidates"),
+                entry.get("searched_with") or {},
+                _SECONDS.check("the seconds of an entry of 'chosen'", entry.get("seconds")),
+            )
+    return choices
 
 
 def saved_config(config: Config, choices: Mapping[Search, Chosen]) -> dict[str, Any]:
     """The whole config, with the keys that the user set and what tuning chose."""
-    entries = []
-    for search, choice in choices.items():
-        cell = search.judges[0]
-        entries.append(
-            {
-                "dataset": cell.source.name,
-                "method": cell.method,
-                "views": ", ".join(dict.fromkeys("+".join(j.views) for j in search.judges)),
-                "labeled_per_class": search.counts if search.counts[1:] else search.counts[0],
-                "seeds": sorted({judge.protocol.seed for judge in search.judges}),
-                "tuned_on": "validation" if cell.protocol.fold else "test",
-                "params": choice.values,
-                "candidates": choice.candidates,
-                "seconds": choice.seconds,
-                "search": _identity(search),
-                "searched_with": choice.searched_with,
-            }
-        )
-    ours = sorted(key for key in config.pinned if not key.startswith(("hydra", "exhibits.")))
-    values = config.values | {"params": config.params_in_effect()}
+    saved = {"format_version": CONFIG_VERSION} | config.values
+    saved["params"] = config.params_in_effect()
     if not config.uses_datasets:
-        values["datasets"] = None
-    return {"format_version": CONFIG_VERSION} | values | {"pinned": ours, "chosen": entries}
+        saved["datasets"] = None
+    not_saved = ("hydra", "exhibits.")
+    saved["pinned"] = sorted(key for key in config.pinned if not key.startswith(not_saved))
+    saved["chosen"] = [_entry(search, choice) for search, choice in choices.items()]
+    return saved
+
+
+def _entry(search: Search, choice: Chosen) -> dict[str, Any]:
+    """An entry of `chosen`. The keys before `params` are only for the reader."""
+    cell = search.judges[0]
+    views = dict.fromkeys("+".join(judge.views) for judge in search.judges)
+    return {
+        "dataset": cell.source.name,
+        "method": cell.method,
+        "views": ", ".join(views),
+        "labeled_per_class": search.counts if len(search.counts) > 1 else search.counts[0],
+        "seeds": sorted({judge.protocol.seed for judge in search.judges}),
+        "tuned_on": "validation" if cell.protocol.fold else "test",
+        "params": choice.values,
+        "candidates": choice.candidates,
+        "seconds": choice.seconds,
+        "search": _identity(search),
+        "searched_with": choice.searched_with,
+    }

@@ -18,7 +18,10 @@ _SHARE = Number(0, 0.99)
 
 
 def cell_rules() -> dict[str, Rule | None]:
-    """The keys that shape a cell, which an exhibit may set too. Users may have added measures."""
+    """The keys that shape a cell, which an exhibit may set too. None stands for no rule.
+
+    They are made on each call, since a user may have added a measure.
+    """
     return {
         "views": None,
         "scaling": Choice(*SCALINGS),
@@ -58,12 +61,28 @@ RUN_RULES: dict[str, Rule | None] = {
     "rerun": FLAG,
     "against": None,
 }
+# The other top-level keys, which are checked where they are read.
 SECTIONS = (
-    *("dataset", "datasets", "data_dir", "method", "methods", "params", "protocols", "exhibits"),
-    *("pinned", "chosen", "format_version"),
+    "dataset",
+    "datasets",
+    "data_dir",
+    "method",
+    "methods",
+    "params",
+    "protocols",
+    "exhibits",
+    "pinned",
+    "chosen",
+    "format_version",
 )
 _MAY_BE_EMPTY = ("save", "labeled_fraction", "tune.labeled_per_class")
+# In checked settings these are always lists, even of one value.
 LISTS = ("labeled_per_class", "label_noise", "measure", "seeds", *_MAY_BE_EMPTY)
+
+
+def full_key(key: str) -> str:
+    """`tune` is short for `tune.mode`."""
+    return "tune.mode" if key == "tune" else key
 
 
 def as_list(value: Any) -> list[Any]:
@@ -96,7 +115,8 @@ def check_settings(node: Mapping[str, Any], where: str = "the config") -> Settin
         raise InputError(f"{where} must hold keys and values, not {node!r}.")
     flat = {key: value for key, value in node.items() if key != "tune"}
     tune = node.get("tune", {})
-    tune = tune if isinstance(tune, Mapping) else {"mode": tune}
+    if not isinstance(tune, Mapping):
+        tune = {"mode": tune}
     flat |= {f"tune.{key}": value for key, value in tune.items()}
     rules = cell_rules() | RUN_RULES
     check_keys(flat, [*rules, *SECTIONS, "experiment"], where)
@@ -107,9 +127,7 @@ def _canonical(key: str, rule: Rule | None, value: Any) -> Any:
     if rule is None:
         return "all" if key == "views" and value is None else value
     if key == "seeds":
-        is_list = isinstance(value, list | tuple)
-        SEEDS.check(count := len(value) if is_list else COUNT.check(key, value), key)
-        value = value if is_list else list(range(count))
+        value = _listed_seeds(value)
     if key in _MAY_BE_EMPTY and value in (None, []):
         return []
     if key in LISTS and value != []:
@@ -117,34 +135,46 @@ def _canonical(key: str, rule: Rule | None, value: Any) -> Any:
     return rule.check(key, value)
 
 
+def _listed_seeds(seeds: Any) -> list[Any]:
+    """A count of seeds stands for that many, from 0."""
+    if isinstance(seeds, list | tuple):
+        SEEDS.check(len(seeds), "seeds")
+        return list(seeds)
+    count = COUNT.check("seeds", seeds)
+    SEEDS.check(count, "seeds")
+    return list(range(count))
+
+
 def protocol_of(settings: Settings, seed: int, own_top_classes: int | None) -> Protocol:
     """The protocol of one seed. Keys that have no effect are left at their defaults."""
-    shares, seeds = settings["labeled_fraction"], settings["seeds"]
-    if settings["split"] == "kfold" and (len(seeds) < 2 or seeds != list(range(len(seeds)))):
+    split = settings["split"]
+    seeds = settings["seeds"]
+    shares = settings["labeled_fraction"]
+    if split == "kfold" and (len(seeds) < 2 or seeds != list(range(len(seeds)))):
         raise InputError(
             f"split=kfold makes one fold for each seed, and here the seeds are {seeds}. "
             "Set seeds= to the number of folds, 2 or more."
         )
-    for key in ("labeled_fraction" if shares else "labeled_per_class", "label_noise"):
+    amount_of_labels = "labeled_fraction" if shares else "labeled_per_class"
+    for key in (amount_of_labels, "label_noise"):
         if len(settings[key]) > 1:
             raise InputError(f"this table or figure takes one value of {key}, not {settings[key]}.")
     top_classes = _COUNT_OR_ALL.check(
         "top_classes", settings["top_classes"] or own_top_classes or "all"
     )
-    noise, unused = settings["label_noise"][0], Protocol()
+    noise = settings["label_noise"][0]
+    default = Protocol()
     return Protocol(
         seed=seed,
         labeled_per_class="all" if shares else settings["labeled_per_class"][0],
         n_train=settings["n_train"],
         top_classes=None if top_classes == "all" else top_classes,
-        split=settings["split"],
-        test_fraction=(
-            settings["test_fraction"] if settings["split"] == "random" else unused.test_fraction
-        ),
+        split=split,
+        test_fraction=settings["test_fraction"] if split == "random" else default.test_fraction,
         label_noise=noise,
-        noise_kind=settings["noise_kind"] if noise else unused.noise_kind,
+        noise_kind=settings["noise_kind"] if noise else default.noise_kind,
         scored_on=settings["scored_on"],
-        n_folds=len(seeds) if settings["split"] == "kfold" else 0,
+        n_folds=len(seeds) if split == "kfold" else 0,
         validation_fraction=settings["validation_fraction"],
         labeled_fraction=shares[0] if shares else 0.0,
         missing_views=settings["missing_views"],

@@ -29,6 +29,8 @@ from rmsl_cli.runner.cell import EXTERNAL, Code
 from rmsl_cli.runner.user_code import UserCode
 
 NO_VALUE = inspect.Parameter.empty
+# The keys of a method's config that describe the method or its search.
+NOT_PARAMETERS = ("name", "label", "latex", "reconstructed", "grid", "stages", "start", "_convert_")
 EXTERNAL_HELP = """Scores that were made elsewhere, on the splits of `save=[splits]`.
 
 Parameters
@@ -70,7 +72,11 @@ def config_name(parameter: str) -> str:
 
 def _of_class(cls: type[Annotator], code: Code) -> Signature:
     parameters = inspect.signature(cls).parameters
-    defaults = {config_name(k): p.default for k, p in parameters.items() if k != "random_state"}
+    defaults = {
+        config_name(name): parameter.default
+        for name, parameter in parameters.items()
+        if name != "random_state"
+    }
     rules = {key: cls.rules.get(python_name(key)) for key in defaults}
     return Signature(code, rules, defaults).fused_if(cls.single_view)
 
@@ -78,8 +84,8 @@ def _of_class(cls: type[Annotator], code: Code) -> Signature:
 def built_in(name: str) -> Signature:
     """One of our methods, or `external`."""
     if name == "external":
-        rules = {"path": None, "probabilities": FLAG}
-        return Signature(EXTERNAL, dict(rules), {"path": NO_VALUE, "probabilities": False})
+        rules: dict[str, Rule | None] = {"path": None, "probabilities": FLAG}
+        return Signature(EXTERNAL, rules, {"path": NO_VALUE, "probabilities": False})
     cls = method_class(name)
     return _of_class(cls, Code(cls.__module__, cls.__name__))
 
@@ -95,13 +101,23 @@ def from_file(file: Path) -> Signature:
             and issubclass(value, Annotator)
             and value.__module__ == module.__name__
         ]
+    # A class that another one in the file derives from is only its base.
     leaves = [cls for cls in own if not any(cls in other.__bases__ for other in own)]
     if len(leaves) != 1:
         raise InputError(
             f"{file} must define one subclass of rmsl_cli.Annotator; it has {len(leaves)}."
         )
-    code = Code("", leaves[0].__name__, file, user_code.digest, user_code=user_code)
-    return _of_class(leaves[0], code)
+    (cls,) = leaves
+    return _of_class(cls, Code("", cls.__name__, file, user_code.digest, user_code=user_code))
+
+
+def from_target(node: Mapping[str, Any], where: str) -> tuple[Signature, dict[str, Any]]:
+    """The estimator that a config's `_target_` describes, and the keys that it did not take."""
+    left = {key: node[key] for key in (*NOT_PARAMETERS, "fusion") if key in node}
+    # A name such as clf__C reaches into a pipeline, and is set once that exists.
+    left |= {key: value for key, value in node.items() if "__" in key}
+    taken = {key: value for key, value in node.items() if key not in left}
+    return from_object(instantiate(taken, where), where), left
 
 
 def from_object(estimator: Any, where: str) -> Signature:
@@ -126,7 +142,11 @@ def from_object(estimator: Any, where: str) -> Signature:
 
 
 def _described(value: Any) -> Any:
-    """Plain values that stand for an estimator. Other people's code gets a new name each time."""
+    """Plain values that stand for an estimator in a cell's key.
+
+    An edit to anyone else's code could not be seen, so such code gets a random description, and is
+    trained in every run.
+    """
     if value is None or isinstance(value, int | float | str):
         return value
     if isinstance(value, np.ndarray | np.generic) and value.dtype != object:
@@ -150,13 +170,15 @@ def _described(value: Any) -> Any:
 
 
 def instantiate(node: Any, where: str) -> Any:
-    """A config's value, with each `_target_` in it made into its scikit-learn estimator."""
+    """A config's value, with each `_target_` in it made into its scikit-learn estimator.
+
+    Hydra's own `instantiate` would import and call whatever a config names.
+    """
     if isinstance(node, list):
         parts = [instantiate(part, where) for part in node]
-        # A step of a pipeline is a pair, which YAML can only write as a list.
-        return (
-            tuple(parts) if any(isinstance(part, BaseEstimator) for part in parts[1:2]) else parts
-        )
+        # A step of a pipeline is a tuple (name, estimator), which YAML can only write as a list.
+        is_step = len(parts) > 1 and isinstance(parts[1], BaseEstimator)
+        return tuple(parts) if is_step else parts
     if not isinstance(node, Mapping):
         return node
     for key in node.keys() & _HYDRA_OPTIONS.keys():
@@ -171,9 +193,11 @@ def instantiate(node: Any, where: str) -> Any:
         return values
     arguments = [instantiate(value, where) for value in as_list(node.get("_args_", []))]
     cls = _estimator_class(str(node["_target_"]), where)
-    for key in (key for key in values if key not in inspect.signature(cls).parameters):
-        valid = inspect.signature(cls).parameters
-        raise InputError(f"{where}: {unknown_name(f'parameter of {cls.__name__}', key, valid)}")
+    valid = inspect.signature(cls).parameters
+    for key in values:
+        if key not in valid:
+            unknown = unknown_name(f"parameter of {cls.__name__}", key, valid)
+            raise InputError(f"{where}: {unknown}")
     try:
         return cls(*arguments, **values)
     except TypeError as error:

@@ -1,9 +1,7 @@
 """Refusing a config that would expand past the limits, before anything builds it."""
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import accumulate
 from pathlib import Path
 
 import yaml
@@ -12,9 +10,14 @@ from rmsl_cli.limits import CONFIG_VALUES, NESTING
 
 
 def check_brackets(text: str, where: str) -> None:
-    """Hydra's parser calls itself for each bracket."""
-    steps = (1 if mark in "[({" else -1 for mark in re.findall(r"[][(){}]", text))
-    NESTING.check(max(accumulate(steps), default=0), where)
+    """Refuse deep nesting, which would overflow the stack of Hydra's recursive parser."""
+    depth = 0
+    for character in text:
+        if character in "[({":
+            depth += 1
+            NESTING.check(depth, where)
+        elif character in "])}":
+            depth -= 1
 
 
 def check_files(files: Iterable[Path]) -> None:
@@ -25,20 +28,23 @@ def check_files(files: Iterable[Path]) -> None:
 
 
 def _check_events(events: Iterable[yaml.Event], file: Path) -> None:
-    total, sizes = 0, dict[str | None, int]()
+    total = 0
+    size_of_anchor: dict[str | None, int] = {}
+    # Each list or mapping that has begun and not ended: its anchor, and the total before it.
     open_nodes: list[tuple[str | None, int]] = []
     for event in events:
         if isinstance(event, yaml.AliasEvent):
             if event.anchor in (anchor for anchor, _ in open_nodes):
+                # A node that holds itself.
                 raise NESTING.error(file)
-            total += sizes.get(event.anchor, 1)
+            total += size_of_anchor.get(event.anchor, 1)
         elif isinstance(event, yaml.CollectionStartEvent):
             open_nodes.append((event.anchor, total))
             NESTING.check(len(open_nodes), file)
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, before = open_nodes.pop()
             total += 1
-            sizes[anchor] = total - before
+            size_of_anchor[anchor] = total - before
         else:
             total += 1
         CONFIG_VALUES.check(total, file)

@@ -1,14 +1,15 @@
 """For a sweep over many keys: a curve for each key, through each method's best point."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rmsl_cli.config.layout import Layout, Planned, joined
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.captions import captioned
 from rmsl_cli.report.exhibit import Entry, Exhibit
-from rmsl_cli.report.values import direction, grouped, values_of
+from rmsl_cli.report.values import Value, direction, grouped, values_of
 from rmsl_cli.runner.cell import Cell
 
 # From this many swept keys, no one figure can show a sweep.
@@ -19,7 +20,7 @@ _CAPTION = (
 )
 
 
-class SweptEntry(NamedTuple):
+class CurvePoint(NamedTuple):
     """An entry of a sweep, placed on a curve, with its other swept keys as `key=value`."""
 
     planned: Planned
@@ -28,12 +29,15 @@ class SweptEntry(NamedTuple):
 
 @dataclass(frozen=True)
 class Curve(Layout):
-    """Which entries are drawn is known only once they have run. `held` goes with `entries`."""
+    """A layout of all points of a sweep, of which only those in line with the best are drawn.
+
+    `held` has, for each of `entries`, the values of its other swept keys.
+    """
 
     held: tuple[tuple[str, ...], ...] = ()
 
     @classmethod
-    def of(cls, exhibit: Exhibit, points: Sequence[SweptEntry]) -> "Curve":
+    def of(cls, exhibit: Exhibit, points: Sequence[CurvePoint]) -> "Curve":
         distinct = list(dict.fromkeys(points))
         return cls(
             replace(exhibit, caption=_CAPTION),
@@ -50,18 +54,15 @@ class Curve(Layout):
             for entry, held in zip(entries, self.held, strict=True)
         ]
         values = values_of(replace(self.exhibit, entries=tuple(named), compare="none"))
-        merits = [
-            -float("inf") if value.mean is None else direction(value.measure) * value.mean
-            for value in values
-        ]
-
-        def series(number: int) -> Any:
-            return entries[number].panel, entries[number].row, entries[number].measure
+        series = [(entry.panel, entry.row, entry.measure) for entry in entries]
 
         drawn: list[Entry] = []
-        for numbers in grouped(range(len(entries)), series).values():
-            best = self.held[max(numbers, key=merits.__getitem__)]
-            for number in numbers:
-                if self.held[number] == best:
-                    drawn.append(named[number])
+        for numbers in grouped(range(len(entries)), lambda number: series[number]).values():
+            best = max(numbers, key=lambda number: _merit(values[number]))
+            drawn += [named[number] for number in numbers if self.held[number] == self.held[best]]
         yield captioned(replace(self.exhibit, entries=tuple(drawn)))
+
+
+def _merit(value: Value) -> float:
+    """The mean, signed so that more is better. A gap is the worst."""
+    return -math.inf if value.mean is None else direction(value.measure) * value.mean

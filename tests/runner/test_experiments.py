@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from rmsl_cli.config.catalog import BUILT_IN, Catalog
-from rmsl_cli.config.composer import Composer
+from rmsl_cli.config.composed_run import compose_run
 from rmsl_cli.config.run_datasets import Datasets
 from rmsl_cli.config.sweep import plan
 from rmsl_cli.runner.cell import Source
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.* is left out")
 
 
 def planned(*overrides, folders=()):
-    configs = Composer(Catalog(folders)).from_arguments(overrides)
+    configs = compose_run(Catalog(folders), arguments=overrides).configs
     layouts = plan(configs, Datasets(cache(Source.open)))
     return {layout.exhibit.name: layout.entries for layout in layouts}
 

@@ -4,10 +4,14 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import yaml
 
+from rmsl_cli.config import overrides
+from rmsl_cli.config.catalog import Catalog
+from rmsl_cli.config.composed_run import compose_run
 from tests.runner.test_settings import EXAMPLES, own
 
 RIDGE = ("method=ridge", "seeds=1")
@@ -41,6 +45,42 @@ def test_glob_sweeps_a_group(run, toy):
 def test_each_point_resolves_its_own_references(run, toy):
     done = run("-m", toy, "seeds=1", "method.mu=2,3", "method.gamma=${method.mu}")
     assert done.column("gamma") == ["2.0", "3.0"]
+
+
+def test_a_sweep_parses_each_argument_once_and_composes_once_for_each_group(monkeypatch):
+    parse = Mock(wraps=overrides._parse)
+    monkeypatch.setattr(overrides, "_parse", parse)
+    catalog = Catalog()
+    catalog.compose = Mock(wraps=catalog.compose)
+    arguments = ["method=ridge,kernel_ridge", "method.alpha=1,2,3", "hydra.mode=MULTIRUN"]
+    run = compose_run(catalog, "config", arguments)
+    assert run.is_sweep and [c.values["method"]["alpha"] for c in run.configs] == [1, 2, 3] * 2
+    assert (parse.call_count, catalog.compose.call_count) == (3, 2)
+
+
+def test_a_comma_in_a_path_separates_values_only_in_a_sweep():
+    def folders(*more):
+        run = compose_run(Catalog(), "config", ["data_dir=it's, here", *more])
+        return [config.values["data_dir"] for config in run.configs]
+
+    assert folders() == ["it's, here"]
+    assert folders("hydra.mode=MULTIRUN") == ["it's", "here"]
+
+
+def test_the_released_composer_still_gives_configs_a_folder_and_an_engine():
+    from rmsl_cli.config.composer import Composer
+    from rmsl_cli.config.hydra_keys import engine_of, output_folder
+
+    composer = Composer(Catalog(), "config.yaml")
+    arguments = ["method.mu=1,2", "jobs=3", "hydra.sweep.dir=swept-${jobs}"]
+    first, second = composer.from_arguments(arguments, multirun=True)
+    assert (composer.name, composer.multirun) == ("config", True)
+    assert (first.swept, second.swept) == ({"method.mu": 1}, {"method.mu": 2})
+    assert output_folder(composer, first) == Path("swept-3")
+    assert type(engine_of(composer, first)).__name__ == "ProcessPool"
+    assert composer.hydra_node(resolve=True)["sweep"]["dir"] == "swept-3"
+    assert composer.config([overrides.Override("seeds", 2)]).settings["seeds"] == [0, 1]
+    assert composer.resolved(composer.composed, "seeds") == 2
 
 
 def test_printing_configs(run):

@@ -1,12 +1,14 @@
 """No setting is lost: it takes effect, or a message names it."""
 
 import os
+import sys
 from pathlib import Path
 
 import h5py
 import pytest
 
 import rmsl_cli as rmsl
+from tests.runner.programs import RIDGE, write_program
 
 EXAMPLES = str(Path(__file__).parents[2] / "examples")
 QUICK = ("seeds=1", "n_train=60")
@@ -225,3 +227,60 @@ def test_a_sweep_over_numbers_draws_itself(run, toy, sweep, kind):
             sorted(100 * float(v) for v in done.column("map")), 1e-5
         )
         assert Path("o/sensitivity.pdf").is_file() and figures[0].column_label
+
+
+def test_a_curve_over_the_labels_keeps_each_measure_in_its_own_panel(run, toy):
+    keys = ("labeled_per_class=2,3", "method.alpha=1,10", "n_train=20,30")
+    run("-m", toy, "method=ridge", *keys, "measure=[map,ap_at_1]", "seeds=1", "out=o")
+    exhibits = {each.name: each for each in rmsl.load_results("o").exhibits}
+    places = [(e.panel, e.column) for e in exhibits["sensitivity-labeled_per_class"].entries]
+    assert places == [("toy, MAP", 2), ("toy, MAP", 3), ("toy, AP@1", 2), ("toy, AP@1", 3)]
+
+
+def test_a_keys_curve_does_not_push_out_the_sensitivity_figure(run, toy, write_dataset):
+    write_dataset("other.h5", seed=1)
+    keys = ("method=ridge,kernel_ridge", "dataset=toy.h5,other.h5", "method.alpha=1,10")
+    done = run("-m", *keys, "seeds=1", "out=o")
+    names = {each.name for each in rmsl.load_results("o").exhibits}
+    assert names >= {"sensitivity", "sensitivity-alpha"} and "warning" not in done.err
+
+
+def test_a_saved_sweep_over_methods_keeps_a_files_text_as_it_was(run, toy):
+    mine = own("method: {latex: '$\\mu$'}\n")
+    run(*mine, "-m", toy, "method=ridge,pop", "seeds=1", "out=first")
+    run("-cd", "first", "-cn", "run", "out=again")
+    assert rmsl.load_results("again").exhibits[0].latex["Ridge"] == r"$\mu$"
+
+
+def test_a_programs_own_parameter_named_fusion_reaches_it(run, toy):
+    check = "import sys\nassert sys.argv[-1] == 'attention'\n"
+    words = [sys.executable, "theirs_train.py", "{data}", "{split}", "{scores}", "{alpha}"]
+    mine = write_program(check + RIDGE, run=[*words, "{fusion}"], fusion="attention")
+    assert run(*mine, toy, "method=theirs", "views=A", "seeds=1").column("status") == ["ok"]
+
+
+def test_a_placeholder_cannot_have_the_name_of_a_configs_own_key(run, toy):
+    mine = write_program(run=["train", "{scores}", "{alpha}", "{label}"], label="Theirs")
+    done = run(*mine, toy, "method=theirs")
+    assert done.status == 2 and "`label` has another meaning" in done.err
+
+
+@pytest.mark.parametrize("head", ["", "defaults: [_self_]\n"])
+def test_a_method_that_refers_to_a_run_key_is_listed_and_packed(run, toy, head):
+    mine = own("_target_: sklearn.linear_model.Ridge\n", "method/fixed.yaml", head)
+    write_program(folder="own", alpha="${n_train}")
+    with Path("own/method/theirs.yaml").open("a") as file:
+        file.write(head)
+    assert "method.alpha=${n_train}" in run(*mine, "--list", "theirs").out
+    done = run(*mine, toy, "method=theirs", "params.fixed.alpha=2", *QUICK, "save=[pack]", "out=o")
+    assert done.status == 0 and "${n_train}" in Path("o/method/theirs.yaml").read_text()
+    assert run("-cd", "o", "-cn", "run", "store=empty", "out=again").ran == 0
+
+
+def test_no_config_of_a_packed_sweep_names_this_machines_folders(run, write_dataset, monkeypatch):
+    write_dataset("here/corel5k.h5")
+    monkeypatch.setenv("RMSL_DATA", str(Path("here").absolute()))
+    sweep = ("-m", "dataset=corel5k", "method=ridge", "method.alpha=1,2", "seeds=1")
+    run(*sweep, "save=[pack]", f"store={Path('store').absolute()}", "out=o")
+    for name in ("run", "run-0", "run-1"):
+        assert str(Path.cwd()) not in Path(f"o/{name}.yaml").read_text()
