@@ -33,32 +33,42 @@ class Predictions:
         self, truth: Array, known: Array | None, rows: Array | slice = slice(None)
     ) -> dict[str, float]:
         """The measures over some rows of all the scored images. Unknown labels count nowhere."""
-        truth, decided = truth[rows], self.decided[rows]
+        truth = truth[rows]
+        decided = self.decided[rows]
         known = np.ones(truth.shape, bool) if known is None else known[rows]
         measures = decision_measures(truth, decided, known)
-        if self.probabilities is not None:
-            errors = self.probabilities[rows] - truth
-            measures["brier"] = float(np.mean(errors[known] ** 2))
-            judged = known & decided if self.one_class_each else known
-            if judged.any():
-                given = self.probabilities[rows][judged]
-                measures["calibration_error"] = _calibration_error(given, errors[judged])
+        if self.probabilities is None:
+            return measures
+        probabilities = self.probabilities[rows]
+        errors = probabilities - truth
+        measures["brier"] = float(np.mean(errors[known] ** 2))
+        # With one class an image, calibration is judged on each image's best class alone.
+        judged = (known & decided) if self.one_class_each else known
+        if judged.any():
+            measures["calibration_error"] = _calibration_error(
+                probabilities[judged], errors[judged]
+            )
         return measures
 
 
 def _calibration_error(probabilities: Array, errors: Array) -> float:
     """The mean gap between probability and outcome in bins of equal width, weighted by size."""
     bins = np.minimum((probabilities * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
-    return float(np.abs(np.bincount(bins, errors)).sum() / len(errors))
+    return float(np.abs(np.bincount(bins, weights=errors)).sum() / len(errors))
 
 
 def decision_measures(truth: Array, decided: Array, known: Array | None) -> dict[str, float]:
-    """Unknown labels count nowhere, and a class with no positive image is left out of macro F1."""
+    """Hamming loss, macro F1, micro F1 and accuracy of a yes or no for each image and class.
+
+    Unknown labels count nowhere, and a class with no positive image is left out of macro F1.
+    """
     if known is None:
         known = np.ones(truth.shape, bool)
     decided = decided & known
     wrong = decided != truth
-    hits, sizes = (decided & truth).sum(axis=0), decided.sum(axis=0) + truth.sum(axis=0)
+    # F1 is twice the hits, divided by the sizes of the decided and the true set together.
+    hits = (decided & truth).sum(axis=0)
+    sizes = decided.sum(axis=0) + truth.sum(axis=0)
     occurs = truth.any(axis=0)
     return {
         "hamming_loss": float(wrong.sum() / known.sum()),

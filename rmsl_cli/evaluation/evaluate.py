@@ -19,9 +19,10 @@ def _tag_frequency(split: Split) -> Array:
 def scored(split: Split, scores: Array) -> Scored:
     """Scores beside their split's truth, ready for any measure."""
     if split.test_known is not None and np.isfinite(scores).all():
-        # Last in every ranking, an unknown label is in no true one's way.
+        # An unknown label comes last in every ranking, so that it displaces no true one.
         lowest = float(scores.min())
-        scores = np.where(split.test_known, scores, np.float64(lowest - max(1.0, abs(lowest))))
+        below_all = np.float64(lowest - max(1.0, abs(lowest)))
+        scores = np.where(split.test_known, scores, below_all)
     return Scored(split.test_labels, scores, _tag_frequency(split), split.test_known)
 
 
@@ -32,15 +33,14 @@ def first_tags(split: Split, scores: Array) -> Array:
 
 def evaluate(split: Split, scores: Array) -> dict[str, Any]:
     """The measures of scores, the chance level, per-class AP and the counts behind them."""
-    truth, judged = split.test_labels, scored(split, scores)
+    truth = split.test_labels
+    judged = scored(split, scores)
     precisions = judged.class_ap
-    present = ~np.isnan(precisions)
     measures = {each.name: each.function(judged) for each in BUILT_IN if each.function}
-    known = [] if split.test_known is None else [fingerprint(split.test_known)]
     return {
         "measures": {name: value for name, value in measures.items() if not np.isnan(value)},
-        "problem": digest(split.classes, fingerprint(split.test), fingerprint(truth), *known),
-        "chance": {} if known else chance_levels(truth),
+        "problem": _problem(split),
+        "chance": chance_levels(truth) if split.test_known is None else {},
         "class_ap": {
             name: None if np.isnan(value) else float(value)
             for name, value in zip(split.classes, precisions, strict=True)
@@ -50,14 +50,23 @@ def evaluate(split: Split, scores: Array) -> dict[str, Any]:
             "labeled": int(split.train_labels.any(axis=1).sum()),
             "test": len(truth),
             "classes": len(split.classes),
-            "classes_left_out": int((~present).sum()),
+            "classes_left_out": int(np.isnan(precisions).sum()),
         },
     }
 
 
+def _problem(split: Split) -> str:
+    """A hash of the scored images, their classes and their labels."""
+    arrays = [split.test, split.test_labels]
+    if split.test_known is not None:
+        arrays.append(split.test_known)
+    return digest(split.classes, *map(fingerprint, arrays))
+
+
 def chance_levels(truth: Array) -> dict[str, float]:
     """What scores without information get: equal scores for MAP, random tags for the rest."""
-    frequency, n_classes = truth.mean(axis=0), truth.shape[1]
+    frequency = truth.mean(axis=0)
+    n_classes = truth.shape[1]
     chance = {"map": float(frequency[frequency > 0].mean())}
     for t in TOP_RANKS:
         given = min(t, n_classes)

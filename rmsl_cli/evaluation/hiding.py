@@ -14,7 +14,8 @@ def drop_views(present: Array, share: float, rng: np.random.Generator) -> Array:
     for column in present.T:
         order = rng.permutation(len(present))
         can_lose = column & (present.sum(axis=1) > 1)
-        column[order[can_lose[order]][: round(share * len(present))]] = False
+        candidates = order[can_lose[order]]
+        column[candidates[: round(share * len(present))]] = False
     return present
 
 
@@ -27,13 +28,6 @@ def hide_labels(labels: Array, share: float, rng: np.random.Generator) -> None:
         order = rng.permutation(len(column))
         for sign in (1, -1):
             rows = order[column[order] == sign]
-            column[rows[: min(int(share * len(rows) + rng.random()), len(rows) - 1)]] = 0
-
-
-def keep_one_tag(labels: Array, rng: np.random.Generator) -> Array:
-    """A copy of 0/1 labels in which each tagged image keeps one of its tags, drawn uniformly."""
-    images, tags = np.nonzero(labels)
-    tagged, first, n_tags = np.unique(images, return_index=True, return_counts=True)
-    kept = np.zeros_like(labels)
-    kept[tagged, tags[first + rng.integers(n_tags)]] = True
-    return kept
+            # Rounded up or down at random, so that rare classes too lose that share on average.
+            n_hidden = int(share * len(rows) + rng.random())
+            column[rows[: min(n_hidden, len(rows) - 1)]] = 0

@@ -14,14 +14,19 @@ import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.evaluation.measures import MEASURES, Scored
+from rmsl_cli.evaluation.precision_recall import TOP_RANKS
 
 GROUPS = 20
 # A measure may be undefined without this many groups, as AUC is without a class's only positive.
 _MOST_UNDEFINED = GROUPS // 4
 # Means over the images, or smooth functions of such means.
 _MEANS_OVER_IMAGES = (
-    *(f"{kind}_at_{t}" for kind in ("ap", "ar", "f1") for t in range(1, 11)),
-    *("label_ranking_ap", "ranking_loss", "one_error", "coverage", "pooled_auc"),
+    *(f"{kind}_at_{t}" for kind in ("ap", "ar", "f1") for t in TOP_RANKS),
+    "label_ranking_ap",
+    "ranking_loss",
+    "one_error",
+    "coverage",
+    "pooled_auc",
 )
 # From this many images, a group is large enough to be measured on its own.
 _MANY_IMAGES = 4000
@@ -33,7 +38,8 @@ MeasuresOf = Callable[[Array], Mapping[str, float]]
 
 def groups_of(rows: Array) -> Array:
     """The group of each of some rows of a dataset."""
-    return (GROUPS * np.random.default_rng(0).random(rows.max() + 1)[rows]).astype(np.intp)
+    draw_of_each_row = np.random.default_rng(0).random(rows.max() + 1)
+    return (GROUPS * draw_of_each_row[rows]).astype(np.intp)
 
 
 def jackknife(scored: Scored, rows: Array, names: Collection[str]) -> Jackknife:
@@ -45,7 +51,8 @@ def jackknife(scored: Scored, rows: Array, names: Collection[str]) -> Jackknife:
     means = [name for name in names if name in _MEANS_OVER_IMAGES]
     if means and len(rows) >= _MANY_IMAGES:
         found |= _means_left_out(groups, partial(measure_rows, scored, means))
-    if others := [name for name in names if name not in found]:
+    others = [name for name in names if name not in found]
+    if others:
         found |= left_out(rows, partial(measure_rows, scored, others))
     return found
 
@@ -81,6 +88,7 @@ def _for_each(measures_of: MeasuresOf, masks: Iterable[Array]) -> dict[str, Arra
 
 
 def _usable(values: Mapping[str, Array]) -> Jackknife:
+    """The measures that are seldom undefined, with the other groups' mean in those gaps."""
     usable = {}
     for name, by_group in values.items():
         defined = np.isfinite(by_group)
@@ -92,29 +100,45 @@ def _usable(values: Mapping[str, Array]) -> Jackknife:
 def _means_left_out(groups: Array, measures_of: MeasuresOf) -> Jackknife:
     """A mean without a group follows from the groups' own means, so one pass is enough."""
     sizes = np.bincount(groups, minlength=GROUPS)
-    alone = _for_each(measures_of, (groups == group for group in range(GROUPS)))
-    others = len(groups) - sizes
-    return _usable({name: (own @ sizes - own * sizes) / others for name, own in alone.items()})
+    within_groups = _for_each(measures_of, (groups == group for group in range(GROUPS)))
+    without_groups = {}
+    for name, means in within_groups.items():
+        total = means @ sizes
+        without_groups[name] = (total - means * sizes) / (len(groups) - sizes)
+    return _usable(without_groups)
 
 
 def _map_left_out(scored: Scored, groups: Array) -> Array:
-    """MAP without each group, from one pass over each class."""
-    total, n_classes = np.zeros(GROUPS), np.zeros(GROUPS)
+    """MAP without each group, from one pass over each class.
+
+    AP takes the precision only at the positives' scores. With those as thresholds, it is enough to
+    count how many of each group's images lie between one threshold and the next.
+    """
+    sum_of_ap = np.zeros(GROUPS)
+    n_classes = np.zeros(GROUPS)
     for j in np.flatnonzero(scored.truth.any(axis=0)):
-        column, is_positive = np.ascontiguousarray(scored.scores[:, j]), scored.truth[:, j]
-        # Precision is taken only at the positives' scores, so an image counts by those it reaches.
+        column = np.ascontiguousarray(scored.scores[:, j])
+        is_positive = scored.truth[:, j]
         thresholds = np.unique(column[is_positive])
-        bins = GROUPS * np.searchsorted(thresholds, column, side="right") + groups
+        n_reached = np.searchsorted(thresholds, column, side="right")
+        bins = GROUPS * n_reached + groups
         images = _counts_without_each_group(bins, len(thresholds))
         positives = _counts_without_each_group(bins[is_positive], len(thresholds))
         precision = positives.cumsum(axis=0) / np.maximum(images.cumsum(axis=0), 1)
         n_positives = positives.sum(axis=0)
-        total += (positives * precision).sum(axis=0) / np.maximum(n_positives, 1)
-        n_classes += np.minimum(n_positives, 1)
-    return np.divide(total, n_classes, out=np.full(GROUPS, np.nan), where=n_classes > 0)
+        sum_of_ap += (positives * precision).sum(axis=0) / np.maximum(n_positives, 1)
+        # Without the group that has all its positives, a class is left out of MAP.
+        n_classes[n_positives > 0] += 1
+    return np.divide(sum_of_ap, n_classes, out=np.full(GROUPS, np.nan), where=n_classes > 0)
 
 
 def _counts_without_each_group(bins: Array, n_thresholds: int) -> Array:
-    """Thresholds x groups, highest first: the other groups' images that reach just that one."""
-    counts = np.bincount(bins, minlength=GROUPS * (n_thresholds + 1)).reshape(-1, GROUPS)[:0:-1]
-    return counts.sum(axis=1, keepdims=True) - counts
+    """Thresholds x groups: the images outside a group that reach a threshold, but no higher one.
+
+    The highest threshold comes first. An image's bin is GROUPS times the number of thresholds that
+    it reaches, plus its group.
+    """
+    counts = np.bincount(bins, minlength=GROUPS * (n_thresholds + 1)).reshape(-1, GROUPS)
+    # The first row has the images that reach no threshold.
+    highest_first = counts[1:][::-1]
+    return highest_first.sum(axis=1, keepdims=True) - highest_first
