@@ -1,22 +1,39 @@
 """One method against each other in every setting of an exhibit, with Holm's correction."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.report.exhibit import COMPARED_KINDS, Exhibit
+from rmsl_cli.report.grouping import distinct
 from rmsl_cli.report.significance import SIGNIFICANCE, Basis, Estimate, holm
-from rmsl_cli.report.values import Value, direction, distinct, label, scale, values_of
-from rmsl_cli.report.words import counted, listed
+from rmsl_cli.report.units import direction, scale
+from rmsl_cli.report.values import Value, values_of
+from rmsl_cli.report.words import counted, label, listed
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 BETTER, WORSE = "↑", "↓"
 _COLUMNS = (
-    *("method", "effect", "low", "high", "p", "p_holm", "measure", "dataset", "views"),
-    *("labeled_per_class", "seeds", "test", "against", "exhibit", "panel", "row", "column"),
+    "method",
+    "effect",
+    "low",
+    "high",
+    "p",
+    "p_holm",
+    "measure",
+    "dataset",
+    "views",
+    "labeled_per_class",
+    "seeds",
+    "test",
+    "against",
+    "exhibit",
+    "panel",
+    "row",
+    "column",
 )
 
 
@@ -31,6 +48,7 @@ class Comparison:
 
     @property
     def mark(self) -> str:
+        """An arrow, if the effect is significant after the correction."""
         if self.p_holm is None or self.p_holm >= SIGNIFICANCE:
             return ""
         return BETTER if direction(self.value.measure) * self.effect.mean > 0 else WORSE
@@ -49,33 +67,42 @@ def comparisons(values: Sequence[Value], against: str) -> list[Comparison]:
         reference = None if is_reference(value) else _reference_of(value, references)
         if reference and value.mean is not None and reference.mean is not None:
             found.append(Comparison(value, reference, value.less(reference)))
-    p_values = {at: p for at, each in enumerate(found) if (p := each.effect.p_value) is not None}
-    corrected = dict(zip(p_values, holm([*p_values.values()]), strict=True))
-    return [replace(each, p_holm=corrected.get(at)) for at, each in enumerate(found)]
+    return _with_holm(found)
+
+
+def _with_holm(compared: list[Comparison]) -> list[Comparison]:
+    """The comparisons with corrected p-values. Those that have no test are not counted."""
+    p_values = [each.effect.p_value for each in compared]
+    corrected = iter(holm([p for p in p_values if p is not None]))
+    return [
+        each if p is None else replace(each, p_holm=next(corrected))
+        for each, p in zip(compared, p_values, strict=True)
+    ]
 
 
 def _reference_of(value: Value, references: Sequence[Value]) -> Value | None:
-    """The nearest one that shares the value's setting, or stands in its column."""
-    nearness: list[Callable[[Value], bool]] = [
-        lambda other: other.setting == value.setting,
-        lambda other: _protocol(other) == _protocol(value),
-        lambda other: other.views == value.views,
-        lambda other: other.column == value.column,
-        lambda other: other.panel == value.panel,
-        lambda other: other.row == value.row,
-    ]
-    eligible = [
-        other
-        for other in references
-        if _protocol(other) == _protocol(value)
-        or (other.panel, other.column) == (value.panel, value.column)
-        if other.is_comparable(value)
-    ]
-    return max(eligible, key=lambda other: [test(other) for test in nearness], default=None)
+    """The nearest of the references that share the value's protocol or stand in its column."""
+
+    def is_eligible(other: Value) -> bool:
+        is_in_column = other.panel == value.panel and other.column == value.column
+        return (is_in_column or _protocol(other) == _protocol(value)) and other.is_comparable(value)
+
+    def nearness(other: Value) -> tuple[bool, ...]:
+        """What the two share, the most important first."""
+        return (
+            other.setting == value.setting,
+            _protocol(other) == _protocol(value),
+            other.views == value.views,
+            other.column == value.column,
+            other.panel == value.panel,
+            other.row == value.row,
+        )
+
+    return max(filter(is_eligible, references), key=nearness, default=None)
 
 
 def _protocol(value: Value) -> dict[str, Any]:
-    """A dataset's config may give one method a scaling of its own."""
+    """The setting without the scaling, which a dataset's config may choose for each method."""
     return {key: part for key, part in value.setting.items() if key != "scaling"}
 
 
@@ -96,7 +123,7 @@ def against_note(compared: Sequence[Comparison], against: str) -> str:
 
 
 def tests_frame(exhibits: Sequence[Exhibit], against: str) -> "DataFrame":
-    """The comparisons of every exhibit, but for one that only repeats those of earlier ones."""
+    """The comparisons of all exhibits. An exhibit that only repeats earlier ones is left out."""
     from pandas import DataFrame
 
     exhibits = [exhibit for exhibit in exhibits if exhibit.kind in (*COMPARED_KINDS, "ranks")]
@@ -122,10 +149,11 @@ def tests_frame(exhibits: Sequence[Exhibit], against: str) -> "DataFrame":
 def _rows(exhibit: str, compared: Sequence[Comparison]) -> Iterator[dict[str, Any]]:
     for each in compared:
         value, effect = each.value, each.effect
-        numbers = {"effect": effect.mean}
+        shown = {"effect": effect.mean}
         if effect.basis is not Basis.NONE:
-            numbers["low"], numbers["high"] = effect.interval()
-        yield {name: number / scale(value.measure) for name, number in numbers.items()} | {
+            shown["low"], shown["high"] = effect.interval()
+        as_recorded = {name: number / scale(value.measure) for name, number in shown.items()}
+        yield as_recorded | {
             "method": value.method,
             "p": effect.p_value,
             "p_holm": each.p_holm,

@@ -4,37 +4,68 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from rmsl_cli.report.against import Comparison
+from rmsl_cli.report.cited import Cited
 from rmsl_cli.report.claims import Finding
 from rmsl_cli.report.example_photos import Example
+from rmsl_cli.report.grouping import distinct, grouped
 from rmsl_cli.report.published import OTHER_NETWORK_MARK
 from rmsl_cli.report.ranks import Ranking
 from rmsl_cli.report.significance import SIGNIFICANCE
 from rmsl_cli.report.summary import Summary
-from rmsl_cli.report.values import Value, distinct, grouped, label, number
+from rmsl_cli.report.units import number
+from rmsl_cli.report.values import Value
+from rmsl_cli.report.words import label
+
+DAGGER = "†"
 
 
 @dataclass(frozen=True)
 class Box:
-    """`text`, and an `aside` in smaller type. A `muted` box is no result of ours.
+    """One cell of a table.
 
-    `marks` are those of its tests, and `hint` says more about it.
-    A `filler` stands where only another panel has a column.
+    Attributes
+    ----------
+    text, aside : str
+        Its content, and what follows in smaller type, such as a deviation.
+    best, second : bool
+        Whether it is marked as the best or as the second.
+    significant : bool
+        Whether it gets a dagger for its lead over the runner-up.
+    muted : bool
+        Whether it is no result of ours, such as a published value or the word "failed".
+    hint : str
+        What the HTML report shows when the pointer rests on it.
+    filler : bool
+        Whether it stands where another panel has a second column under the same name.
+    arrow : str
+        The mark of its test against the method that `against` names.
     """
 
     text: str = ""
     aside: str = ""
     best: bool = False
     second: bool = False
-    marks: str = ""
+    significant: bool = False
     muted: bool = False
     hint: str = ""
     filler: bool = False
+    arrow: str = ""
+
+    @property
+    def marks(self) -> str:
+        """The marks of its tests."""
+        return DAGGER + self.arrow if self.significant else self.arrow
 
     def written(self, escape: Callable[[str], str], best: str, second: str, aside: str) -> str:
-        """The box in a markup, given its templates for the two marks and for an aside."""
-        text = (best if self.best else second if self.second else "{}").format(escape(self.text))
+        """The box in a markup, given its templates for the best, the second and an aside."""
+        text = escape(self.text)
+        if self.best:
+            text = best.format(text)
+        elif self.second:
+            text = second.format(text)
         if self.aside:
             text += aside.format(escape(self.aside))
         return text + escape(self.marks)
@@ -49,45 +80,73 @@ class Panel:
 
     @property
     def width(self) -> int:
+        """The number of columns beside the row names."""
         return len(self.rows[0]) - 1
 
     def part(self, start: int, size: int) -> "Panel":
-        """Some of the columns, with the row names."""
+        """The row names and `size` columns from `start`. The first column is number 1."""
         title = f"{self.title} (continued)" if start > 1 and self.title else self.title
         return Panel(title, [[row[0], *row[start : start + size]] for row in self.rows])
 
 
+class _ColumnKey(NamedTuple):
+    """A heading without a word in brackets at its end, and how often that has come before it."""
+
+    stem: str
+    repeat: int
+
+
 def wrapped(panels: list[Panel], fits: Callable[[list[Panel]], bool]) -> list[Panel]:
     """The panels, all cut at the same columns into the fewest parts that fit under each other."""
-    width, parts = max((panel.width for panel in panels), default=0), panels
-    for size in distinct(math.ceil(width / count) for count in range(2, width + 1)):
+    width = max((panel.width for panel in panels), default=0)
+    part_sizes = distinct(math.ceil(width / n_parts) for n_parts in range(2, width + 1))
+    parts = panels
+    for size in part_sizes:
         if fits(parts):
             break
-        starts = range(1, width + 1, size)
-        parts = [panel.part(at, size) for at in starts for panel in panels if at <= panel.width]
+        parts = [
+            panel.part(start, size)
+            for start in range(1, width + 1, size)
+            for panel in panels
+            if start <= panel.width
+        ]
     return parts
 
 
 def aligned(panels: list[Panel]) -> list[Panel]:
-    """Like under like, if the panels share columns: "A+B (ef)" comes to stand under "A+B"."""
-    keys = []
-    for panel in panels:
-        stems = [re.sub(r" \(\w+\)$", "", box.text) for box in panel.rows[0][1:]]
-        keys.append([(stem, stems[:at].count(stem)) for at, stem in enumerate(stems)])
+    """Give panels that share columns the same ones, so that "A+B (ef)" stands under "A+B"."""
+    keys = [_column_keys(panel) for panel in panels]
     if len(panels) < 2 or any(set(own).isdisjoint(keys[0]) for own in keys):
         return panels
-    order: list[tuple[str, int]] = []
-    for own in keys:
-        for at, key in enumerate(own):
+    order = _merged_order(keys)
+    return [_spread(panel, own, order) for panel, own in zip(panels, keys, strict=True)]
+
+
+def _column_keys(panel: Panel) -> list[_ColumnKey]:
+    _, *headings = panel.rows[0]
+    stems = [re.sub(r" \(\w+\)$", "", box.text) for box in headings]
+    return [_ColumnKey(stem, stems[:index].count(stem)) for index, stem in enumerate(stems)]
+
+
+def _merged_order(keys_by_panel: list[list[_ColumnKey]]) -> list[_ColumnKey]:
+    """The columns of all panels. A new one goes after its left neighbour in its own panel."""
+    order: list[_ColumnKey] = []
+    for keys in keys_by_panel:
+        after_neighbour = 0
+        for key in keys:
             if key not in order:
-                order.insert(order.index(own[at - 1]) + 1 if at else 0, key)
+                order.insert(after_neighbour, key)
+            after_neighbour = order.index(key) + 1
+    return order
 
-    def spread(row: list[Box], own: list[tuple[str, int]]) -> list[Box]:
-        boxes = dict(zip(own, row[1:], strict=True))
-        return [row[0], *(boxes.get(key, Box(filler=key[1] > 0)) for key in order)]
 
-    pairs = zip(panels, keys, strict=True)
-    return [Panel(panel.title, [spread(row, own) for row in panel.rows]) for panel, own in pairs]
+def _spread(panel: Panel, keys: list[_ColumnKey], order: list[_ColumnKey]) -> Panel:
+    """The panel with the columns of `order`. Those that it lacks are empty."""
+    rows = []
+    for name, *boxes in panel.rows:
+        by_key = dict(zip(keys, boxes, strict=True))
+        rows.append([name, *(by_key.get(key, Box(filler=key.repeat > 0)) for key in order)])
+    return Panel(panel.title, rows)
 
 
 def panels_of(summary: Summary) -> list[Panel]:
@@ -98,19 +157,18 @@ def panels_of(summary: Summary) -> list[Panel]:
     if exhibit.kind == "examples":
         by_panel = grouped(exhibit.examples, lambda example: example.panel)
         return [Panel(title, _example_rows(examples)) for title, examples in by_panel.items()]
-    corner = " \\ ".join(filter(None, (exhibit.row_label, exhibit.column_label)))
+    if exhibit.kind == "convergence":
+        return [
+            Panel(title, _convergence_rows(values, exhibit.row_label))
+            for title, values in summary.panels.items()
+        ]
     rankings = {ranking.panel: ranking for ranking in summary.rankings}
     panels = []
     for title, values in summary.panels.items():
-        if exhibit.kind == "convergence":
-            rows = _convergence_rows(values, exhibit.row_label)
-        else:
-            rows = _value_rows(summary, values, corner)
-            measures = {value.column: value.measure for value in values}.values()
-            for cited in summary.cited:
-                texts = (cited.label, *(cited.values.get(measure, "") for measure in measures))
-                rows.append([Box(text, muted=True, hint=cited.source) for text in texts])
-        panels.append(Panel(title, _ranked(rows, rankings[title]) if rankings else rows))
+        rows = _value_rows(summary, values) + _cited_rows(summary.cited, values)
+        if rankings:
+            rows = _with_ranks(rows, rankings[title])
+        panels.append(Panel(title, rows))
     return panels
 
 
@@ -130,74 +188,109 @@ def _example_rows(examples: list[Example]) -> list[list[Box]]:
 def _convergence_rows(values: list[Value], corner: str) -> list[list[Box]]:
     rows = [[Box(text) for text in (corner, "iterations", "first objective", "last objective")]]
     for name, value in curves(values).items():
-        if curve := value.objective:
+        curve = value.objective
+        if curve:
             cells = [Box(str(len(curve))), Box(f"{curve[0]:.6g}"), Box(f"{curve[-1]:.6g}")]
         else:
-            cells = [_ours(value), Box(), Box()]
+            cells = [_gap_box(value), Box(), Box()]
         rows.append([Box(name), *cells])
     return rows
 
 
-def _value_rows(summary: Summary, values: list[Value], corner: str) -> list[list[Box]]:
+def _value_rows(summary: Summary, values: list[Value]) -> list[list[Box]]:
+    """The header, and each row with its published values under it."""
+    axis_names = (summary.exhibit.row_label, summary.exhibit.column_label)
+    corner = " \\ ".join(name for name in axis_names if name)
     columns = distinct(value.column for value in values)
+
+    def in_columns(boxes: dict[str | float, Box]) -> list[Box]:
+        return [boxes.get(column, Box()) for column in columns]
+
     rows = [[Box(corner), *(Box(label(column)) for column in columns)]]
     for name, group in grouped(values, lambda value: value.row).items():
-        at = {value.column: value for value in group}
-        boxes = {value.column: _ours(value, summary.comparison_of(value)) for value in group}
-        rows.append([Box(label(name)), *(boxes.get(column, Box()) for column in columns)])
+        ours = {value.column: _our_box(value, summary.comparison_of(value)) for value in group}
+        rows.append([Box(label(name)), *in_columns(ours)])
         if any(value.published for value in group):
-            published = (_published(at[c]) if c in at else Box() for c in columns)
-            rows.append([Box("published", muted=True), *published])
+            published = {value.column: _published_box(value) for value in group}
+            rows.append([Box("published", muted=True), *in_columns(published)])
     return rows
 
 
-def _ours(value: Value, compared: Comparison | None = None) -> Box:
+def _cited_rows(cited: list[Cited], values: list[Value]) -> list[list[Box]]:
+    measure_by_column = {value.column: value.measure for value in values}
+    rows = []
+    for each in cited:
+        numbers = [each.values.get(measure, "") for measure in measure_by_column.values()]
+        rows.append([Box(text, muted=True, hint=each.source) for text in (each.label, *numbers)])
+    return rows
+
+
+def _gap_box(value: Value) -> Box:
+    return Box(value.status, muted=True, hint=value.reason)
+
+
+def _our_box(value: Value, compared: Comparison | None) -> Box:
     if value.mean is None:
-        return Box(value.status, muted=True, hint=value.reason)
-    deviation = "" if value.deviation is None else f"± {number(value.deviation, value.measure)}"
-    marks = "†" if value.significant else ""
-    hints = [] if value.p_value is None else [f"p = {value.p_value:.2g} against the runner-up"]
+        return _gap_box(value)
+    hints = []
+    if value.p_value is not None:
+        hints.append(f"p = {value.p_value:.2g} against the runner-up")
     if compared and compared.p_holm is not None:
-        marks += compared.mark
         effect = number(compared.effect.mean, value.measure, "+")
         low, high = (number(end, value.measure, "+") for end in compared.effect.interval())
         hints.append(f"{effect} ({low} to {high}), corrected p = {compared.p_holm:.2g}")
-    text = number(value.mean, value.measure, "+" if value.signed else "")
-    return Box(text, deviation, value.best, value.second, marks, hint="; ".join(hints))
+    return Box(
+        text=number(value.mean, value.measure, "+" if value.signed else ""),
+        aside="" if value.deviation is None else f"± {number(value.deviation, value.measure)}",
+        best=value.best,
+        second=value.second,
+        significant=value.significant,
+        hint="; ".join(hints),
+        arrow=compared.mark if compared else "",
+    )
 
 
-def _published(value: Value) -> Box:
-    if (published := value.published) is None:
+def _published_box(value: Value) -> Box:
+    published = value.published
+    if published is None:
         return Box()
-    text = "≈" * published.read_off_plot + published.printed
-    text += f" ± {published.deviation}" * bool(published.deviation)
+    text = f"≈{published.printed}" if published.read_off_plot else published.printed
+    if published.deviation:
+        text += f" ± {published.deviation}"
     if published.other_network:
         text += OTHER_NETWORK_MARK
     lead = "" if value.difference is None else f"({number(value.difference, value.measure, '+')})"
-    return Box(text, lead, muted=True, hint=published.citation)
+    return Box(text, aside=lead, muted=True, hint=published.citation)
 
 
-def _ranked(rows: list[list[Box]], ranking: Ranking) -> list[list[Box]]:
+def _with_ranks(rows: list[list[Box]], ranking: Ranking) -> list[list[Box]]:
     """The rows with each method's mean rank, and its wins, ties and losses."""
-    ranks, ranked = ranking.mean_ranks, [[*rows[0], Box("Mean rank"), Box("W/T/L")]]
-    for row in rows[1:]:
-        name = "" if row[0].muted else row[0].text
-        rank = Box()
-        if name in ranks:
-            rank = Box(f"{ranks[name]:.2f}", best=ranks[name] == min(ranks.values()))
-        ranked.append([*row, rank, Box("/".join(map(str, ranking.outcomes.get(name, ()))))])
-    return ranked
+    header, *body = rows
+    ranks = ranking.mean_ranks
+    extended = [[*header, Box("Mean rank"), Box("W/T/L")]]
+    for name, *boxes in body:
+        # A muted row has published values, which are not ranked.
+        method = "" if name.muted else name.text
+        rank = outcomes = Box()
+        if method in ranks:
+            rank = Box(f"{ranks[method]:.2f}", best=ranks[method] == min(ranks.values()))
+        if method in ranking.outcomes:
+            wins, ties, losses = ranking.outcomes[method]
+            outcomes = Box(f"{wins}/{ties}/{losses}")
+        extended.append([name, *boxes, rank, outcomes])
+    return extended
 
 
 def _claim_rows(findings: list[Finding]) -> list[list[Box]]:
+    """The header, and each claim with its details in a row under it."""
     header = "Claim", "Effect", f"{1 - SIGNIFICANCE:.0%} interval", "Need", "Verdict"
     rows = [[Box(text) for text in header]]
     for finding in findings:
         effect = _signed(finding.effect.mean) if finding.effect else ""
-        interval = " to ".join(map(_signed, finding.interval or ()))
+        interval = " to ".join(map(_signed, finding.interval)) if finding.interval else ""
         verdict = Box(finding.verdict, muted=finding.effect is None)
-        rows.append([*map(Box, (finding.says, effect, interval, finding.need)), verdict])
-        rows.append([Box(finding.detail, muted=True), *[Box()] * 4])
+        rows.append([Box(finding.says), Box(effect), Box(interval), Box(finding.need), verdict])
+        rows.append([Box(finding.detail, muted=True), Box(), Box(), Box(), Box()])
     return rows
 
 

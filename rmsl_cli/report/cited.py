@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.exhibit import Exhibit
-from rmsl_cli.report.values import grouped
+from rmsl_cli.report.grouping import grouped
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Cited:
 
 def cited_rows(exhibit: Exhibit) -> list[Cited]:
     """The rows that were published for the protocol of all the exhibit's records."""
-    records = [r for entry in exhibit.entries for r in entry.records if r.status == "ok"]
+    records = [record for record in exhibit.records if record.status == "ok"]
     if not (exhibit.cited and exhibit.kind == "table" and records):
         return []
     text = (files("rmsl_cli.report") / "papers/incomplete.csv").read_text(encoding="utf-8")
@@ -37,14 +37,24 @@ def cited_rows(exhibit: Exhibit) -> list[Cited]:
 
 
 def _fits(record: Record, row: dict[str, str]) -> bool:
-    setting, missing = record.setting, float(row["missing"])
-    shares = {setting.get(key) or 0 for key in ("missing_views", "missing_labels")}
-    # We cannot tell the shares of a file's own folds; the note says what the published ones are.
-    is_alike = missing > 0 if setting["split"] == "folds" else shares == {missing}
-    is_whole = (record.labeled_per_class, setting["n_train"]) == ("all", "all")
-    is_clean = not setting["label_noise"] and setting["scored_on"] == "test"
-    is_clean = is_clean and not setting.get("single_positive")
-    return is_alike and is_whole and is_clean and record.counts["classes"] == int(row["classes"])
+    """Whether a record was made under the protocol of a published row."""
+    setting = record.setting
+    missing = float(row["missing"])
+    if setting["split"] == "folds":
+        # The shares of a file's own folds are unknown; the note says what the published ones are.
+        lacks_as_much = missing > 0
+    else:
+        shares = [setting.get("missing_views") or 0, setting.get("missing_labels") or 0]
+        lacks_as_much = shares == [missing, missing]
+    return (
+        lacks_as_much
+        and record.labeled_per_class == "all"
+        and setting["n_train"] == "all"
+        and setting["scored_on"] == "test"
+        and not setting["label_noise"]
+        and not setting.get("single_positive")
+        and record.counts["classes"] == int(row["classes"])
+    )
 
 
 def cited_note(cited: list[Cited]) -> list[str]:

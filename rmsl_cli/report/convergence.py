@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.exhibit import Entry, Exhibit
-from rmsl_cli.report.values import Item, grouped, label
+from rmsl_cli.report.grouping import Item, grouped
+from rmsl_cli.report.words import joined, label
 
 _MOST_CURVES = 6
 _MOST_PANELS = 12
@@ -16,26 +17,14 @@ def convergence_plots(table: Exhibit) -> Iterator[Exhibit]:
 
     With too many settings for that, those of one view set share a panel, on their first seed.
     """
-    kept = (replace(e, records=tuple(filter(_is_rmsl, e.records))) for e in table.entries)
-    # Entries that differ only in their measure show the same fits.
-    fits = grouped((e for e in kept if e.records), lambda e: e.records[0].key or id(e.records[0]))
-    if not (settings := [same[0] for same in fits.values()]):
+    settings = _rmsl_settings(table)
+    if not settings:
         return
     if len(settings) <= _MOST_PANELS:
-        curves = [
-            Entry(name, f"seed {record.seed}", "", (record,))
-            for name, entry in zip(_names(settings), settings, strict=True)
-            for record in entry.records[:_MOST_CURVES]
-        ]
+        curves = list(_panel_for_each_setting(settings))
         caption = ""
     else:
-        panels = _spread(list(grouped(settings, _view_set).values()), _MOST_PANELS)
-        titles = _differences([_view_set(panel[0]) for panel in panels])
-        curves = [
-            Entry(title, name, "", entry.records[:1])
-            for title, panel in zip(titles, panels, strict=True)
-            for name, entry in _spread(list(zip(_names(panel), panel, strict=True)), _MOST_CURVES)
-        ]
+        curves = list(_panel_for_each_view_set(settings))
         share = "each" if len(curves) == len(settings) else len(curves)
         caption = f"The first seed of {share} of the table's {len(settings)} RMSL settings."
     yield Exhibit(
@@ -45,6 +34,32 @@ def convergence_plots(table: Exhibit) -> Iterator[Exhibit]:
         entries=tuple(curves),
         caption=caption,
     )
+
+
+def _rmsl_settings(table: Exhibit) -> list[Entry]:
+    """The entries that have RMSL fits, with only those records."""
+    settings: dict[object, Entry] = {}
+    for entry in table.entries:
+        fits = tuple(filter(_is_rmsl, entry.records))
+        if fits:
+            # Entries that differ only in their measure show the same fits.
+            settings.setdefault(fits[0].key or id(fits[0]), replace(entry, records=fits))
+    return list(settings.values())
+
+
+def _panel_for_each_setting(settings: list[Entry]) -> Iterator[Entry]:
+    for title, entry in zip(_names(settings), settings, strict=True):
+        for record in entry.records[:_MOST_CURVES]:
+            yield Entry(title, f"seed {record.seed}", "", (record,))
+
+
+def _panel_for_each_view_set(settings: list[Entry]) -> Iterator[Entry]:
+    panels = _spread(list(grouped(settings, _view_set).values()), _MOST_PANELS)
+    titles = _differences([_view_set(panel[0]) for panel in panels])
+    for title, panel in zip(titles, panels, strict=True):
+        named = list(zip(_names(panel), panel, strict=True))
+        for name, entry in _spread(named, _MOST_CURVES):
+            yield Entry(title, name, "", entry.records[:1])
 
 
 def _is_rmsl(record: Record) -> bool:
@@ -64,8 +79,9 @@ def _names(entries: Sequence[Entry]) -> list[str]:
 
 def _differences(names: Sequence[tuple[str, ...]]) -> list[str]:
     """Each name without the parts that all of them share."""
-    differs = [len(set(parts)) > 1 for parts in zip(*names, strict=True)]
-    return [", ".join(p for p, d in zip(name, differs, strict=True) if d and p) for name in names]
+    by_position = enumerate(zip(*names, strict=True))
+    differing = [position for position, parts in by_position if len(set(parts)) > 1]
+    return [joined(*(name[position] for position in differing)) for name in names]
 
 
 def _spread(items: list[Item], most: int) -> list[Item]:

@@ -3,9 +3,15 @@
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-RIGHT, WRONG, UNKNOWN = "right", "wrong", "unknown"
+from rmsl_cli.report.grouping import distinct
+
+RIGHT = "right"
+WRONG = "wrong"
+UNKNOWN = "unknown"
 TRUE_TAGS = "True tags"
 PICKS = ("random", "worst")
+# How a tag is written, so that its verdict can be read without colour.
+_FORMS = {RIGHT: "{}", WRONG: "[{}]", UNKNOWN: "{}?"}
 
 
 class PredictedTag(NamedTuple):
@@ -15,14 +21,23 @@ class PredictedTag(NamedTuple):
     verdict: str
 
     def __str__(self) -> str:
-        return {RIGHT: "{}", WRONG: "[{}]", UNKNOWN: "{}?"}[self.verdict].format(self.name)
+        return _FORMS[self.verdict].format(self.name)
 
 
 @dataclass(frozen=True)
 class Example:
-    """One scored image. `jpeg` is a small copy in Base64, and empty if the photo was not at hand.
+    """One scored image.
 
-    `predicted` has each method's first tags, best first, under the method's label.
+    Attributes
+    ----------
+    dataset, panel, name : str
+        Its dataset, the panel that shows it, and its id or row there.
+    jpeg : str
+        A small copy in Base64. It is empty if the photo was not at hand.
+    true_tags : list of str
+        Its tags in the dataset.
+    predicted : dict of str to list of PredictedTag
+        Each method's first tags, best first, under the method's label.
     """
 
     dataset: str
@@ -34,10 +49,13 @@ class Example:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Example":
-        predicted = {
-            method: [PredictedTag(*tag) for tag in tags]
-            for method, tags in saved["predicted"].items()
-        }
+        """An example as results.json holds it, where each tag is a list of two."""
+        predicted = {}
+        for method, tags in saved["predicted"].items():
+            predicted[method] = [PredictedTag(name, verdict) for name, verdict in tags]
+            for tag in predicted[method]:
+                if tag.verdict not in _FORMS:
+                    raise ValueError(f"the tag '{tag.name}' has the verdict '{tag.verdict}'")
         return replace(cls(**saved), predicted=predicted)
 
     @property
@@ -52,7 +70,8 @@ def examples_notes(examples: tuple[Example, ...], pick: str, seed: int) -> list[
     if not examples:
         return ["No method gave scores, so there are no examples."]
     if pick == "worst":
-        method = next(iter(examples[0].predicted))
+        # In each panel they are the failures of its first method that gave scores.
+        method = " or ".join(distinct(next(iter(each.predicted)) for each in examples))
         chosen = (
             f"These are the tagged images of seed {seed} whose true tags {method} ranks lowest "
             "(by label ranking AP), so they are not typical."

@@ -29,8 +29,16 @@ MAP_KINDS = (*CLASS_KINDS, "examples")
 COMPARED_KINDS = ("table", "lines", "bars")
 # The fields of an Exhibit that a config sets as they are, under the same names.
 LOOKS = (
-    *("caption", "row_label", "column_label", "value_label", "log_x"),
-    *("compare", "focus", "against", "latex", "cited"),
+    "caption",
+    "row_label",
+    "column_label",
+    "value_label",
+    "log_x",
+    "compare",
+    "focus",
+    "against",
+    "latex",
+    "cited",
 )
 
 
@@ -38,10 +46,21 @@ LOOKS = (
 class Entry:
     """One number to show: a measure over the seeds of one setting.
 
-    In a figure, `row` is the series (for a surface, the y value) and `column` the x value.
-    `measure` is a key of `Record.measures`, or fit_seconds. `published_as` is the method's name
-    in the published tables, such as rmsl, sfss/early, rkml/Log-IDF or lmnn/3; it is empty when
-    no paper reports this setting.
+    Attributes
+    ----------
+    panel : str
+        The panel's title, which may be empty.
+    row : str or float
+        In a figure, this is the series; for a surface, the y value.
+    column : str or float
+        In a figure, this is the x value.
+    records : tuple of Record
+        One for each seed.
+    measure : str
+        The name of a measure.
+    published_as : str
+        The method's name in the published tables, such as rmsl, sfss/early, rkml/Log-IDF or
+        lmnn/3. It is empty when no paper reports this setting.
     """
 
     panel: str
@@ -54,24 +73,48 @@ class Entry:
 
 @dataclass(frozen=True)
 class Exhibit:
-    """A table or a figure. Panels, rows and columns appear in the order of `entries`.
+    """A table or a figure.
 
-    `kind` is one of KINDS. `name` is the stem of its files. An empty `value_label` is taken from
-    the entries' measures.
-    `compare` says among which entries the best is marked and tested against the runner-up:
-    those of a `row` or a `column` within a panel, a row across panels (`row_across_panels`),
-    or `none`. `papers` maps a dataset's name to its name in the published tables.
-
-    `focus` names the method under study; it is the first when empty. `against` names the method or
-    row that all others are tested against; for wins and losses it is the first when empty.
-    `latex` maps a label to the LaTeX that a config gave for it. `rules` maps each claim, which is
-    a panel, to the rule that judges it.
-    `cited` adds the published rows of other methods, where the protocol is theirs.
-    `sort` orders a table's rows from the best to the worst.
-
-    An exhibit of `examples` shows `n_photos` images, which `pick` chooses at random or as the
-    worst, each with the first `n_tags` tags of each method. With 0, that is one tag if every image
-    has one class, and otherwise five.
+    Attributes
+    ----------
+    name : str
+        The stem of its files.
+    kind : str
+        One of KINDS.
+    title, caption : str
+        Its title, and the text that follows it.
+    entries : tuple of Entry
+        Panels, rows and columns appear in their order.
+    row_label, column_label, value_label : str
+        The names of the axes. An empty `value_label` is taken from the entries' measures.
+    log_x : bool
+        Whether the x axis is logarithmic.
+    compare : {"column", "row", "row_across_panels", "none"}
+        Among which entries the best is marked and tested against the runner-up.
+    papers : dict of str to str
+        Each dataset's name in the published tables.
+    focus : str
+        The method under study. If empty, it is the first.
+    against : str
+        The method or row that all others are tested against. If empty, wins and losses are counted
+        against the first.
+    latex : dict of str to str
+        The LaTeX that a config gave for some labels.
+    rules : dict of str to dict
+        The rule that judges each claim. A claim is a panel, and its text is the key.
+    cited : bool
+        Whether to add the published rows of other methods, where the protocol is theirs.
+    sort : bool
+        Whether a table's rows go from the best to the worst.
+    pick : {"random", "worst"}
+        How example photos are chosen.
+    n_photos : int
+        The number of example photos in each panel.
+    n_tags : int
+        The number of each method's tags under a photo. With 0, that is one tag if every image has
+        one class, and otherwise five.
+    examples : tuple of Example
+        The chosen photos, with their tags.
     """
 
     name: str
@@ -100,3 +143,8 @@ class Exhibit:
         # A faulty rule stops the run here, before anything is trained.
         for says, rule in self.rules.items():
             read_rule(says, rule)
+
+    @property
+    def records(self) -> list[Record]:
+        """The records of all entries. One that is in several entries is there as often."""
+        return [record for entry in self.entries for record in entry.records]

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from rmsl_cli.evaluation.measures import measure_named
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.exhibit import Entry
-from rmsl_cli.report.values import distinct, grouped, unit
+from rmsl_cli.report.grouping import distinct, grouped
+from rmsl_cli.report.units import unit
 from rmsl_cli.report.words import listed, span
 
 _MOST_NAMES = 6
@@ -31,17 +32,18 @@ def parameters_note(records: Sequence[Record], labels: Mapping[str, str]) -> lis
     if len(treatments) < 2:
         return [f"Parameters: {how}{_effort(same, labels)}." for how, same in treatments.items()]
     by_method = grouped(records, lambda record: record.method)
+    # The treatment of most methods comes last, where they can go unnamed.
+    ordered = sorted(treatments, key=lambda how: len({r.method for r in treatments[how]}))
     parts = []
-    # The largest group comes last, where it can go unnamed.
-    ordered = sorted(treatments.items(), key=lambda item: len({r.method for r in item[1]}))
-    for how, same in ordered:
+    for how in ordered:
+        same = treatments[how]
         names = [
             labels.get(method, method) + _which(own, by_method[method])
             for method, own in grouped(same, lambda record: record.method).items()
         ]
-        is_the_rest = how == ordered[-1][0] and len(names) > _MOST_NAMES
-        parts.append(f"{'The rest' if is_the_rest else ', '.join(names)}: {how}")
-        parts[-1] += _effort(same, labels)
+        is_the_rest = how == ordered[-1] and len(names) > _MOST_NAMES
+        who = "The rest" if is_the_rest else ", ".join(names)
+        parts.append(f"{who}: {how}{_effort(same, labels)}")
     return [f"Parameters were not chosen alike. {'. '.join(parts)}."]
 
 
@@ -66,20 +68,16 @@ def time_notes(entries: Sequence[Entry], labels: Mapping[str, str]) -> Iterator[
 
 
 def _treatment(record: Record) -> str:
+    """How a record's parameters were chosen, as a phrase."""
     tuning = record.tuning
     source = tuning.get("source", "search" if record.tune in _JUDGES else "")
     if not record.views or record.method == "external":
         return "unknown, as the scores were made elsewhere"
     if source == "search":
-        per = f" per {tuning['per']}" if tuning.get("per") else ""
-        by = f" for {measure_named(tuning['measure']).label}" if tuning.get("measure") else ""
-        on = tuning.get("on") or _JUDGES.get(record.tune, "unknown images")
-        budget = f", budget {tuning['budget']}" if tuning.get("budget") else ""
-        how = f"{per}{by} on {on} (tune={record.tune}){budget}"
-        return _SAVED.get(tuning.get("changed", ""), "tuned{}").format(how)
+        return _search(record)
     if source == "dataset":
         note = str(tuning.get("note") or "").rstrip(". ")
-        return "from the dataset's config" + f" ({note})" * bool(note)
+        return f"from the dataset's config ({note})" if note else "from the dataset's config"
     if record.tune == "test":
         return "as given, with no search in this run"
     if source == "no_grid":
@@ -87,24 +85,41 @@ def _treatment(record: Record) -> str:
     return "defaults or as given, with no search" if source else "no search in this run"
 
 
+def _search(record: Record) -> str:
+    tuning = record.tuning
+    how = ""
+    if tuning.get("per"):
+        how += f" per {tuning['per']}"
+    if tuning.get("measure"):
+        how += f" for {measure_named(tuning['measure']).label}"
+    images = tuning.get("on") or _JUDGES.get(record.tune, "unknown images")
+    how += f" on {images} (tune={record.tune})"
+    if tuning.get("budget"):
+        how += f", budget {tuning['budget']}"
+    return _SAVED.get(tuning.get("changed", ""), "tuned{}").format(how)
+
+
 def _effort(records: Sequence[Record], labels: Mapping[str, str]) -> str:
     """How many candidates the searches tried; by method, if that differs among a few."""
     searched = [record for record in records if record.tuning.get("candidates")]
+    if not searched:
+        return ""
     counts = {
         labels.get(method, method): span(record.tuning["candidates"] for record in own)
         for method, own in grouped(searched, lambda record: record.method).items()
     }
     if len(set(counts.values())) > 1 and len(counts) <= _MOST_NAMES:
         return "; candidates: " + ", ".join(f"{name} {count}" for name, count in counts.items())
-    return f"; {span(r.tuning['candidates'] for r in searched)} candidates" if searched else ""
+    return f"; {span(r.tuning['candidates'] for r in searched)} candidates"
 
 
 def _which(some: Sequence[Record], every: Sequence[Record]) -> str:
-    """Which of a method's records `some` are."""
+    """A phrase that picks out `some` among all records of a method, such as " on corel5k"."""
     if len(some) == len(every):
         return ""
     for phrase, part in _PARTS.items():
         own = distinct(map(part, some))
-        if sum(part(record) in own for record in every) == len(some):
+        matching = [record for record in every if part(record) in own]
+        if len(matching) == len(some):
             return " " + phrase.format(listed(own, 5, "/"))
     return " in part"

@@ -10,12 +10,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.boxes import aligned, panels_of
 from rmsl_cli.report.captions import dataset_notes
+from rmsl_cli.report.caveats import TUNED_ON_TEST
 from rmsl_cli.report.drawing import drawing_of
 from rmsl_cli.report.escape import encodable
 from rmsl_cli.report.exhibit import TABLE_KINDS, Exhibit
-from rmsl_cli.report.summary import TUNED_ON_TEST, Summary
-from rmsl_cli.report.values import distinct, grouped
-from rmsl_cli.report.words import listed, shortened
+from rmsl_cli.report.grouping import distinct, grouped
+from rmsl_cli.report.summary import Summary
+from rmsl_cli.report.words import listed, mentions, shortened
 
 _MAX_LISTED = 100
 _TEMPLATES = Environment(
@@ -42,7 +43,7 @@ def to_html(
     run_files: Sequence[str] = (),
 ) -> str:
     """The page. `images` has each figure's PNG and `links` its files, by the exhibit's name."""
-    on_test = {record.tune == "test" for record in records}
+    n_tuned_on_test = sum(record.tune == "test" for record in records)
     return filled(
         "report.html",
         summaries,
@@ -54,8 +55,8 @@ def to_html(
         datasets=distinct(record.dataset for record in records),
         data_notes=dataset_notes(records),
         statuses=Counter(record.status for record in records),
-        tuned_on_test=TUNED_ON_TEST * (True in on_test),
-        only_some=False in on_test,
+        tuned_on_test=TUNED_ON_TEST if n_tuned_on_test else "",
+        only_some=n_tuned_on_test < len(records),
         classes=classes,
         failures=list(_failures(records)),
         warnings=list(_warnings(records)),
@@ -68,15 +69,23 @@ def to_html(
 def report_title(exhibits: Sequence[Exhibit], records: Sequence[Record]) -> str:
     """What a run is about: its one exhibit's title, or else its methods, on its datasets."""
     shown = [each for each in exhibits if each.kind != "convergence"] or exhibits
-    datasets = listed((record.dataset for record in records), 4)
+    datasets = distinct(record.dataset for record in records)
     if len(shown) == 1 and shown[0].name != "summary":
         title = shown[0].title.rstrip(". ")
-        return title if datasets in title else f"{title}, on {datasets}"
+        if all(mentions(title, dataset) for dataset in datasets):
+            return title
+        return f"{title}, on {listed(datasets, 4)}"
+    if not records:
+        return "Results"
     methods = distinct(record.label or record.method for record in records)
+    return f"{_in_words(methods)} on {listed(datasets, 4)}"
+
+
+def _in_words(methods: list[str]) -> str:
     if len(methods) > 3:
-        return f"{methods[0]} and {len(methods) - 1} other methods on {datasets}"
+        return f"{methods[0]} and {len(methods) - 1} other methods"
     *others, last = methods
-    return f"{', '.join(others)} and {last} on {datasets}" if others else f"{last} on {datasets}"
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def filled(
@@ -96,38 +105,56 @@ def filled(
     return encodable(_TEMPLATES.get_template(template).render(exhibits=exhibits, **others))
 
 
-def _where(records: Sequence[Record]) -> tuple[str, str, int]:
-    datasets = listed((record.dataset for record in records), 4)
-    return datasets, listed((record.method for record in records), 4), len(records)
+def _datasets(records: Sequence[Record]) -> str:
+    return listed((record.dataset for record in records), 4)
+
+
+def _methods(records: Sequence[Record]) -> str:
+    return listed((record.method for record in records), 4)
 
 
 def _failures(records: Sequence[Record]) -> Iterator[tuple[object, ...]]:
-    bad = sorted((r for r in records if r.status != "ok"), key=lambda r: r.status != "failed")
-    for (status, reason), group in grouped(bad, lambda r: (r.status, r.reason)).items():
-        yield status, *_where(group), reason
+    """A row for each reason, those of failures first: status, datasets, methods, cells, reason."""
+    failed = [record for record in records if record.status == "failed"]
+    skipped = [record for record in records if record.status not in ("ok", "failed")]
+    by_reason = grouped([*failed, *skipped], lambda record: (record.status, record.reason))
+    for (status, reason), same in by_reason.items():
+        yield status, _datasets(same), _methods(same), len(same), reason
 
 
 def _warnings(records: Sequence[Record]) -> Iterator[tuple[object, ...]]:
-    pairs = ((text, record) for record in records for text in distinct(record.warnings))
-    for text, group in grouped(pairs, lambda pair: pair[0]).items():
-        yield *_where([record for _, record in group]), text
+    """A row for each warning: datasets, methods, cells, text."""
+    by_text: dict[str, list[Record]] = {}
+    for record in records:
+        for text in distinct(record.warnings):
+            by_text.setdefault(text, []).append(record)
+    for text, same in by_text.items():
+        yield _datasets(same), _methods(same), len(same), text
 
 
 def _provenance(records: Sequence[Record]) -> Iterator[tuple[str, str, str]]:
-    """A value that is not the same everywhere is given with the cells that have it."""
-    facts = ((name, str(value), r) for r in records for name, value in r.provenance.items())
-    for name, group in grouped(facts, lambda fact: fact[0]).items():
-        by_value = grouped(group, lambda fact: fact[1])
-        if name == "finished" and len(by_value) > 1:
-            by_value = {f"{min(by_value)} to {max(by_value)}": group}
+    """A row for each value of each item: the item, the cells that have the value, and the value."""
+    for item in distinct(item for record in records for item in record.provenance):
+        by_value = _by_value(item, [record for record in records if item in record.provenance])
         for value, holders in list(by_value.items())[:_MAX_LISTED]:
-            cells = [record for _, _, record in holders]
-            yield name, "all" if len(cells) == len(records) else _scope(name, cells), value
+            cells = "all" if len(holders) == len(records) else _scope(item, holders)
+            yield item, cells, value
         if len(by_value) > _MAX_LISTED:
-            yield name, "others", f"{len(by_value) - _MAX_LISTED} more values"
+            yield item, "others", f"{len(by_value) - _MAX_LISTED} more values"
+
+
+def _by_value(item: str, records: list[Record]) -> dict[str, list[Record]]:
+    by_value = grouped(records, lambda record: str(record.provenance[item]))
+    # Every cell ends at its own time, so only the first and the last are given.
+    if item == "finished" and len(by_value) > 1:
+        return {f"{min(by_value)} to {max(by_value)}": records}
+    return by_value
 
 
 def _scope(item: str, records: Sequence[Record]) -> str:
-    datasets, methods, _ = _where(records)
-    what = listed(("+".join(r.views) for r in records), 4) if item == "data" else methods
-    return f"{what} on {datasets}"
+    """Which cells these are. The hash of the data depends on their views, not their methods."""
+    if item == "data":
+        what = listed(("+".join(record.views) for record in records), 4)
+    else:
+        what = _methods(records)
+    return f"{what} on {_datasets(records)}"

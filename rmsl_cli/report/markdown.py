@@ -2,7 +2,7 @@
 
 from urllib.parse import quote
 
-from rmsl_cli.report.boxes import Box, panels_of
+from rmsl_cli.report.boxes import Box, Panel, panels_of
 from rmsl_cli.report.escape import markdown
 from rmsl_cli.report.latex import to_latex
 from rmsl_cli.report.summary import Summary
@@ -18,11 +18,16 @@ def to_markdown(summary: Summary) -> str:
     for panel in panels_of(summary):
         if panel.title.strip():
             blocks.append(f"**{markdown(panel.title).strip()}**")
-        rows = [[_written(box) for box in row] for row in panel.rows]
-        rows.insert(1, [":--"] + ["--:"] * panel.width)
-        blocks.append("\n".join(f"| {' | '.join(row)} |" for row in rows))
+        blocks.append(_table(panel))
     blocks.append("\n".join(f"- {markdown(note)}" for note in summary.table_notes()))
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _table(panel: Panel) -> str:
+    header, *body = ([_written(box) for box in row] for row in panel.rows)
+    # Names stand to the left, and numbers to the right.
+    alignments = [":--"] + ["--:"] * panel.width
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, alignments, *body))
 
 
 def _written(box: Box) -> str:

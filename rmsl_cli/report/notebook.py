@@ -18,8 +18,11 @@ def fragment(exhibits: Iterable[Exhibit]) -> str:
     """
     exhibits = list(exhibits)
     shown = [exhibit for exhibit in exhibits if exhibit.kind != "convergence"] or exhibits
-    summaries, images = [summarise(exhibit) for exhibit in shown], {}
-    for summary in list(filter(drawing_of, summaries))[:_MOST_FIGURES]:
+    summaries = [summarise(exhibit) for exhibit in shown]
+    with_figures = [summary for summary in summaries if drawing_of(summary)]
+    images = {}
+    for summary in with_figures[:_MOST_FIGURES]:
+        # Matplotlib is slow to import, and tables do not need it.
         from rmsl_cli.report.figures import draw
 
         images[summary.exhibit.name] = draw(summary, "")["png"]

@@ -2,12 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.captions import captioned
 from rmsl_cli.report.exhibit import Entry, Exhibit
-from rmsl_cli.report.values import label
+from rmsl_cli.report.grouping import distinct, grouped
+from rmsl_cli.report.words import label
+
+
+class _Slot(NamedTuple):
+    """A place in the table. `copy` tells apart the entries that claim the same place."""
+
+    panel: str
+    row: str
+    column: str
+    copy: int = 0
 
 
 def _choices(record: Record) -> dict[str, Any]:
@@ -17,27 +27,35 @@ def _choices(record: Record) -> dict[str, Any]:
     return {"views": "+".join(record.views), "tune": record.tune, **setting, **params}
 
 
+def _rows(records: Sequence[Record]) -> list[str]:
+    """The row of each of one method's records: its name, and the choices that vary among them."""
+    name = records[0].label or records[0].method
+    choices = [_choices(record) for record in records]
+    keys = distinct(key for own in choices for key in own)
+    differing = [key for key in keys if len({repr(own.get(key)) for own in choices}) > 1]
+    return [
+        ", ".join([name, *(f"{key}={label(own.get(key))}" for key in differing)]) for own in choices
+    ]
+
+
 def overview(records: Sequence[Record]) -> Exhibit:
-    """A panel a dataset, a column a labelled count, and a row a method and what sets it apart."""
-    namesakes: dict[tuple[str, str], list[Record]] = {}
-    for record in records:
-        namesakes.setdefault((record.dataset, record.method), []).append(record)
-    entries: dict[tuple[str, str, str, int], list[Record]] = {}
-    for (dataset, method), same in namesakes.items():
-        choices = [_choices(record) for record in same]
-        keys = dict.fromkeys(key for each in choices for key in each)
-        differing = [key for key in keys if len({repr(each.get(key)) for each in choices}) > 1]
-        name = same[0].label or method
-        for record, own in zip(same, choices, strict=True):
-            row = ", ".join([name, *(f"{key}={label(own.get(key))}" for key in differing)])
+    """A table with a panel for each dataset, a row for each method and a column for each count.
+
+    A method that was run in several settings gets a row for each.
+    """
+    slots: dict[_Slot, list[Record]] = {}
+    for same in grouped(records, lambda record: (record.dataset, record.method)).values():
+        for record, row in zip(same, _rows(same), strict=True):
             count = record.labeled_per_class
-            place, copy = (dataset, row, "all" if count == "all" else f"{count} per class"), 0
+            slot = _Slot(record.dataset, row, "all" if count == "all" else f"{count} per class")
             # The same cell from two versions of the code or the data must not count as two seeds.
-            while any(other.seed == record.seed for other in entries.get((*place, copy), [])):
-                copy += 1
-            entries.setdefault((*place, copy), []).append(record)
-    filled = tuple(Entry(*place[:3], tuple(seeds)) for place, seeds in entries.items())
-    return captioned(Exhibit("summary", "table", "Results", filled))
+            while any(other.seed == record.seed for other in slots.get(slot, [])):
+                slot = slot._replace(copy=slot.copy + 1)
+            slots.setdefault(slot, []).append(record)
+    entries = tuple(
+        Entry(slot.panel, slot.row, slot.column, tuple(seeds)) for slot, seeds in slots.items()
+    )
+    return captioned(Exhibit("summary", "table", "Results", entries))
 
 
 def ranks_of(table: Exhibit) -> Exhibit | None:

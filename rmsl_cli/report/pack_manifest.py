@@ -16,9 +16,16 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class Manifest:
-    """`code` is a hash of the rmsl that made the records, and `files` are names in the folder.
+    """The content of pack.json.
 
-    `local_methods` are those whose files lie under LOCAL_FILES.
+    Attributes
+    ----------
+    code : str
+        A hash of the version of rmsl that made the records.
+    local_methods : list of str
+        The methods whose files lie under LOCAL_FILES.
+    files : list of str
+        The pack's files, by their names in the folder.
     """
 
     code: str
@@ -26,10 +33,11 @@ class Manifest:
     files: list[str]
 
     def to_json(self) -> str:
+        """The text of pack.json."""
         return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, indent=1) + "\n"
 
     def files_in(self, folder: Path) -> dict[str, Path]:
-        """The pack's files by name, with this one. None that leads out of the folder is given."""
+        """The pack's files by name, with pack.json. Any that lies outside it is left out."""
         paths = {name: folder / name for name in (*self.files, MANIFEST)}
         return {
             name: path
@@ -46,16 +54,20 @@ def is_plain_name(name: str | Path) -> bool:
 
 
 def read_manifest(folder: Path) -> Manifest | None:
-    """None if the folder is no pack."""
+    """A folder's pack.json; None if the folder is no pack."""
     file = folder / MANIFEST
     if not file.is_file():
         return None
     try:
         content = json.loads(file.read_bytes())
-        is_newer = content["format_version"] > FORMAT_VERSION
-        if not is_newer:
-            names = {key: [*map(str, content[key])] for key in ("local_methods", "files")}
-            return Manifest(str(content["code"]), **names)
+        if content["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{file} was written by a newer rmsl; upgrade to use it.")
+        return Manifest(
+            code=str(content["code"]),
+            local_methods=[str(name) for name in content["local_methods"]],
+            files=[str(name) for name in content["files"]],
+        )
+    except InputError:
+        raise
     except (ValueError, LookupError, TypeError) as error:
         raise InputError(f"{file} is damaged ({error}); copy the pack again.") from error
-    raise InputError(f"{file} was written by a newer rmsl; upgrade to use it.")

@@ -1,137 +1,122 @@
-"""One panel of each kind of figure. Series differ by mark, dash or hatch as well as by colour."""
+"""One panel of each kind of figure."""
 
 import math
-import textwrap
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import MaxNLocator
 
+from rmsl_cli.arrays import Array
 from rmsl_cli.report.boxes import curves
-from rmsl_cli.report.escape import plain
 from rmsl_cli.report.exhibit import Exhibit
-from rmsl_cli.report.summary import chance_levels, names_its_unit
-from rmsl_cli.report.values import Value, direction, distinct, grouped, label, number, unit
-from rmsl_cli.report.words import shortened
-
-# In points: the smallest type, which is still 7 pt in a narrow column.
-SMALL = 7.5
-FOCUS_INK = "#0b4f9e"
-
-_INKS = (
-    *(FOCUS_INK, "#d55e00", "#00875f", "#111111", "#b5489b", "#c99700", "#3ba3d9"),
-    *("#7a2e0e", "#6f6f6f", "#5b2a9d", "#6b9a1f", "#d81b3c", "#0d6670", "#a0785a"),
+from rmsl_cli.report.grouping import distinct, grouped
+from rmsl_cli.report.plot_axes import (
+    Positions,
+    axis_label,
+    category_axis,
+    curve_axis,
+    in_axis_order,
+    log_scale,
+    plot_size,
+    tick_labels,
 )
-_MARKS = "os^vDPX*<>phd8"
-_DASHES = ("-", (0, (5, 2)), (0, (5, 1.5, 1, 1.5)), (0, (2, 1.2)))
-_FILLS = (
-    *("#3465a4", "#f6c28b", "#6fbfa7", "#ffffff", "#c77cb5", "#f5e663"),
-    *("#8ec5ea", "#c9794f", "#e4e4e4", "#8f7fd1", "#cde6a5", "#e86a6a"),
-)
-_HATCHES = ("", "////", "", "....", "\\\\\\\\", "||||", "xxxx", "----", "", "++++", "ooo", "//")
+from rmsl_cli.report.plot_styles import SMALL, Legend
+from rmsl_cli.report.table_notes import chance_levels
+from rmsl_cli.report.units import direction, names_its_unit, number, unit
+from rmsl_cli.report.values import Value
+from rmsl_cli.report.words import label
+
 _CHANCE: dict[str, Any] = {"color": "0.2", "gapcolor": "white", "linestyle": ":", "zorder": 3}
 _OPEN_MARK: dict[str, Any] = {"linestyle": "", "markerfacecolor": "white", "zorder": 4}
-# The most that the chance line may add to the range of the curves.
+# The most that the chance line may add to the range of the curves, as a share of it.
 _MOST_FOR_CHANCE = 0.2
-_GAP = "\N{MULTIPLICATION SIGN}"
-_MAX_TICK_LENGTH = 20
-# A curve with more points has a band for its deviation, and only some marks.
+_GAP_MARK = "\N{MULTIPLICATION SIGN}"
+# A curve with more points than this has a band for its deviation, and only a few marks.
 _MOST_MARKS = 25
-# In inches: a character of a tick's label, and what a panel's labels take from its width.
-_CHARACTER = 0.066
-_SIDE = 0.6
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-
-
-class Legend:
-    """What the panels of one figure share: a series has one style in all of them.
-
-    The series of `focus` are drawn heavy and in front, and the others light.
-    """
-
-    def __init__(self, focus: Sequence[str] = ()) -> None:
-        self.focus = focus
-        self.series: dict[str, Any] = {}
-        self.references: dict[str, Artist] = {}
-        self._order = {name: index for index, name in enumerate(focus)}
-
-    def index(self, name: str) -> int:
-        return self._order.setdefault(name, len(self._order))
-
-    def line_style(self, name: str) -> dict[str, Any]:
-        index = self.index(name)
-        mark = _MARKS[(index + index // len(_MARKS)) % len(_MARKS)]
-        style = {
-            "color": _INKS[index % len(_INKS)],
-            "marker": mark,
-            "markersize": 5 if mark == "*" else 3.4,
-            "markeredgewidth": 0.5,
-            "linestyle": _DASHES[index % len(_DASHES)],
-        }
-        if name in self.focus:
-            return style | {"linewidth": 2, "markersize": 4.8, "zorder": 3.5}
-        return style | {"linewidth": 0.7, "alpha": 0.6} if self.focus else style
+_FEW_MARKS = 8
+# The share of the distance between two columns that a group of bars fills.
+_GROUP_WIDTH = 0.84
+# In inches: a line of tick labels, a heat map's colour bar with its labels, and a printed digit.
+_TICK_LINE = 0.125
+_COLOUR_BAR = 0.5
+_DIGIT = 0.058
 
 
 def draw_lines(axes: Axes, values: list[Value], exhibit: Exhibit, legend: Legend) -> None:
     """A curve for each row, broken at gaps."""
-    x_of = _x_axis(axes, distinct(value.column for value in values), exhibit.log_x)
-    for row, group in grouped(values, lambda value: value.row).items():
-        group.sort(key=lambda value: x_of[value.column])
-        style = legend.line_style(label(row))
-        x, (means, deviations) = [x_of[value.column] for value in group], _heights(group)
-        every = 1 if len(x) <= _MOST_MARKS else len(x) // 8
-        (legend.series[label(row)],) = axes.plot(x, means, **style, markevery=every)
-        ink, alpha = style["color"], style.get("alpha", 1) ** 2
-        if every == 1:
-            axes.errorbar(x, means, deviations, fmt="none", ecolor=ink, lw=0.6, alpha=alpha)
-        else:
-            band = means - deviations, means + deviations
-            axes.fill_between(x, *band, color=ink, alpha=0.2 * alpha, linewidth=0)
-        if points := _published_points(group, x):
-            (marks,) = axes.plot(*points, **style | _OPEN_MARK)
-            name = "published (open)"
-            if any(value.published and value.published.other_network for value in group):
-                name = "published, for AlexNet (open)"
-            legend.references.setdefault(name, marks)
+    x_of = curve_axis(axes, distinct(value.column for value in values), exhibit.log_x)
+    for row, points in grouped(values, lambda value: value.row).items():
+        points.sort(key=lambda value: x_of[value.column])
+        _draw_curve(axes, label(row), [x_of[value.column] for value in points], points, legend)
     _value_axis(axes, values, exhibit)
     _chance_lines(axes, values, x_of, legend)
+
+
+def _draw_curve(axes: Axes, name: str, x: list[float], points: list[Value], legend: Legend) -> None:
+    style = legend.line_style(name)
+    means, deviations = _means(points), _deviations(points)
+    is_dense = len(x) > _MOST_MARKS
+    mark_every = len(x) // _FEW_MARKS if is_dense else 1
+    (legend.series[name],) = axes.plot(x, means, **style, markevery=mark_every)
+
+    ink = style["color"]
+    # The deviation of a light curve is lighter still.
+    alpha = style.get("alpha", 1) ** 2
+    if is_dense:
+        low, high = means - deviations, means + deviations
+        axes.fill_between(x, low, high, color=ink, alpha=0.2 * alpha, linewidth=0)
+    else:
+        axes.errorbar(x, means, deviations, fmt="none", ecolor=ink, lw=0.6, alpha=alpha)
+
+    published_x, published_y = _published_points(points, x)
+    if published_x:
+        (marks,) = axes.plot(published_x, published_y, **(style | _OPEN_MARK))
+        if any(value.published and value.published.other_network for value in points):
+            legend.references.setdefault("published, for AlexNet (open)", marks)
+        else:
+            legend.references.setdefault("published (open)", marks)
 
 
 def draw_bars(axes: Axes, values: list[Value], exhibit: Exhibit, legend: Legend) -> None:
     """A group of bars for each column; a gap is named where its bar would stand."""
-    x_of = _categories(axes, distinct(value.column for value in values))
+    x_of = category_axis(axes, distinct(value.column for value in values))
     series = grouped(values, lambda value: value.row)
-    width = 0.84 / len(series)
+    width = _GROUP_WIDTH / len(series)
+    middle = (len(series) - 1) / 2
     _value_axis(axes, values, exhibit)
-    for place, (row, group) in enumerate(series.items()):
-        index = legend.index(label(row))
-        x = [x_of[value.column] + (place - (len(series) - 1) / 2) * width for value in group]
-        means, deviations = _heights(group)
-        legend.series[label(row)] = axes.bar(
-            x,
-            means,
-            width,
-            facecolor=_FILLS[index % len(_FILLS)],
-            hatch=_HATCHES[(index + index // len(_HATCHES)) % len(_HATCHES)],
-            edgecolor="0.15",
-            linewidth=0.4,
-        )
-        axes.errorbar(x, means, deviations, fmt="none", ecolor="black", lw=0.6)
-        for at, value in zip(x, group, strict=True):
-            if value.mean is None:
-                foot = axes.get_xaxis_transform()
-                axes.text(at, 0.02, value.status, transform=foot, rotation=90, ha="center", size=7)
-        if points := _published_points(group, x):
-            (legend.references["published"],) = axes.plot(
-                *points, marker="D", markersize=3, markeredgewidth=0.6, color="black", **_OPEN_MARK
-            )
+    for place, (row, bars) in enumerate(series.items()):
+        x = [x_of[value.column] + (place - middle) * width for value in bars]
+        _draw_bar_series(axes, label(row), x, width, bars, legend)
     axes.set_xlim(-0.5, len(x_of) - 0.5)
     _chance_lines(axes, values, x_of, legend)
+
+
+def _draw_bar_series(
+    axes: Axes, name: str, x: list[float], width: float, bars: list[Value], legend: Legend
+) -> None:
+    means = _means(bars)
+    legend.series[name] = axes.bar(x, means, width, **legend.bar_style(name))
+    axes.errorbar(x, means, _deviations(bars), fmt="none", ecolor="black", lw=0.6)
+    foot = axes.get_xaxis_transform()
+    for position, value in zip(x, bars, strict=True):
+        if value.mean is None:
+            axes.text(
+                position, 0.02, value.status, transform=foot, rotation=90, ha="center", size=7
+            )
+    published_x, published_y = _published_points(bars, x)
+    if published_x:
+        (legend.references["published"],) = axes.plot(
+            published_x,
+            published_y,
+            marker="D",
+            markersize=3,
+            markeredgewidth=0.6,
+            color="black",
+            **_OPEN_MARK,
+        )
 
 
 def draw_gains(axes: Axes, values: list[Value], exhibit: Exhibit, legend: Legend) -> None:
@@ -141,44 +126,57 @@ def draw_gains(axes: Axes, values: list[Value], exhibit: Exhibit, legend: Legend
 
 
 def draw_surface(axes: Axes, values: list[Value], exhibit: Exhibit, legend: Legend) -> None:
-    """A shaded square for each pair of parameters, with its value if that fits."""
-    columns, rows = _ascending([v.column for v in values]), _ascending([v.row for v in values])
-    x_of = _categories(axes, columns)
-    width, height = _room(axes)
-    every = math.ceil(len(rows) * 0.125 / height)
-    axes.set_yticks(range(0, len(rows), every), _tick_labels(rows)[::every])
+    """A heat map: a shaded square for each pair of parameters, with its value if that fits."""
+    columns = in_axis_order([value.column for value in values])
+    rows = in_axis_order([value.row for value in values])
+    x_of = category_axis(axes, columns)
+    y_of: Positions = {row: place for place, row in enumerate(rows)}
+    width, height = plot_size(axes)
+    tick_every = math.ceil(len(rows) * _TICK_LINE / height)
+    axes.set_yticks(range(0, len(rows), tick_every), tick_labels(rows)[::tick_every])
     axes.set_ylabel(axis_label(axes, exhibit.row_label, upright=True))
-    heights = np.full((len(rows), len(x_of)), np.nan)
-    for value, mean in zip(values, _heights(values)[0], strict=True):
-        heights[rows.index(value.row), int(x_of[value.column])] = mean
-    edges = np.arange(len(x_of) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5
-    mesh = axes.pcolormesh(*edges, heights, cmap="YlGnBu", edgecolors="face", linewidth=0.3)
-    scale = axes.inset_axes((1 + 0.05 / width, 0, 0.08 / width, 1))
-    axes.figure.colorbar(mesh, cax=scale, label=_value_label(axes, values, exhibit))
+
+    grid = np.full((len(rows), len(columns)), np.nan)
+    for value, mean in zip(values, _means(values), strict=True):
+        grid[int(y_of[value.row]), int(x_of[value.column])] = mean
+    x_edges = np.arange(len(columns) + 1) - 0.5
+    y_edges = np.arange(len(rows) + 1) - 0.5
+    mesh = axes.pcolormesh(x_edges, y_edges, grid, cmap="YlGnBu", edgecolors="face", linewidth=0.3)
+    # The colour bar is 0.08 in wide, and 0.05 in to the right of the plot.
+    bar = axes.inset_axes((1 + 0.05 / width, 0, 0.08 / width, 1))
+    axes.figure.colorbar(mesh, cax=bar, label=_value_label(axes, values, exhibit))
+
+    # Rows that are too low for a tick label each have no room for numbers either.
+    square_width = (width - _COLOUR_BAR) / len(columns) if tick_every == 1 else 0
     low, high = mesh.get_clim()
-    texts = _square_texts(values, (width - 0.5) / len(columns) if every == 1 else 0)
-    for value, text in zip(values, texts, strict=True):
-        x, y = x_of[value.column], rows.index(value.row)
-        ink = "white" if (value.mean or low) > low + 0.6 * (high - low) else "black"
+    for value, text in zip(values, _square_texts(values, square_width), strict=True):
         if text:
+            is_dark = (value.mean or low) > low + 0.6 * (high - low)
+            ink = "white" if is_dark else "black"
+            x, y = x_of[value.column], y_of[value.row]
             axes.text(x, y, text, ha="center", va="center", size=7, color=ink).set_in_layout(False)
-    if best := [value for value in values if value.best]:
-        top = max(best, key=lambda value: direction(value.measure) * (value.mean or 0))
-        corner = x_of[top.column] - 0.5, rows.index(top.row) - 0.5
-        frame = Rectangle(corner, 1, 1, fill=False, ec="#ff8c1a", lw=1.5, clip_on=False, zorder=3)
-        axes.add_patch(frame)
+    _frame_the_best(axes, values, x_of, y_of)
     axes.grid(False)
 
 
 def _square_texts(values: list[Value], inches: float) -> list[str]:
     """The values in full or with one decimal, if either fits a square; a gap is always marked."""
-    means = [value.mean for value in values]
     choices = [["" if v.mean is None else number(v.mean, v.measure) for v in values]]
     if unit(values[0].measure) == "percent":
-        choices.append(["" if mean is None else f"{mean:.1f}" for mean in means])
-    fitting = (texts for texts in choices if 0.058 * max(map(len, texts)) + 0.02 <= inches)
-    texts = next(fitting, [""] * len(values))
-    return [_GAP if mean is None else text for mean, text in zip(means, texts, strict=True)]
+        choices.append(["" if v.mean is None else f"{v.mean:.1f}" for v in values])
+    fitting = [texts for texts in choices if _DIGIT * max(map(len, texts)) + 0.02 <= inches]
+    texts = fitting[0] if fitting else [""] * len(values)
+    return [_GAP_MARK if v.mean is None else text for v, text in zip(values, texts, strict=True)]
+
+
+def _frame_the_best(axes: Axes, values: list[Value], x_of: Positions, y_of: Positions) -> None:
+    """Of several that print alike, only the very best is framed."""
+    best = [value for value in values if value.best]
+    if best:
+        top = max(best, key=lambda value: direction(value.measure) * (value.mean or 0))
+        corner = x_of[top.column] - 0.5, y_of[top.row] - 0.5
+        frame = Rectangle(corner, 1, 1, fill=False, ec="#ff8c1a", lw=1.5, clip_on=False, zorder=3)
+        axes.add_patch(frame)
 
 
 def draw_convergence(axes: Axes, values: list[Value], exhibit: Exhibit, legend: Legend) -> None:
@@ -190,157 +188,96 @@ def draw_convergence(axes: Axes, values: list[Value], exhibit: Exhibit, legend: 
         y_label += " / its last value"
         for curve in drawn:
             curve /= curve[-1]
+    longest = max(len(curve) for curve in named.values())
     for name, curve in named.items():
         style = legend.line_style(name)
-        style["markevery"] = max(1, max(map(len, named.values())) // 8)
+        style["markevery"] = max(1, longest // _FEW_MARKS)
         (legend.series[name],) = axes.plot(range(1, len(curve) + 1), curve, **style)
-    if drawn and 0 < 20 * min(map(min, drawn)) < max(map(max, drawn)):
-        _log_scale(axes, "y")
+    if _need_a_log_scale(drawn):
+        log_scale(axes, "y")
     else:
         axes.ticklabel_format(axis="y", useOffset=False)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     axes.set_ylabel(axis_label(axes, y_label, upright=True))
 
 
-def _lie_apart(objectives: list[Any]) -> bool:
+def _lie_apart(objectives: Sequence[Array]) -> bool:
     """Whether fits of different problems would look flat on one scale.
 
     Two curves are left as they are: they compare solvers, and the gap between them matters.
     """
     ends = [objective[-1] for objective in objectives]
-    return len(ends) > 2 and min(ends) > 0 and np.ptp(ends) > max(map(np.ptp, objectives))
+    if len(ends) <= 2 or min(ends) <= 0:
+        return False
+    largest_fall = max(np.ptp(objective) for objective in objectives)
+    return bool(np.ptp(ends) > largest_fall)
 
 
-def _room(axes: Axes) -> tuple[float, float]:
-    """About how wide and high a panel's plot will be, in inches."""
-    rows, columns = axes.get_gridspec().get_geometry()  # type: ignore[union-attr]
-    width, height = np.divide(axes.figure.bbox.size, axes.figure.dpi)
-    return width / columns - _SIDE, height / rows - 0.5
+def _need_a_log_scale(objectives: Sequence[Array]) -> bool:
+    if not objectives:
+        return False
+    lowest = min(min(objective) for objective in objectives)
+    highest = max(max(objective) for objective in objectives)
+    return lowest > 0 and highest > 20 * lowest
 
 
-def axis_label(axes: Axes, text: str, upright: bool = False) -> str:
-    """Text on lines that are short enough for a panel's side. They may break after a plus."""
-    length = max(12, int((_room(axes)[upright] + 0.3) / 0.06))
-    lines = textwrap.fill(plain(text).replace("+", "+ "), length, max_lines=3)
-    return lines.replace("+ ", "+")
+def _means(values: list[Value]) -> Array:
+    """A gap is NaN, which Matplotlib does not draw."""
+    return np.array([value.mean for value in values], dtype=float)
 
 
-def _heights(values: list[Value]) -> tuple[Any, Any]:
-    """Means and deviations, NaN where there is none."""
-    means, deviations = np.array([(v.mean, v.deviation) for v in values], dtype=float).T
-    return means, deviations
+def _deviations(values: list[Value]) -> Array:
+    return np.array([value.deviation for value in values], dtype=float)
 
 
-def _published_points(values: list[Value], x: list[float]) -> list[tuple[float, ...]]:
-    points = ((at, v.published.value) for at, v in zip(x, values, strict=True) if v.published)
-    return list(zip(*points, strict=True))
-
-
-def _numbers(names: Sequence[str | float]) -> list[float]:
-    """The names in ascending order if all are numbers, else nothing."""
-    numbers = [name for name in names if not isinstance(name, str)]
-    return sorted(set(numbers)) if len(numbers) == len(names) else []
-
-
-def _ascending(names: Sequence[str | float]) -> list[str | float]:
-    ordered: Sequence[str | float] = _numbers(names) or names
-    return distinct(ordered)
-
-
-def _power_of_ten(x: float) -> str | None:
-    if x <= 0 or not math.isclose(exponent := math.log10(x), round(exponent), abs_tol=1e-9):
-        return None
-    return "10" + str(round(exponent)).translate(_SUPERSCRIPTS)
-
-
-def _tick_labels(names: Sequence[str | float]) -> list[str]:
-    powers = [None if isinstance(name, str) else _power_of_ten(name) for name in names]
-    use_powers = any(not 0.01 <= x <= 1000 for x in _numbers(names) if x)
-    texts = [label(name) if isinstance(name, str) else f"{name:.3g}" for name in names]
-    if len(set(texts)) < len(texts) or all(len(label(name)) <= 6 for name in names):
-        texts = list(map(label, names))
-    return [
-        power if power and use_powers else shortened(plain(text), _MAX_TICK_LENGTH)
-        for text, power in zip(texts, powers, strict=True)
-    ]
-
-
-def _categories(axes: Axes, names: Sequence[str | float]) -> dict[str | float, float]:
-    labels, room = _tick_labels(names), _room(axes)[0] / len(names)
-    is_crowded = _CHARACTER * max(map(len, labels)) > room
-    every = math.ceil(0.14 / room)
-    slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
-    axes.set_xticks(range(0, len(names), every), labels[::every], **(slant if is_crowded else {}))
-    return {name: place for place, name in enumerate(names)}
-
-
-def _x_axis(axes: Axes, names: list[str | float], log: bool) -> dict[str | float, float]:
-    """Where each column stands. Ticks are at the columns unless they would touch."""
-    numbers = _numbers(names)
-    if len(numbers) < 2 or (log and numbers[0] <= 0):
-        return _categories(axes, _ascending(names))
-    steps = np.diff(numbers)
-    log = log or 0 < 1000 * numbers[0] <= numbers[-1]
-    # One figure may hold a logarithmic grid (lambda) beside an even one (p).
-    if log and not (len(steps) > 1 and np.allclose(steps, steps[0], atol=0)):
-        _log_scale(axes, "x")
-        steps = np.diff(np.log(numbers))
-    labels = _tick_labels(numbers)
-    if steps.min() / steps.sum() * _room(axes)[0] > _CHARACTER * (max(map(len, labels)) + 1):
-        axes.set_xticks(numbers, labels)
-        axes.set_xticks([], minor=True)
-    # A point that is a gap in every series still belongs on the axis.
-    axes.update_datalim([(numbers[0], 1), (numbers[-1], 1)], updatey=False)
-    return {x: x for x in numbers}
-
-
-def _log_scale(axes: Axes, which: str) -> None:
-    axes.set(**{f"{which}scale": "log"})
-    axis = axes.xaxis if which == "x" else axes.yaxis
-
-    def tick(x: float, _: int) -> str:
-        return f"{x:g}" if 0.01 <= x <= 1000 else _power_of_ten(x) or f"{x:g}"
-
-    def minor_tick(x: float, position: int) -> str:
-        low, high = axis.get_view_interval()
-        is_named = high < 3 * low or (high < 30 * low and f"{x:e}"[0] in "25")
-        return tick(x, position) if is_named else ""
-
-    axis.set_major_locator(LogLocator(numticks=7))
-    axis.set_major_formatter(FuncFormatter(tick))
-    axis.set_minor_formatter(FuncFormatter(minor_tick) if which == "y" else NullFormatter())
+def _published_points(values: list[Value], x: list[float]) -> tuple[list[float], list[float]]:
+    """The x and y of those values that a paper reports."""
+    published_x = [place for place, value in zip(x, values, strict=True) if value.published]
+    published_y = [value.published.value for value in values if value.published]
+    return published_x, published_y
 
 
 def _value_label(axes: Axes, values: list[Value], exhibit: Exhibit) -> str:
+    text = exhibit.value_label
     units = {unit(value.measure) for value in values}
-    suffix = " (%)" if units == {"percent"} else " (s)" if units == {"seconds"} else ""
-    text = exhibit.value_label + suffix * (not names_its_unit(exhibit.value_label))
+    if len(units) == 1 and not names_its_unit(text):
+        text += {"percent": " (%)", "seconds": " (s)"}.get(units.pop(), "")
     return axis_label(axes, text, upright=True)
 
 
 def _value_axis(axes: Axes, values: list[Value], exhibit: Exhibit) -> None:
+    """Label the y axis. Times get a log scale, as they differ by orders of magnitude."""
     axes.set_ylabel(_value_label(axes, values, exhibit))
-    if all(unit(v.measure) == "seconds" for v in values) and any(v.mean for v in values):
-        _log_scale(axes, "y")
+    are_times = all(unit(value.measure) == "seconds" for value in values)
+    if are_times and any(value.mean for value in values):
+        log_scale(axes, "y")
 
 
-def _chance_lines(
-    axes: Axes, values: list[Value], x_of: dict[str | float, float], legend: Legend
-) -> None:
+def _chance_lines(axes: Axes, values: list[Value], x_of: Positions, legend: Legend) -> None:
     """A level so far from the curves that it would flatten them is written, not drawn."""
     low, high = axes.get_ylim()
     left, right = axes.get_xlim()
-    far, reach = [], _MOST_FOR_CHANCE * (high - low)
+    margin = _MOST_FOR_CHANCE * (high - low)
+    too_far = []
     for (dataset, measure), level in chance_levels(values).items():
-        if not low - reach <= level <= high + reach:
-            far.append(f"{'↓' if level < low else '↑'} chance {number(level, measure)}")
+        if not low - margin <= level <= high + margin:
+            arrow = "↓" if level < low else "↑"
+            too_far.append(f"{arrow} chance {number(level, measure)}")
             continue
-        x = {x_of[v.column] for v in values if (v.dataset, v.measure) == (dataset, measure)}
-        ends = [min(x) - 0.48, min(x) + 0.48] if len(x) == 1 < len(x_of) else [left, right]
-        (legend.references["chance"],) = axes.plot(ends, [level] * 2, scalex=False, **_CHANCE)
+        places = {x_of[v.column] for v in values if v.dataset == dataset and v.measure == measure}
+        ends = [left, right]
+        # A level that holds for just one of several columns spans only that one.
+        if len(places) == 1 and len(x_of) > 1:
+            (x,) = places
+            ends = [x - 0.48, x + 0.48]
+        (legend.references["chance"],) = axes.plot(ends, [level, level], scalex=False, **_CHANCE)
     axes.set_xlim(left, right)
-    if far:
-        low, high = axes.get_ylim()
-        axes.set_ylim(low - 0.07 * (high - low), high)
-        text = ", ".join(distinct(far)[:2])
-        axes.text(0.99, 0.015, text, transform=axes.transAxes, ha="right", size=SMALL, color="0.3")
+    if too_far:
+        _write_at_foot(axes, ", ".join(distinct(too_far)[:2]))
+
+
+def _write_at_foot(axes: Axes, text: str) -> None:
+    """Make room for a line of text below the data, and write it on the right."""
+    low, high = axes.get_ylim()
+    axes.set_ylim(low - 0.07 * (high - low), high)
+    axes.text(0.99, 0.015, text, transform=axes.transAxes, ha="right", size=SMALL, color="0.3")

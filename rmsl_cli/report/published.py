@@ -49,9 +49,10 @@ class Published:
 def find_published(
     dataset: str, method: str, measure: str, views: tuple[str, ...], labeled_per_class: int | str
 ) -> Published | None:
-    """The published value of a setting. One that names no views holds for any."""
+    """The published value of a setting. A value that names no views holds for any."""
     method = method.lower()
     if len(views) == 1:
+        # With one view, early and late fusion are the same method.
         method = method.removesuffix("/early").removesuffix("/late")
     by_views = _values().get((dataset, method, measure, str(labeled_per_class)), {})
     theirs = [_STANDS_IN_FOR.get(view.lower(), view) for view in views]
@@ -81,6 +82,7 @@ def _views_key(views: str) -> str:
 
 @cache
 def _values() -> dict[tuple[str, ...], dict[str, Published]]:
+    """By dataset, method, measure and labelled count, and then by views."""
     values: dict[tuple[str, ...], dict[str, Published]] = {}
     for paper in ("rmsl", "rkml"):
         text = (files("rmsl_cli.report") / "papers" / f"{paper}.csv").read_text(encoding="utf-8")

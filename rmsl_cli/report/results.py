@@ -192,8 +192,7 @@ class Results:
             notices=self.notices,
             run_files=[name for name in _LINKED_FILES if folder.path / name in folder.written],
         )
-        for name, content in self.packed.items():
-            folder.add(name, content)
+        folder.add_pack(self.packed)
         written = list(folder.written)
 
         keep = list(self.inputs)

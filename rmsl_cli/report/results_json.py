@@ -14,6 +14,7 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.example_photos import Example
 from rmsl_cli.report.exhibit import Entry, Exhibit
+from rmsl_cli.report.pack_manifest import is_plain_name
 
 # Version 1 has no jackknife in its records, and version 2 no labels, tuning times or examples.
 FORMAT_VERSION = 3
@@ -99,6 +100,9 @@ def _record_from_json(saved: dict[str, Any]) -> Record:
 
 
 def _exhibit_from_json(saved: dict[str, Any], records: list[Record]) -> Exhibit:
+    # A report writes files under this name, and the folder may have come from someone else.
+    if not is_plain_name(saved["name"]):
+        raise ValueError(f"the name of the exhibit '{saved['name']}' leads out of the folder")
     entries = tuple(
         replace(Entry(**entry), records=tuple(records[place] for place in entry["records"]))
         for entry in saved["entries"]

@@ -15,9 +15,13 @@ _KEYS = {
     "alike": ("over", "margin", "relative", "any"),
     "converges": ("margin", "iterations", "any"),
 }
+# The types that each key may have, and what an error calls them.
 _TYPES: dict[str, tuple[tuple[type, ...], str]] = {
-    **dict.fromkeys(("rows", "over", "needs"), ((str,), "text")),
-    **dict.fromkeys(("relative", "any"), ((bool,), "true or false")),
+    "rows": ((str,), "text"),
+    "over": ((str,), "text"),
+    "needs": ((str,), "text"),
+    "relative": ((bool,), "true or false"),
+    "any": ((bool,), "true or false"),
     "margin": ((int, float), "a number"),
     "iterations": ((int,), "a whole number"),
 }
@@ -25,7 +29,27 @@ _TYPES: dict[str, tuple[tuple[type, ...], str]] = {
 
 @dataclass(frozen=True)
 class Rule:
-    """`rows` and `over` are patterns for row labels; by default the first row, and the others."""
+    """How a claim is judged.
+
+    Attributes
+    ----------
+    test : {"beats", "alike", "converges"}
+        The effect must be above the margin, within it on both sides, or below it.
+    rows : str
+        A pattern for the labels of the rows that the claim is about. If empty, the first row.
+    over : str
+        A pattern for their rivals, or OWN_VIEWS for the rows that use only some of a row's views.
+    margin : float
+        In the unit of the effect.
+    relative : bool
+        Whether a lead is a percentage of the row's own mean.
+    any : bool
+        Whether one of `rows` is enough.
+    iterations : int
+        For `converges`, after how many iterations the objective is read.
+    needs : str
+        What a dataset must have; the reason that is given when there is nothing to compare.
+    """
 
     test: str
     rows: str = ""
@@ -59,7 +83,10 @@ def read_rule(says: str, given: Mapping[str, Any]) -> Rule:
         if type(given[key]) not in types:
             raise InputError(f"{key} in {where} must be {wanted}, not {given[key]!r}.")
     rule = Rule(**given)
-    if not rule.bounds[0] < rule.bounds[1] or (rule.test == "converges" and rule.margin <= 0):
+    low, high = rule.bounds
+    # This is also false for a margin of NaN.
+    can_hold = low < high
+    if not can_hold or (rule.test == "converges" and rule.margin <= 0):
         raise InputError(f"{where} needs a finite margin, above 0 unless its test is beats.")
     if rule.iterations < 1:
         raise InputError(f"iterations in {where} must be at least 1.")

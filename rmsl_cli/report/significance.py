@@ -34,6 +34,11 @@ class Basis(StrEnum):
     SEEDS = "seeds"
     NONE = "none"
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether the test counted only one of two sources of chance."""
+        return self in (Basis.IMAGES, Basis.SEEDS_ONLY)
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -52,11 +57,11 @@ class Estimate:
         return None if self.basis is Basis.NONE else math.hypot(self.seed_error, self.image_error)
 
     def interval(self, tries: int = 1) -> tuple[float, float]:
-        """The 95% interval, widened for the best of several tries; everything, if unknown."""
+        """The 95% interval, with Bonferroni's correction for `tries`; infinite without a test."""
         if self.basis is Basis.NONE:
             return -math.inf, math.inf
-        reach = self._reach(SIGNIFICANCE / tries)
-        return self.mean - reach, self.mean + reach
+        half_width = self._half_width(SIGNIFICANCE / tries)
+        return self.mean - half_width, self.mean + half_width
 
     @property
     def p_value(self) -> float | None:
@@ -64,7 +69,7 @@ class Estimate:
         from scipy.optimize import brentq
 
         def overshoot(log_level: float) -> float:
-            return self._reach(math.exp(log_level)) - abs(self.mean)
+            return self._half_width(math.exp(log_level)) - abs(self.mean)
 
         if self.basis is Basis.NONE:
             return None
@@ -79,7 +84,8 @@ class Estimate:
         low, high = self.interval()
         return low > NO_SPREAD or high < -NO_SPREAD
 
-    def _reach(self, level: float) -> float:
+    def _half_width(self, level: float) -> float:
+        """Half of Banerjee's interval. `stdtrit` is the quantile of Student's t."""
         from scipy.special import stdtrit
 
         return math.hypot(
@@ -100,12 +106,16 @@ def estimate(samples: Iterable[Array], *, of_images: bool = True, varied: bool =
     compared results themselves differ between seeds, so that a lead of 0 on all of them is exact.
     """
     table = np.array(list(samples))
-    by_seed, by_group = table[:, 0], table[:, 1:].mean(axis=0)
-    mean, seeds = float(by_seed.mean()), len(by_seed)
+    by_seed = table[:, 0]
+    # The mean over seeds, with each group of test images left out.
+    by_group = table[:, 1:].mean(axis=0)
+    mean = float(by_seed.mean())
+    seeds = len(by_seed)
     if seeds < 2:
         return Estimate(mean, seeds, Basis.NONE)
     seed_error = float(by_seed.std(ddof=1)) / math.sqrt(seeds)
-    image_error, groups = 0.0, GROUPS
+    image_error = 0.0
+    groups = GROUPS
     if not of_images:
         basis = Basis.SEEDS
     elif np.isnan(by_group).any():
@@ -116,17 +126,20 @@ def estimate(samples: Iterable[Array], *, of_images: bool = True, varied: bool =
         # A small test set leaves some groups empty, and those are no degrees of freedom.
         groups = max(2, int(np.count_nonzero(np.abs(by_group - mean) >= NO_SPREAD)))
     if seed_error < NO_SPREAD:
+        is_exact_tie = varied and abs(mean) < NO_SPREAD
         if image_error >= NO_SPREAD:
             basis = Basis.IMAGES
-        elif not varied or abs(mean) >= NO_SPREAD:
+        elif not is_exact_tie:
             basis = Basis.NONE
     return Estimate(mean, seeds, basis, seed_error, image_error, groups)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """P-values corrected for their number by Holm's step-down rule, in the given order."""
-    order, corrected = np.argsort(p_values), np.empty(len(p_values))
+    order = np.argsort(p_values)
+    # Of n p-values the smallest is multiplied by n, the next by n - 1, and so on.
     stepped = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    corrected = np.empty(len(p_values))
     corrected[order] = np.minimum(np.maximum.accumulate(stepped), 1)
     return corrected.tolist()
 

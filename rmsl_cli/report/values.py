@@ -1,9 +1,9 @@
 """From an exhibit's records to the numbers shown: means, gaps, the best and its paired test."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,22 +12,75 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.evaluation.measures import measure_named
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.exhibit import Entry, Exhibit
+from rmsl_cli.report.grouping import distinct, grouped
 from rmsl_cli.report.published import Published, find_published
 from rmsl_cli.report.significance import NO_SPREAD, Estimate, estimate, sample
-from rmsl_cli.report.words import listed
+from rmsl_cli.report.units import direction, measures_label, number, scale, unit
+from rmsl_cli.report.words import label
 
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
+__all__ = [
+    "Place",
+    "Run",
+    "Value",
+    "best_rows_first",
+    "comparison",
+    "direction",
+    "distinct",
+    "grouped",
+    "label",
+    "mark_best",
+    "measures_label",
+    "number",
+    "paired_p_value",
+    "unit",
+    "values_of",
+]
+
+# A panel, a row and a column.
+Place = tuple[str, str | float, str | float]
+# A dataset and a seed.
+Run = tuple[str, int]
+
+# The kinds of exhibit in which the config's `compare` has no say.
+_FIXED_COMPARISONS = {
+    "surface": "panel",
+    "ranks": "column",
+    "classes": "row",
+    "convergence": "none",
+    "claims": "none",
+    "gains": "none",
+    "examples": "none",
+}
 
 
 @dataclass
 class Value:
     """An entry in the unit in which it is shown.
 
-    A gap has no mean: its `status` is failed, skipped or missing, and `reason` says why.
-    `by_seed`, `samples` and `problems` are keyed by dataset and seed. `lead` is set on the best of
-    a comparison: its lead over the runner-up. `apart` says that some entries of its row or column
-    were judged on other images or classes.
+    Attributes
+    ----------
+    status, reason : str
+        A gap has no mean. Its status is failed, skipped or missing, and `reason` says why.
+    by_seed : dict
+        The measure in each run.
+    problems : dict
+        For each run, what identifies the images and classes that it was judged on.
+    published : Published or None
+        What a paper reports for this setting.
+    objective : list of float
+        The curve of a convergence plot.
+    samples : dict
+        For each run, the measure and its jackknife, as `significance.sample` packs them.
+    mean, deviation, chance : float or None
+        Over the seeds: the measure's mean and sample standard deviation, and the chance level.
+    best, second : bool
+        Its standing among the values that it is compared with.
+    apart : bool
+        Whether some of those were judged on other images or classes, and so are not compared.
+    lead : Estimate or None
+        For the best, its lead over the runner-up.
+    signed : bool
+        Whether it is a gain, which is shown with its sign.
     """
 
     panel: str
@@ -38,13 +91,13 @@ class Value:
     measure: str
     status: str
     reason: str
-    by_seed: dict[tuple[str, int], float]
-    problems: dict[tuple[str, int], str]
+    by_seed: dict[Run, float]
+    problems: dict[Run, str]
     published: Published | None
     objective: list[float]
     views: tuple[str, ...]
     setting: dict[str, Any]
-    samples: dict[tuple[str, int], Array] = field(repr=False, compare=False)
+    samples: dict[Run, Array] = field(repr=False, compare=False)
     mean: float | None = None
     deviation: float | None = None
     chance: float | None = None
@@ -52,7 +105,6 @@ class Value:
     second: bool = False
     apart: bool = False
     lead: Estimate | None = None
-    # A gain is shown with its sign.
     signed: bool = False
 
     @property
@@ -63,7 +115,7 @@ class Value:
         return self.mean - self.published.value
 
     @property
-    def place(self) -> tuple[str, str | float, str | float]:
+    def place(self) -> Place:
         return self.panel, self.row, self.column
 
     @property
@@ -76,7 +128,7 @@ class Value:
 
     @property
     def is_of_images(self) -> bool:
-        """Whether the test images have a part in it."""
+        """Whether it depends on the sample of test images, as a time does not."""
         return unit(self.measure) != "seconds"
 
     @property
@@ -91,14 +143,22 @@ class Value:
 
     def is_comparable(self, other: "Value") -> bool:
         """Whether both were judged by one measure on the same images and classes."""
+        if self.measure != other.measure or self.dataset != other.dataset:
+            return False
         ours, theirs = self.problems, other.problems
-        return (
-            (self.measure, self.dataset) == (other.measure, other.dataset)
-            and all(theirs.get(seed, problem) == problem for seed, problem in ours.items())
-            and not set(ours.values()).isdisjoint(theirs.values())
-        )
+        agree_on_shared_runs = all(ours[run] == theirs[run] for run in ours if run in theirs)
+        share_a_problem = not set(ours.values()).isdisjoint(theirs.values())
+        return agree_on_shared_runs and share_a_problem
 
-    def differences(self, other: "Value") -> dict[tuple[str, int], Array]:
+    def leads(self, other: "Value") -> dict[Run, float]:
+        """How much better than `other` this is, on each seed that both have."""
+        sign = direction(self.measure)
+        theirs = other.by_seed
+        return {
+            run: sign * (own - theirs[run]) for run, own in self.by_seed.items() if run in theirs
+        }
+
+    def differences(self, other: "Value") -> dict[Run, Array]:
         """This value's samples less the other's, on each seed that both have."""
         theirs = other.samples
         return {seed: own - theirs[seed] for seed, own in self.samples.items() if seed in theirs}
@@ -109,96 +169,8 @@ class Value:
         return estimate(differences, of_images=self.is_of_images, varied=self.varies)
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    """Items by key, both in order of first appearance."""
-    groups: dict[Key, list[Item]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
-
-
-def distinct(items: Iterable[Key]) -> list[Key]:
-    """Each item once, in order of first appearance."""
-    return list(dict.fromkeys(items))
-
-
-def unit(measure: str) -> str:
-    """percent, count, seconds or number."""
-    return measure_named(measure).unit
-
-
-def measures_label(measures: Iterable[str]) -> str:
-    """What some measures are called together: AP@1 and AP@4 are AP@t."""
-    labels = [measure_named(name).label for name in distinct(measures)]
-    stems = {name.partition("@")[0] for name in labels}
-    return f"{stems.pop()}@t" if len(stems) == 1 < len(labels) else listed(labels, 3)
-
-
-def direction(measure: str) -> int:
-    """1 where more is better, else -1."""
-    return 1 if measure_named(measure).higher_is_better else -1
-
-
-def number(value: float, measure: str, sign: str = "") -> str:
-    """A value with the digits that its measure deserves; `sign` is + to show it always."""
-    if (decimals := measure_named(measure).decimals) is None:
-        return format(value, sign + (".0f" if abs(value) >= 100 else ".3g"))
-    return format(value, f"{sign}z.{decimals}f")
-
-
-def label(name: object) -> str:
-    """The text of a row, a column or a parameter's value."""
-    return f"{name:.7g}" if isinstance(name, float) else str(name)
-
-
-def values_of(exhibit: Exhibit) -> list[Value]:
-    """One value for each entry, with the best of each comparison marked."""
-    placed: dict[tuple[str, str | float, str | float], Value] = {}
-    for entry in exhibit.entries:
-        # Entries that claim one place get a row each, so that none is lost.
-        row, copy = entry.row, 1
-        while (entry.panel, row, entry.column) in placed:
-            copy += 1
-            row = f"{label(entry.row)} ({copy})"
-        placed[entry.panel, row, entry.column] = _value(replace(entry, row=row), exhibit)
-    values = list(placed.values())
-    if exhibit.kind != "convergence":
-        _aggregate(values, exhibit.entries)
-    if (place := _RIVALS.get(comparison(exhibit))) is not None:
-        measured = (value for value in values if value.mean is not None)
-        for group in grouped(measured, lambda value: (value.measure, place(value))).values():
-            for rivals in _comparable(group):
-                mark_best(rivals)
-                for value in rivals:
-                    value.apart = len(rivals) < len(group)
-    return values
-
-
-def best_rows_first(values: list[Value]) -> list[Value]:
-    """Within each panel, the rows by their mean of the first measure; those with gaps come last."""
-
-    def shortfall(row: list[Value]) -> float:
-        means = [value.mean for value in row if value.measure == row[0].measure]
-        known = [mean for mean in means if mean is not None]
-        if len(known) < len(means):
-            return math.inf
-        return -direction(row[0].measure) * sum(known) / len(known)
-
-    ordered = []
-    for panel in grouped(values, lambda value: value.panel).values():
-        for row in sorted(grouped(panel, lambda value: value.row).values(), key=shortfall):
-            ordered += row
-    return ordered
-
-
-def comparison(exhibit: Exhibit) -> str:
-    """Among which values the best is marked."""
-    fixed = {"surface": "panel", "ranks": "column", "convergence": "none", "claims": "none"}
-    fixed |= {"classes": "row", "gains": "none", "examples": "none"}
-    return fixed.get(exhibit.kind, exhibit.compare)
-
-
-_RIVALS: dict[str, Callable[[Value], Hashable]] = {
+# By `compare`: what the values that compete have in common.
+_CONTESTS: dict[str, Callable[[Value], Hashable]] = {
     "row": lambda value: (value.panel, value.row),
     "column": lambda value: (value.panel, value.column),
     "row_across_panels": lambda value: value.row,
@@ -206,132 +178,235 @@ _RIVALS: dict[str, Callable[[Value], Hashable]] = {
 }
 
 
-def scale(measure: str) -> int:
-    """What a recorded measure is multiplied by to be shown."""
-    return 100 if unit(measure) == "percent" else 1
+def values_of(exhibit: Exhibit) -> list[Value]:
+    """One value for each entry, with the best of each comparison marked."""
+    entries = _in_distinct_places(exhibit.entries)
+    if exhibit.kind == "convergence":
+        return [_curve_value(entry) for entry in entries]
+    values = [_measured_value(entry, exhibit.papers) for entry in entries]
+    _set_means(values, entries)
+    contest_of = _CONTESTS.get(comparison(exhibit))
+    if contest_of is not None:
+        for rivals in grouped(values, lambda value: (value.measure, contest_of(value))).values():
+            mark_best(rivals)
+    return values
 
 
-def _measured(record: Record, measure: str) -> float | None:
-    # A time is a field of the record, and no key of its measures.
-    if unit(measure) == "seconds":
-        return getattr(record, measure, None)
-    if (loss := measure_named(measure).complement) in record.measures:
-        return 1 - record.measures[loss]
-    return record.measures.get(measure)
+def comparison(exhibit: Exhibit) -> str:
+    """Among which values the best is marked."""
+    return _FIXED_COMPARISONS.get(exhibit.kind, exhibit.compare)
 
 
-def _left_out(record: Record, measure: str) -> list[float] | None:
-    if (loss := measure_named(measure).complement) in record.jackknife:
-        return [scale(measure) * (1 - x) for x in record.jackknife[loss]]
-    return [scale(measure) * x for x in record.jackknife.get(measure, [])] or None
+def best_rows_first(values: list[Value]) -> list[Value]:
+    """Within each panel, the rows by their mean of the first measure; those with gaps come last."""
+    ordered = []
+    for panel in grouped(values, lambda value: value.panel).values():
+        rows = grouped(panel, lambda value: value.row).values()
+        for row in sorted(rows, key=_merit_of_row, reverse=True):
+            ordered += row
+    return ordered
 
 
-def _setting(record: Record) -> dict[str, Any]:
-    return record.setting | {"labeled_per_class": record.labeled_per_class}
+def _merit_of_row(row: list[Value]) -> float:
+    measure = row[0].measure
+    means = [value.mean for value in row if value.measure == measure]
+    known = [mean for mean in means if mean is not None]
+    if len(known) < len(means):
+        return -math.inf
+    return direction(measure) * sum(known) / len(known)
 
 
-def _value(entry: Entry, exhibit: Exhibit) -> Value:
-    records, measure = entry.records, entry.measure
-    is_curve = exhibit.kind == "convergence"
-    if is_curve:
-        records = records[:1]
-    found = [_measured(record, measure) for record in records]
-    finite = [scale(measure) * x for x in found if x is not None and math.isfinite(x)]
+def _in_distinct_places(entries: Iterable[Entry]) -> list[Entry]:
+    """Entries that claim one place get a row each, such as "a" and "a (2)", so none is lost."""
+    placed: dict[Place, Entry] = {}
+    for entry in entries:
+        row = entry.row
+        copy = 1
+        while (entry.panel, row, entry.column) in placed:
+            copy += 1
+            row = f"{label(entry.row)} ({copy})"
+        placed[entry.panel, row, entry.column] = replace(entry, row=row)
+    return list(placed.values())
+
+
+def _empty_value(entry: Entry) -> Value:
+    """An entry's place, setting and status, without any numbers."""
+    records = entry.records
     status, reason = _status(records)
-    if status == "ok" and not (records[0].objective if is_curve else len(finite) == len(records)):
-        what = "objective" if is_curve else measure_named(measure).label
-        status, reason = "missing", f"no {what} was recorded"
-    measured = finite if status == "ok" and not is_curve else []
-    published = None
-    if records and not is_curve and (paper := exhibit.papers.get(records[0].dataset)):
-        published = find_published(
-            paper, entry.published_as, measure, records[0].views, records[0].labeled_per_class
-        )
-    if published and not records[0].fair_sample:
-        published = replace(published, other_images=True)
-    return Value(
+    value = Value(
         panel=entry.panel,
         row=entry.row,
         column=entry.column,
-        dataset=", ".join(distinct(r.dataset for r in records)),
-        method=records[0].method if records else "",
-        measure=measure,
+        dataset=", ".join(distinct(record.dataset for record in records)),
+        method="",
+        measure=entry.measure,
         status=status,
         reason=reason,
-        by_seed={(r.dataset, r.seed): x for r, x in zip(records, measured, strict=False)},
-        problems={(r.dataset, r.seed): _problem(r) for r in records},
-        published=published,
-        objective=list(records[0].objective) if is_curve and status == "ok" else [],
-        views=records[0].views if records else (),
-        setting=_setting(records[0]) if records else {},
-        samples={
-            (r.dataset, r.seed): sample(x, _left_out(r, measure))
-            for r, x in zip(records, measured, strict=False)
-        },
+        by_seed={},
+        problems={(record.dataset, record.seed): _problem(record) for record in records},
+        published=None,
+        objective=[],
+        views=(),
+        setting={},
+        samples={},
     )
+    if records:
+        first = records[0]
+        value.method = first.method
+        value.views = first.views
+        value.setting = first.setting | {"labeled_per_class": first.labeled_per_class}
+    return value
 
 
-def _problem(record: Record) -> str:
-    """Where a record does not name its problem, its setting and counts tell most apart."""
-    if record.problem:
-        return record.problem
-    setting = [record.setting.get(key) for key in ("split", "scored_on")]
-    return repr([*setting, record.counts.get("test"), record.counts.get("classes")])
+def _curve_value(entry: Entry) -> Value:
+    """The objective of an entry's first seed."""
+    value = _empty_value(replace(entry, records=entry.records[:1]))
+    if value.status != "ok":
+        return value
+    if not entry.records[0].objective:
+        return replace(value, status="missing", reason="no objective was recorded")
+    value.objective = list(entry.records[0].objective)
+    return value
 
 
-def _aggregate(values: Sequence[Value], entries: Sequence[Entry]) -> None:
-    """Set each value's mean, deviation and chance level over its seeds."""
-    rows = [
-        (place, value.by_seed.get((r.dataset, r.seed)), r.chance.get(value.measure))
-        for place, (value, entry) in enumerate(zip(values, entries, strict=True))
-        for r in entry.records
-    ]
-    table = np.array(rows, dtype=float).reshape(-1, 3)
-    seeds = pd.DataFrame(table[:, 1:]).groupby(table[:, 0].astype(int))
-    means, deviations = seeds.mean(), seeds.std()
-    numbers = np.column_stack([means, deviations[0]]).tolist()
-    for place, (mean, chance, deviation) in zip(means.index, numbers, strict=True):
-        value = values[place]
-        value.mean, value.deviation, value.chance = (
-            None if math.isnan(x) else x for x in (mean, deviation, chance * scale(value.measure))
-        )
+def _measured_value(entry: Entry, papers: Mapping[str, str]) -> Value:
+    """An entry's measure on each seed; a gap, if any seed lacks it."""
+    value = _empty_value(entry)
+    value.published = _published(entry, papers)
+    if value.status != "ok":
+        return value
+    for record in entry.records:
+        recorded = _recorded(record, entry.measure)
+        if recorded is None or not math.isfinite(recorded):
+            reason = f"no {measure_named(entry.measure).label} was recorded"
+            return replace(value, status="missing", reason=reason, by_seed={}, samples={})
+        shown = scale(entry.measure) * recorded
+        run = record.dataset, record.seed
+        value.by_seed[run] = shown
+        value.samples[run] = sample(shown, _jackknife(record, entry.measure))
+    return value
 
 
 def _status(records: Sequence[Record]) -> tuple[str, str]:
-    """A mean over the seeds that happened to work would flatter, so one bad seed makes a gap."""
+    """A status and its reason.
+
+    One bad seed makes a gap, since a mean over the seeds that worked would flatter the method.
+    """
     if not records:
         return "missing", "not run"
     bad = [record for record in records if record.status != "ok"]
     if not bad:
         return "ok", ""
     worst = next((record for record in bad if record.status == "failed"), bad[0])
-    share = f" ({len(bad)} of {len(records)} seeds)" if len(bad) < len(records) else ""
-    return worst.status, (worst.reason or "no reason was recorded") + share
+    reason = worst.reason or "no reason was recorded"
+    if len(bad) < len(records):
+        reason += f" ({len(bad)} of {len(records)} seeds)"
+    return worst.status, reason
 
 
-def _comparable(values: list[Value]) -> Iterator[list[Value]]:
-    """The values in groups that share a problem. The one with most seeds speaks for each."""
-    rest = sorted(values, key=lambda value: -len(value.problems))
+def _problem(record: Record) -> str:
+    """What a record was judged on. If it does not say, its setting and counts stand in."""
+    if record.problem:
+        return record.problem
+    setting = [record.setting.get(key) for key in ("split", "scored_on")]
+    return repr([*setting, record.counts.get("test"), record.counts.get("classes")])
+
+
+def _published(entry: Entry, papers: Mapping[str, str]) -> Published | None:
+    if not entry.records or not papers.get(entry.records[0].dataset):
+        return None
+    first = entry.records[0]
+    published = find_published(
+        papers[first.dataset],
+        entry.published_as,
+        entry.measure,
+        first.views,
+        first.labeled_per_class,
+    )
+    if published and not first.fair_sample:
+        return replace(published, other_images=True)
+    return published
+
+
+def _recorded(record: Record, measure: str) -> float | None:
+    # A time is an attribute of the record, and no key of its measures.
+    if unit(measure) == "seconds":
+        return getattr(record, measure, None)
+    loss = measure_named(measure).complement
+    if loss in record.measures:
+        return 1 - record.measures[loss]
+    return record.measures.get(measure)
+
+
+def _jackknife(record: Record, measure: str) -> list[float] | None:
+    """The measure without each group of test images, in the unit in which it is shown."""
+    loss = measure_named(measure).complement
+    if loss in record.jackknife:
+        return [scale(measure) * (1 - x) for x in record.jackknife[loss]]
+    if measure in record.jackknife:
+        return [scale(measure) * x for x in record.jackknife[measure]]
+    return None
+
+
+def _set_means(values: Sequence[Value], entries: Sequence[Entry]) -> None:
+    """Set each value's mean, deviation and chance level over its seeds."""
+    indices, measured, chances = [], [], []
+    for index, (value, entry) in enumerate(zip(values, entries, strict=True)):
+        for record in entry.records:
+            indices.append(index)
+            measured.append(value.by_seed.get((record.dataset, record.seed)))
+            chances.append(record.chance.get(value.measure))
+    # None becomes NaN, which the means skip.
+    table = pd.DataFrame({"measured": measured, "chance": chances}, dtype=float)
+    by_value = table.groupby(np.array(indices, dtype=int))
+    statistics = by_value.mean().assign(deviation=by_value["measured"].std())
+    for index, mean, chance, deviation in statistics.itertuples():
+        value = values[index]
+        value.mean = _unless_nan(mean)
+        value.deviation = _unless_nan(deviation)
+        value.chance = _unless_nan(chance * scale(value.measure))
+
+
+def _unless_nan(x: float) -> float | None:
+    return None if math.isnan(x) else float(x)
+
+
+def mark_best(values: Iterable[Value], tested: bool = True) -> None:
+    """Mark the best and the second of some values, and if `tested` give the best its lead.
+
+    Gaps take no part, and a value competes only with those that are comparable to it.
+    """
+    measured = [value for value in values if value.mean is not None]
+    for rivals in _comparable_groups(measured):
+        if len(rivals) > 1:
+            _mark_best_of(rivals, tested)
+        for value in rivals:
+            value.apart = len(rivals) < len(measured)
+
+
+def _comparable_groups(values: list[Value]) -> Iterator[list[Value]]:
+    """The values in groups, each of those that are comparable to its value with most seeds."""
+    rest = sorted(values, key=lambda value: len(value.problems), reverse=True)
     while rest:
-        groups = grouped(rest, rest[0].is_comparable)
-        yield groups[True]
-        rest = groups.get(False, [])
+        by_comparability = grouped(rest, rest[0].is_comparable)
+        yield by_comparability[True]
+        rest = by_comparability.get(False, [])
 
 
-def mark_best(rivals: list[Value], tested: bool = True) -> None:
-    """Mark the best and the second of some values, and if `tested` give the best its lead."""
-    if len(rivals) < 2:
-        return
+def _mark_best_of(rivals: list[Value], tested: bool) -> None:
     sign = direction(rivals[0].measure)
-    ranked = sorted(rivals, key=lambda value: -sign * (value.mean or 0))
-    best, *others = grouped(ranked, lambda value: value.merit).values()
-    for value in best:
+    ranked = sorted(rivals, key=lambda value: sign * (value.mean or 0), reverse=True)
+    # Means that print alike share a place.
+    first_place, *lower_places = grouped(ranked, lambda value: value.merit).values()
+    for value in first_place:
         value.best = True
-    # The last is never marked, nor is the next after two that share the lead.
-    for value in others[0] if len(others) > 1 and len(best) == 1 else ():
-        value.second = True
+    # The second place is not marked if it is the last, or if the first is shared.
+    if len(lower_places) > 1 and len(first_place) == 1:
+        for value in lower_places[0]:
+            value.second = True
     if tested:
-        ranked[0].lead = ranked[0].less(ranked[1])
+        winner, runner_up = ranked[:2]
+        winner.lead = winner.less(runner_up)
 
 
 def paired_p_value(differences: Sequence[float]) -> float | None:

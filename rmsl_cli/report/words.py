@@ -1,6 +1,17 @@
 """Small pieces of the sentences in captions and notes."""
 
+import re
 from collections.abc import Iterable
+
+
+def label(name: object) -> str:
+    """The text of a row, a column or a parameter's value."""
+    return f"{name:.7g}" if isinstance(name, float) else str(name)
+
+
+def joined(*parts: object) -> str:
+    """The parts that are not empty, with commas between them."""
+    return ", ".join(str(part) for part in parts if part != "")
 
 
 def listed(names: Iterable[str], limit: int, separator: str = ", ") -> str:
@@ -23,9 +34,19 @@ def span(counts: Iterable[int]) -> str:
 
 def counted(count: int, noun: str) -> str:
     """A count with its noun, such as "1 seed" or "3 seeds"."""
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def sentence(text: str) -> str:
     """The text with one full stop."""
     return text.rstrip(". ") + "."
+
+
+def capitalised(text: str) -> str:
+    """The text with a capital first letter, and the other letters as they are."""
+    return text[:1].upper() + text[1:]
+
+
+def mentions(text: str, name: str) -> bool:
+    """Whether the name is in the text as a whole word: "toy" is not in "toys" or "toy-2"."""
+    return bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))

@@ -13,13 +13,13 @@ from rmsl_cli.report.class_ap import class_tables
 from rmsl_cli.report.csv_tables import to_csv
 from rmsl_cli.report.drawing import drawing_of
 from rmsl_cli.report.exhibit import TABLE_KINDS, Exhibit
+from rmsl_cli.report.grouping import distinct
 from rmsl_cli.report.html_report import to_html
 from rmsl_cli.report.latex import figure_to_latex, to_latex
 from rmsl_cli.report.markdown import to_markdown
 from rmsl_cli.report.summary import Summary, summarise
-from rmsl_cli.report.values import distinct
 
-# How a whole file of each format ends.
+# How a whole file of each format ends. One that was cut short is drawn again.
 _ENDS = {"pdf": b"%%EOF\n", "png": b"IEND\xaeB`\x82"}
 
 
@@ -37,22 +37,22 @@ def write_report(
 
     The page shows the `notices`, and links to `run_files`, which are names in `out`.
     """
-    out, exhibits, records = Path(out), list(exhibits), list(records)
+    out = Path(out)
+    exhibits = list(exhibits)
+    records = list(records)
     summaries = [summarise(exhibit) for exhibit in exhibits]
-    paths, images, folder = [], {}, out.resolve().name
+    paths = []
+    images = {}
     links = {}
     for summary in summaries:
         name = summary.exhibit.name
-        contents = {f"{name}.csv": to_csv(summary).encode()}
-        if summary.exhibit.kind in (*TABLE_KINDS, "examples"):
-            contents[f"{name}.md"] = to_markdown(summary).encode()
-        if summary.exhibit.kind in TABLE_KINDS:
-            contents[f"{name}.tex"] = to_latex(summary, folder).encode()
-        if drawing := drawing_of(summary):
-            files = _figure_files(summary, out, drawing.name)
-            files["tex"] = figure_to_latex(summary, drawing, folder).encode()
-            contents |= {f"{drawing.name}.{suffix}": data for suffix, data in files.items()}
-            images[name] = files["png"]
+        contents = _text_files(summary, out)
+        drawing = drawing_of(summary)
+        if drawing:
+            figure = _figure_files(summary, out, drawing.name)
+            figure["tex"] = figure_to_latex(summary, drawing, out.resolve().name).encode()
+            contents |= {f"{drawing.name}.{suffix}": data for suffix, data in figure.items()}
+            images[name] = figure["png"]
         paths += [_write(out / file, data) for file, data in contents.items()]
         links[name] = list(contents)
     classes = class_tables(exhibits, records)
@@ -70,20 +70,43 @@ def write_report(
     return [*paths, _write(out / "report.html", page.encode())]
 
 
+def _text_files(summary: Summary, out: Path) -> dict[str, bytes]:
+    """An exhibit's files by name, apart from those of its figure."""
+    name, kind = summary.exhibit.name, summary.exhibit.kind
+    texts = {f"{name}.csv": to_csv(summary)}
+    if kind in TABLE_KINDS or kind == "examples":
+        texts[f"{name}.md"] = to_markdown(summary)
+    if kind in TABLE_KINDS:
+        texts[f"{name}.tex"] = to_latex(summary, out.resolve().name)
+    return {file: text.encode() for file, text in texts.items()}
+
+
 def _figure_files(summary: Summary, out: Path, name: str) -> dict[str, bytes]:
-    """Drawing is most of a rerun's time, so files that carry the stamp of their input are kept."""
+    """The PDF and the PNG by suffix.
+
+    Drawing is most of a rerun's time, so files that carry the stamp of the same input are kept.
+    """
+    stamp = _stamp(summary)
+    kept = {suffix: _read(out / f"{name}.{suffix}") for suffix in _ENDS}
+    if all(
+        stamp.encode() in data and data.endswith(_ENDS[suffix]) for suffix, data in kept.items()
+    ):
+        return kept
+    # Matplotlib is slow to import, so that waits until something must be drawn.
+    from rmsl_cli.report.figures import draw
+
+    return draw(summary, stamp)
+
+
+def _stamp(summary: Summary) -> str:
+    """A hash of all that a figure depends on: its numbers, its measures and the drawing code."""
     measures = [measure_named(name) for name in distinct(v.measure for v in summary.values)]
+    # A function's text has its address, which differs from run to run.
     looks = [replace(measure, function=None) for measure in measures]
     digest = hashlib.sha256(f"{summary!a} {looks!a} {version('matplotlib')}".encode())
     for source in sorted(Path(__file__).parent.glob("*.py")):
         digest.update(source.read_bytes())
-    stamp = f"rmsl figure {digest.hexdigest()[:32]}"
-    kept = {suffix: _read(out / f"{name}.{suffix}") for suffix in _ENDS}
-    if all(stamp.encode() in data and data.endswith(_ENDS[s]) for s, data in kept.items()):
-        return kept
-    from rmsl_cli.report.figures import draw
-
-    return draw(summary, stamp)
+    return f"rmsl figure {digest.hexdigest()[:32]}"
 
 
 def _read(path: Path) -> bytes:
@@ -94,6 +117,7 @@ def _read(path: Path) -> bytes:
 
 
 def _write(path: Path, data: bytes) -> Path:
+    """Write a file, unless it has that content already."""
     if _read(path) != data:
         with atomic_path(path) as temporary:
             temporary.write_bytes(data)

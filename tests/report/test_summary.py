@@ -65,6 +65,12 @@ def test_what_is_compared(compare, expected):
     assert [value.mean for value in values if value.best] == pytest.approx(expected)
 
 
+def test_a_lead_is_positive_for_the_better_value_on_the_seeds_that_both_have():
+    loss = {"measure": "ranking_loss"}
+    ours, theirs = column(seeds(0.25, 0.5, **loss), seeds(0.5, **loss), **loss).values
+    assert ours.leads(theirs) == {("toy", 0): 25}
+
+
 def test_equal_means_are_all_best():
     values = column(seeds(0.5), seeds(0.500001), seeds(0.4)).values
     assert [value.best for value in values] == [True, True, False]
