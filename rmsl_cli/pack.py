@@ -13,7 +13,7 @@ from rmsl_cli.files import file_digest
 from rmsl_cli.report.pack_manifest import LOCAL_FILES, MANIFEST, RECORDS, Manifest, is_plain_name
 from rmsl_cli.runner.cell import Cell
 from rmsl_cli.runner.external import named_scores_path, scores_path
-from rmsl_cli.runner.folders import files_under
+from rmsl_cli.runner.folder_files import files_under
 from rmsl_cli.runner.keys import package_digest
 from rmsl_cli.runner.method_files import command_files, parameter_files
 from rmsl_cli.runner.user_code import UserCode

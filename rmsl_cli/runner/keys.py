@@ -18,7 +18,7 @@ from rmsl_cli.numerics.view import fingerprint
 from rmsl_cli.runner.cell import Cell, Code, Source
 from rmsl_cli.runner.code_hash import method_modules, modules_digest
 from rmsl_cli.runner.command.arguments import placeholders
-from rmsl_cli.runner.folders import files_under
+from rmsl_cli.runner.folder_files import files_under
 from rmsl_cli.runner.method_files import files_read_by
 from rmsl_cli.runner.store import Store
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from rmsl_cli.files import file_stamp
 from rmsl_cli.runner.code_hash import imported_names
-from rmsl_cli.runner.folders import is_environment
+from rmsl_cli.runner.folder_files import is_environment
 
 # The runner fills these. Every other placeholder is a parameter of the method.
 FILLED_BY_RUNNER = ("data", "split", "scores", "seed")
