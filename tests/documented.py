@@ -21,6 +21,9 @@ def assert_fitted_attributes_are_documented(model):
     entries = entries_of(type(model), "attribute")
     listed = {name for entry in entries for name in entry.arg_name.split(", ")}
     fitted = {name for name in vars(model) if name.endswith("_") and not name.startswith("_")}
-    assert listed == fitted
+    assert listed == fitted, (
+        f"under Attributes, the docstring of {type(model).__name__} must add "
+        f"{sorted(fitted - listed)} and drop {sorted(listed - fitted)}"
+    )
     if isinstance(model, rmsl.EarlyFusion):
         assert_fitted_attributes_are_documented(model.estimator_)

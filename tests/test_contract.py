@@ -123,7 +123,8 @@ def test_wide_view_with_constant_and_repeated_columns(name, model):
 
 
 def test_every_parameter_has_a_rule_and_takes_any_spelling_of_its_value(name, model, configs):
-    assert None not in configs.method(name).rules.values()
+    without_rule = [key for key, rule in configs.method(name).rules.items() if rule is None]
+    assert not without_rule, "add these parameters to the class's `rules`"
     views, truth = images(30, 0)
     params = model.get_params()
     respelt = {key: float(value) for key, value in params.items() if type(value) is int}

@@ -96,7 +96,7 @@ def test_unregistered_estimators_list_their_fitted_attributes(model):
 def test_a_method_gives_its_name_and_says_if_it_is_a_reconstruction(name):
     text = method_class(name).__doc__
     config = yaml.safe_load((ROOT / f"configs/method/{name}.yaml").read_text())
-    assert f"{name}`" in text
+    assert f"{name}`" in text, f"the docstring must hold `method={name}`"
     if config.get("reconstructed"):
         assert "reconstruction" in text
 

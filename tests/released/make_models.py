@@ -1,6 +1,7 @@
 """Write models.zip: a small saved model of every method, with the scores that it gives.
 
-Run it only to add a method. The models that are there stand for users' files, and stay.
+Run it only to add a method. The models that are there stand for users' files, and stay. To record
+a new method again before it is committed, first run `git restore tests/released/models.zip`.
 """
 
 import io
@@ -30,6 +31,8 @@ if __name__ == "__main__":
         tempfile.TemporaryDirectory() as store,
     ):
         new = [name for name in METHODS if f"{name}.npz" not in archive.namelist()]
+        if not new:
+            raise SystemExit(f"{ARCHIVE.name} already has every method, and none is replaced.")
         names = {"A": np.eye(3), "B": np.eye(3)[::-1]}
         by_name = dict(zip(names, views, strict=True))
         data = rmsl.from_arrays(by_name, labels, split=np.arange(36) >= 30, class_vectors=names)

@@ -11,6 +11,7 @@ from tests.released.make_models import ARCHIVE, images
 @pytest.mark.parametrize("name", METHODS)
 def test_a_model_of_format_2_gives_the_scores_that_it_gave(name):
     with zipfile.ZipFile(ARCHIVE) as archive:
+        assert f"{name}.npz" in archive.namelist(), "run `python -m tests.released.make_models`"
         model = rmsl.load_model(archive.extract(f"{name}.npz"))
         before = np.load(archive.extract(f"{name}.npy"))
     scores = model.decision_function([view[30:] for view in images(36)[0]])
