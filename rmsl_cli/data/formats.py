@@ -225,7 +225,7 @@ class Importer:
     Attributes
     ----------
     function : str
-        `function(sources: Sources)` gives an `Imported`. importers/mirflickr.py is a short example.
+        `function(sources: Sources)` gives an `Imported`, whose docstring has an example.
     about : str
         What it imports, for the command's help.
     own_options : tuple of OwnOption

@@ -36,15 +36,50 @@ class ViewSource:
 
 @dataclass
 class Imported:
-    """Labels and lists, the views to come, and a line for each thing that was understood."""
+    r"""What an importer returns: a dataset's labels, and the means to read its views.
+
+    Attributes
+    ----------
+    dataset : Dataset
+        The labels, classes, split and image names, with no views. `labelled_dataset` makes one.
+    views : list of ViewSource
+        The features, which are read only while the file is written.
+    notes : list of str
+        Lines that the command prints, to say how the files were understood.
+    photos : list of SourceFile
+        Each row's photo, if the source holds any. `attach` sets them.
+    left_out : list of str
+        Every image that lost its row, with the cause.
+
+    Examples
+    --------
+    An importer for lines such as `a.jpg sky 0.1 0.7`, without its checks for bad input:
+
+    >>> def import_lines(sources):
+    ...     rows = [text.split() for file in sources.files for _, text in file.lines()]
+    ...     ids, tags, *columns = zip(*rows)
+    ...     classes = sorted(set(tags))
+    ...     labels = np.array(tags)[:, None] == classes
+    ...     dataset = labelled_dataset(sources, labels, classes, split=None, ids=list(ids))
+    ...     features = np.array(columns, float).T
+    ...     view = ViewSource("Features", blocks=lambda: [features], recipe={"importer": "lines"})
+    ...     return Imported(dataset, [view], notes=[f"read {len(rows)} lines"])
+    >>> import tempfile
+    >>> from rmsl_cli.data.importers.source_files import Sources
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "a.txt").write_text("a.jpg sky 0.1 0.7\nb.jpg sea 0.9 0.2")
+    ...     with Sources([Path(folder)]) as sources:
+    ...         imported = import_lines(sources)
+    ...         imported.write(Path(folder, "a.h5"))
+    >>> imported.dataset.classes
+    ['sea', 'sky']
+    """
 
     dataset: Dataset
     views: list[ViewSource] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     photos: list[SourceFile] = field(default_factory=list)
-    """Each row's photo, if the source holds any."""
     left_out: list[str] = field(default_factory=list)
-    """Every image that lost its row, with the cause."""
 
     def compare_with(self, title: str, **official: int) -> None:
         """Note that the counts (images, train, test, classes) are the official ones, or warn."""
@@ -152,7 +187,8 @@ def labelled_dataset(
 ) -> Dataset:
     """A dataset whose labels, images x classes, are all known.
 
-    `split` is 0 for a training image and 1 for a test image, and `ids` names the images.
+    `labels` is boolean, and `source` is what messages call the dataset. `split` is 0 for a training
+    image and 1 for a test image; with None, each run draws its own. `ids` names the images.
     """
     dataset = Dataset(str(source), {}, labels, classes, np.ones(len(labels), bool), split, ids)
     warn_of_untagged(dataset)
