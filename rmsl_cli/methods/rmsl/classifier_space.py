@@ -26,7 +26,8 @@ class Space(Protocol):
     def solve(self, on_Z: Array, on_w: Array) -> tuple[Array, Array]:
         """The w and Z that about minimise <Z, S Z> / 2 + rho |W|^2 / 2 - <on_Z, Z> - <on_w, W>.
 
-        This is (3) in `joint`. S may be approximated, but Z must be the scores that w gives.
+        This is (3) in `joint`. S may be approximated, but Z must be the scores that w gives, up to
+        the small error that the dual form's `shortcuts` allow. `on_Z` is the r of (3).
         """
 
     def inner(self, w: Array, other_w: Array, other_Z: Array) -> float:
@@ -37,7 +38,7 @@ class Space(Protocol):
 
 
 def stale_images(old: Array, new: Array) -> Array:
-    """The mask of the images whose weight in some view has changed more than `STALE` times."""
+    """The mask of the images whose weight in some view has changed by a factor above `STALE`."""
     return np.asarray(((new > STALE * old) | (old > STALE * new)).any(axis=0))
 
 

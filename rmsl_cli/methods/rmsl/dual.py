@@ -1,18 +1,23 @@
 """The dual form of the classifiers: W = X^T A, with one n x n matrix for each view.
 
-Its cost does not grow with the number of features, and any kernel can stand in for X X^T. The
-symbols are those of `objective`. Read `joint` first: this module solves its regression (3).
+Given K = X X^T, its cost does not grow with the number of features, and any kernel can stand in for
+K. The symbols are those of `objective`. Read `joint` and `coupling` first: this module solves
+`joint`'s regression (3), so its W, b and Z are a step. (4) to (6) are ours, not the paper's.
 
 The dual system
 ---------------
-Regression (3) minimises <Z, S Z> / 2 + rho |W|^2 / 2 - <r, Z> - <on_w, W>, where Z = X W + 1 b^T
-in each view. Here every W is stored as its A, and so is the gradient: it is X^T on_w. Setting the
-derivatives in W and in b to zero gives
+Every W is stored as its A. The gradient in W is stored likewise: `on_w` is n x c in each view, and
+stands for X^T on_w. With Z = X W + 1 b^T in each view, regression (3) therefore minimises
+
+    <Z, S Z> / 2 + rho |W|^2 / 2 - <r, Z> - <X^T on_w, W>.
+
+Setting the derivatives in W and in b to zero gives
 
     rho W = X^T (r + on_w - S Z),        1^T (r - S Z) = 0.
 
-So W = X^T A, with rho A = r + on_w - S Z. The columns of on_w sum to zero, and therefore those of
-A do. Put Z = K A + 1 b^T into the equation for A, and multiply by S^-1:
+So W = X^T A, with rho A = r + on_w - S Z. The columns of A sum to zero if those of on_w do. That
+holds by induction: the fit starts at A = 0, and on_w is always a combination of earlier A's. Put
+Z = K A + 1 b^T into the equation for A, and multiply by S^-1:
 
     (K + rho S^-1) A + 1 b^T = rho S^-1 h,        1^T A = 0,        h = (r + on_w) / rho.     (4)
 
@@ -27,15 +32,16 @@ For each image, rho S^-1 is taken as diag(a) + v v^T, in one of two ways.
 - Usually a_t = rho / S_tt and v = 0. Then (4) falls apart into one system for each view, with the
   matrix B_t = K_t + diag(a_t). `_ViewFactor` holds its Cholesky factor.
 - With a large lambda, moving one view alone is much stiffer than moving all together, and S_tt
-  misjudges the common move. Then a and v come from `Coupling.star`, which ties the views to a hub.
-  Labelled images keep v = 0, as U holds their F in place whatever the other views do.
+  misjudges the common move. `Coupling.star` then approximates S^-1 by tying each view to one extra
+  node, the hub, instead of to the other views. Its a is multiplied by rho, and its v by sqrt(rho).
+  Labelled images keep the first form, as U holds their F in place whatever the other views do.
 
 With the hub, the matrix is M = B + V V^T. B is block diagonal in the B_t, and V stacks the
 diag(v_t), with a column for each unlabelled image. By the Woodbury identity,
 
     M^-1 (x + V y) = B^-1 x + B^-1 V H^-1 (y - V^T B^-1 x),        H = I + V^T B^-1 V.        (5)
 
-So the hub costs one more factorisation, of H. In (4), x = a h and y = V^T h.
+So the hub costs one more factorisation, of H. The right side of (4) has x = a h and y = V^T h.
 
 The intercepts
 --------------
@@ -48,7 +54,7 @@ A = A_0 - M^-1 E b, and the constraint E^T A = 0 is an m x m system for b:
     K_t           _grams[t]              n x n
     rho           _ridge
     A             w, A                   m n x c, or m x n x c
-    r             on_Z                   m x n x c
+    r             on_Z, in `solve`       m x n x c
     S_tt          stiffness              m x n
     a             _a                     m x n
     v             _v                     m x unlabelled, or None without the hub
@@ -59,13 +65,15 @@ A = A_0 - M^-1 E b, and the constraint E^T A = 0 is an m x m system for b:
 
 Saving work
 -----------
-The factors are kept until an image's S_tt has changed `STALE` times. If only labelled images have
-changed, only their corner is factored again. A convex problem has one minimum whatever the way to
-it, and there `shortcuts` allows three more savings:
+The factors are kept until an image's S_tt has grown or shrunk by a factor above `STALE`. If only
+labelled images have changed, only their corner of each B_t is factored again, along with any H.
+A convex problem has one minimum whatever the way to it. There, unless `tol` is below the
+estimator's `SHORTCUT_TOL`, `shortcuts` allows three more savings:
 
 - Where K is faint beside a, it is left out of M, and nothing is factored (`_drop_kernel`).
 - Where a is negligible beside K, a new a needs no new factor (`_reuse_factors`).
-- Z can be read off (4) as a h - a A, which spares the product K A (`_rows_to_multiply`).
+- Without the hub, Z can be read off (4) as a h - a A, which spares K A (`_rows_to_multiply`). The
+  second a is the one inside the factors, `_factored_a`.
 """
 
 import numpy as np
@@ -79,7 +87,7 @@ from rmsl_cli.numerics.linalg import cholesky_solve, triangular_solve
 # The hub costs about four factorisations. It is used once conjugate gradients would otherwise face
 # a condition number above this.
 HUB_TIGHTNESS = 100.0
-# K is faint while the trace of K / a is below this.
+# K is faint while the trace of the centred K, over a, is at most this in every view.
 FAINT_KERNEL = 1.0
 # An a is negligible below this share of the factor's least pivot.
 NEGLIGIBLE = 3e-3
@@ -220,7 +228,7 @@ class DualSpace:
             y = (self._v[:, :, None] * h[:, self._unlabelled]).sum(axis=0)
         A = self._solve_system(x, y)
 
-        # Equation (6). `inner` relies on 1^T A = 0, so what rounding has left is taken out too.
+        # Solve (6). `inner` relies on 1^T A = 0, so what rounding has left is taken out too.
         b = cholesky_solve(self._intercept_factor, A.sum(axis=1))
         A -= self._for_intercepts @ b
         A -= A.mean(axis=1, keepdims=True)

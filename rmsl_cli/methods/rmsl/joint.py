@@ -1,8 +1,11 @@
 """The default solver: iteratively reweighted least squares, with all views moved at once.
 
-The symbols are those of `objective`. The paper's Algorithm 1 updates one view at a time, and stalls
-when lambda ties the views tightly. This solver lowers the same bound over all views together. Each
-iteration has three parts, and none can raise the objective.
+The symbols are those of `objective`. "Eq. 6" is the paper's equation, whereas (1) to (3) are below
+and (4) to (6) are in `dual`.
+
+The paper's Algorithm 1 updates one view at a time, and stalls when lambda ties the views tightly.
+This solver lowers the same bound over all views together. Each iteration has three parts, and none
+can raise the objective.
 
 Reweight (`_evaluate`)
 ----------------------
@@ -28,7 +31,8 @@ matrix that stacks F, Z and w, where w is the classifiers in the form that the `
 linear in W and b, so every sum of steps keeps it right with no product with the features.
 
 The preconditioner (`_precondition`) is the Hessian of (1) with each L_t cut to its diagonal. Then
-nothing but the classifiers joins one image to another, and block elimination solves the system:
+nothing but the classifiers joins one image to another, and block elimination solves the system.
+Its right-hand side is a gradient, and its unknowns F, Z, W and b are a step, not the point itself:
 
 1. For given Z, each image's rows of F solve N F = on_F + l Z. Here l has its mu D_t of each view,
    and N is an m x m matrix that holds the whole lambda term. `coupling` factors N.
@@ -49,7 +53,7 @@ Stopping
 --------
 An iteration is calm if the objective fell by less than `tol` of itself, and the training images'
 mean scores changed by a variance below `tol` of their own. Two calm iterations in a row end the
-fit. In a convex problem one is enough, if it took a single CG step and progress is dying fast.
+fit. In a convex problem one is enough, if a single CG step suffices and progress is dying fast.
 """
 
 from typing import NamedTuple
