@@ -11,7 +11,7 @@ from PIL import Image
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.config.dataset_config import DatasetConfig
-from rmsl_cli.config.layout import Layout, Planned, joined
+from rmsl_cli.config.layout import Layout, Planned
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.matching import match_photos
 from rmsl_cli.errors import InputError, warn
@@ -24,6 +24,7 @@ from rmsl_cli.numerics.labels import has_one_class_each
 from rmsl_cli.report.example_photos import RIGHT, UNKNOWN, WRONG, Example, PredictedTag
 from rmsl_cli.report.exhibit import Exhibit
 from rmsl_cli.report.values import grouped, label
+from rmsl_cli.report.words import joined
 from rmsl_cli.runner.cell import Cell, Source
 from rmsl_cli.runner.shared import Shared
 

@@ -90,7 +90,7 @@ def call_of(name, function):
         for parameter in inspect.signature(function).parameters.values()
         if parameter.name not in ("self", "cls")
     ]
-    call = f"{name}{inspect.Signature(parameters)}"
+    call = re.sub(r"<class '([\w.]+)'>", r"\1", f"{name}{inspect.Signature(parameters)}")
     return fenced(textwrap.fill(call, 90, subsequent_indent="    ", break_on_hyphens=False))
 
 

@@ -20,6 +20,7 @@ from rmsl_cli.report.captions import captioned
 from rmsl_cli.report.convergence import convergence_plots
 from rmsl_cli.report.exhibit import Entry, Exhibit
 from rmsl_cli.report.rule import read_rule
+from rmsl_cli.report.words import joined
 from rmsl_cli.runner.cell import Cell
 
 # No paper's table has a number for a run that uses one of these.
@@ -77,11 +78,6 @@ class _Located(NamedTuple):
 
     labels: dict[str, Label]
     place: Place
-
-
-def joined(*labels: Label) -> str:
-    """Several labels as one."""
-    return ", ".join(str(label) for label in labels if label != "")
 
 
 def layouts_of(config: Config, datasets: Datasets) -> list[Layout]:

@@ -54,7 +54,9 @@ def _as_sweep(saved: dict[str, Any], configs: Sequence[Config]) -> dict[str, Any
     first = configs[0]
     replaced = [SECTION_OF_GROUP[key] for key in first.swept if key in SECTION_OF_GROUP]
     # These are saved as the first point has them: the sweep sets them anew, or all points use them.
-    as_in_first = {*first.swept, *replaced, "pinned", "chosen", "datasets"}
+    # A swept dictionary is merged into the saved one, so the first point's must not be saved.
+    plain_keys = [key for key, value in first.swept.items() if not isinstance(value, dict)]
+    as_in_first = {*plain_keys, *replaced, "pinned", "chosen", "datasets"}
 
     def common_part(section: dict[str, Any], of_points: list[Any], prefix: str) -> dict[str, Any]:
         """A value that follows a swept key is saved as its reference, or left to its group."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from rmsl_cli.config.config import Config
-from rmsl_cli.config.layout import Layout, joined, layouts_of
+from rmsl_cli.config.layout import Layout, layouts_of
 from rmsl_cli.config.run_datasets import Datasets
 from rmsl_cli.config.settings import RUN_RULES
 from rmsl_cli.config.sweep_summary import summary_layouts, value_text
@@ -14,6 +14,7 @@ from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.limits import CELLS
 from rmsl_cli.report.exhibit import CLASS_KINDS, COMPARED_KINDS
 from rmsl_cli.report.values import label
+from rmsl_cli.report.words import joined
 
 
 def plan(configs: Sequence[Config], datasets: Datasets) -> list[Layout]:

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from rmsl_cli.config.layout import Layout, Planned, joined
+from rmsl_cli.config.layout import Layout, Planned
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.captions import captioned
 from rmsl_cli.report.exhibit import Entry, Exhibit
 from rmsl_cli.report.values import Value, direction, grouped, values_of
+from rmsl_cli.report.words import joined
 from rmsl_cli.runner.cell import Cell
 
 # From this many swept keys, no one figure can show a sweep.

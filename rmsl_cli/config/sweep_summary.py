@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from rmsl_cli.config.config import Config
 from rmsl_cli.config.exhibit_spec import COLUMN_HEADINGS
-from rmsl_cli.config.layout import Layout, Planned, joined
+from rmsl_cli.config.layout import Layout, Planned
 from rmsl_cli.config.sweep_curves import MANY_KEYS, Curve, CurvePoint
 from rmsl_cli.report.exhibit import Exhibit
+from rmsl_cli.report.words import joined
 
 # A plain run's table shows these on its axes.
 _ON_AXES = ("method", "methods", "dataset", "datasets", "labeled_per_class", "labeled_fraction")

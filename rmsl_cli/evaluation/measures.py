@@ -27,9 +27,9 @@ class Scored:
     Attributes
     ----------
     truth : ndarray of bool, of shape (n_images, n_classes)
-        The true labels. An unknown label must be False.
+        The true labels. An unknown label is False.
     scores : ndarray of shape (n_images, n_classes)
-        Higher means more likely. An unknown label must score below all known ones.
+        Higher means more likely. An unknown label scores below all known ones.
     tag_frequency : ndarray of shape (n_classes,)
         How often each tag occurs in training, which breaks ties between an image's tags.
     known : ndarray of bool, of shape (n_images, n_classes), or None
@@ -81,8 +81,8 @@ class Measure:
     decimals : int or None
         The decimals that tables print. None means three significant digits.
     function : callable or None
-        Computes the measure from a `Scored`. Times, measures of decisions and complements have
-        none.
+        Computes the measure from a `Scored`. It returns NaN where the measure is undefined, and
+        the record then lacks it. Times, measures of decisions and complements have none.
     of_decisions : bool
         Whether it needs a yes or no for each tag. `decisions.py` computes such measures.
     complement : str

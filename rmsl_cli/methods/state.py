@@ -18,7 +18,7 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.numerics.view import View
 
-_OUR_MODULE = re.compile(r"rmsl_cli\.(methods|numerics)(\.[a-z][a-z_]*)+")
+_OUR_MODULE = re.compile(r"rmsl_cli\.(methods|numerics)(\.[a-z][a-z0-9_]*)+")
 
 
 def _is_ours(cls: Any) -> bool:

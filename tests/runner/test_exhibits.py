@@ -131,6 +131,12 @@ def test_a_sweep_over_three_keys_gets_a_sorted_table_and_a_curve_for_each(run, t
     [
         ["method=ridge,kernel_ridge", "method.alpha=3", "views=A,A+B", "labeled_per_class=2,3"],
         ["method=ridge", "n_train=20,30", "method.alpha=${n_train}", "seeds=[0],[1,2]"],
+        [
+            "methods=[ridge]",
+            "params.ridge={alpha:50},{fusion:late}",
+            "views=A+B,B+A",
+            "n_train=30,40",
+        ],
         ["method=ridge", "dataset=toy.h5,digits", "tune=none,validation", "tune.budget=3"],
         ["experiment=classes,costs", "methods=[ridge,pop],[pop,trel]", "labeled_per_class=[2,3],4"],
     ],
