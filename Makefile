@@ -1,10 +1,12 @@
-# make run | get | test | test-lowest | lint | table1 ... paper | rkml-table1 ... rkml-paper | bench
+# make run | get | test | test-quick | test-lowest | lint | docs | table1 ... paper | rkml-table1 ... rkml-paper | bench
 # Experiments take DATASET=name, DATASETS=a,b and ARGS='key=value ...'.
 
 VENV ?= .venv
 BIN := $(VENV)/bin
 PYTHON ?= python3 python3.14 python3.13 python3.12 python3.11
 EXPERIMENTS := $(basename $(notdir $(wildcard configs/experiment/*.yaml)))
+
+PYTEST_OPTIONS := -q -n auto --maxprocesses 4 --dist worksteal
 
 comma := ,
 space := $() $()
@@ -13,7 +15,7 @@ DATA := $(if $(DATASETS),'datasets=[$(subst $(space),$(comma),$(strip $(subst $(
 # These datasets are made from photos, which a run offers to do if their file is missing.
 NEEDS := $(VENV)/$(if $(filter mirflickr nuswide,$(DATASET) $(subst $(comma), ,$(DATASETS))),.with-networks,.core)
 
-.PHONY: get run install photos test test-lowest lint bench $(EXPERIMENTS)
+.PHONY: get run install photos test test-quick test-lowest lint bench $(EXPERIMENTS)
 
 run: $(NEEDS)
 	$(BIN)/rmsl-run $(DATA) $(ARGS)
@@ -29,14 +31,17 @@ install: $(VENV)/.core
 photos: $(VENV)/.with-networks $(VENV)/.with-review
 
 test: $(VENV)/.with-test
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest $(PYTEST_OPTIONS) $(ARGS)
+
+test-quick: $(VENV)/.with-test
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest $(PYTEST_OPTIONS) -m 'not slow' $(ARGS)
 
 # The tests, on the lowest version of each dependency that pyproject.toml allows.
 test-lowest: $(BIN)/pip
 	$(BIN)/pip install --quiet uv
 	$(BIN)/python -m venv --clear $(VENV)/lowest
 	$(BIN)/uv pip install --quiet --python $(VENV)/lowest --resolution lowest-direct --editable '.[test]'
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(VENV)/lowest/bin/pytest -q -n auto --maxprocesses 4 $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(VENV)/lowest/bin/pytest $(PYTEST_OPTIONS) $(ARGS)
 
 lint: $(VENV)/.with-test
 	$(BIN)/ruff check .

@@ -78,7 +78,10 @@ def _append(url: str, part: Path, title: str) -> str | None:
             total = start + remaining if remaining else None
             with tqdm(desc=title, total=total, initial=start, unit="B", unit_scale=True) as bar:
                 for chunk in response.iter_content(_CHUNK_BYTES):
-                    bar.update(file.write(chunk))
+                    file.write(chunk)
+                    # What is still in Python's buffer is lost if the command is killed.
+                    file.flush()
+                    bar.update(len(chunk))
         return _hub_checksum(response)
 
 

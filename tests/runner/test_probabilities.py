@@ -50,7 +50,7 @@ def test_the_link_sees_scores_that_are_held_out_of_the_names_prior_too(monkeypat
     X, truth, names = named(120)
     seen, fit = [], link.TagLink.fit
     # The noise level is one number, chosen on all labels.
-    monkeypatch.setattr(estimator, "weigh", lambda *_: (np.ones(1), 0.3))
+    monkeypatch.setattr(estimator, "weigh", lambda *_, **__: (np.ones(1), 0.3))
     monkeypatch.setattr(link.TagLink, "fit", lambda *args: seen.append(args) or fit(*args))
 
     def held_out(labels):

@@ -37,7 +37,13 @@ class Review:
         script = f"import sys; sys.path.insert(0, {str(ROOT)!r}); import rmsl_cli.cli.tag as tag"
         words = [*line.split(), "--review", "--no-browser", "--port", str(port)]
         command = [sys.executable, "-c", f"{script}; tag.main()", *words]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+        self.process = subprocess.Popen(
+            command,
+            stdout=subprocess.PIPE,
+            text=True,
+            # Tests that run in the background would pass on that Ctrl-C is ignored.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
         lines = (line for line in self.process.stdout if line.startswith("Review: "))
         self.address = next(lines).split()[1]
         self.port = urlsplit(self.address).port

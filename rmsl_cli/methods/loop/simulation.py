@@ -173,7 +173,7 @@ class UncertaintySampling(_Asking):
             has_yes_and_no = (signs > 0).any(axis=0) & (signs < 0).any(axis=0)
             for tag in np.flatnonzero(has_yes_and_no).tolist():
                 rows = np.flatnonzero(signs[:, tag])
-                regression = LogisticRegression(C=self.C, max_iter=1000)
+                regression = _logistic_regression(self.C)
                 regression.fit(_features(points[rows], tag), signs[rows, tag])
                 self.regressions_[tag] = regression.coef_[0], float(regression.intercept_[0])
         answered = signs.any(axis=1)
@@ -202,3 +202,11 @@ def _lowest(values: Array, allowed: Array, count: int) -> Array:
     chosen = np.zeros(values.shape, bool)
     np.put_along_axis(chosen, rows, True, axis=0)
     return chosen & allowed
+
+
+def _logistic_regression(C: float) -> LogisticRegression:
+    regression = LogisticRegression(max_iter=1000)
+    # scikit-learn 1.10 replaced C by its inverse.
+    if "alpha" in regression.get_params():
+        return regression.set_params(alpha=1 / C)
+    return regression.set_params(C=C)
