@@ -52,6 +52,7 @@ def images(n, seed):
     return views, truth
 
 
+@pytest.mark.slow
 def test_estimator_contract(name, model):
     views, truth = images(90, 0)
     new, new_truth = images(30, 1)
@@ -94,6 +95,7 @@ def other_values(method, key):
     return [max(1, min(default, 40) // 4)] if isinstance(default, int) else []
 
 
+@pytest.mark.slow
 def test_shared_work_never_leaks_between_labels_or_parameters(name, model, configs):
     views, truth = images(60, 0)
     new, _ = images(9, 1)
@@ -114,6 +116,7 @@ def test_shared_work_never_leaks_between_labels_or_parameters(name, model, confi
         np.testing.assert_allclose(after, alone, atol=1e-6, err_msg=str(change))
 
 
+@pytest.mark.slow
 def test_wide_view_with_constant_and_repeated_columns(name, model):
     rng = np.random.default_rng(0)
     wide = np.hstack([np.ones((20, 20)), np.tile(rng.random((20, 40)), 2)])
@@ -122,6 +125,7 @@ def test_wide_view_with_constant_and_repeated_columns(name, model):
     assert np.isfinite(model.fit([wide, wide[:, ::-1]], Y).decision_function([wide, wide])).all()
 
 
+@pytest.mark.slow
 def test_every_parameter_has_a_rule_and_takes_any_spelling_of_its_value(name, model, configs):
     without_rule = [key for key, rule in configs.method(name).rules.items() if rule is None]
     assert not without_rule, "add these parameters to the class's `rules`"

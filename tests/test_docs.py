@@ -39,6 +39,7 @@ def run(block):
     assert ended.value.code == 0
 
 
+@pytest.mark.slow
 @needs_latex
 def test_from_your_method_to_a_paper(capsys):
     page = "tutorials/compare-your-method.md"
@@ -61,6 +62,7 @@ def test_from_your_method_to_a_paper(capsys):
     assert {record.seed for record in rmsl.load_results("results/store").records} == {3}
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
 def test_tagging_your_photos(monkeypatch):
     tiny = ROOT / "tests/features/tiny_networks/siglip"
@@ -90,6 +92,7 @@ def test_tagging_your_photos(monkeypatch):
     assert sorted(path.name[0] + path.suffix for path in with_beach) == ["0.xmp", "2.xmp", "4.xmp"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("number", "n_entries"), [(0, 4), (1, 6), (2, 4)])
 def test_the_worked_exhibits(number, n_entries):
     Path("mine/experiment").mkdir(parents=True)
@@ -99,6 +102,7 @@ def test_the_worked_exhibits(number, n_entries):
     assert {record.status for record in results.records} == {"ok"}
 
 
+@pytest.mark.slow
 def test_the_generated_reference_is_up_to_date():
     subprocess.run([sys.executable, ROOT / "scripts/make_reference.py", "--out", "new"], check=True)
 
@@ -121,6 +125,7 @@ def test_the_reference_has_every_run_key():
     assert not [key for key in keys if f"| `{key}` |" not in page]
 
 
+@pytest.mark.slow
 @needs_results
 def test_the_site_builds_with_no_broken_link():
     site = Path("site").absolute()

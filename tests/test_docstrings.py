@@ -101,6 +101,7 @@ def test_a_method_gives_its_name_and_says_if_it_is_a_reconstruction(name):
         assert "reconstruction" in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("module", WITH_EXAMPLES)
 def test_the_examples_run(module, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

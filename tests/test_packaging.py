@@ -5,6 +5,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 ROOT = Path(__file__).parents[1]
@@ -21,6 +22,7 @@ LAYERS = [
 ]
 
 
+@pytest.mark.slow
 def test_wheel_runs_in_an_empty_folder(tmp_path):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     with zipfile.ZipFile(wheel) as archive:
@@ -40,6 +42,7 @@ def test_wheel_runs_in_an_empty_folder(tmp_path):
     assert "MAP" in done.stdout
 
 
+@pytest.mark.slow
 def test_imports_point_one_way():
     depth = {package: number for number, layer in enumerate(LAYERS) for package in layer}
     for file in (ROOT / "rmsl_cli").rglob("*.py"):

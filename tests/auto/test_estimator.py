@@ -55,6 +55,7 @@ def test_views_of_noise_get_little_weight_and_cost_little():
     assert weighed > alone - 0.015 and weighed > equal + 0.015
 
 
+@pytest.mark.slow
 def test_on_digits_the_graph_helps_and_sharpening_helps_further():
     X, classes = load_digits(return_X_y=True)
     truth = np.eye(10)[classes]
@@ -67,6 +68,7 @@ def test_on_digits_the_graph_helps_and_sharpening_helps_further():
     assert score() - 0.005 > score(sharpen=False) > score(graph=False, sharpen=False) + 0.01
 
 
+@pytest.mark.slow
 def test_trust_is_higher_where_classes_follow_the_graph():
     rng = np.random.default_rng(0)
     cluster = np.arange(900) % 30
@@ -79,6 +81,7 @@ def test_trust_is_higher_where_classes_follow_the_graph():
     assert along > estimator.PRIOR_TRUST > across
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("one_class_each", [False, True])
 def test_probabilities_hold_with_half_of_everything_missing(one_class_each):
     rng = np.random.default_rng(3)
@@ -110,6 +113,7 @@ def test_calibration_keeps_each_tags_ranking_and_with_many_labels_each_images(
     assert np.array_equal(calibrated.argsort(axis=1), plain.argsort(axis=1)) == (n_labelled == 200)
 
 
+@pytest.mark.slow
 def test_few_centres_in_single_precision_give_nearly_the_same(monkeypatch):
     views, truth = tagged(900, 0)
     fit = [v[:600] for v in views], truth[:600], np.arange(600) < 300
@@ -125,6 +129,7 @@ def test_few_centres_in_single_precision_give_nearly_the_same(monkeypatch):
     assert score() == pytest.approx(exact, abs=0.015)
 
 
+@pytest.mark.slow
 def test_a_large_fit_holds_no_square_matrix(monkeypatch):
     monkeypatch.setattr(estimator, "CENTRES", 100)
     n = 20_000
@@ -143,6 +148,7 @@ def test_what_cannot_fit_is_declined_before_a_row_is_read():
         AutoRMSL().fit([View(lambda rows: pytest.fail("rows were read"), (10**6, 10**6))], Y)
 
 
+@pytest.mark.slow
 def test_a_run_reports_the_weights_and_they_are_read_back(tmp_path):
     (X, _), truth = tagged(200, 0)
     data = rmsl.from_arrays({"good": X, "bad": np.random.default_rng(5).random((200, 4))}, truth)

@@ -68,6 +68,7 @@ def test_an_image_without_the_named_view_is_scored_by_its_others():
     assert mean_average_precision(truth[::2], model.decision_function(views, present)[::2]) > 0.8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scaling", ["auto", "standard", "hellinger"])
 def test_with_no_label_names_score_and_the_others_are_skipped(scaling):
     X, truth, names = named(200)
@@ -109,6 +110,7 @@ def test_lp_plus_plus_reaches_the_optimum_of_logistic_regression(one_class_each)
     np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "floors"), [("mirflickr", [73, 76, 80.5]), ("corel5k", [62, 68, 73])]
 )

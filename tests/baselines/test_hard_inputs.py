@@ -25,6 +25,7 @@ def build(name, k=3):
     return EarlyFusion(model) if model.single_view else model
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_far_above_chance_on_digits(name):
     digits = digits_dataset()
@@ -73,6 +74,7 @@ def one_labelled_image(views, Y):
     Y[1:] = 0
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::rmsl_cli.errors.DataWarning")
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("widths", [(100, 100), (5, 5)])

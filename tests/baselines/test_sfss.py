@@ -91,6 +91,7 @@ def _repeat_rows(X):
     return X
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("change", [np.asarray, _repeat_rows, lambda X: 1e3 * X + 1e7])
 @pytest.mark.parametrize("mu", [1e-6, 1, 1e6])

@@ -108,6 +108,7 @@ def expected(names=None):
     return [{names[tag] if names else tag for tag in tags} for tags in TRUTH.values()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("content", SAME.values(), ids=SAME)
 def test_tags_and_arrays_read_it_alike(write, imported, content):
     assert understood(write("mine.csv", content)) == expected()
@@ -208,6 +209,7 @@ def test_an_option_with_nothing_to_act_on_is_refused(write, option):
         understood(write("t.csv", lists(" ".join)), **option)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "listed"), [("b.CR2", "b.CR2"), ("b.nef", "b"), ("b.eps", "b.eps")]
 )

@@ -185,6 +185,7 @@ def test_one_photo_in_two_folders(imported, nuswide):
     assert result.ids == names and "1 pair(s)" in result.err and "1 with different" in result.err
 
 
+@pytest.mark.slow
 def test_nuswide_runs_without_photos(rmsl_data, nuswide, tmp_path):
     assert rmsl_data("import", "nuswide", nuswide(photos=[]), "--out", "d/nuswide.h5").status == 0
     table = table_of("d", tmp_path, "dataset=nuswide", "views=CH+BoW")
@@ -296,6 +297,7 @@ def test_outlined_pictures_are_never_the_photos(rmsl_data, refused, saiapr, writ
     assert "holds no photos" in refused("iaprtc12", saiapr, views)
 
 
+@pytest.mark.slow
 def test_iaprtc12_from_photos_to_a_table(rmsl_data, saiapr, tmp_path):
     words = ["import", "iaprtc12", shutil.make_archive("iapr", "gztar", saiapr), "--top-classes", 2]
     result = rmsl_data(*words, "--views", "BoW", "--sift-step", 2, "--out", "d/iaprtc12.h5")

@@ -124,6 +124,7 @@ def extracted(rmsl_data, tmp_path):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_extract_and_import_read_it_alike(write, extracted, imported, layout):
     files, words = LAYOUTS[layout]

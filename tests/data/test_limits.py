@@ -81,6 +81,7 @@ def test_nesting(tmp_path, write, refused):
     assert "limit of 32 levels" in refused("arrays", "a.h5")
 
 
+@pytest.mark.slow
 def test_a_200_megapixel_jpeg_is_read_shrunk_and_a_larger_one_refused(write):
     def declaring(width, height):
         content = file_bytes(noise(0), "JPEG")
@@ -132,6 +133,7 @@ def as_on_windows(monkeypatch):
     monkeypatch.setattr(os, "unlink", guarded(os.unlink, 0))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not psutil.LINUX, reason="it reads /proc")
 def test_no_file_is_replaced_or_deleted_while_open(tmp_path, write, rmsl_data, as_on_windows):
     write("t.csv", "image,tags\n0.png,sky\n1.png,sea\n")

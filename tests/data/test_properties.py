@@ -102,6 +102,7 @@ def read(name, content):
 KINDS = {"tags.csv": tags_files(), "a.csv": tables(), "a.arff": arff_files()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", KINDS)
 @settings(max_examples=100)
 @given(data=st.data())
@@ -110,6 +111,7 @@ def test_what_is_written_reads_back(name, data):
     assert read(name, content) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", KINDS)
 @settings(max_examples=150)
 @given(data=st.data())
@@ -122,6 +124,7 @@ def test_any_damage_is_read_or_refused(name, data):
         read(name, content[:start] + data.draw(marks | st.binary(max_size=4)) + content[end:])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["a.csv", "a.arff"])
 @given(data=st.data())
 def test_a_spoilt_number_is_never_read_as_another(name, data):

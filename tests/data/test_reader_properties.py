@@ -121,6 +121,7 @@ def read(files, reader):
     return {Path(name).stem: {tags.classes[j] for j in row.nonzero()[0]} for name, row in rows}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 @settings(max_examples=25)
 @given(tags=tag_lists)
@@ -129,6 +130,7 @@ def test_what_is_written_reads_back(layout, tags):
     assert read(as_bytes(files_of(tags)), reader) == {p: set(own) for p, own in tags.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 @settings(max_examples=60)
 @given(tags=tag_lists, data=st.data())

@@ -7,6 +7,8 @@ from scipy.io import loadmat
 from rmsl_cli.data.importers.iaprtc12 import import_iaprtc12
 from rmsl_cli.data.importers.source_files import Sources
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("kind", "source", "shape", "widths"),

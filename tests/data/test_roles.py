@@ -172,6 +172,7 @@ def read(path, **options):
     return tags_in(read_tags(path, options=TableOptions(**options)).align(PHOTOS))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", READ)
 def test_it_is_read_as_tags_and_among_arrays(write, imported, name):
     content, expected = READ[name]

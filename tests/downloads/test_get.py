@@ -64,6 +64,7 @@ def content(path):
 SMALL_TABLE = ["seeds=1", "labeled_per_class=3", "params.rmsl.k=3", "params.sfss.k=3", "out=out"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "files", "table", "note"),
     [
@@ -90,6 +91,7 @@ def test_from_the_server_to_the_papers_table(rmsl_data, rmsl_run, server, name, 
     assert "not chosen alike" not in printed
 
 
+@pytest.mark.slow
 def test_the_first_tutorial(rmsl_data, rmsl_run, server):
     """Its commands, as the Makefile passes them on, with smaller numbers."""
     root = Path(__file__).parents[2]
@@ -115,6 +117,7 @@ def test_lists_that_came_with_the_labels_are_not_asked_for(rmsl_data, server):
     assert [name for name, _ in server.requests] == ["NUS-WIDE.zip", "nuswide.zip"]
 
 
+@pytest.mark.slow
 def test_a_sample_grows_without_redoing_its_photos(rmsl_data, server, monkeypatch):
     server.files = nuswide_files()
     monkeypatch.setattr(get, "PCA_PHOTOS", 8)
@@ -166,6 +169,7 @@ def test_a_run_without_a_terminal_prints_the_command(rmsl_run, server):
     assert not server.requests
 
 
+@pytest.mark.slow
 def test_a_run_on_a_terminal_offers_to_get_its_dataset(rmsl_run, server, typed):
     server.files = nuswide_files()
     typed("n")
@@ -176,6 +180,7 @@ def test_a_run_on_a_terminal_offers_to_get_its_dataset(rmsl_run, server, typed):
     assert len(content("elsewhere/nuswide.h5")[0]) == 30
 
 
+@pytest.mark.slow
 def test_a_killed_download_goes_on(rmsl_data, server):
     server.files = mirflickr_files(200)
     server.cuts, server.hangs = [None, 2**16], True

@@ -34,6 +34,7 @@ def test_map_with_ties_and_a_class_of_one_image_equals_scikit_learns():
     )
 
 
+@pytest.mark.slow
 def test_the_one_pass_over_many_images_gives_the_same_error():
     names = ["ap_at_2", "ar_at_2", "f1_at_2", "label_ranking_ap", "coverage", "pooled_auc"]
     scored, rows = problem(4000)

@@ -23,6 +23,7 @@ def test_every_field_is_explained(kind):
     assert explained == [field.name for field in fields(kind)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("module", [measures, precision_recall, results])
 def test_the_examples_run(module, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)

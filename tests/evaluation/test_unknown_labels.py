@@ -55,6 +55,7 @@ def masked_auc(truth, scores, known):
     return np.mean([roc_auc_score(t[k], s[k]) for t, s, k in columns])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("share", [0.5, 1])
 @pytest.mark.parametrize("function", [masked_auc, lambda y, s, mask=None: masked_auc(y, s, mask)])
 def test_an_added_measure_gets_the_mask_if_it_takes_one(data, function, share):

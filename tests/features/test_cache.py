@@ -24,6 +24,7 @@ def refill(shelf, stored):
     shelf.put((name, stored[name]) for name in sorted(shelf.missing(stored)))
 
 
+@pytest.mark.slow
 def test_a_damaged_shelf_gives_no_wrong_entry_and_can_be_filled_again(tmp_path):
     rng, shelf = np.random.default_rng(0), Shelf(tmp_path, "rows")
     stored = {f"photo{n}": rng.bytes(6000 if n < 2 else 100) for n in range(40)}
@@ -48,6 +49,7 @@ def test_an_index_out_of_order_is_found(tmp_path):
     assert not shelf.path.exists()
 
 
+@pytest.mark.slow
 def test_damaged_arrays_are_made_again(tmp_path):
     path, arrays = tmp_path / "a.npz", {"a": np.arange(2997.0).reshape(999, 3), "b": np.arange(9)}
     cached_arrays(path, lambda: arrays)

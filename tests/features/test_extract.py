@@ -40,6 +40,7 @@ def run(line):
         return {name: view[()] for name, view in dataset.views.items()}
 
 
+@pytest.mark.slow
 def test_rows_labels_and_split_stay_aligned(capsys):
     views = run("photos --tags tags.csv --views llc,FK+bow,hues.onnx --out a.h5")
     widths = {name: view.shape[1] for name, view in views.items()}
@@ -55,6 +56,7 @@ def test_rows_labels_and_split_stay_aligned(capsys):
     assert "40 photos (1 unlabelled)" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_encoders_are_fitted_on_training_photos_only():
     line = "photos --tags tags.csv --views LLC,FK,BoW --out {0}.h5 --cache {0}"
     before = run(line.format("a"))
@@ -67,6 +69,7 @@ def test_encoders_are_fitted_on_training_photos_only():
         assert not np.allclose(other_training_photo[name][0], rows[0], atol=1e-3)
 
 
+@pytest.mark.slow
 def test_new_photos_are_encoded_like_the_stored_ones(folder):
     first = run("photos --tags tags.csv --views LLC,FK,BoW,hues.onnx --out a.h5")
     (folder / "new").mkdir()
@@ -81,6 +84,7 @@ def test_new_photos_are_encoded_like_the_stored_ones(folder):
         run("new --tags new.csv --like a.h5 --out c.h5")
 
 
+@pytest.mark.slow
 def test_a_stopped_run_resumes_and_a_changed_photo_is_encoded_again(folder, monkeypatch):
     line = "photos --tags tags.csv --views hues.onnx --out a.h5"
     sizes = []
@@ -127,6 +131,7 @@ def test_views_are_added_to_a_file_in_its_own_row_order(folder):
     assert views["hues"].argmax(axis=1).tolist() == [2, 0]
 
 
+@pytest.mark.slow
 def test_new_tags_keep_the_other_views_only_while_those_are_valid(folder):
     line, tags = "photos --tags tags.csv --out a.h5 --views", folder / "tags.csv"
     bag = run(f"{line} BoW")["BoW"]
@@ -183,6 +188,7 @@ def test_mistakes_are_refused_before_any_work(folder, line, message):
     assert not (folder / "cache").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pattern", ["files-*", "FK-*.sqlite", "FK-*.npz", "BoW-*.npz"])
 def test_zeros_in_a_cache_file_are_found_and_made_again(folder, pattern):
     line = "photos --tags tags.csv --views FK,BoW --out a.h5"

@@ -47,6 +47,7 @@ def extract(rmsl_data, monkeypatch):  # noqa: F811
     return run
 
 
+@pytest.mark.slow
 def test_the_precision_is_in_the_recipe_and_never_mixed(extract):
     _, full, precisions = extract("full.h5", "--views", VIEWS)
     assert set(precisions.values()) == {None}

@@ -19,6 +19,7 @@ def random(*shape, seed=0):
     return np.random.default_rng(seed).random(shape)
 
 
+@pytest.mark.slow
 def test_a_descriptor_equals_the_sum_over_its_pixels():
     grey, width = random(30, 41), 6
     dy, dx = np.gradient(gaussian_filter(grey, width / 6))

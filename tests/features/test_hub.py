@@ -49,6 +49,7 @@ def hub(tmp_path, monkeypatch):
         server.shutdown()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("status", "cause"),
     [(401, "needs a login"), (403, "access is refused"), (404, "no such model or file")],

@@ -143,6 +143,7 @@ def alexnet_by_hand(x, weights):
         yield (x := np.maximum(matrix @ x + bias, 0))
 
 
+@pytest.mark.slow
 def test_fc6_and_fc7_are_alexnets_layers_on_caffes_input(tmp_path):
     path, photo = tmp_path / "alexnet.onnx", noise(0, 256, 256)
     weights = random_alexnet(path)

@@ -126,6 +126,7 @@ def test_sources_without_photos_are_refused(tmp_path):
             find_photos(tmp_path / name)
 
 
+@pytest.mark.slow
 def test_mirflickr_decodes_with_its_nine_pngs(real_data):
     photos = find_photos(real_data / "mirflickr").photos
     assert len(readable_photos(photos, Options())[0]) == 1000

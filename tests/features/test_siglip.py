@@ -40,6 +40,7 @@ def test_both_towers_equal_transformers():
     np.testing.assert_allclose(np.vstack([photos, names]), expected, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_the_real_model_gives_the_reference_vectors(real_data):
     try:
         encoder = encoder_of("siglip")
@@ -126,6 +127,7 @@ def test_the_text_tower_is_loaded_only_for_new_names(extract, monkeypatch):
     assert extract("green red", "--views", VIEW, out="other.h5") == relabelled
 
 
+@pytest.mark.slow
 def test_a_description_stands_for_its_class_from_then_on(extract):
     described = {"C7": vector("deep sea"), "red": vector("red")}
     assert extract("C7 red", "--views", VIEW, "--describe", "c7=deep sea") == described

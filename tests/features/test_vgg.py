@@ -41,6 +41,7 @@ def plain_forward(weights, x):
     return layers
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by_tiles", [True, False])
 def test_both_forms_equal_the_plain_sums(tmp_path, monkeypatch, by_tiles):
     monkeypatch.setattr(vgg, "gpu_providers", lambda: [] if by_tiles else ["a GPU"])
@@ -56,6 +57,7 @@ def test_both_forms_equal_the_plain_sums(tmp_path, monkeypatch, by_tiles):
             np.testing.assert_allclose(ours[layer][row], values, rtol=1e-3, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_the_real_network_equals_timm():
     try:
         plan = plan_views(vgg.LAYERS, Options())

@@ -30,6 +30,7 @@ def test_the_interval_is_the_martingales_confidence_set():
     assert audit.precision() == pytest.approx([is_right.mean()] * 3)
 
 
+@pytest.mark.slow
 def test_the_interval_holds_for_someone_who_stops_as_soon_as_it_misses():
     is_right = np.arange(300) % 10 < 7
     rng = np.random.default_rng(0)
@@ -48,6 +49,7 @@ def test_the_interval_holds_for_someone_who_stops_as_soon_as_it_misses():
     assert misses <= 5 and np.median(widths) < 0.25
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("every", "fewest", "most"), [(9, 0, 6), (200, 85, 100)])
 def test_a_precision_is_certified_only_if_it_is_reached(every, fewest, most):
     is_right = np.arange(1000) % every > 0

@@ -8,6 +8,7 @@ import rmsl_cli as rmsl
 from tests.loop.generated import answer, collection, new_loop
 
 
+@pytest.mark.slow
 def test_a_cell_has_the_f1_of_a_loop_that_a_person_answers(tmp_path):
     features, vectors, truth = collection(n=200)
     more, _, more_truth = collection(n=250)

@@ -38,6 +38,7 @@ def test_odd_problems_give_finite_scores(name, problem):
     assert np.isfinite(getattr(model, "reference_", 0)).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(set(NAMES) - {"euclid", "kpca"}))
 def test_learning_finds_classes_that_euclid_misses(name):
     rng = np.random.default_rng(0)

@@ -31,6 +31,7 @@ def test_the_dataset_file_opens_whole():
         assert data.classes == list(file["classes"].asstr())
 
 
+@pytest.mark.slow
 def test_every_method_gives_its_numbers_and_its_class_imports(run):
     before = table("all-methods.csv")
     names = ",".join(f"'{row['method']}'" for row in before)
@@ -43,6 +44,7 @@ def test_every_method_gives_its_numbers_and_its_class_imports(run):
         assert issubclass(getattr(import_module(module), name), rmsl.Annotator)
 
 
+@pytest.mark.slow
 def test_the_users_method_is_tuned_to_the_same_rows_and_the_store_is_unharmed(run):
     stored = {file: file.read_bytes() for file in Path("store").rglob("*.json")}
     before = table("tuned/results.csv")
@@ -69,6 +71,7 @@ def test_tuned_yaml_runs_again_with_no_search(run):
     assert Path("tuned/tuned.yaml").is_file() and Path("tuned/search.csv").is_file()
 
 
+@pytest.mark.slow
 def test_run_yaml_runs_again_and_takes_new_keys(run):
     done = run("-cd", "mine", "-cd", "tuned", "-cn", "run", "save=[splits]", "out=again")
     assert done.column("alpha") == [row["alpha"] for row in table("tuned/results.csv")]
@@ -97,6 +100,7 @@ def test_a_later_run_leaves_no_stale_file_in_a_released_folder(run):
     assert "notes.md" in left and not left & {"summary.tex", "tuned.yaml", "search.csv"}
 
 
+@pytest.mark.slow
 def test_the_tagger_gives_its_predictions(real_data, monkeypatch, capsys):
     monkeypatch.setenv("RMSL_CACHE", "cache")
     Path("photos").mkdir()

@@ -26,6 +26,7 @@ def test_the_dataset_files_open_with_their_masks_and_class_vectors():
     assert named.class_vectors["siglip"].shape == (len(named.classes), 768)
 
 
+@pytest.mark.slow
 def test_every_method_gives_its_numbers(run):
     before = table("all-methods.csv")
     names = ",".join(f"'{row['method']}'" for row in before)
@@ -59,6 +60,7 @@ def test_each_saved_model_gives_its_saved_scores():
         np.testing.assert_allclose(scores, expected, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_the_tagger_gives_its_predictions(real_data, monkeypatch, capsys):
     monkeypatch.setenv("RMSL_CACHE", "cache")
     photos = real_data.parent / "faults/photos"

@@ -20,6 +20,7 @@ def figures():
     return {name: compose(summarise(shown)) for name, shown in GALLERY.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GALLERY)
 def test_axes_are_labelled_and_nothing_overlaps(figures, name):
     figure = figures[name]
@@ -50,6 +51,7 @@ def test_a_sweeps_axes_name_themselves(figures):
     assert (heat.get_xlabel(), heat.get_ylabel(), len(heat.texts)) == ("k", "mu", 150)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("focus", "place"), [("", 0), ("gda", 6)])
 def test_the_method_under_study_stands_out(focus, place):
     lines = compose(summarise(replace(GALLERY["lines"], focus=focus))).legends[0].get_lines()[:14]
@@ -124,6 +126,7 @@ def test_the_best_of_a_surface_is_framed():
     assert list(frame.get_center()) == pytest.approx([1, 0])
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("kind", KINDS)
 def test_awkward_text_and_all_gaps_still_draw(kind):

@@ -36,6 +36,7 @@ def compiled(folder, preamble, inputs):
     return (folder / "paper.log").read_text("latin-1").replace("\n", "")
 
 
+@pytest.mark.slow
 @needs_latex
 def test_every_kind_fits_a_two_column_paper_unedited(tmp_path):
     of_every_kind = [*GALLERY.values(), *per_class_and_examples()]
@@ -62,6 +63,7 @@ def test_every_kind_fits_a_two_column_paper_unedited(tmp_path):
     assert "../two/sweep.pdf" in log and "../one/sweep.pdf" in log
 
 
+@pytest.mark.slow
 @needs_latex
 def test_a_figure_is_found_by_graphicspath_and_a_table_needs_no_graphicx(tmp_path):
     (figure,) = write(tmp_path / "run", replace(GALLERY["sweep"], name="my_sweep.v2"))

@@ -26,6 +26,7 @@ def test_the_page_has_a_title_in_words_links_and_the_reason_for_a_left_out_table
     assert all((tmp_path / link).is_file() for link in links)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_a_long_row_name_leaves_room_for_the_numbers(tmp_path):
     by_class = {f"class {number}": 0.5 for number in range(40)}

@@ -30,6 +30,7 @@ def table(tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("n_official", "sampled_from", "caption", "is_fair"),
     [

@@ -58,6 +58,7 @@ def test_holm_steps_down_and_keeps_the_order():
     assert holm([0.6, 0.7]) == [1, 1] and holm([]) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("setting", [1, 3])
 def test_the_benchmark_finds_few_false_daggers_and_most_true_ones(setting, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "scripts")

@@ -33,6 +33,7 @@ def written(tmp_path_factory):
     return out, exhibits, write(out, *exhibits)
 
 
+@pytest.mark.slow
 def test_the_files(written):
     out, _, files = written
     expected = {"table.csv", "table.md", "table.tex", "report.html"}
@@ -69,6 +70,7 @@ def test_the_page_is_self_contained_and_users_text_stays_text(written):
     assert {HOSTILE, "Per-class AP", "Provenance", "50.0", "failed"} <= set(texts)
 
 
+@pytest.mark.slow
 def test_a_datasets_note_is_in_every_caption(tmp_path):
     note = "1,787 of 269,648 photos"
     shown = [hostile(kind, dataset_note=note) for kind in ("table", "lines", "ranks")]
@@ -88,11 +90,13 @@ def test_a_notebooks_fragment_styles_only_itself():
     assert len(selectors) > 20 and all(selector.startswith(".rmsl") for selector in selectors)
 
 
+@pytest.mark.slow
 def test_the_same_input_gives_the_same_bytes(written, tmp_path):
     assert write(tmp_path / written[0].name, *written[1]) == written[2]
     assert b"CreationDate" not in written[2]["curve.pdf"]
 
 
+@pytest.mark.slow
 def test_only_changed_or_damaged_figures_are_drawn_again(tmp_path, monkeypatch):
     drawn, draw = [], figures.draw
     monkeypatch.setattr(figures, "draw", lambda *given: drawn.append(1) or draw(*given))

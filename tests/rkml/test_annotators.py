@@ -138,6 +138,7 @@ def test_sigma_tagprop_finds_the_literal_optimum():
     assert np.all(np.diff(model.objective_) <= 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("C", [0.1, 5])
 @pytest.mark.parametrize("kind", ["primal", "dual", "rbf"])
 def test_svms_equal_libsvm(kind, C):
@@ -189,6 +190,7 @@ MODELS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("model", MODELS, ids=repr)
 @pytest.mark.parametrize("case", ["repeats", "zeros", "one label each", "no tags"])

@@ -8,6 +8,7 @@ from rmsl_cli.numerics import vote
 from rmsl_cli.numerics.view import View
 
 
+@pytest.mark.slow
 @given(st.integers(0, 99), st.integers(1, 45), st.integers(1, 40))
 def test_blockwise_search_equals_a_stable_sort_with_ties(seed, k, step):
     values = np.random.default_rng(seed).integers(0, 6, (7, 40)).astype(float)

@@ -161,6 +161,7 @@ def test_what_cannot_fit_is_declined_before_a_row_is_read(solver):
         RMSL(solver=solver).fit([View(read, (10**6, 10**6))], Y)
 
 
+@pytest.mark.slow
 def test_a_large_fit_holds_no_square_matrix():
     n = 14_000
     views, Y, truth = clustered(n, (6,), labelled=30, spread=2.0)

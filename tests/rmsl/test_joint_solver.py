@@ -25,6 +25,7 @@ WEIGHTS = (1e-6, 1, 1e6)
 POWERS = (0.1, 1, 1.9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mu", WEIGHTS)
 @pytest.mark.parametrize(
     ("solver", "widths"), [("primal", (4, 6)), ("dual", (4, 40)), ("paper", (4, 40))]
@@ -75,6 +76,7 @@ def convex_optimum(views, Y, mu, gamma, lam, p, q, k):
     return problem.value * max(1, mu)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*approximated")
 @pytest.mark.parametrize("widths", [(4, 5), (30, 4, 25)])
 @pytest.mark.parametrize(
@@ -113,6 +115,7 @@ def test_squared_losses_give_the_closed_form(solver):
     np.testing.assert_allclose(model.intercept_[0], (F - X @ to_W @ F).mean(axis=0), atol=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("labelled", [12, 90])
 @pytest.mark.parametrize("settings", [(1e6, 0.3, 1e4, 1, 1.9), (10, 0.01, 1e4, 1, 1)])
 def test_every_form_gives_the_same_scores(settings, labelled, monkeypatch):
@@ -191,6 +194,7 @@ def test_the_dual_form_solves_the_systems_of_its_derivation(lam, uses_hub):
 GRID = list(product((1e-4, 1, 1e4), (1e-6, 1e-2, 1, 1e4)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("mu", "gamma"), GRID)
 def test_shortcuts_end_near_the_fit_without_them(mu, gamma, monkeypatch):
     views, Y, _ = clustered(60, (150, 120), labelled=12)

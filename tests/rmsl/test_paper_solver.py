@@ -9,6 +9,7 @@ from tests.rmsl.problems import clustered
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("widths", [(5, 8), (60, 45), (4, 70, 9), (6,)])
 @pytest.mark.parametrize(
     "settings",

@@ -26,6 +26,7 @@ from tests.runner.test_evidence import twins
 from tests.runner.test_user_code import method, write
 
 
+@pytest.mark.slow
 def test_pipelines_that_differ_in_a_frozen_estimator_are_different_methods():
     def pipeline(column):
         sample = np.outer([-1, 1], np.eye(8)[column])
@@ -37,6 +38,7 @@ def test_pipelines_that_differ_in_a_frozen_estimator_are_different_methods():
     assert rmsl.compare(twins(), {"signal": pipeline(0)}, seeds=1).ran == 0
 
 
+@pytest.mark.slow
 def test_a_search_around_a_classifier_chain_is_fitted_on_all_classes_at_once():
     chain = ClassifierChain(LogisticRegression())
     search = GridSearchCV(chain, {"order": [None, [2, 1, 0]]}, cv=2)
@@ -54,6 +56,7 @@ def test_a_grid_tries_a_count_and_a_share_that_python_takes_for_equal():
     assert (record.tuning["candidates"], record.measures["map"]) == (2, max(tried.values()))
 
 
+@pytest.mark.slow
 def test_a_sweep_runs_both_and_hydras_keys_may_stand_beside_a_target(run, toy):
     tree = {"_target_": "sklearn.tree.DecisionTreeRegressor", "_convert_": "all"}
     config = {"_target_": "sklearn.ensemble.BaggingRegressor", "_args_": [tree], "n_estimators": 2}
@@ -64,6 +67,7 @@ def test_a_sweep_runs_both_and_hydras_keys_may_stand_beside_a_target(run, toy):
     assert "_partial_: True cannot be followed" in run(*command, "+method._partial_=true").err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "meant"),
     [
@@ -95,6 +99,7 @@ def test_the_validation_part_sees_the_label_noise_and_the_test_set_does_not():
     assert np.array_equal(test.test_labels, data.labels[test.test])
 
 
+@pytest.mark.slow
 def test_saved_choices_are_not_called_tuned_once_the_dataset_was_replaced(run, write_dataset):
     def again(folder, out, *more):
         done = run("-cd", folder, "-cn", "tuned", f"out={out}", *more)
@@ -107,6 +112,7 @@ def test_saved_choices_are_not_called_tuned_once_the_dataset_was_replaced(run, w
     assert again("first", "fresh", "chosen=[]") == (False, True)
 
 
+@pytest.mark.slow
 def test_saved_choices_say_so_if_the_code_changed_or_nothing_is_known_of_their_search(run, toy):
     run(*method(), "+method.grid.alpha=[1,10]", "tune=test", "out=first")
     method("self.alpha *= 2")

@@ -10,6 +10,7 @@ from rmsl_cli.evaluation.splits import Protocol, make_split
 from rmsl_cli.runner import scoring
 
 
+@pytest.mark.slow
 def test_bare_run_prints_a_table_and_writes_everything(run):
     done = run(draw=True)
     assert done.status == 0
@@ -36,6 +37,7 @@ def test_result_equals_the_python_api_scored_by_scikit_learn(run, toy):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -138,6 +140,7 @@ def test_a_method_that_declines_is_skipped_with_its_reason(run):
     assert "two views" in done.err
 
 
+@pytest.mark.slow
 def test_a_datasets_values_apply_to_its_views_unless_overridden(run, write_dataset):
     write_dataset("mine.h5", views=("LLC", "FK", "FC6", "CH"))
     Path("own/dataset").mkdir(parents=True)
@@ -159,6 +162,7 @@ def test_a_datasets_values_apply_to_its_views_unless_overridden(run, write_datas
     assert used("views=FC6", *one_search)[0] == RMSL().gamma
 
 
+@pytest.mark.slow
 def test_streamed_scores_equal_whole_ones_and_read_the_test_set_once(run, toy, monkeypatch):
     arguments = (toy, "methods=[rmsl,kernel_ridge,sfss]", "labeled_per_class=[2,4]", "seeds=2")
     whole = run(*arguments, "store=whole").column("map")

@@ -1,10 +1,12 @@
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from rmsl_cli.runner.store import Store
 
 
+@pytest.mark.slow
 def test_an_archive_with_any_byte_changed_is_lost_or_reads_as_it_was(tmp_path):
     store, scores = Store(tmp_path), np.eye(2)
     store.write_scores("key", {"scores": scores}, {"status": "ok"})

@@ -30,6 +30,7 @@ def said(results):
     return " ".join(repr(results).split())
 
 
+@pytest.mark.slow
 def test_equal_methods_get_no_dagger_for_the_luck_of_the_test_images():
     exhibit = {"rows": {"setting": "views", "values": ["A", "B"]}, "base": {"method": "ridge"}}
     keys = {"seeds": 10, "labeled_per_class": 20, "store": None, "exhibits": {"pair": exhibit}}
@@ -62,6 +63,7 @@ def test_each_method_is_tested_against_the_named_one_in_its_own_setting():
         results.tests(against="rigde")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "keys",
     [
@@ -98,6 +100,7 @@ def test_every_kind_of_measure_counts_the_test_images_and_is_resampled_once(monk
     assert again.equals(first) and len(calls) == 2 * 4
 
 
+@pytest.mark.slow
 def test_the_weaker_test_is_named_where_the_scores_are_gone():
     def tested(measure, **keys):
         results = rmsl.compare(twins(), ["ridge", "pop"], measure=measure, **keys)
@@ -122,6 +125,7 @@ def test_results_json_of_version_1_gets_the_weaker_test():
     assert "weaker paired t-test" in said(rmsl.load_results("old"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("exhibit", "keys", "count"),
     [

@@ -12,6 +12,8 @@ from sklearn.metrics import average_precision_score, label_ranking_average_preci
 
 import rmsl_cli as rmsl
 
+pytestmark = pytest.mark.slow
+
 
 def truth_and_scores(done, row=0):
     saved = np.load(done.file("scores_file", row))

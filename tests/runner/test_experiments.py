@@ -27,6 +27,7 @@ def labels(entries, axis, panel=None):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_every_experiment_plans_distinct_places(name, write_dataset):
     toy = write_dataset(views=("A", "siglip" if name == "names" else "B"))
@@ -54,6 +55,7 @@ def test_tables_have_the_papers_layout(write_dataset):
     assert [len(labels(entries, "column", p)) for p in labels(entries, "panel")] == [4, 6, 4, 1]
 
 
+@pytest.mark.slow
 def test_the_paper_keeps_the_table_that_it_has_for_the_dataset(write_dataset):
     write_dataset("data/mirflickr.h5", views=PAPER_VIEWS)
     assert planned("experiment=paper", "dataset=mirflickr").keys() & {"table1", "table2"} == {
@@ -61,6 +63,7 @@ def test_the_paper_keeps_the_table_that_it_has_for_the_dataset(write_dataset):
     }
 
 
+@pytest.mark.slow
 def test_without_the_papers_data_it_says_so_and_uses_digits(run):
     done = run("experiment=table1", "seeds=1", "n_train=60", "labeled_per_class=2", draw=True)
     assert "no nuswide file" in done.err and "using digits" in done.err
@@ -68,6 +71,7 @@ def test_without_the_papers_data_it_says_so_and_uses_digits(run):
         assert "digits" in Path(f"results/digits/table1/table1.{suffix}").read_text()
 
 
+@pytest.mark.slow
 def test_several_datasets_become_files_or_panels(write_dataset):
     write_dataset("data/one.h5"), write_dataset("data/two.h5", seed=1)
     exhibits = planned("experiment=paper", "datasets=[one,two]")
@@ -75,6 +79,7 @@ def test_several_datasets_become_files_or_panels(write_dataset):
     assert labels(exhibits["figure5"], "panel") == ["one", "two"]
 
 
+@pytest.mark.slow
 def test_your_settings_win_over_an_experiments(toy):
     (each, *_) = planned("experiment=rkml-table1", toy)["rkml-table1"]
     protocol = each.cells[0].protocol
@@ -92,6 +97,7 @@ def test_your_settings_win_over_an_experiments(toy):
     assert dict(each.cells[0].params)["vote"] == "weighted"
 
 
+@pytest.mark.slow
 def test_the_rmsl_paper_runs_shrunk(run, toy):
     grids = [f"method.grid.{key}=[1,2]" for key in ("mu", "gamma", "lambda", "p", "q")]
     done = run(
@@ -102,6 +108,7 @@ def test_the_rmsl_paper_runs_shrunk(run, toy):
     assert figures | {"table1.tex", "table4.md"} <= {file.name for file in Path("o").iterdir()}
 
 
+@pytest.mark.slow
 def test_the_rkml_paper_runs_shrunk(run, toy):
     done = run("experiment=rkml-paper", toy, "seeds=1", "tune=none", "out=o", draw=True)
     assert done.status == 0, done.err
@@ -109,6 +116,7 @@ def test_the_rkml_paper_runs_shrunk(run, toy):
     assert len(list(Path("o").glob("rkml-figure?.png"))) == 9
 
 
+@pytest.mark.slow
 def test_the_documented_method_works_and_joins_every_table(run, toy):
     for file in (ROOT / "examples/method").glob("centroid.*"):
         assert file.read_text() in (ROOT / "docs/extending.md").read_text()
@@ -120,6 +128,7 @@ def test_the_documented_method_works_and_joins_every_table(run, toy):
             assert "centroid" in {each.cells[0].method for each in exhibits[name]}, name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "words"),
     [

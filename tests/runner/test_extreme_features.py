@@ -25,6 +25,7 @@ def scores(X, truth, is_test, method="ridge", **keys):
     return np.load(results.files[results.frame["scores_file"][0]])["scores"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("value", "tolerance"), [(1e12, 0), (1e60, 1e-5)])
 def test_an_outlier_in_a_large_test_set_changes_no_other_score(value, tolerance):
     X, truth, is_test = images(5001)
@@ -33,6 +34,7 @@ def test_an_outlier_in_a_large_test_set_changes_no_other_score(value, tolerance)
     np.testing.assert_allclose(scores(X, truth, is_test)[1:], clean[1:], rtol=0, atol=tolerance)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [1e-170, 1e170])
 @pytest.mark.parametrize(
     ("scaling", "n_test"), [("auto", 100), ("auto", 5001), ("standard", 100), ("unit", 100)]
@@ -64,6 +66,7 @@ def test_an_unscaled_view_that_a_penalty_would_drown_gets_a_warning():
         rmsl.estimator("ridge").fit(X * 1e-12, 2 * truth - 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n_test", [100, 5001])
 def test_a_sparse_view_gives_the_scores_of_a_dense_one(n_test):
     X, truth, is_test = images(n_test)
@@ -79,6 +82,7 @@ def words(n, d):
     return sparse.csr_array((np.ones(2 * n, np.float32), places), (n, d)), classes
 
 
+@pytest.mark.slow
 def test_a_large_sparse_view_is_never_dense_as_a_whole():
     X, classes = words(20_000, 50_000)
     tracemalloc.start()

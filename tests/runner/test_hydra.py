@@ -17,6 +17,7 @@ from tests.runner.test_settings import EXAMPLES, own
 RIDGE = ("method=ridge", "seeds=1")
 
 
+@pytest.mark.slow
 def test_run_and_sweep_folders(run, toy):
     run(toy, *RIDGE, "hydra.run.dir=runs/${method.name}-${now:%Y}-${hydra.job.name}")
     assert len(list(Path("runs").glob("ridge-2???-rmsl/results.csv"))) == 1
@@ -27,6 +28,7 @@ def test_run_and_sweep_folders(run, toy):
     assert not Path("outputs").exists() and not Path("multirun").exists()
 
 
+@pytest.mark.slow
 def test_a_sweep_in_a_config(run, toy):
     params = "sweeper: {params: {method.alpha: 'range(1, 4)', scaling: 'unit, none'}}"
     mine = own(f"hydra: {{mode: MULTIRUN, {params}}}\n")
@@ -37,6 +39,7 @@ def test_a_sweep_in_a_config(run, toy):
     assert len(single.rows()) == 1 and "hydra.sweeper.params" in single.err
 
 
+@pytest.mark.slow
 def test_glob_sweeps_a_group(run, toy):
     done = run("-m", "-cd", EXAMPLES, toy, "method=glob([*ridge,cent*],exclude=bal*)", "seeds=1")
     assert sorted(done.column("method")) == ["centroid", "kernel_ridge", "ridge"]
@@ -83,6 +86,7 @@ def test_the_released_composer_still_gives_configs_a_folder_and_an_engine():
     assert composer.resolved(composer.composed, "seeds") == 2
 
 
+@pytest.mark.slow
 def test_printing_configs(run):
     job = yaml.safe_load(run("--cfg", "job", "--resolve", "method=ridge").out)
     assert (job["method"]["alpha"], job["data_dir"]) == (2, "data") and "hydra" not in job
@@ -109,6 +113,7 @@ def test_completion(run, monkeypatch, line, offered):
     assert run("-sc", "query=bash").out.strip() == offered
 
 
+@pytest.mark.slow
 def test_completion_in_bash():
     script = """eval "$(rmsl-run -sc install=bash)"
         COMP_LINE='rmsl-run dataset=nusw' COMP_CWORD=1 hydra_bash_completion

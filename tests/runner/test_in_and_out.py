@@ -16,6 +16,8 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.methods.registry import METHODS
 from rmsl_cli.runner import scoring
 
+pytestmark = pytest.mark.slow
+
 
 def stored():
     with h5py.File("toy.h5") as file:

@@ -36,6 +36,7 @@ def scores(done):
     return [np.load(done.file("scores_file", row))["scores"] for row in range(len(done.rows()))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("where", ["", "fold_masks/0/"])
 def test_what_is_hidden_changes_no_score_of_any_method(run, where):
     hidden = ~KNOWN & (PARTS == 0)[:, None]
@@ -55,6 +56,7 @@ def test_what_is_hidden_changes_no_score_of_any_method(run, where):
         assert np.array_equal(ours, theirs), name
 
 
+@pytest.mark.slow
 def test_views_that_the_protocol_drops_change_no_score(run, monkeypatch):
     monkeypatch.setattr(scoring, "WHOLE_TEST_ROWS", 10)
     keys = ("methods=[rmsl,kernel_ridge]", "missing_views=0.5", *ALL_KEYS)
@@ -149,6 +151,7 @@ def test_kfold_tests_every_image_once_and_a_share_is_labelled(run):
     assert (loaded.setting["labeled_fraction"], loaded.labeled_per_class) == (0.1, "10%")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
@@ -165,6 +168,7 @@ def test_keys_that_cannot_hold_are_named(run, keys, message):
     assert message in run(write("a.h5", folds=PARTS[None]), "method=ridge", *keys).err
 
 
+@pytest.mark.slow
 def test_tuning_uses_the_validation_part_and_no_test_label(run):
     keys = ("method=ridge", "split=folds", "tune=validation", *ALL_KEYS)
     done = run(write("a.h5", folds=PARTS[None]), *keys, "out=a")
@@ -178,6 +182,7 @@ def test_tuning_uses_the_validation_part_and_no_test_label(run):
 THRESHOLDED = "measure=[hamming_loss,macro_f1,micro_f1,accuracy]"
 
 
+@pytest.mark.slow
 def test_thresholds_come_from_training_labels_alone(run):
     keys = ("method=ridge", "method.alpha=200", "missing_labels=0.5", THRESHOLDED, *ALL_KEYS)
     done = run(write("a.h5"), *keys, "save=[scores]", "out=a")
@@ -199,6 +204,7 @@ def test_with_one_class_each_the_best_class_is_the_decision(run, toy):
     assert float(done.rows()[0]["macro_f1"]) == pytest.approx(expected) and done.ran == 1
 
 
+@pytest.mark.slow
 def test_external_scores_are_thresholded_only_as_probabilities(run):
     chances = np.random.default_rng(1).random((50, 4))
     np.savez("theirs.npz", rows=np.flatnonzero(PARTS == 1), scores=chances)
@@ -211,6 +217,7 @@ def test_external_scores_are_thresholded_only_as_probabilities(run):
     assert "between 0 and 1" in run(*keys, "method.probabilities=true").err
 
 
+@pytest.mark.slow
 def test_the_benchmarks_table_has_published_rows_only_under_their_protocol(run):
     labels = np.random.default_rng(0).random((N, 260)) < 0.05
     write("a.h5", labels=labels)
@@ -231,6 +238,7 @@ def test_the_benchmarks_table_has_published_rows_only_under_their_protocol(run):
     assert "(published)" not in run(*keys, "seeds=1", "missing_labels=0.3").out
 
 
+@pytest.mark.slow
 def test_only_the_cells_of_a_thresholded_table_are_calibrated(run):
     done = run(write("a.h5"), "experiment=incomplete", "methods=[ridge]", "seeds=1")
     calibrated = [row for row in done.rows() if row["hamming_loss"]]

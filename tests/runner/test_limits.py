@@ -29,6 +29,7 @@ class Slow(Annotator):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -65,6 +66,7 @@ def test_a_config_that_would_never_finish_loading_is_refused(run, text):
     assert finished.status == 2 and "mine.yaml: more than the limit" in finished.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seeds", "most"), [(1, 1), (500, 8)])
 def test_no_more_workers_start_than_there_is_work_or_room(run, toy, monkeypatch, seeds, most):
     def pool(size, **options):
@@ -82,6 +84,7 @@ def command(name, *words, before="", **options):
     return subprocess.Popen([sys.executable, "-c", default + code, *words], **pipes, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_workers_end_with_their_parent(toy, number):
     Path("mine/method").mkdir(parents=True)
@@ -102,6 +105,7 @@ def test_workers_end_with_their_parent(toy, number):
     assert len(workers) == 2 and parent.returncode in (128 + number, -signal.SIGKILL)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["data", "tag"])
 def test_ctrl_c_while_the_libraries_load(name):
     hook = "lambda event, args: event == 'import' and args[0] == 'h5py' and signal.raise_signal(2)"
@@ -128,6 +132,7 @@ def test_an_interrupt_that_python_drops_still_keeps_the_old_file(monkeypatch, to
     assert before == {path: path.read_bytes() for path in Path().iterdir()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "room", "named"),
     [
@@ -147,6 +152,7 @@ def test_a_full_disk_is_reported_with_the_path(toy, words, room, named):
     assert not list(Path().rglob("*.tmp")) and not Path("full.h5").exists()
 
 
+@pytest.mark.slow
 def test_an_old_terminal_and_a_view_that_looks_like_a_reference(write_dataset, run):
     words = [write_dataset(views=["a${b", "海"]), "method=ridge", "tune=validation", "out=first"]
     with command("run", *words, env=os.environ | {"PYTHONIOENCODING": "cp437"}) as process:

@@ -12,6 +12,8 @@ import pytest
 import rmsl_cli as rmsl
 from tests.runner.programs import RIDGE, write_program
 
+pytestmark = pytest.mark.slow
+
 METHOD = """
 import os
 from pathlib import Path

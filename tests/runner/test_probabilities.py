@@ -39,6 +39,7 @@ def test_on_digits_the_top_probability_is_near_the_accuracy(per_class):
     assert chances.sum(axis=1).mean() == pytest.approx(1, abs=0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("per_class", "floor"), [(1, 0.8), (2, 0.98)])
 def test_separable_tags_are_given(per_class, floor):
     data = rmsl.from_arrays(*separable())
@@ -65,6 +66,7 @@ def test_the_link_sees_scores_that_are_held_out_of_the_names_prior_too(monkeypat
     assert np.abs(after - before).max() > 0.01
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("per_class", [1, 2, 5])
 def test_a_calibrated_method_has_probabilities_with_one_class_each(per_class):
     methods, names = {"ridge": "ridge", "LR": LogisticRegression()}, ["calibration_error", "brier"]
@@ -73,6 +75,7 @@ def test_a_calibrated_method_has_probabilities_with_one_class_each(per_class):
         assert found["calibration_error"] < 0.15 and found["brier"] < 0.06
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n_classes", [2, 5])
 @pytest.mark.parametrize("per_class", [1, 2])
 def test_calibration_needs_no_unlabelled_image(n_classes, per_class):
@@ -111,6 +114,7 @@ def test_no_test_image_reaches_a_calibration():
     assert brier(X, truth, known) == pytest.approx(expected * 1200 / 1400)
 
 
+@pytest.mark.slow
 def test_thresholds_for_thousands_of_classes_hold_no_square_matrix():
     rng, n_tags = np.random.default_rng(0), 2600
     data = rmsl.from_arrays(rng.normal(size=(120, 5)), rng.random((120, n_tags)) < 0.05)

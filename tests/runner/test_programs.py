@@ -45,6 +45,7 @@ def maps(done, method):
     return [float(row["map"]) for row in done.rows() if row["method"] == method]
 
 
+@pytest.mark.slow
 def test_a_program_gets_the_scaled_views_that_a_built_in_method_gets(run, toy):
     arguments = (toy, "methods=[theirs,ridge]", "params.ridge.alpha=2", "seeds=2")
     done = run(*write_program(), *arguments)
@@ -53,6 +54,7 @@ def test_a_program_gets_the_scaled_views_that_a_built_in_method_gets(run, toy):
     assert run("--config-dir", "mine", *arguments).ran == 0
 
 
+@pytest.mark.slow
 def test_a_program_is_tuned_beside_rmsl_and_no_test_label_reaches_it(run, toy, seen):
     mine = write_program(grid={"alpha": [0.01, 0.1, 1, 10, 100]})
     arguments = [toy, "methods=[theirs,rmsl]", "seeds=1", "tune=validation", "tune.budget=5"]
@@ -72,6 +74,7 @@ def test_a_program_is_tuned_beside_rmsl_and_no_test_label_reaches_it(run, toy, s
     assert second.column("alpha") == first.column("alpha")
 
 
+@pytest.mark.slow
 def test_validation_labels_are_given_unless_that_part_is_being_scored(run, toy, seen):
     mine = write_program(grid={"alpha": [1, 10]})
     lacking = ("missing_views=0.3", "missing_labels=0.3", "validation_fraction=0.1")
@@ -89,11 +92,13 @@ def test_validation_labels_are_given_unless_that_part_is_being_scored(run, toy, 
         assert np.array_equal(final[f"{part}_B"].any(axis=1), final[f"present_{part}"][:, 1])
 
 
+@pytest.mark.slow
 def test_candidates_share_one_data_file_for_each_split(run, toy):
     run(*write_program(), "-m", toy, "method=theirs", "method.alpha=1,2,3", "seeds=1", "jobs=2")
     assert len(list(Path("results/store/data").glob("*/*.npz"))) == 1
 
 
+@pytest.mark.slow
 def test_a_command_needs_no_config_and_no_quotes(run, toy):
     Path("train.py").write_text(RIDGE)
     command = f"method.run=[{sys.executable},train.py,{{data}},{{split}},{{scores}},{{alpha}}]"
@@ -102,6 +107,7 @@ def test_a_command_needs_no_config_and_no_quotes(run, toy):
     assert float(*done.column("brier")) == pytest.approx(float(*ridge.column("brier")))
 
 
+@pytest.mark.slow
 def test_a_program_trains_again_only_if_a_file_of_its_own_changes(run, toy):
     mine = write_program("import helper\n" + RIDGE, files=["weights.txt"])
     for name in ("helper.py", "weights.txt", "unrelated.py"):
@@ -119,6 +125,7 @@ def test_a_program_trains_again_only_if_a_file_of_its_own_changes(run, toy):
 WRITES = "import sys, numpy as np; rows = np.load(sys.argv[2])['test']\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
@@ -149,6 +156,7 @@ def test_a_program_that_is_not_there_fails_its_cell(run, toy):
     assert done.status == 1 and "cannot start no-such-program" in done.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("config", "message"),
     [
@@ -203,6 +211,7 @@ def all_have_ended():
     return not any(lives(int(pid)) for pid in Path("pids").read_text().split())
 
 
+@pytest.mark.slow
 def test_a_hang_is_stopped_with_all_its_children(run, toy):
     mine = write_program(HANGS.format(sessions=[False, True]), timeout=3)
     done = run(*mine, toy, "methods=[theirs,ridge]", "seeds=1")
@@ -210,6 +219,7 @@ def test_a_hang_is_stopped_with_all_its_children(run, toy):
     wait_for(all_have_ended, 10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("number", "jobs", "sessions"),
     [
@@ -232,6 +242,7 @@ def test_ending_the_run_ends_the_program_and_its_children(toy, number, jobs, ses
     wait_for(all_have_ended, 10)
 
 
+@pytest.mark.slow
 def test_a_program_runs_as_a_clusters_job(run, toy):
     done = run(*write_program(), toy, "method=theirs", "seeds=1", "hydra/launcher=submitit_local")
     assert done.column("status") == ["ok"]

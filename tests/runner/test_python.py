@@ -36,6 +36,7 @@ def blocks(page, language="python"):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
+@pytest.mark.slow
 def test_the_readmes_example_gives_the_command_lines_number(run):
     names = {}
     exec(blocks("README.md")[0], names)
@@ -44,6 +45,7 @@ def test_the_readmes_example_gives_the_command_lines_number(run):
     assert list(frame["map"][frame["method"] == "RMSL"]) == command
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs_as_written():
     names = {}
     try:
@@ -55,6 +57,7 @@ def test_the_tutorial_runs_as_written():
     assert set(names["both"].frame["status"]) == {"ok"}
 
 
+@pytest.mark.slow
 def test_compare_and_the_command_are_one_way(run, toy):
     views, labels = stored()
     keys = ("methods=[rmsl,rmsl_kernel,fme]", "params.rmsl.mu=10", "params.fme.fusion=late")
@@ -74,6 +77,7 @@ def test_compare_and_the_command_are_one_way(run, toy):
     assert list(written) == list(results.frame) and list(written["map"]) == maps(results)
 
 
+@pytest.mark.slow
 def test_an_estimator_is_tuned_as_its_config_is(run, toy):
     tuned = rmsl.compare("toy.h5", rmsl.estimator("fme", mu=3), tune="validation", seeds=1)
     done = run(toy, "method=fme", "method.mu=3", "tune=validation", "seeds=1")
@@ -94,6 +98,7 @@ def test_an_experiment_and_its_saved_config(run, toy):
     )
 
 
+@pytest.mark.slow
 def test_a_new_measure_fits_nothing_again(toy, monkeypatch):
     keys = {"seeds": 2, "tune": "validation", "save": ["scores"]}
     first = rmsl.compare("toy.h5", ["ridge", "label_spreading"], **keys)
@@ -106,6 +111,7 @@ def test_a_new_measure_fits_nothing_again(toy, monkeypatch):
     assert second.frame["auc"][0] == roc_auc_score(stored()[1][scores["rows"]], scores["scores"])
 
 
+@pytest.mark.slow
 def test_tuning_follows_a_measures_direction(toy, monkeypatch):
     monkeypatch.setitem(MEASURES, "loss", None)
     loss = lambda truth, scores: 1 - rmsl.metrics.mean_average_precision(truth, scores)  # noqa: E731
@@ -117,6 +123,7 @@ def test_tuning_follows_a_measures_direction(toy, monkeypatch):
     assert list(by_loss.frame["alpha"]) == list(by_map.frame["alpha"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "estimator",
     [
@@ -159,6 +166,7 @@ def test_the_callers_own_code_is_never_taken_from_the_store(toy):
     assert [rmsl.compare("toy.h5", methods, seeds=1).ran for _ in range(2)] == [3, 2]
 
 
+@pytest.mark.slow
 def test_changes_to_a_loaded_dataset_count(toy):
     data = rmsl.load("toy.h5")
     assert data.views["A"][3, 2] == data.views["A"][:5][3, 2] == stored()[0][0][3, 2]
@@ -168,6 +176,7 @@ def test_changes_to_a_loaded_dataset_count(toy):
     assert max(maps(rmsl.compare(data, "ridge"))) < 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_no_file_or_worker_outlives_a_run(toy, write_dataset, jobs):
     data = rmsl.load("toy.h5")
@@ -181,6 +190,7 @@ def test_no_file_or_worker_outlives_a_run(toy, write_dataset, jobs):
         rmsl.compare(data, "ridge")
 
 
+@pytest.mark.slow
 def test_results_display_and_load(toy):
     monday = rmsl.compare("toy.h5", {"<b>A</b>": "ridge"}, out="monday")
     assert "<table" in monday._repr_html_() and "&lt;b&gt;A" in monday._repr_html_()
@@ -213,6 +223,7 @@ def test_labels_in_any_form(toy):
     assert rmsl.from_arrays(views, names[labels.argmax(1)]).classes == list(names)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("call", "words"),
     [

@@ -25,12 +25,14 @@ def experiment(spec):
     return (*own(text, "experiment/mine.yaml", "# @package _global_\n"), "experiment=mine")
 
 
+@pytest.mark.slow
 def test_captions_follow_the_measure(run, toy):
     done = run(toy, "experiment=table1", "measure=ap_at_1", "labeled_per_class=2", "seeds=1")
     assert "AP@1" in done.out and "MAP" not in done.out
     assert f"{100 * float(done.column('ap_at_1')[0]):.1f}" in done.out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("more", [(), ("labeled_per_class=[2,4]",), ("experiment=table4",)])
 def test_several_measures_share_one_table(run, toy, more):
     done = run(toy, "measure=[map,ap_at_1]", "seeds=1", *more)
@@ -44,6 +46,7 @@ def test_one_parameter_cannot_have_two_values(run, toy):
     assert done.status == 2 and "method.alpha=0.001 and params.ridge.alpha=2" in done.err
 
 
+@pytest.mark.slow
 def test_the_command_line_wins_over_a_file_under_either_spelling(run, toy):
     mine = own("params: {rmsl: {mu: 2}}\ntune: {mode: test}\n")
     done = run(*mine, toy, "seeds=1", "method.mu=7", "tune=none", "out=first")
@@ -57,6 +60,7 @@ def test_the_command_line_wins_over_a_file_under_either_spelling(run, toy):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("head", ["defaults: [config, _self_]\n", ""])
 @pytest.mark.parametrize("count", ["5", "6"])
 def test_a_users_value_wins_even_if_it_equals_the_default(run, toy, count, head):
@@ -74,6 +78,7 @@ def test_a_default_value_set_in_a_file_is_not_searched_or_replaced(run, write_da
     assert {(r["gamma"], r["scaling"]) for r in done.rows("search.csv")} == {("1.0", "auto")}
 
 
+@pytest.mark.slow
 def test_a_printed_config_runs_as_the_command_did(run, toy):
     command = (toy, "experiment=table1", "seeds=1", "method.mu=3", "views=A")
     printed = run(*command, "--cfg", "job").out
@@ -83,6 +88,7 @@ def test_a_printed_config_runs_as_the_command_did(run, toy):
         assert run(*own(text, head="")).column("map") == table and len(table) == 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("axis", "column", "values"),
     [
@@ -100,6 +106,7 @@ def test_an_axis_sets_any_key_of_a_cell(run, write_dataset, axis, column, values
     assert done.column(column) == values and len(set(done.column("map"))) == len(values)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "named"),
     [
@@ -140,11 +147,13 @@ def test_settings_that_take_effect_draw_no_warning(run, toy):
     assert done.status == 0 and "warning" not in done.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("data", ["dataset=toy.h5", "datasets=[toy.h5,digits]", "dataset=digits"])
 def test_a_datasets_key_holds_however_the_dataset_is_named(run, toy, data):
     assert set(run(data, "+dataset.top_classes=2", *QUICK).column("count_classes")) == {"2"}
 
 
+@pytest.mark.slow
 def test_a_figures_earlier_stages_are_tuned_as_asked(run, toy):
     grids = [f"method.grid.{key}=[1,2]" for key in ("mu", "gamma", "lambda")]
     for asked, scored_on in ((), "test"), (("tune=validation",), "validation"):
@@ -153,6 +162,7 @@ def test_a_figures_earlier_stages_are_tuned_as_asked(run, toy):
         assert set(done.column("tune")) == {scored_on}
 
 
+@pytest.mark.slow
 def test_a_folders_methods_run_only_when_none_is_named(run, toy):
     def methods(*arguments):
         return run("--config-dir", EXAMPLES, toy, "seeds=1", *arguments).column("method")
@@ -176,6 +186,7 @@ def test_captions_come_from_the_records(run, toy):
     assert done.column("tune") == ["none"] and "tune=validation" not in done.out
 
 
+@pytest.mark.slow
 def test_different_problems_are_told_apart_and_not_tested(run, toy, write_dataset):
     write_dataset("v2/toy.h5", seed=1)
     done = run("-m", "dataset=toy.h5,v2/toy.h5", "method=ridge")
@@ -185,6 +196,7 @@ def test_different_problems_are_told_apart_and_not_tested(run, toy, write_datase
     assert "*" in run("-m", toy, "method=ridge", "method.alpha=1e-3,1e3").out
 
 
+@pytest.mark.slow
 def test_a_smaller_run_leaves_no_stale_file_and_keeps_the_users(run, toy):
     big = ("-m", toy, "method=ridge", "method.alpha=1,2", "save=[splits,models]", "out=o")
     run(*big, draw=True)
@@ -208,6 +220,7 @@ def test_the_scaling_that_auto_chose_is_recorded(run, toy):
     assert (done.column("scaling"), done.column("scaling_used")) == (["auto"], ["none+standard"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sweep", "kind"),
     [
@@ -245,6 +258,7 @@ def test_a_keys_curve_does_not_push_out_the_sensitivity_figure(run, toy, write_d
     assert names >= {"sensitivity", "sensitivity-alpha"} and "warning" not in done.err
 
 
+@pytest.mark.slow
 def test_a_saved_sweep_over_methods_keeps_a_files_text_as_it_was(run, toy):
     mine = own("method: {latex: '$\\mu$'}\n")
     run(*mine, "-m", toy, "method=ridge,pop", "seeds=1", "out=first")
@@ -252,6 +266,7 @@ def test_a_saved_sweep_over_methods_keeps_a_files_text_as_it_was(run, toy):
     assert rmsl.load_results("again").exhibits[0].latex["Ridge"] == r"$\mu$"
 
 
+@pytest.mark.slow
 def test_a_programs_own_parameter_named_fusion_reaches_it(run, toy):
     check = "import sys\nassert sys.argv[-1] == 'attention'\n"
     words = [sys.executable, "theirs_train.py", "{data}", "{split}", "{scores}", "{alpha}"]
@@ -265,6 +280,7 @@ def test_a_placeholder_cannot_have_the_name_of_a_configs_own_key(run, toy):
     assert done.status == 2 and "`label` has another meaning" in done.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("head", ["", "defaults: [_self_]\n"])
 def test_a_method_that_refers_to_a_run_key_is_listed_and_packed(run, toy, head):
     mine = own("_target_: sklearn.linear_model.Ridge\n", "method/fixed.yaml", head)

@@ -15,6 +15,8 @@ from rmsl_cli.runner import code_hash, keys
 from rmsl_cli.runner.cell import Cell, Code, Source
 from rmsl_cli.runner.store import Store
 
+pytestmark = pytest.mark.slow
+
 SWEEP = ("-m", "method.mu=1,10,100", "method.p=1,2", "seeds=1")
 
 # Ridge regression that logs each fit, and kills its process at the fit numbered in KILL_AT.

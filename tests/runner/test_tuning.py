@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 from omegaconf import OmegaConf
 
+pytestmark = pytest.mark.slow
+
 KEYS = ("mu", "gamma", "lambda", "p", "q")
 GRIDS = (
     *("method.grid.mu=[1e-2,1e4]", "method.grid.gamma=[1e-2,1,1e4]", "method.grid.lambda=[1,100]"),

@@ -41,6 +41,7 @@ def ridge(run, toy):
     return at
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "reason"),
     [
@@ -57,6 +58,7 @@ def test_a_method_that_misbehaves_fails_alone(run, ridge, body, reason):
     assert done.column("map")[1:] == ridge(2, "views=A")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_code_that_is_edited_during_a_run_is_not_run(run, ridge, jobs):
     edit = "Path('own/method/helper.py').write_text('ALPHA = 1000')"
@@ -66,6 +68,7 @@ def test_code_that_is_edited_during_a_run_is_not_run(run, ridge, jobs):
     assert done.column("map") == ridge(1, "seeds=2")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "top", "body"),
     [
@@ -103,6 +106,7 @@ def test_editing_what_a_method_reads_retrains_it(run, ridge, monkeypatch, file, 
         assert run(*arguments).ran == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("most_bytes", [0, 1000])
 def test_editing_a_folder_that_a_parameter_names_retrains(run, ridge, monkeypatch, most_bytes):
     monkeypatch.setattr("rmsl_cli.runner.keys._FOLDER_BYTES", most_bytes, raising=False)
@@ -115,6 +119,7 @@ def test_editing_a_folder_that_a_parameter_names_retrains(run, ridge, monkeypatc
         assert run(*arguments).ran == 0
 
 
+@pytest.mark.slow
 def test_a_module_that_a_library_loads_for_the_method_is_never_stale(run, ridge):
     arguments = method("self.alpha = pkgutil.resolve_name('hidden:ALPHA')", "import pkgutil")
     for alpha in (1, 1000):
@@ -123,6 +128,7 @@ def test_a_module_that_a_library_loads_for_the_method_is_never_stale(run, ridge)
         assert done.column("map") == ridge(alpha) and "hidden.py could not be seen" in done.err
 
 
+@pytest.mark.slow
 def test_a_package_without_an_init_file_is_followed_too(run, ridge):
     arguments = method("from tools.inner import value; self.alpha = value.ALPHA")
     for alpha in (1, 1000):
@@ -136,6 +142,7 @@ def test_wrong_weights_fail_alone_when_models_are_scored_together(run, toy, monk
     assert done.column("status") == ["failed", "ok"] and "images x classes" in done.err
 
 
+@pytest.mark.slow
 def test_swapping_two_helpers_retrains(run, ridge):
     arguments = method("self.alpha = a.ALPHA", "import a, b")
     for first, second in ((1, 1000), (1000, 1)):

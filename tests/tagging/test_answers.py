@@ -39,6 +39,7 @@ def write_verdicts(*lines):
     Path("predicted.verdicts.csv").write_text("\n".join([",".join(COLUMNS), *lines]))
 
 
+@pytest.mark.slow
 def test_answers_follow_a_photo_and_wait_for_it(capsys):
     write_verdicts("28.png,red,0", "29.png,Green,0", "30.png,blue,0")
     tag(LEARN)
@@ -87,6 +88,7 @@ def test_the_saved_model_gives_the_commands_keywords_and_probabilities():
         assert probabilities[pair] == pytest.approx(float(row["score"]), abs=1e-4)
 
 
+@pytest.mark.slow
 def test_min_precision_keeps_only_what_the_audit_has_shown(capsys):
     desk = open_desk(NAMES, 0.8)
     desk.start_audit()

@@ -20,6 +20,7 @@ def exiftool(*words):
     return subprocess.run(command, cwd="copies", capture_output=True, check=True).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
 def test_given_and_likely_tags_reach_the_photos_and_come_back():
     Path("photos/=deep, down").mkdir()

@@ -42,6 +42,7 @@ def test_parquet_teaches(tag):
     assert "4 photos, 2 tags: cat (3), old dog (2)" in tag("a.parquet", "--tags", "a.parquet")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
 @pytest.mark.parametrize("where", ["photos", "sidecars"])
 def test_keywords_make_the_round_trip_twice(tag, where):

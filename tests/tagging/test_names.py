@@ -41,6 +41,7 @@ def test_a_name_that_the_tags_file_lacks_is_suggested_for_tagged_photos_too():
     assert float(own["1.png"]["score"]) > 3 * float(own["0.png"]["score"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("views", ["hues.onnx", "siglip"])
 def test_a_tag_that_was_only_ever_accepted_neither_spreads_nor_counts_as_absent(views):
     lines = [f"{n}.png,red,{int('red' in MIXES[n % 4])}\n" for n in range(28)]

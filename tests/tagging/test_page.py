@@ -27,6 +27,8 @@ from tests.tagging.commands import (
     verdicts,
 )
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 
 

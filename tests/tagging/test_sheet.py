@@ -6,6 +6,7 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import pytest
 from PIL import Image
 
 from rmsl_cli.tagging import contact_sheet
@@ -22,6 +23,8 @@ from tests.tagging.commands import (
     tag,
     verdicts,
 )
+
+pytestmark = pytest.mark.slow
 
 
 def card(page, number):

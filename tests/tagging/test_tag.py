@@ -68,6 +68,7 @@ def test_a_corrected_tag_is_no_longer_doubted_and_nothing_is_encoded_again(monke
     assert rows("predicted.doubts.csv") == []
 
 
+@pytest.mark.slow
 def test_a_saved_model_tags_new_photos_alike_on_another_machine(monkeypatch):
     monkeypatch.setitem(handcrafted.WIDTHS, "BoW", 8)
     tag(f"{LEARN},BoW --save-model mine.model --top 2")

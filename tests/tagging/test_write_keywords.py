@@ -81,6 +81,7 @@ def write(folder, into_photos, **tags):
     return report
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("into_photos", [True, False])
 def test_keywords_go_in_twice_and_come_back_beside_the_owners(photos, originals, into_photos):
     before = shown(photos)
@@ -107,6 +108,7 @@ def test_keywords_go_in_twice_and_come_back_beside_the_owners(photos, originals,
     assert read_back(photos, keep_unconfirmed=False) == OWN
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("into_photos", [True, False])
 def test_a_rejection_removes_only_what_we_wrote(photos, into_photos):
     before = shown(photos)
@@ -127,6 +129,7 @@ def test_a_keyword_that_the_owner_deleted_stays_deleted(photos):
     assert not write(photos, True, suggested=["dog"]).changed
 
 
+@pytest.mark.slow
 def test_a_sidecar_that_exists_is_kept_and_written_too(photos):
     exiftool("-Rating=4", "-TagsList=Trips/Rome", photos / "plain.xmp")
     write(photos, True, confirmed=["dog"])
@@ -159,6 +162,7 @@ def test_a_file_that_cannot_take_them_is_named_and_left_as_it_was(photos):
     assert len(report.changed) == len(OWNERS) - 1
 
 
+@pytest.mark.slow
 def test_a_stop_in_mid_write_leaves_each_file_whole(photos, monkeypatch):
     before, copy = contents(photos), shutil.copyfile
 
