@@ -21,7 +21,7 @@ from rmsl_cli.evaluation.jackknife import jackknife
 from rmsl_cli.evaluation.splits import Protocol, make_split
 
 TARGET_SECONDS = 0.5
-N_CELLS = 12
+N_CELLS = 30
 PROGRAM = """
 import sys
 import numpy as np
