@@ -32,4 +32,4 @@ def _table(panel: Panel) -> str:
 
 def _written(box: Box) -> str:
     text = box.written(markdown, best="**{}**", second="<ins>{}</ins>", aside=" {}")
-    return f"*{text}*" if box.muted else text
+    return f"*{text}*" if box.muted and text else text

@@ -21,6 +21,7 @@ label_noise: 0
 noise_kind: flip
 scored_on: test
 measure: map
+against: null
 tune:
   mode: validation
   measure: map
@@ -235,6 +236,7 @@ method:
     lambda: 1
     p: 1
     q: 1
+chosen: []
 pinned:
 - dataset
 - labeled_per_class
@@ -243,4 +245,3 @@ pinned:
 - tune.budget
 - tune.mode
 - tune.per
-chosen: []

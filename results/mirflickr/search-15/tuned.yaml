@@ -21,6 +21,7 @@ label_noise: 0
 noise_kind: flip
 scored_on: test
 measure: map
+against: null
 tune:
   mode: validation
   measure: map
@@ -235,14 +236,6 @@ method:
     lambda: 1
     p: 1
     q: 1
-pinned:
-- dataset
-- labeled_per_class
-- methods
-- out
-- tune.budget
-- tune.mode
-- tune.per
 chosen:
 - dataset: mirflickr
   method: rmsl
@@ -259,6 +252,7 @@ chosen:
     q: 1.0
   candidates: 40
   search: bb82b15f6ffa
+  searched_with: {}
 - dataset: mirflickr
   method: sfss
   views: LLC+FK
@@ -271,3 +265,12 @@ chosen:
     gamma: 1.7
   candidates: 40
   search: 32db7f52ad27
+  searched_with: {}
+pinned:
+- dataset
+- labeled_per_class
+- methods
+- out
+- tune.budget
+- tune.mode
+- tune.per

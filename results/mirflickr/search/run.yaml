@@ -19,6 +19,7 @@ label_noise: 0
 noise_kind: flip
 scored_on: test
 measure: map
+against: null
 tune:
   mode: none
   measure: map
@@ -32,7 +33,7 @@ jobs: 1
 store: results/store
 store_gb: 4
 rerun: false
-out: null
+out: results/mirflickr/search
 save: []
 protocols:
   rmsl:
@@ -269,7 +270,8 @@ method:
     lambda: 1
     p: 1
     q: 1
+chosen: []
 pinned:
 - dataset
 - experiment
-chosen: []
+- out

@@ -19,6 +19,7 @@ label_noise: 0
 noise_kind: flip
 scored_on: test
 measure: map
+against: null
 tune:
   mode: none
   measure: map
@@ -32,7 +33,7 @@ jobs: 1
 store: results/store
 store_gb: 4
 rerun: false
-out: null
+out: results/mirflickr/search
 save: []
 protocols:
   rmsl:
@@ -269,9 +270,6 @@ method:
     lambda: 1
     p: 1
     q: 1
-pinned:
-- dataset
-- experiment
 chosen:
 - dataset: mirflickr
   method: rmsl
@@ -290,6 +288,7 @@ chosen:
     q: 1.0
   candidates: 40
   search: 09987ff133ed
+  searched_with: {}
 - dataset: mirflickr
   method: rmsl_kernel
   views: LLC+FK
@@ -307,6 +306,7 @@ chosen:
     p: 2.0
   candidates: 40
   search: a7c342bf904e
+  searched_with: {}
 - dataset: mirflickr
   method: rmsl_s
   views: LLC+FK
@@ -322,6 +322,7 @@ chosen:
     p: 1.0
   candidates: 40
   search: 02be7681a5df
+  searched_with: {}
 - dataset: mirflickr
   method: sfss
   views: LLC+FK
@@ -336,6 +337,7 @@ chosen:
     gamma: 1000000.0
   candidates: 40
   search: a24a70022c5f
+  searched_with: {}
 - dataset: mirflickr
   method: fme
   views: LLC+FK
@@ -350,6 +352,7 @@ chosen:
     gamma: 14.0
   candidates: 40
   search: 79b65ac963e2
+  searched_with: {}
 - dataset: mirflickr
   method: cca_ls
   views: LLC+FK
@@ -364,6 +367,7 @@ chosen:
     alpha: 14.0
   candidates: 40
   search: 1db265e31681
+  searched_with: {}
 - dataset: mirflickr
   method: cca_svm
   views: LLC+FK
@@ -378,6 +382,7 @@ chosen:
     C: 0.01
   candidates: 40
   search: a5557d949d25
+  searched_with: {}
 - dataset: mirflickr
   method: mvssdr_ls
   views: LLC+FK
@@ -392,6 +397,7 @@ chosen:
     alpha: 100.0
   candidates: 40
   search: a0f52ebea951
+  searched_with: {}
 - dataset: mirflickr
   method: ridge
   views: LLC+FK
@@ -405,6 +411,7 @@ chosen:
     alpha: 7.9
   candidates: 25
   search: cb2a6ef4c367
+  searched_with: {}
 - dataset: mirflickr
   method: kernel_ridge
   views: LLC+FK
@@ -419,6 +426,7 @@ chosen:
     alpha: 10.0
   candidates: 40
   search: be398bb8c290
+  searched_with: {}
 - dataset: mirflickr
   method: label_spreading
   views: LLC+FK
@@ -433,6 +441,7 @@ chosen:
     alpha: 0.98
   candidates: 40
   search: 3c5fa94b2e05
+  searched_with: {}
 - dataset: mirflickr
   method: rkml
   views: LLC+FK
@@ -449,3 +458,8 @@ chosen:
     semantic_rank: 100.0
   candidates: 40
   search: 177fd18be4a4
+  searched_with: {}
+pinned:
+- dataset
+- experiment
+- out
