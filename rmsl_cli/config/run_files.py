@@ -97,7 +97,8 @@ def _sweeper_params(configs: Sequence[Config], replaced: list[str]) -> dict[str,
 
 def _for_another_machine(saved: dict[str, Any], config: Config) -> dict[str, Any]:
     """Without this machine's folders, so that the other one's defaults apply."""
-    portable = dict(saved)
+    # Whoever gets a pack wants its records, even if they were made by training anew.
+    portable = saved | {"rerun": False}
     for key in ("store", "out", "data_dir"):
         is_default = key not in config.pinned
         if is_default or Path(str(saved.get(key))).expanduser().is_absolute():

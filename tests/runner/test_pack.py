@@ -102,7 +102,7 @@ def test_a_moved_pack_trains_only_an_added_seed(run, toy, mine):
     "arguments",
     [
         ["measure=[map,micro_f1,brier]", "methods=[ridge,means]"],
-        ["save=[pack,scores,splits,models]", "method=ridge"],
+        ["save=[pack,scores,splits,models]", "method=ridge", "rerun=true"],
         ["experiment=[examples,classes,costs]", "methods=[means,ridge]"],
         ["-m", "method=means", "method.power=1,3", "scaling=none,unit", "labeled_per_class=2,3"],
     ],
