@@ -21,8 +21,10 @@ missing_labels: 0
 seeds: 3
 label_noise: 0
 noise_kind: flip
+single_positive: false
 scored_on: test
 measure: map
+against: null
 tune:
   mode: none
   measure: map
