@@ -165,7 +165,10 @@ def _held_out(
     unseen = np.vstack([np.broadcast_to(~fold.is_learnt, fold.scores.shape) for fold in folds])
     scores = np.vstack([fold.scores for fold in folds])
     means = np.ma.array(scores, mask=unseen).mean(axis=0).filled(scores.mean(axis=0))
-    scores = np.where(unseen, means, scores)
+    # Scores that differ between the folds, and between no two images of one, tell nothing either.
+    is_flat = np.all([np.ptp(fold.scores, axis=0) == 0 for fold in folds], axis=0)
+    is_flat &= len(scores) > len(folds)
+    scores = np.where(unseen | is_flat, means, scores)
     return HeldOut(scores, signs, scores, is_learnt)
 
 

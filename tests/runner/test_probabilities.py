@@ -134,3 +134,11 @@ def test_a_saved_model_gives_the_probabilities_that_were_measured():
     assert brier == pytest.approx(results.records[0].measures["brier"])
     with pytest.raises(InputError, match="gives scores and no probabilities"):
         ridge.predict_proba(X)
+
+
+def test_scores_that_are_alike_for_all_images_get_each_tags_rate():
+    """Counts of tags grow with the training set, which must not pass for evidence."""
+    truth = np.random.default_rng(0).random((600, 6)) < 0.2
+    data = rmsl.from_arrays(np.ones((600, 2)), truth)
+    (pop,) = measures(data, ["pop"], ["brier"], labeled_per_class="all")
+    assert pop["brier"] == pytest.approx(0.2 * 0.8, abs=0.01)
