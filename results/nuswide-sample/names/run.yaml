@@ -19,6 +19,7 @@ label_noise: 0
 noise_kind: flip
 scored_on: test
 measure: map
+against: null
 tune:
   mode: none
   measure: map
@@ -145,15 +146,39 @@ exhibits:
 dataset:
   name: nuswide-sample
   path: data/nuswide-sample.h5
-  make: 'rmsl-data import nuswide NUS-WIDE.zip ImageList.zip Flickr --views LLC,FK,resnet50,dinov2
+  make: 'rmsl-data import nuswide NUS-WIDE.zip ImageList.zip Flickr --views LLC,FK,vgg16_fc6,vgg16_fc7
     --out {path}
 
-    For the downloads, see what dataset=nuswide prints.'
+    For the downloads, see docs/datasets.md.'
   views:
   - LLC
   - FK
+  - vgg16_fc6
+  - vgg16_fc7
   - resnet50
   - dinov2
+  params:
+    rmsl:
+      mu: 1000000.0
+      gamma: 1
+      lambda: 1000000.0
+      p: 1.5
+      q: 1
+    sfss:
+      mu: 32
+      gamma: 100
+  network_params:
+    rmsl:
+      mu: 1000000.0
+      gamma: 1
+      lambda: 100
+      p: 1.9
+      q: 1
+    sfss:
+      mu: 100
+      gamma: 100
+  params_from: equal searches, one on LLC+FK and one on VGG-16's layers, with a budget
+    of 40, on validation folds at 3 and 15 labels per class
 method:
   name: rmsl
   label: RMSL
