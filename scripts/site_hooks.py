@@ -5,6 +5,7 @@ files and folders that the manual links to, such as those under results/, are co
 """
 
 import re
+import shutil
 from pathlib import Path
 
 from mkdocs.structure.files import File, Files
@@ -43,6 +44,14 @@ def on_page_markdown(markdown, page, config, files):
         return f"{link[0]}/index.md" if is_folder else link[0]
 
     return _LOCAL_LINK.sub(repointed, markdown)
+
+
+def on_post_build(config):
+    """Put back the Markdown tables that a report links to, which MkDocs turned into pages."""
+    site = Path(config.site_dir)
+    for report in site.glob("results/**/report.html"):
+        for table in (ROOT / report.parent.relative_to(site)).glob("*.md"):
+            shutil.copy(table, report.parent)
 
 
 def _name(path):
