@@ -108,11 +108,24 @@ def _embed(graph: Graph, weights: Mapping[str, Array]) -> str:
     class_position, patch_positions = positions[0], positions[1:]
     side = isqrt(len(patch_positions))
     square_grid = patch_positions.T.reshape(1, n_channels, side, side)
-    grid_shape = graph("Concat", [1], graph("Shape", patches, start=1), axis=0)
-    # An empty name leaves out an optional input, here Resize's region and scales.
-    grid = graph("Resize", square_grid, "", "", grid_shape, mode="cubic")
+    to_rows = _interpolation(graph, side, graph("Shape", patches, start=2, end=3))
+    to_columns = _interpolation(graph, side, graph("Shape", patches, start=3))
+    grid = graph("MatMul", to_rows, square_grid)
+    grid = graph("MatMul", grid, graph("Transpose", to_columns, perm=[0, 1, 3, 2]))
     patch_tokens = as_tokens(graph, graph("Add", patches, grid))
 
     one_per_photo = graph("Concat", graph("Shape", patches, end=1), [1, n_channels], axis=0)
     class_tokens = graph("Expand", weights["embeddings.cls_token"] + class_position, one_per_photo)
     return graph("Concat", class_tokens, patch_tokens, axis=1)
+
+
+def _interpolation(graph: Graph, old_length: int, new_length: str) -> str:
+    """Cubic interpolation along one axis, as a matrix of 1 x 1 x new length x old length.
+
+    Interpolation is linear, so this is the resized identity. Two products with such matrices are
+    far faster than resizing each of a grid's channels.
+    """
+    identity = np.eye(old_length).reshape(1, 1, old_length, old_length)
+    shape = graph("Concat", [1, 1], new_length, [old_length], axis=0)
+    # An empty name leaves out an optional input, here Resize's region and scales.
+    return graph("Resize", identity, "", "", shape, mode="cubic")
