@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from rmsl_cli._released.text_tables import TextTable, read_table
+from rmsl_cli._released.text_tables import Table, read_table
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.readers import parquet, workbook
 from rmsl_cli.data.readers.coco import categories_by_photo
@@ -21,7 +21,7 @@ SEPARATOR = ","
 _NO_SEPARATOR = "\0"
 
 
-def table_in(data: bytes, source: str, options: TableOptions) -> TextTable | TagTable:
+def table_in(data: bytes, source: str, options: TableOptions) -> Table | TagTable:
     """The table in text, a workbook or Parquet; or the tags in COCO's JSON."""
     if is_workbook(data):
         return converted_table(workbook_text(data, source, options), source, options)
@@ -36,7 +36,7 @@ def table_in(data: bytes, source: str, options: TableOptions) -> TextTable | Tag
     return read_table(text, source, options)
 
 
-def converted_table(text: str, source: str, options: TableOptions) -> TextTable:
+def converted_table(text: str, source: str, options: TableOptions) -> Table:
     """The table in a text that `workbook_text` or `read_parquet` made."""
     return read_table(text, source, replace(options, separator=SEPARATOR))
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,23 +14,48 @@ from rmsl_cli.data.readers.delimited import find_separator
 from rmsl_cli.data.readers.table_finder import Grid
 from rmsl_cli.data.roles.among_features import holds_features
 from rmsl_cli.data.roles.decide import decide_roles, first_roles
-from rmsl_cli.data.table import TOP_ROWS, Row, Table, TableOptions, sampled_columns
+from rmsl_cli.data.table import TOP_ROWS, Row, TableOptions, TypedTable, sampled_columns
 from rmsl_cli.data.tag_table import TagTable, read_tag_rows
 from rmsl_cli.data.tags import Tags
 from rmsl_cli.data.text import listing, split_rows
 from rmsl_cli.errors import InputError, warn
 
 
-@dataclass(frozen=True, kw_only=True)
-class TextTable(Table):
-    """A `Table` without its ignored columns, and with the attributes that the release gave it."""
+@dataclass(frozen=True)
+class Table:
+    """A table in a text.
 
+    `sample` holds its first rows of data, and `above` the unused lines over them. `ignored` has the
+    headings of the columns that the user left out, by their place in the text.
+    """
+
+    source: str
     text: str
+    separator: str
     header: list[str] | None
     sample: list[Row]
     width: int
     above: list[int]
     ignored: dict[int, str]
+
+    def rows(self) -> Iterator[Row]:
+        """Every row of data, with its line. What is passed over is named at the end."""
+        yield from self._grid().rows()
+        self.name_unused([])
+
+    def _typed(self) -> TypedTable:
+        grid = self._grid()
+        columns = sampled_columns(grid.headings(), grid.data_rows([]))
+        return TypedTable(self.source, columns, self.header is not None, self.rows, self.separator)
+
+    def _grid(self) -> Grid:
+        def read(comments: list[int]) -> Iterator[Row]:
+            for line, cells in split_rows(self.text, self.separator, self.source, comments):
+                yield line, _without(cells, self.ignored)
+
+        first_line = self.sample[0][0] if self.sample else sys.maxsize
+        has_rows = bool(self.sample)
+        return Grid(self.source, read, self.header, self.width, first_line, self.above, has_rows)
 
     def name_unused(self, within: list[int]) -> None:
         """Warn of the lines above the table, of some within it, and of the ignored columns."""
@@ -52,44 +78,35 @@ def matches(pattern: re.Pattern[str], heading: str) -> bool:
     return pattern.fullmatch(heading.lower()) is not None
 
 
-def read_table(text: str, source: str, options: TableOptions) -> TextTable:
+def read_table(text: str, source: str, options: TableOptions) -> Table:
     """Find the table in a text. With nothing below its headings, its `sample` is empty."""
     separator = options.separator or find_separator(text)
     grid = Grid.find(source, partial(split_rows, text, separator, source), options)
     full_header = grid.header or []
     ignored = {place: full_header[place] for place in options.columns("ignore", full_header)}
 
-    def kept(cells: list[str]) -> list[str]:
-        return [cell for place, cell in enumerate(cells) if place not in ignored]
-
-    def data_rows() -> Iterator[Row]:
-        return ((line, kept(cells)) for line, cells in grid.data_rows([]))
-
-    def rows() -> Iterator[Row]:
-        yield from ((line, kept(cells)) for line, cells in grid.rows())
-        table.name_unused([])
-
-    table = TextTable(
+    top_rows = islice(grid.data_rows([]), TOP_ROWS)
+    return Table(
         source,
-        sampled_columns(kept(grid.headings()), data_rows()),
-        has_header=grid.header is not None,
-        rows=rows,
-        separator=separator,
-        text=text,
-        header=None if grid.header is None else kept(grid.header),
-        sample=list(islice(data_rows(), TOP_ROWS)),
+        text,
+        separator,
+        header=None if grid.header is None else _without(grid.header, ignored),
+        sample=[(line, _without(cells, ignored)) for line, cells in top_rows],
         width=grid.width - len(ignored),
         above=grid.title_lines,
         ignored=ignored,
     )
-    return table
+
+
+def _without(cells: list[str], ignored: dict[int, str]) -> list[str]:
+    return [cell for place, cell in enumerate(cells) if place not in ignored]
 
 
 def is_tags_table(table: Table, is_named_labels: bool) -> bool:
     """Whether a table among a researcher's arrays gives tags, and not numbers."""
     options = TableOptions()
-    roles = first_roles(table, options, among_arrays=True)
-    return len(table.columns) > 1 and not holds_features(roles, options, is_named_labels)
+    roles = first_roles(table._typed(), options, among_arrays=True)
+    return table.width > 1 and not holds_features(roles, options, is_named_labels)
 
 
 def find_table(text: str, source: str) -> TagTable:
@@ -99,13 +116,13 @@ def find_table(text: str, source: str) -> TagTable:
 
 def tag_table(table: Table, options: TableOptions) -> TagTable:
     """A table's photos and tags. Every other column is named as unused."""
-    if isinstance(table, TextTable) and not table.sample:
+    if not table.sample:
         raise InputError(
             f"{table.source} has a header but names no photo. Add a line for each photo."
         )
     # `read_table` has left those columns out already.
     options = replace(options, ignore_columns=())
-    return read_tag_rows(decide_roles(table, options), options)
+    return read_tag_rows(decide_roles(table._typed(), options), options)
 
 
 def split_cells(table: TagTable) -> list[list[str]]:

@@ -75,8 +75,13 @@ _CONDITIONS = {
 }
 
 
-def warn_of_unused(points: Sequence[tuple[Config, list[Layout]]], datasets: Datasets) -> None:
-    """Warn of each key that the user set and that no point of the sweep uses."""
+def warn_of_unused(
+    points: Sequence[tuple[Config, list[Layout]]], datasets: Datasets | None = None
+) -> None:
+    """Warn of each key that the user set and that no point of the sweep uses.
+
+    With `datasets`, it also warns of a file's folds that go unused.
+    """
     first, _ = points[0]
     entries = [each for _, layouts in points for layout in layouts for each in layout.entries]
     messages = [
@@ -84,7 +89,7 @@ def warn_of_unused(points: Sequence[tuple[Config, list[Layout]]], datasets: Data
         for key, condition in _CONDITIONS.items()
         if key in first.pinned and not any(condition.holds(each) for each in entries)
     ]
-    if "split" not in first.pinned:
+    if datasets is not None and "split" not in first.pinned:
         messages += _unused_folds(entries, datasets)
 
     methods_run = {each.place.method for each in entries}

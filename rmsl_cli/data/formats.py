@@ -11,7 +11,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from rmsl_cli.data.table import Table, TableOptions
+from rmsl_cli.data.table import TableOptions, TypedTable
 
 if TYPE_CHECKING:
     from rmsl_cli.data.importers.stored_file import SourceFile
@@ -31,7 +31,7 @@ class TableFormat:
     Attributes
     ----------
     reader : str
-        `reader(data: bytes, source: str, options: TableOptions)` gives a `Table` or `Tags`.
+        `reader(data: bytes, source: str, options: TableOptions)` gives a `TypedTable` or `Tags`.
     suffixes : tuple of str
         How such files are usually named.
     signature : bytes
@@ -75,7 +75,7 @@ def table_format_of(data: bytes) -> TableFormat:
     return DELIMITED_TEXT
 
 
-def read_table_file(data: bytes, source: str, options: TableOptions) -> "Table | Tags":
+def read_table_file(data: bytes, source: str, options: TableOptions) -> "TypedTable | Tags":
     """The table in a file, or the tags if its format is made for tags."""
     return load(table_format_of(data).reader)(data, source, options)
 

@@ -7,7 +7,7 @@ What the columns mean is for roles/decide.py to say.
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from itertools import islice, zip_longest
 from typing import Any, Literal
@@ -46,14 +46,15 @@ class TableOptions:
     ignore_columns: tuple[str, ...] = ()
     tag_columns: tuple[str, ...] = ()
     tag_separator: str | None = None
+    applied: set[str] = field(default_factory=set, compare=False)
+    """The options that some file has had a use for, as in "--split part" or "--sheet"."""
+    _: KW_ONLY
     min_score: float | None = None
     image_column: str | None = None
     split: str | None = None
     labels: str | None = None
     label_count: int | None = None
     labels_first: bool = False
-    applied: set[str] = field(default_factory=set, compare=False)
-    """The options that some file has had a use for, as in "--split part" or "--sheet"."""
 
     def columns(self, option: str, header: list[str]) -> list[int]:
         """The places of the headings that an option names; `option` is "ignore" or "tag"."""
@@ -156,7 +157,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Table:
+class TypedTable:
     """A table whose rows are read as they are needed.
 
     A reader of a new format makes one from `sampled_columns` and a function that gives the rows.
@@ -220,4 +221,4 @@ def _sample(columns: list[Column], rows: list[Row]) -> None:
             column.has_blanks = True
 
 
-__getattr__ = released_names(__name__, "text_tables", ["matches", "read_table"])
+__getattr__ = released_names(__name__, "text_tables", ["Table", "matches", "read_table"])

@@ -2,7 +2,7 @@
 
 `read_tags` takes a tags file through these steps:
 
-1. formats.py picks the reader, such as readers/delimited.py, which makes a `Table` of the bytes.
+1. formats.py picks a reader, such as readers/delimited.py, which makes a `TypedTable`.
 2. roles/decide.py gives each column its role.
 3. tag_table.py collects each row's photo and tags.
 4. tag_labels.py makes the matrix of labels.
@@ -25,7 +25,7 @@ from rmsl_cli.data.masks import Masks
 from rmsl_cli.data.matching import FILE_SUFFIX, PHOTO_SUFFIX, match_photos
 from rmsl_cli.data.readers.delimited import text_table
 from rmsl_cli.data.roles.decide import decide_roles
-from rmsl_cli.data.table import Table, TableOptions
+from rmsl_cli.data.table import TableOptions, TypedTable
 from rmsl_cli.data.tag_labels import PhotoRows, labels_of, split_of
 from rmsl_cli.data.tag_table import TagTable, read_tag_rows
 from rmsl_cli.data.tag_vocabulary import encode_tags, tag_key
@@ -67,7 +67,7 @@ def read_tags(
     options = replace(options, tag_separator=separator or options.tag_separator)
     with path.open("rb") as stream:
         content = read_table_file(read_whole(stream, path), str(path), options)
-    if isinstance(content, Table):
+    if isinstance(content, TypedTable):
         tags = _tags_in_table(content, options, blank_unlabeled)
     elif blank_unlabeled:
         tags = replace(content, labeled=np.asarray(content.labels.any(axis=1)))
@@ -85,7 +85,7 @@ def parse_tags(
     return _tags_in_table(text_table(text, source, options), options, blank_unlabeled)
 
 
-def _tags_in_table(table: Table, options: TableOptions, blank_unlabeled: bool) -> "Tags":
+def _tags_in_table(table: TypedTable, options: TableOptions, blank_unlabeled: bool) -> "Tags":
     roles = decide_roles(table, options)
     rows = read_tag_rows(roles, options)
     return Tags.from_rows(rows, blank_unlabeled, reading=str(roles))

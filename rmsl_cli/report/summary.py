@@ -115,7 +115,7 @@ class Summary:
         estimates = [value.lead for value in self.values if value.lead]
         estimates += [each.effect for each in self.comparisons]
         estimates += [lead for ranking in self.rankings for lead in ranking.leads]
-        estimates += [finding.effect for finding in self.findings if finding.effect]
+        estimates += [finding.effect.estimate for finding in self.findings if finding.effect]
         return estimates
 
     def table_notes(self, best_mark: str = "Bold", second_mark: str = "underlined") -> list[str]:

@@ -14,7 +14,7 @@ from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.exhibit import Entry, Exhibit
 from rmsl_cli.report.grouping import distinct, grouped
 from rmsl_cli.report.published import Published, find_published
-from rmsl_cli.report.significance import NO_SPREAD, Estimate, estimate, sample
+from rmsl_cli.report.significance import NO_SPREAD, SIGNIFICANCE, Estimate, estimate, sample
 from rmsl_cli.report.units import direction, measures_label, number, scale, unit
 from rmsl_cli.report.words import label
 
@@ -77,8 +77,8 @@ class Value:
         Its standing among the values that it is compared with.
     apart : bool
         Whether some of those were judged on other images or classes, and so are not compared.
-    lead : Estimate or None
-        For the best, its lead over the runner-up.
+    lead, p_value : Estimate or None, float or None
+        For the best, its lead over the runner-up, and the p-value of that lead.
     signed : bool
         Whether it is a gain, which is shown with its sign.
     """
@@ -95,17 +95,22 @@ class Value:
     problems: dict[Run, str]
     published: Published | None
     objective: list[float]
-    views: tuple[str, ...]
-    setting: dict[str, Any]
-    samples: dict[Run, Array] = field(repr=False, compare=False)
     mean: float | None = None
     deviation: float | None = None
     chance: float | None = None
     best: bool = False
     second: bool = False
     apart: bool = False
+    p_value: float | None = None
     lead: Estimate | None = None
+    views: tuple[str, ...] = ()
+    setting: dict[str, Any] = field(default_factory=dict)
+    samples: dict[Run, Array] = field(default_factory=dict, repr=False, compare=False)
     signed: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.samples:
+            self.samples = {run: sample(value, None) for run, value in self.by_seed.items()}
 
     @property
     def difference(self) -> float | None:
@@ -119,12 +124,8 @@ class Value:
         return self.panel, self.row, self.column
 
     @property
-    def p_value(self) -> float | None:
-        return self.lead.p_value if self.lead else None
-
-    @property
     def significant(self) -> bool:
-        return self.lead is not None and self.lead.excludes_zero
+        return self.p_value is not None and self.p_value < SIGNIFICANCE
 
     @property
     def is_of_images(self) -> bool:
@@ -246,9 +247,6 @@ def _empty_value(entry: Entry) -> Value:
         problems={(record.dataset, record.seed): _problem(record) for record in records},
         published=None,
         objective=[],
-        views=(),
-        setting={},
-        samples={},
     )
     if records:
         first = records[0]
@@ -407,6 +405,7 @@ def _mark_best_of(rivals: list[Value], tested: bool) -> None:
     if tested:
         winner, runner_up = ranked[:2]
         winner.lead = winner.less(runner_up)
+        winner.p_value = winner.lead.p_value
 
 
 def paired_p_value(differences: Sequence[float]) -> float | None:

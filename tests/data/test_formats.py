@@ -6,7 +6,7 @@ import json
 import pytest
 
 from rmsl_cli.data import formats, in_memory
-from rmsl_cli.data.table import Table, TableOptions, sampled_columns
+from rmsl_cli.data.table import TableOptions, TypedTable, sampled_columns
 from rmsl_cli.data.tags import read_tags
 from rmsl_cli.errors import DataWarning, InputError
 from tests.data.test_brought_tags import coco, parquet
@@ -66,7 +66,7 @@ def test_a_new_format_may_give_typed_cells(write, monkeypatch):
     def read_toy(data, source, options):
         rows = [(1, ["a.jpg", ("old tree", "sea"), 0.5])]
         columns = sampled_columns(["image", "tags", "size"], iter(rows))
-        return Table(source, columns, has_header=True, rows=lambda: iter(rows))
+        return TypedTable(source, columns, has_header=True, rows=lambda: iter(rows))
 
     toy = formats.TableFormat("formats:read_toy", (".toy",), signature=b"TOY")
     monkeypatch.setattr(formats, "read_toy", read_toy, raising=False)

@@ -54,6 +54,14 @@ def test_read_table():
     options.check_applied("t.csv")
 
 
+def test_a_table_made_by_hand():
+    table = Table(
+        "t.csv", TEXT, ";", ["image", "tags"], [(3, ["a.jpg", "sky sea"])], 2, [], {1: "by"}
+    )
+    with pytest.warns(DataWarning, match="columns not used: by"):
+        assert tags_of(table, TableOptions()).labels.tolist() == [[True, True], [True, False]]
+
+
 def test_a_header_alone_gives_an_empty_sample():
     table = table_of("image,tags\n")
     assert (table.header, table.sample) == (["image", "tags"], [])

@@ -18,7 +18,7 @@ from rmsl_cli.data.roles.among_features import MOST_COORDINATES
 from rmsl_cli.data.roles.column_roles import Roles
 from rmsl_cli.data.roles.decide import decide_roles
 from rmsl_cli.data.roles.role_words import NAME_LIST_HEADING, TOTALS, VariableRole, role_of
-from rmsl_cli.data.table import Column, Row, Table
+from rmsl_cli.data.table import Column, Row, TypedTable
 from rmsl_cli.data.tag_table import read_tag_rows
 from rmsl_cli.data.tags import Tags
 from rmsl_cli.errors import InputError
@@ -48,7 +48,7 @@ def read_text(file: SourceFile, options: ReadOptions) -> list[Variable]:
     return variables
 
 
-def _is_a_list(table: Table) -> bool:
+def _is_a_list(table: TypedTable) -> bool:
     """Whether it is one name on each line, although a name may hold blanks or commas."""
     if table.has_header:
         return False
@@ -59,7 +59,7 @@ def _is_a_list(table: Table) -> bool:
     return len(table.columns) == 1 or all(column.kind != "photos" for column in table.columns)
 
 
-def _listed_names(file: SourceFile, table: Table) -> list[str]:
+def _listed_names(file: SourceFile, table: TypedTable) -> list[str]:
     rows = [cells for _, cells in table.rows()]
     if len(rows) == 1 and len(table.columns) > 1 and table.separator != " ":
         raise InputError(f"{file} has a header but no rows. Save it again, or leave it out.")
@@ -147,7 +147,7 @@ def _plain_variables(file: SourceFile, roles: Roles, options: ReadOptions) -> li
 
 def _read(
     file: SourceFile,
-    table: Table,
+    table: TypedTable,
     numeric: list[Column],
     worded: list[Column],
     options: ReadOptions,
@@ -180,7 +180,7 @@ def _read(
     return np.frombuffer(buffer, np.float64).reshape(len(lines), len(places)), texts, lines
 
 
-def _even_rows(table: Table) -> Iterator[Row]:
+def _even_rows(table: TypedTable) -> Iterator[Row]:
     width = len(table.columns)
     for line, cells in table.rows():
         if len(cells) != width:

@@ -9,19 +9,19 @@ import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.readers.table_finder import TITLE_ROWS, Grid, heads_photos
-from rmsl_cli.data.table import TOP_ROWS, Table, TableOptions, names_a_photo
+from rmsl_cli.data.table import TOP_ROWS, TableOptions, TypedTable, names_a_photo
 from rmsl_cli.data.text import lines_of, split_rows, text_of
 
 # A photo is looked for in so many characters of a line.
 _LINE_START = 10_000
 
 
-def read_delimited(data: bytes, source: str, options: TableOptions) -> Table:
+def read_delimited(data: bytes, source: str, options: TableOptions) -> TypedTable:
     """The table in a text file."""
     return text_table(text_of(data, source, options.encoding), source, options)
 
 
-def text_table(text: str, source: str, options: TableOptions) -> Table:
+def text_table(text: str, source: str, options: TableOptions) -> TypedTable:
     """The table in a text."""
     separator = options.separator or find_separator(text)
     grid = Grid.find(source, partial(split_rows, text, separator, source), options)

@@ -14,7 +14,7 @@ import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.matching import PHOTO_SUFFIX
-from rmsl_cli.data.table import TOP_ROWS, Kind, Row, Table, TableOptions, sampled_columns
+from rmsl_cli.data.table import TOP_ROWS, Kind, Row, TableOptions, TypedTable, sampled_columns
 from rmsl_cli.data.text import tidy
 from rmsl_cli.errors import InputError
 from rmsl_cli.extras import require
@@ -65,7 +65,7 @@ class _StoredColumn:
         return list(map(_cell, values))
 
 
-def read_parquet(data: bytes, source: str, options: TableOptions) -> Table:
+def read_parquet(data: bytes, source: str, options: TableOptions) -> TypedTable:
     """The table. A column of embedded photos gives their names, and a class number its name."""
     with _opened(data, source) as file:
         stored = _stored_columns(file, source, options)
@@ -84,7 +84,7 @@ def read_parquet(data: bytes, source: str, options: TableOptions) -> Table:
         column.stated_kind = own.kind
         column.classes = own.classes
         column.vectors = own.vectors
-    return Table(source, columns, has_header=True, rows=rows)
+    return TypedTable(source, columns, has_header=True, rows=rows)
 
 
 def _stored_columns(file: Any, source: str, options: TableOptions) -> list[_StoredColumn]:

@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 from rmsl_cli.data.numbers import is_value, looks_numeric
 from rmsl_cli.data.roles.role_words import CLASS_HEADING, ID_HEADING, IMAGE_HEADING
-from rmsl_cli.data.table import TOP_ROWS, Row, Table, TableOptions, names_a_photo, sampled_columns
+from rmsl_cli.data.table import (
+    TOP_ROWS,
+    Row,
+    TableOptions,
+    TypedTable,
+    names_a_photo,
+    sampled_columns,
+)
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError, warn
 
@@ -60,7 +67,7 @@ class Grid:
         titles += [line for line in comments if line < first_line]
         return cls(source, read, header, width, first_line, sorted(titles), bool(data))
 
-    def table(self) -> Table:
+    def table(self) -> TypedTable:
         """The table, with a sample of each column. The titles are named in a warning."""
         if not self.has_rows:
             raise InputError(
@@ -70,7 +77,7 @@ class Grid:
             titles = listing(self.title_lines)
             warn(f"{self.source}: line {titles} is taken for a title, and not used.")
         columns = sampled_columns(self.headings(), self.data_rows([]))
-        return Table(self.source, columns, self.header is not None, self.rows)
+        return TypedTable(self.source, columns, self.header is not None, self.rows)
 
     def headings(self) -> list[str]:
         """A heading for each column, which is empty if it has none."""

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from rmsl_cli.data.readers.table_finder import Grid
-from rmsl_cli.data.table import Row, Table, TableOptions
+from rmsl_cli.data.table import Row, TableOptions, TypedTable
 from rmsl_cli.data.text import is_comment, listing, tidy
 from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.extras import require
@@ -24,7 +24,7 @@ BETWEEN_CELLS = "\0"
 _NUMBER, _FORMULA, _ERROR = "n", "f", "e"
 
 
-def read_workbook(data: bytes, source: str, options: TableOptions) -> Table:
+def read_workbook(data: bytes, source: str, options: TableOptions) -> TypedTable:
     """The one sheet that holds anything, or the one that --sheet names."""
     packed = packed_rows(data, source, options)
     return Grid.find(source, partial(_unpacked_rows, packed), options).table()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from rmsl_cli.data.roles.role_words import BOX_HEADINGS, ID_HEADING
-from rmsl_cli.data.table import Column, Table
+from rmsl_cli.data.table import Column, TypedTable
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
 
@@ -45,7 +45,7 @@ _OPTIONS: dict[Role, str] = {
 class Roles:
     """A table, and the role of each column that has one so far."""
 
-    table: Table
+    table: TypedTable
     of: dict[Column, Role] = field(default_factory=dict)
 
     def give(self, role: Role, columns: list[Column]) -> None:
@@ -97,7 +97,7 @@ def headed(pattern: re.Pattern[str], columns: list[Column]) -> list[Column]:
     return [column for column in columns if pattern.fullmatch(column.heading)]
 
 
-def has_boxes(table: Table) -> bool:
+def has_boxes(table: TypedTable) -> bool:
     """Whether a table has the columns of a bounding box, such as bbox_x, bbox_y, bbox_w, bbox_h."""
     headings = (column.heading.lower() for column in table.columns)
     bare_headings = {re.sub(r"^b?box(?=.)|[ _.-]", "", heading) for heading in headings}

@@ -6,13 +6,13 @@ from rmsl_cli.data.numbers import flag_of
 from rmsl_cli.data.roles import role_words as words
 from rmsl_cli.data.roles.among_features import give_roles_among_features, holds_features
 from rmsl_cli.data.roles.column_roles import Role, Roles, has_boxes, headed
-from rmsl_cli.data.table import Column, Table, TableOptions
+from rmsl_cli.data.table import Column, TableOptions, TypedTable
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError, warn
 
 
 def decide_roles(
-    table: Table, options: TableOptions, among_arrays: bool = False, named_labels: bool = False
+    table: TypedTable, options: TableOptions, among_arrays: bool = False, named_labels: bool = False
 ) -> Roles:
     """Give every column its role, and warn of those that are not used.
 
@@ -42,7 +42,7 @@ def _warn_of_unused(columns: list[Column], source: str) -> None:
 # What every table has
 
 
-def first_roles(table: Table, options: TableOptions, among_arrays: bool) -> Roles:
+def first_roles(table: TypedTable, options: TableOptions, among_arrays: bool) -> Roles:
     """The roles that options give, and then the columns of the photos and of the split."""
     roles = Roles(table)
     roles.give("not used", _named_by("--ignore-columns", table, options))
@@ -67,7 +67,7 @@ def first_roles(table: Table, options: TableOptions, among_arrays: bool) -> Role
     return roles
 
 
-def _named_by(option: str, table: Table, options: TableOptions) -> list[Column]:
+def _named_by(option: str, table: TypedTable, options: TableOptions) -> list[Column]:
     """The columns that an option names: by heading, or by number if they have none."""
     places = options.places_named_by(option, [column.name for column in table.columns])
     return [table.columns[place] for place in places]
@@ -104,7 +104,7 @@ def _guess_photo(roles: Roles, among_arrays: bool) -> None:
         roles.give("photo", [max(candidates, key=rank)])
 
 
-def _is_split(column: Column, table: Table) -> bool:
+def _is_split(column: Column, table: TypedTable) -> bool:
     if not table.has_header:
         cells = {cell.lower() for cell in column.cells}
         return bool(cells) and cells <= {"train", "test"}

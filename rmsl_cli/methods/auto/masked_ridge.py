@@ -20,7 +20,7 @@ class Fit:
     coef: Array
     intercept: Array
     held_out: Array
-    levels: Array
+    levels: Array | float = 0.0
 
 
 def ridge(X: Array, T: Array, known: Array, noise: float, typical: Array | None = None) -> Fit:
