@@ -93,6 +93,12 @@ FAINT_KERNEL = 1.0
 NEGLIGIBLE = 3e-3
 # A Z that is read off the system may be wrong by this share of the image's a A.
 GAP_ERROR = 1e-3
+# Single precision ends near 1e38 and 1e-38, so it holds the product of two numbers in this range.
+_SMALLEST_SINGLE = 1e-15
+_LARGEST_SINGLE = 1e15
+# Single precision rounds by 1e-7. The margin in `_precision` is a square, and must stay above ten
+# times the square of that.
+_LEAST_MARGIN = 1e-13
 
 _ALL_ROWS = slice(None)
 
@@ -355,8 +361,9 @@ class DualSpace:
         relative = self._a / np.maximum(self._diagonals.max(axis=1, keepdims=True), 1e-100)
         n = relative.shape[1]
         margin = relative[:, rows].min(initial=np.inf) * relative.min() / n
-        in_range = self._a.min() > 1e-15 and max(self._a.max(), self._diagonals.max()) < 1e15
-        return np.float32 if in_range and margin > 1e-13 else np.float64
+        largest = max(self._a.max(), self._diagonals.max())
+        in_range = self._a.min() > _SMALLEST_SINGLE and largest < _LARGEST_SINGLE
+        return np.float32 if in_range and margin > _LEAST_MARGIN else np.float64
 
     def _factors_are_too_coarse(self) -> bool:
         """Whether the factors are in single precision, and the present a needs double."""
@@ -371,7 +378,7 @@ class DualSpace:
         if self._single_grams:
             return
         largest = self._diagonals.max(axis=1)
-        in_range = largest.min() > 1e-10 and self._a.max() < 1e15
+        in_range = largest.min() > 1e-10 and self._a.max() < _LARGEST_SINGLE
         # Features far from the origin add a constant to K, which would drown what varies.
         has_small_offset = (largest < 100 * self._centred_diagonals.mean(axis=1)).all()
         if in_range and has_small_offset:
