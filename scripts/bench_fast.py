@@ -1,7 +1,8 @@
 """Features from MIRFLICKR's photos beside a release: the CPU time of whole commands, and MAP.
 
 Each import runs on one thread with an empty cache, so fitting and loading count. The networks run
-with --fast, whose target of 2x holds for processors with VNNI or bfloat16.
+with --fast, whose target of 2x holds for processors with VNNI or bfloat16. A shared machine's
+speed drifts, so the release and this checkout take turns, and each one's times are averaged.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import statistics
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from benchlib import hardware_line, released_tree, verdict
 from commands import CHECKOUT, measured, rmsl_run
@@ -20,12 +22,17 @@ SCORING = ("dataset=made.h5", "method=ridge", "labeled_per_class=[1,5,15]", "see
 LOW_PRECISION_FLAGS = {"avx_vnni", "avx512_vnni", "avx512_bf16", "amx_int8", "asimddp"}
 
 
+class Outcome(NamedTuple):
+    seconds: float
+    map: float
+
+
 def children_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 
 
-def seconds_and_map(tree: Path, words: list[str]) -> tuple[float, float]:
+def seconds_and_map(tree: Path, words: list[str]) -> Outcome:
     with tempfile.TemporaryDirectory() as name:
         before = children_seconds()
         own = ["--out", "made.h5", "--cache", "cache", "--jobs", "1"]
@@ -37,7 +44,11 @@ def seconds_and_map(tree: Path, words: list[str]) -> tuple[float, float]:
             if line.startswith("--fast"):
                 print(line)
         rows = rmsl_run(CHECKOUT, Path(name), SCORING).rows
-    return seconds, 100 * statistics.mean(float(row["map"]) for row in rows)
+    return Outcome(seconds, 100 * statistics.mean(float(row["map"]) for row in rows))
+
+
+def mean_of(outcomes: list[Outcome]) -> Outcome:
+    return Outcome(*map(statistics.mean, zip(*outcomes, strict=True)))
 
 
 def main() -> int:
@@ -45,6 +56,7 @@ def main() -> int:
     parser.add_argument("sources", nargs="+", type=Path, help="the photos and the annotations")
     parser.add_argument("--first", default="1000", metavar="N", help="photos (%(default)s)")
     parser.add_argument("--views", nargs="+", choices=TARGETS, default=list(TARGETS))
+    parser.add_argument("--rounds", type=int, default=3, help="turns of each (%(default)s)")
     parser.add_argument("--release", default="f73527c", metavar="COMMIT")
     args = parser.parse_args()
     processor = Path("/proc/cpuinfo").read_text().split()
@@ -55,8 +67,13 @@ def main() -> int:
     for views in args.views:
         words = [*(str(path.resolve()) for path in args.sources), "--first", args.first]
         words += ["--views", views]
-        old_seconds, old_map = seconds_and_map(release, words)
-        new_seconds, new_map = seconds_and_map(CHECKOUT, [*words, "--fast"])
+        old, new = [], []
+        for _ in range(args.rounds):
+            old.append(seconds_and_map(release, words))
+            new.append(seconds_and_map(CHECKOUT, [*words, "--fast"]))
+            print(f"{views}: {old[-1].seconds:.0f} s, then {new[-1].seconds:.0f} s", flush=True)
+        old_seconds, old_map = mean_of(old)
+        new_seconds, new_map = mean_of(new)
         least_gain, largest_loss = TARGETS[views]
         gain = old_seconds / new_seconds
         times = f"{old_seconds:.0f} s then, {new_seconds:.0f} s now"

@@ -40,12 +40,26 @@ def test_both_towers_equal_transformers():
     np.testing.assert_allclose(np.vstack([photos, names]), expected, atol=1e-4)
 
 
-@pytest.mark.slow
-def test_the_real_model_gives_the_reference_vectors(real_data):
+def real_siglip():
     try:
-        encoder = encoder_of("siglip")
+        return encoder_of("siglip")
     except InputError as error:
         pytest.skip(f"SigLIP's weights are out of reach: {error}")
+
+
+@pytest.mark.slow
+def test_the_real_model_in_8_bits_stays_near_the_reference_vectors(real_data):
+    encoder = real_siglip().in_int8()
+    encoder.prepare()
+    with np.load(real_data / "siglip/mirflickr.npz") as reference:
+        files, images = reference["files"][:12], reference["images"][:12]
+    photos = [Photo(name, real_data / "mirflickr/images" / name).decode() for name in files]
+    assert cosines(encoder.encode(Batch(photos)), images).mean() > 0.99
+
+
+@pytest.mark.slow
+def test_the_real_model_gives_the_reference_vectors(real_data):
+    encoder = real_siglip()
     with np.load(real_data / "siglip/mirflickr.npz") as reference:
         files, images = reference["files"][:2], reference["images"][:2]
         classes, prompted = reference["classes"][12:16].tolist(), reference["prompted"][12:16]

@@ -41,6 +41,7 @@ class _Tower:
         self.config = DEFAULTS | dict(config)
         self.weights = weights
         self.graph = Graph(_OPSET, int8)
+        self._int8 = int8
         self.positions = weights["embeddings.position_embedding.weight"]
         self.n_heads = self.config["num_attention_heads"]
         self.head_width = self.positions.shape[1] // self.n_heads
@@ -79,8 +80,24 @@ class _Tower:
 
     def add_mlp(self, x: str, norm: str, name: str) -> str:
         hidden = self.linear(self.normalize(x, norm), self.layer(f"{name}.fc1"))
-        hidden = self.graph("Gelu", hidden, approximate="tanh")
-        return self.graph("Add", x, self.linear(hidden, self.layer(f"{name}.fc2")))
+        output_layer = self.layer(f"{name}.fc2")
+        if self._int8:
+            # The exact GELU runs faster than SigLIP's own, and lies within 0.0005 of it.
+            output = self._linear_by_token(self.graph("Gelu", hidden), output_layer)
+        else:
+            output = self.linear(self.graph("Gelu", hidden, approximate="tanh"), output_layer)
+        return self.graph("Add", x, output)
+
+    def _linear_by_token(self, x: str, layer: _Layer) -> str:
+        """`linear`, with each token divided by its largest value while it is in 8 bits.
+
+        All tokens share the 256 levels. After a GELU a few tokens are huge, and would leave the
+        others hardly any.
+        """
+        graph = self.graph
+        largest = graph("Max", graph("ReduceMax", x, [-1]), np.array(1.0))
+        product = graph.product(graph("Div", x, largest), layer.weight.T)
+        return graph("Add", graph("Mul", product, largest), layer.bias)
 
     def encode(self, x: str) -> str:
         """The tokens after their positions are added and all transformer blocks have run."""
