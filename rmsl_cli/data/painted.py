@@ -2,14 +2,9 @@
 
 import re
 
-from rmsl_cli._released.lookup import released_names
-
 _PAINTED = re.compile(r"(?:^|[/\\])segmented_images[/\\]\d+\.jpe?g$", re.IGNORECASE)
 
 
 def is_painted(path: str) -> bool:
     """Whether a path names one of those pictures."""
     return bool(_PAINTED.search(path))
-
-
-__getattr__ = released_names(__name__, "painted_views", ["warn_of_painted_views"])

@@ -12,7 +12,6 @@ from functools import cached_property
 from itertools import islice, zip_longest
 from typing import Any, Literal
 
-from rmsl_cli._released.lookup import released_names
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.matching import FILE_SUFFIX
 from rmsl_cli.data.numbers import flag_of, is_value, looks_numeric
@@ -219,6 +218,3 @@ def _sample(columns: list[Column], rows: list[Row]) -> None:
         column.cells.update(cells)
         if column.cells.pop("", 0):
             column.has_blanks = True
-
-
-__getattr__ = released_names(__name__, "text_tables", ["Table", "matches", "read_table"])

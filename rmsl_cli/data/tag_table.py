@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from rmsl_cli._released.lookup import released_names
 from rmsl_cli.data.file_format import check_class_names
 from rmsl_cli.data.matching import FILE_SUFFIX
 from rmsl_cli.data.numbers import flag_of, parse_numbers
@@ -198,6 +197,3 @@ def _swallows_a_row(cell: str) -> bool:
     """Whether a later line of a cell begins with a photo, as a row of its own would."""
     _, *later_lines = cell.split("\n")
     return any(FILE_SUFFIX.search(re.split("[,;\t]", line)[0]) for line in later_lines)
-
-
-__getattr__ = released_names(__name__, "text_tables", ["find_table", "is_tags_table", "tag_table"])

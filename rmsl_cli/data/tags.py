@@ -16,7 +16,6 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from rmsl_cli._released.lookup import released_names
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.describe import counted_classes
@@ -291,6 +290,3 @@ def _names_of_unread(files: Sequence[str]) -> set[str]:
             if FILE_SUFFIX.search(path.name):
                 names.add(path.stem)
     return names
-
-
-__getattr__ = released_names(__name__, "text_tables", ["parse_split", "tags_of"])

@@ -8,7 +8,6 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, TYPE_CHECKING
 
-from rmsl_cli._released.lookup import released_names
 from rmsl_cli.errors import InputError
 from rmsl_cli.limits import check_memory
 
@@ -239,6 +238,3 @@ def count_shared_start(word_lists: Iterable[Sequence[str]]) -> int:
 def natural_key(name: str) -> list[tuple[str, int]]:
     """A sort key that puts im2 before im10 and ignores letter case."""
     return [(word, int(digits or -1)) for word, digits in re.findall(r"(\D*)(\d*)", name.lower())]
-
-
-__getattr__ = released_names(__name__, "text_tables", ["marked_encoding"])

@@ -70,22 +70,6 @@ def test_a_comma_in_a_path_separates_values_only_in_a_sweep():
     assert folders("hydra.mode=MULTIRUN") == ["it's", "here"]
 
 
-def test_the_released_composer_still_gives_configs_a_folder_and_an_engine():
-    from rmsl_cli.config.composer import Composer
-    from rmsl_cli.config.hydra_keys import engine_of, output_folder
-
-    composer = Composer(Catalog(), "config.yaml")
-    arguments = ["method.mu=1,2", "jobs=3", "hydra.sweep.dir=swept-${jobs}"]
-    first, second = composer.from_arguments(arguments, multirun=True)
-    assert (composer.name, composer.multirun) == ("config", True)
-    assert (first.swept, second.swept) == ({"method.mu": 1}, {"method.mu": 2})
-    assert output_folder(composer, first) == Path("swept-3")
-    assert type(engine_of(composer, first)).__name__ == "ProcessPool"
-    assert composer.hydra_node(resolve=True)["sweep"]["dir"] == "swept-3"
-    assert composer.config([overrides.Override("seeds", 2)]).settings["seeds"] == [0, 1]
-    assert composer.resolved(composer.composed, "seeds") == 2
-
-
 @pytest.mark.slow
 def test_printing_configs(run):
     job = yaml.safe_load(run("--cfg", "job", "--resolve", "method=ridge").out)

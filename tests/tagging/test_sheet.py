@@ -11,7 +11,6 @@ from PIL import Image
 
 from rmsl_cli.tagging import contact_sheet
 from tests.features.samples import painted
-from tests.released import tagging_program
 from tests.tagging.commands import (
     LEARN,
     MIXES,
@@ -173,21 +172,3 @@ def test_edits_that_the_last_release_left_in_the_browser_are_kept(visit):
     )
     page.reload()
     assert verdicts(download(page)) == {("30.png", "blue"): False}
-
-
-def test_a_released_programs_sheet_downloads_a_whole_tags_file(visit, tmp_path, monkeypatch):
-    (tmp_path / "program").mkdir()
-    monkeypatch.chdir(tmp_path / "program")
-    tagging_program.on_photos()
-    given = {
-        (row["image"], colour): row["tags"] == colour
-        for row in rows("tags.csv")
-        for colour in tagging_program.COLOURS
-    }
-    page = visit(Path("sheet.html").absolute().as_uri())
-    assert card(page, 24).locator("li").first.get_attribute("data-state") == "keyword"
-    click(page, 24, "Yes: red")
-    assert download(page) == "corrected.csv"
-    assert verdicts("corrected.csv") == given | {("24.png", "red"): True}
-    press(page, "4")
-    assert shown(page)[0] == ("4.png", "red")

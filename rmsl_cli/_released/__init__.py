@@ -1,1 +1,0 @@
-"""Released functions that rmsl itself no longer calls, kept for the programs that do."""
