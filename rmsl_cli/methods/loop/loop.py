@@ -85,6 +85,9 @@ class Loop:
         The tags' names.
     scalers : list of Scaler
         The scaling that was applied to each view.
+    unfound : array of bool of shape (n_tags,)
+        True for a tag whose name found nothing in these photos, and that has no yes yet. It has no
+        keyword, and is still asked about.
 
     Notes
     -----
@@ -148,11 +151,17 @@ class Loop:
             ]
         self._space = Space.fit(views, names, len(self.classes), settings or Settings())
         self._points = self._space.points(views)
+        self._found_nothing = np.zeros(n_tags, bool)
         self._signs = np.zeros(shape, np.int8, order="F")
         self._beliefs: dict[int, _Beliefs] = {}
         self._skipped = np.zeros(shape, bool)
         self._started: dict[int, _Scores] = {}
         self._audit_rng = np.random.default_rng([self._seed, _AUDITS])
+
+    @property
+    def unfound(self) -> Array:
+        """Which tags' names found nothing, and have no yes yet."""
+        return self._found_nothing & ~(self._signs > 0).any(axis=0)
 
     def answer(self, row: int, tag: int, present: bool) -> None:
         """Say whether a photo has a tag. A second answer replaces the first.
