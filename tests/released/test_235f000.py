@@ -11,6 +11,7 @@ import pytest
 
 import rmsl_cli as rmsl
 from rmsl_cli.cli import tag
+from tests.released.predictions import assert_same_predictions
 
 pytestmark = pytest.mark.usefixtures("released")
 
@@ -111,4 +112,4 @@ def test_the_tagger_gives_its_predictions(real_data, monkeypatch, capsys):
         with pytest.raises(SystemExit) as stop:
             tag.main(["photos", "--model", model, "--out", "predicted.csv"])
         assert stop.value.code == 0, capsys.readouterr().err
-        assert table("predicted.csv") == table("tagger-predictions.csv")
+        assert_same_predictions("predicted.csv", "tagger-predictions.csv")

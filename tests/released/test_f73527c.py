@@ -10,6 +10,7 @@ from rmsl_cli.cli import tag
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.networks.weight_files import find_weights
 from rmsl_cli.features.views import NAMED_NETWORKS
+from tests.released.predictions import assert_same_predictions
 from tests.released.test_235f000 import table
 
 pytestmark = pytest.mark.usefixtures("released")
@@ -73,6 +74,4 @@ def test_the_tagger_gives_its_predictions(real_data, monkeypatch, capsys):
     with pytest.raises(SystemExit) as stop:
         tag.main([str(photos), "--model", "tagger.model", "--out", "predicted.csv"])
     assert stop.value.code == 0, capsys.readouterr().err
-    for new, old in zip(table("predicted.csv"), table("tagger-predictions.csv"), strict=True):
-        assert float(new.pop("score")) == pytest.approx(float(old.pop("score")), abs=2e-4)
-        assert new == old
+    assert_same_predictions("predicted.csv", "tagger-predictions.csv")
