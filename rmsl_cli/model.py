@@ -20,6 +20,7 @@ from rmsl_cli.methods.state import from_state, to_state
 from rmsl_cli.numerics.calibration import Lines
 from rmsl_cli.numerics.scaling import Scaler
 from rmsl_cli.numerics.view import View, presence
+from rmsl_cli.written import Output
 
 # Raise it when the layout changes, or what an estimator's attributes stand for.
 FORMAT_VERSION = 2
@@ -176,7 +177,7 @@ class Model:
             scores.append(method(check_views(scaled, has_view[block])))
         return np.vstack(scores)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the model as a NumPy archive of plain arrays, with no pickle.
 
         Only built-in methods can be saved. A network's weights are named, and not included.
@@ -184,11 +185,24 @@ class Model:
         Parameters
         ----------
         path : str or path
-            The file to write.
+            The file to write. It may be a model that was saved there before.
+        overwrite : bool, default=False
+            Whether any other file may be replaced, too.
+
+        Raises
+        ------
+        InputError
+            If the file exists, and rmsl did not write it as a model or it was changed since.
         """
-        state, arrays = to_state(vars(self))
-        header = json.dumps({"format_version": FORMAT_VERSION, "model": state})
-        write_arrays(Path(path), {"header": np.frombuffer(header.encode(), np.uint8), **arrays})
+        with Output("model", overwrite, "overwrite=True").writing(Path(path)):
+            write_model(Path(path), self)
+
+
+def write_model(path: Path, model: Model) -> None:
+    """Write a model's file in the place of whatever is there. `Model.save` guards that."""
+    state, arrays = to_state(vars(model))
+    header = json.dumps({"format_version": FORMAT_VERSION, "model": state})
+    write_arrays(path, {"header": np.frombuffer(header.encode(), np.uint8), **arrays})
 
 
 def _format_1_fit(examples: Mapping[str, Array], labels: Array, classes: Sequence[str]) -> Model:

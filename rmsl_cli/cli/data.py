@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rmsl_cli.cli.console import run_command
-from rmsl_cli.cli.replacing import OVERWRITE_HELP, check_replaceable
+from rmsl_cli.cli.replacing import DATASETS, OVERWRITE_HELP, check_replaceable
 from rmsl_cli.cli.tags_file import (
     add_encoding_argument,
     add_table_arguments,
@@ -254,6 +254,7 @@ def _import(args: argparse.Namespace) -> int:
             import_photos.write(imported, args)
         else:
             imported.write(args.out)
+            DATASETS.note(args.out)
     with open_dataset(args.out, need_views=False) as dataset:
         print(describe(dataset), flush=True)
         check_classes(dataset)

@@ -10,6 +10,7 @@ import numpy as np
 from rmsl_cli.arrays import Array
 from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options
 from rmsl_cli.cli.photo_options import whole_number as whole_number
+from rmsl_cli.cli.replacing import DATASETS
 from rmsl_cli.cli.table_options import add_table_arguments, warn_of_idle_table_options
 from rmsl_cli.cli.tags_file import has_tags, photos_and_tags
 from rmsl_cli.cli.tags_file import list_photos as list_photos
@@ -94,6 +95,8 @@ def run(args: argparse.Namespace) -> int:
     options = replace(photo_options(args), like=args.like)
     check_writable(out, [args.photos, args.tags, args.descriptions])
     extending = out.exists() and not args.overwrite
+    # A file of the user's stays theirs when views are added to it.
+    is_ours = not extending or out in DATASETS.ours([out])
     holds_its_tags = args.photos.suffix.lower() == ".parquet"
     if holds_its_tags and not has_tags(args) and not extending:
         args.tags = args.photos
@@ -118,6 +121,8 @@ def run(args: argparse.Namespace) -> int:
     else:
         collection, rows = readable_photos(found.photos, options)
         written = write_views(out, tagged, rows, collection, plan, options)
+    if is_ours:
+        DATASETS.note(out)
     _print_summary(out, written)
     announce(f"Features are cached in {options.workspace.folder}; it is safe to delete.")
     return 0

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options
+from rmsl_cli.cli.replacing import DATASETS, write_left_out
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.data.importers.imported import Imported
 from rmsl_cli.data.importers.stored_file import SourceFile
@@ -19,7 +20,7 @@ from rmsl_cli.features.extraction import write_views
 from rmsl_cli.features.name_vectors import checked_descriptions
 from rmsl_cli.features.photos import Photo
 from rmsl_cli.features.views import Options, plan_views, split_views
-from rmsl_cli.files import atomic_path, write_text
+from rmsl_cli.files import atomic_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -87,14 +88,5 @@ def write_file(
                 write_views(draft, labelled, rows, collection, plan, options)
     else:
         imported.write(out)
-    _write_left_out(imported, out)
-
-
-def _write_left_out(imported: Imported, out: Path) -> None:
-    """List the photos that lost their rows beside the file, or remove an earlier list."""
-    report = out.with_name(f"{out.stem}.left-out.txt")
-    if imported.left_out:
-        write_text(report, "".join(f"{line}\n" for line in imported.left_out))
-        print(f"the {len(imported.left_out):,} photos left out are listed in {report}")
-    else:
-        report.unlink(missing_ok=True)
+    DATASETS.note(out)
+    write_left_out(out, imported.left_out)

@@ -20,7 +20,7 @@ from rmsl_cli.evaluation.jackknife import jackknife
 from rmsl_cli.files import file_stamp
 from rmsl_cli.methods.base import NEEDS_LABELS, Annotator
 from rmsl_cli.methods.filling import ABSENT_VIEWS, UNKNOWN_LABELS
-from rmsl_cli.model import Model, load_model
+from rmsl_cli.model import Model, load_model, write_model
 from rmsl_cli.numerics.cache import size_in_bytes
 from rmsl_cli.runner import scoring
 from rmsl_cli.runner.building import build_estimator, running
@@ -278,7 +278,7 @@ class Worker:
         scalers = {view: scaler for view, (_, scaler) in scorer.scalers.items()}
         about = {"cell": cell.described(), "facts": draft.facts}
         model = Model(scorer.model, scalers, self._shared.split(cell).classes, about=about)
-        model.save(self._store.archive("models", draft.job.keys.fit))
+        write_model(self._store.archive("models", draft.job.keys.fit), model)
 
     def _wait(self, draft: _Draft, scorer: scoring.Scorer, test: Array) -> None:
         """Let a model wait for others that are scored on the same images."""

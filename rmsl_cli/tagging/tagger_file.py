@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.views import load_encoder, stored_recipe
-from rmsl_cli.model import load_model
+from rmsl_cli.model import load_model, write_model
 from rmsl_cli.tagging.tagger import Tagger
 
 
@@ -22,7 +22,7 @@ def save_tagger(path: Path, tagger: Tagger) -> None:
         The tagger.
     """
     encoders = {name: (stored_recipe(each), each.arrays) for name, each in tagger.encoders.items()}
-    replace(tagger.model, encoders=encoders).save(path)
+    write_model(path, replace(tagger.model, encoders=encoders))
 
 
 def load_tagger(path: Path) -> Tagger:

@@ -293,3 +293,17 @@ def test_the_output_never_replaces_an_input_or_a_foreign_file(rmsl_data, write):
     notes = write("notes.txt", "mine")
     assert "--overwrite" in rmsl_data("import", "arrays", "a.npz", "--out", notes).err
     assert notes.read_text() == "mine"
+
+
+def test_a_dataset_file_is_replaced_only_as_it_was_written(rmsl_data):
+    np.savez("a.npz", X=X, Y=Y)
+    command = ("import", "arrays", "a.npz", "--out", "a.h5")
+    assert rmsl_data(*command).status == 0
+    assert rmsl_data(*command).status == 0
+    with h5py.File("a.h5", "r+") as file:
+        file.attrs["note"] = "mine"
+    assert "a.h5 was changed after rmsl wrote it" in rmsl_data(*command).err
+    with h5py.File("a.h5") as file:
+        assert file.attrs["note"] == "mine"
+    assert rmsl_data(*command, "--overwrite").status == 0
+    assert rmsl_data(*command).status == 0

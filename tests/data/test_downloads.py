@@ -302,7 +302,7 @@ def test_iaprtc12_from_photos_to_a_table(rmsl_data, saiapr, tmp_path):
     words = ["import", "iaprtc12", shutil.make_archive("iapr", "gztar", saiapr), "--top-classes", 2]
     result = rmsl_data(*words, "--views", "BoW", "--sift-step", 2, "--out", "d/iaprtc12.h5")
     assert result.status == 0, result.err
-    assert [path.name for path in (tmp_path / "d").iterdir()] == ["iaprtc12.h5"]
+    assert {path.name for path in (tmp_path / "d").iterdir()} == {"iaprtc12.h5", ".rmsl-files.json"}
     assert "made from photos (BoW)" in rmsl_data(*words, "--out", "d/iaprtc12.h5").err
     table = table_of("d", tmp_path, "dataset=iaprtc12", "views=BoW")
     assert (table.status == "ok").all() and table["map"].between(0, 1).all()
