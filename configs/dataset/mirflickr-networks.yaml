@@ -20,4 +20,5 @@ params:
   kernel_ridge: {width: 2.8, alpha: 0.3}
   label_spreading: {k: 26, alpha: 0.3}
   rkml: {width: 1, k: 500, delta: 0.012, semantic_rank: 100}
+tuned_on: mirflickr
 params_from: one search each on resnet50+dinov2, with a budget of 40, on validation folds at 3 and 15 labels per class

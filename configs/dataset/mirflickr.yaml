@@ -58,6 +58,7 @@ network_params:
   kernel_ridge: {width: 2, alpha: 1}
   label_spreading: {k: 28, alpha: 0.59}
   rkml: {width: auto, k: 500, delta: 0.12, semantic_rank: 100}
+tuned_on: mirflickr
 params_from: >-
   equal searches, one on LLC+FK and one on VGG-16's layers, with a budget of 40, on validation folds
   at 3 and 15 labels per class

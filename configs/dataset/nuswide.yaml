@@ -42,6 +42,7 @@ params:
 network_params:
   rmsl: {mu: 1e6, gamma: 1, lambda: 100, p: 1.9, q: 1}
   sfss: {mu: 100, gamma: 100}
+tuned_on: nuswide
 params_from: >-
   equal searches, one on LLC+FK and one on VGG-16's layers, with a budget of 40, on validation folds
   at 3 and 15 labels per class, of 1,350 training photos that are no random sample

@@ -8,6 +8,7 @@ from rmsl_cli.config.axes import Place, view_pairs
 from rmsl_cli.config.config import Config
 from rmsl_cli.config.run_datasets import Datasets
 from rmsl_cli.config.settings import Settings, check_settings, protocol_of
+from rmsl_cli.config.tuned_on import with_applicable_values
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.splits import (
     VALIDATION_PART,
@@ -22,6 +23,7 @@ UNTUNED_NOTE = "tune=validation needs two labels per class; with fewer, the conf
 
 def cells_at(place: Place, config: Config, datasets: Datasets) -> tuple[Cell, ...]:
     """The cells whose records fill one entry."""
+    place = replace(place, dataset=with_applicable_values(place.dataset, config, datasets))
     settings = place.settings
     mode = settings["tune.mode"]
     if place.sweep and "tune.mode" not in config.pinned:

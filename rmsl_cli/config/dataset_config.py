@@ -32,7 +32,7 @@ class DatasetConfig:
     builtin : bool
         Whether it is the built-in digits, which have no file.
     published_as : str or None
-        Its name in the published tables.
+        Its name in the published tables. They are shown only if the data is that benchmark.
     make : str
         The command that makes the file, for the message that says it is missing.
     views : list of str
@@ -45,6 +45,8 @@ class DatasetConfig:
         Each method's parameters on this dataset.
     params_from : str
         How those values were found, for captions.
+    tuned_on : str or None
+        The benchmark on which they were found. They then apply to no other data.
     data : Dataset or None
         The arrays that a Python caller gave in place of a file.
     network_params : dict of str to dict
@@ -69,6 +71,7 @@ class DatasetConfig:
     network_params: dict[str, dict[str, Any]] = field(default_factory=dict)
     get: dict[str, Any] | None = None
     photos: str | None = None
+    tuned_on: str | None = None
 
     @classmethod
     def parse(cls, node: Any) -> "DatasetConfig":

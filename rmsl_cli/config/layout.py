@@ -204,6 +204,10 @@ def _entries_at(
     published_as = place.published_as or ""
     if not published_as and spec.node.get("published"):
         published_as = _published_name(place, axes.config)
+    n_classes = len(axes.datasets.open(place.dataset).classes)
+    if any((cell.protocol.top_classes or n_classes) < n_classes for cell in cells):
+        # The papers' values are means over all of a benchmark's classes.
+        published_as = ""
     measures = place.settings["measure"]
     for measure in measures:
         panel = joined(labels["panel"], MEASURES[measure].label if len(measures) > 1 else "")

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from rmsl_cli.config.dataset_config import DatasetConfig
+from rmsl_cli.data.benchmarks import BENCHMARKS
 from rmsl_cli.data.dataset import Dataset
+from rmsl_cli.errors import unknown_name, warn
 from rmsl_cli.runner.cell import Source
 
 
@@ -16,6 +18,7 @@ class Datasets:
     def __init__(self, open_source: Callable[[Source], Dataset]) -> None:
         self._open_source = open_source
         self._named: dict[Source, Source] = {}
+        self._judged: dict[tuple[Source, str], bool] = {}
         self.papers: dict[str, str] = {}
 
     def source(self, dataset: DatasetConfig) -> Source:
@@ -23,9 +26,24 @@ class Datasets:
         source = dataset.source
         if source not in self._named:
             self._named[source] = replace(source, name=self._free_name(dataset))
-        if dataset.published_as:
-            self.papers[self._named[source].name] = dataset.published_as
-        return self._named[source]
+        named = self._named[source]
+        if dataset.published_as and self.is_benchmark(named, dataset.published_as):
+            self.papers[named.name] = dataset.published_as
+        return named
+
+    def is_benchmark(self, source: Source, name: str) -> bool:
+        """Whether the data is the benchmark of this name, or a part of it. If not, say so once."""
+        if name not in BENCHMARKS:
+            raise unknown_name("benchmark", name, BENCHMARKS)
+        if (source, name) not in self._judged:
+            data, benchmark = self._open_source(source), BENCHMARKS[name]
+            if difference := benchmark.difference(data):
+                warn(
+                    f"{data.source} is not {benchmark.title}: {difference}. That dataset's "
+                    "published values and tuned parameters are not used."
+                )
+            self._judged[source, name] = difference is None
+        return self._judged[source, name]
 
     def open(self, dataset: DatasetConfig) -> Dataset:
         """The dataset's labels and views."""

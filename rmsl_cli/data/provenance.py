@@ -9,7 +9,7 @@ import numpy as np
 from rmsl_cli.errors import InputError
 
 # A copy that lacks only a few dead or broken photos still stands for the whole dataset.
-_NEARLY_ALL = 0.99
+NEARLY_ALL = 0.99
 _SAMPLED_FROM = "sampled_from"
 _UNVERIFIED = "unverified_downloads"
 
@@ -54,12 +54,9 @@ class Provenance:
         if self.unverified:
             file.attrs[_UNVERIFIED] = json.dumps(self.unverified)
 
-    def is_fair_sample(self, n_images: int, official: tuple[str, int] | None) -> bool:
-        """Whether results on so many rows estimate those on the whole official dataset."""
-        if official is None:
-            return True
-        _, n_official = official
-        return (self.sampled_from or n_images) >= _NEARLY_ALL * n_official
+    def stands_for(self, n_images: int, n_whole: int) -> bool:
+        """Whether results on so many rows estimate those on a whole dataset of `n_whole`."""
+        return (self.sampled_from or n_images) >= NEARLY_ALL * n_whole
 
     def note(self, n_images: int, official: tuple[str, int] | None) -> str:
         """The words for a caption; empty for a whole dataset from the known downloads."""
@@ -70,8 +67,8 @@ class Provenance:
             part += f" ({n_images / n_official:.1%})"
             if self.sampled_from is not None:
                 part = f"a random sample of {part}"
-                if not self.is_fair_sample(n_images, official):
-                    part += f", drawn from the {self.sampled_from:,} that had a photo"
+                if not self.stands_for(n_images, n_official):
+                    part += f", drawn from {self.sampled_from:,} of them"
             if n_images < n_official:
                 notes.append(part)
         if self.unverified:

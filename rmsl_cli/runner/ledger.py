@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tqdm import tqdm
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.data.benchmarks import is_fair_sample
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.runner.cell import Cell
 from rmsl_cli.runner.engines import Engine
@@ -119,7 +120,7 @@ class Ledger:
             record,
             provenance=record.provenance | origin,
             dataset_note=dataset.provenance.note(len(dataset), dataset.official),
-            fair_sample=dataset.provenance.is_fair_sample(len(dataset), dataset.official),
+            fair_sample=is_fair_sample(dataset),
         )
 
     def _dispatch(self, jobs: list[Job], engine: Engine, title: str) -> dict[str, Document]:

@@ -8,6 +8,7 @@ import pytest
 from sklearn import metrics
 
 import rmsl_cli as rmsl
+from rmsl_cli.data.benchmarks import BENCHMARKS
 from rmsl_cli.evaluation.splits import VALIDATION_PART, Protocol, make_split, present_views
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.registry import METHODS
@@ -220,7 +221,8 @@ def test_external_scores_are_thresholded_only_as_probabilities(run):
 @pytest.mark.slow
 def test_the_benchmarks_table_has_published_rows_only_under_their_protocol(run):
     labels = np.random.default_rng(0).random((N, 260)) < 0.05
-    write("a.h5", labels=labels)
+    classes = [*BENCHMARKS["corel5k"].typical_classes, *map(str, range(256))]
+    write("a.h5", labels=labels, classes=classes)
     keys = ("experiment=incomplete", "dataset=corel5k", "dataset.path=a.h5", "methods=[ridge]")
     done = run(*keys, "seeds=2", "out=a", draw=True)
     table = {row["row"]: row for row in done.rows("incomplete.csv")}
