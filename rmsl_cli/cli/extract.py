@@ -12,9 +12,10 @@ from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options
 from rmsl_cli.cli.photo_options import whole_number as whole_number
 from rmsl_cli.cli.replacing import DATASETS
 from rmsl_cli.cli.table_options import add_table_arguments, warn_of_idle_table_options
-from rmsl_cli.cli.tags_file import has_tags, photos_and_tags
+from rmsl_cli.cli.tags_file import RepeatableTags, has_tags, photos_and_tags
 from rmsl_cli.cli.tags_file import list_photos as list_photos
 from rmsl_cli.data.dataset import Dataset, open_dataset
+from rmsl_cli.data.given_split import split_by_photo_folders
 from rmsl_cli.data.masks import Fold, Masks
 from rmsl_cli.data.matching import match_photos
 from rmsl_cli.data.text import listing
@@ -61,8 +62,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--tags",
         type=Path,
+        action=RepeatableTags,
         metavar="PATH",
-        help="a table of the photos' tags, or a folder of label files "
+        help="a table of the photos' tags, or a folder of label files; repeat it for files whose "
+        "names give the split, such as train.csv and test.csv "
         "(default: the labels in an existing --out, or else those in a Parquet file of photos)",
     )
     add(
@@ -93,7 +96,9 @@ def run(args: argparse.Namespace) -> int:
     """Write or extend the dataset file."""
     out = args.out
     options = replace(photo_options(args), like=args.like)
-    check_writable(out, [args.photos, args.tags, args.descriptions])
+    check_writable(
+        out, [args.photos, args.tags, *getattr(args, "further_tags", ()), args.descriptions]
+    )
     extending = out.exists() and not args.overwrite
     # A file of the user's stays theirs when views are added to it.
     is_ours = not extending or out in DATASETS.ours([out])
@@ -112,6 +117,10 @@ def run(args: argparse.Namespace) -> int:
     if tags is not None:
         names = [photo.name for photo in found.photos]
         tagged = tags.align(names, args.skip_broken, found.ignored)
+        # Class folders have said all that they can of the split.
+        if tagged.split is None and args.tags_from in (None, "keywords"):
+            split = split_by_photo_folders(names, tagged.labeled, str(args.photos))
+            tagged = replace(tagged, split=split)
     plan = plan_views(split_views(args.views), options)
 
     if tagged is None:

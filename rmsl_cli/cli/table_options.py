@@ -108,12 +108,24 @@ def add_table_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="MARK",
         help="the text between the tags in one cell, or the word tab or space (default: detected)",
     )
-    add(
+    scores = group.add_mutually_exclusive_group()
+    scores.add_argument(
         "--min-score",
         type=float,
         metavar="S",
         help="the lowest score at which a detector's guess counts as a tag "
         "(default: none, and a file of such guesses is refused)",
+    )
+    scores.add_argument(
+        "--no-scores",
+        action="store_true",
+        help="take no number in YOLO's files for a score (default: detected)",
+    )
+    add(
+        "--difficult",
+        choices=["unknown", "positive", "negative"],
+        help="what a label counts as if it rests only on objects that are marked as difficult "
+        "(default: unknown, which no measure counts, as in Pascal VOC's own evaluation)",
     )
 
 
@@ -134,11 +146,12 @@ def warn_of_idle_table_options(args: argparse.Namespace) -> None:
         return
     in_use = set()
     if args.tags:  # A folder of label files.
-        in_use = {"encoding", "min_score"}
+        in_use = {"encoding", "min_score", "no_scores", "difficult"}
     if args.descriptions or getattr(args, "names", None):
         in_use.add("encoding")
     if "photos" in args and args.photos.suffix.lower() == ".parquet":
         in_use.add("image_column")
     for name, value in _given_values(args).items():
-        if value not in (None, ()) and name not in in_use:
+        is_given = value is not False and value not in (None, ())
+        if is_given and name not in in_use:
             warn(f"--{name.replace('_', '-')} has no effect without --tags and a table.")

@@ -4,6 +4,7 @@ import argparse
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from rmsl_cli.cli.name_options import given_descriptions as given_descriptions
 from rmsl_cli.cli.name_options import given_names as given_names
@@ -12,12 +13,25 @@ from rmsl_cli.cli.table_options import add_table_arguments as add_table_argument
 from rmsl_cli.cli.table_options import table_options
 from rmsl_cli.cli.table_options import warn_of_idle_table_options as warn_of_idle_table_options
 from rmsl_cli.data.formats import read_photo_layout, read_tags_folder
+from rmsl_cli.data.readers.several_files import read_named_files
 from rmsl_cli.data.table import TableOptions
 from rmsl_cli.data.tags import Tags, read_tags
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.features.photos import Found, find_photos
 from rmsl_cli.report.escape import plain
+
+
+class RepeatableTags(argparse.Action):
+    """Keeps the first --tags as `tags` and the others as `further_tags`, so that none is lost."""
+
+    def __call__(
+        self, parser: object, args: argparse.Namespace, path: Any, option: str | None = None
+    ) -> None:
+        if args.tags is None:
+            args.tags = path
+        else:
+            args.further_tags = [*getattr(args, "further_tags", ()), path]
 
 
 def has_tags(args: argparse.Namespace) -> bool:
@@ -74,10 +88,12 @@ def tags_in_folder(folder: Path, options: TableOptions, blank_unlabeled: bool = 
 def given_tags(args: argparse.Namespace, blank_unlabeled: bool = False) -> Tags:
     """Read the file or folder that --tags names, and print how it was understood."""
     options = table_options(args)
+    if further := getattr(args, "further_tags", None):
+        return _shown(read_named_files([args.tags, *further], options, blank_unlabeled))
     if args.tags.is_dir():
         tags = tags_in_folder(args.tags, options, blank_unlabeled)
-        if options.min_score is not None and "--min-score" not in options.applied:
-            warn(f"--min-score has no effect, since {args.tags} holds no scores.")
+        for option in options.idle_object_options():
+            warn(f"{option} has no effect, since {args.tags} holds nothing that it applies to.")
         return tags
     return _shown(read_tags(args.tags, blank_unlabeled=blank_unlabeled, options=options))
 

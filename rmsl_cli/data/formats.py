@@ -51,12 +51,14 @@ class TableFormat:
 _PADDING = rb"[\s\0\xef\xbb\xbf\xfe\xff]*"
 # JSON allows no comment or code fence, but its reader is the one to say so.
 _JSON_START = rb"((//|```).*)?" + _PADDING + rb"(\{" + _PADDING + rb'"|\[' + _PADDING + rb'[{"[])'
+_XML_START = _PADDING + rb"<\0*(\?\0*x\0*m\0*l|a\0*n\0*n\0*o\0*t)"
 
 # The first whose signature matches is taken.
 TABLE_FORMATS = [
     TableFormat("readers.workbook:read_workbook", (".xlsx",), rb"(?s)PK.*?xl/workbook"),
     TableFormat("readers.parquet:read_parquet", (".parquet",), rb"PAR1"),
     TableFormat("readers.coco:read_coco", (".json",), _JSON_START),
+    TableFormat("readers.cvat:read_cvat", (".xml",), _XML_START),
 ]
 # Any other file is read as this.
 DELIMITED_TEXT = TableFormat(
@@ -154,6 +156,7 @@ class FolderFormat:
 # The first that recognises a folder is taken.
 FOLDER_FORMATS = [
     FolderFormat("readers.shards:read_shards", recognizer="readers.shards:shards_in"),
+    FolderFormat("readers.voc:read_class_lists", recognizer="readers.voc:class_lists_in"),
     FolderFormat("readers.label_files:read_label_files"),
 ]
 
@@ -187,6 +190,9 @@ class PhotoLayout:
 
 PHOTO_LAYOUTS = {
     "folders": PhotoLayout("readers.folders:read_folders", "the names of the photos' folders"),
+    "folders-without-split": PhotoLayout(
+        "readers.folders:read_folders_without_split", "those names with train and test as tags too"
+    ),
     "keywords": PhotoLayout(
         "readers.photo_keywords:read_keywords",
         "the keywords in the photos and their sidecars",

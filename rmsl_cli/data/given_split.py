@@ -1,4 +1,4 @@
-"""The split that a user's files give, in a column or by their folders."""
+"""The split that a user's files give, in a column or by naming each photo's part."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.data.part_names import Evidence, FolderTree, Part
 from rmsl_cli.data.roles import role_words as words
 from rmsl_cli.errors import InputError, warn
 
@@ -25,15 +26,40 @@ def parse_split(cells: Sequence[str], lines: Sequence[int], source: str) -> Arra
     return np.array([part in words.TEST_CELLS for part in parts], np.int8)
 
 
-def split_by_folders(paths: Sequence[str], source: str) -> Array | None:
-    """0 (train) or 1 (test) for each path, if folders such as train/ and test/ say so."""
-    folders = [set(path.lower().split("/")[:-1]) for path in paths]
-    is_test = np.array([bool(own & words.TEST_FOLDERS) for own in folders])
-    is_validation = np.array([bool(own & words.VALIDATION_FOLDERS) for own in folders])
-    if is_validation.any() and is_test.any():
-        warn(f"{source}: {is_validation.sum():,} validation photos join the training split.")
-    elif is_validation.any() and not is_validation.all():
-        warn(f"{source} has no test folder, so its validation photos are the test split.")
-        is_test = is_validation
-    has_both_parts = is_test.any() and not is_test.all()
-    return is_test.astype(np.int8) if has_both_parts else None
+def split_of_parts(parts: Sequence[Part | None], labeled: Array, source: str) -> Array | None:
+    """0 (train) or 1 (test) for each photo, or None if the parts do not give both.
+
+    The test split is the test part, or else the validation part. A part whose labels are all
+    withheld can score nothing, so it is neither. Every other photo is a training photo.
+    """
+    is_test = np.array([part == "test" for part in parts], bool)
+    is_validation = np.array([part == "validation" for part in parts], bool)
+    has_training = not (is_test | is_validation).all()
+    if (is_test & labeled).any():
+        if is_validation.any():
+            warn(f"{source}: {is_validation.sum():,} validation photos join the training split.")
+        return None if is_test.all() else is_test.astype(np.int8)
+    if is_test.any():
+        warn(
+            f"{source}: none of its {is_test.sum():,} test photos has a label, so they are "
+            "unlabelled photos, and no test split."
+        )
+    if has_training and (is_validation & labeled).any():
+        warn(f"{source} has no labelled test photos, so its validation photos are the test split.")
+        return is_validation.astype(np.int8)
+    return None
+
+
+def split_by_photo_folders(photos: Sequence[str], labeled: Array, source: str) -> Array | None:
+    """For tags that give no split: the photos' own, if all labelled ones lie in its folders."""
+    rows = np.flatnonzero(labeled)
+    parts = FolderTree([photos[row] for row in rows]).parts(Evidence.ONLY_PARTS)
+    if not parts or None in parts:
+        return None
+    # An unlabelled photo can score nothing, so it is a training photo wherever it lies.
+    of_labeled = split_of_parts(parts, np.ones(len(rows), bool), source)
+    if of_labeled is None:
+        return None
+    split = np.zeros(len(photos), np.int8)
+    split[rows] = of_labeled
+    return split

@@ -49,6 +49,8 @@ class TableOptions:
     """The options that some file has had a use for, as in "--split part" or "--sheet"."""
     _: KW_ONLY
     min_score: float | None = None
+    no_scores: bool = False
+    difficult: str | None = None
     image_column: str | None = None
     split: str | None = None
     labels: str | None = None
@@ -93,12 +95,25 @@ class TableOptions:
             )
         return True
 
+    def use_difficult(self) -> str:
+        """What an object that is marked as difficult counts as. VOC's own evaluation ignores it."""
+        self.applied.add("--difficult")
+        return self.difficult or "unknown"
+
+    def idle_object_options(self) -> list[str]:
+        """The options for marked objects that were given, and that no file has had a use for."""
+        given = {
+            "--min-score": self.min_score is not None,
+            "--no-scores": self.no_scores,
+            "--difficult": self.difficult is not None,
+        }
+        return [option for option in given if given[option] and option not in self.applied]
+
     def check_applied(self, source: object) -> None:
         """Refuse an option that found nothing to act on."""
-        idle = self.idle_columns()
-        for option, value in (("--sheet", self.sheet), ("--min-score", self.min_score)):
-            if value is not None and option not in self.applied:
-                idle.append(option)
+        idle = self.idle_columns() + self.idle_object_options()
+        if self.sheet is not None and "--sheet" not in self.applied:
+            idle.append("--sheet")
         if idle:
             raise InputError(f"{source} has nothing that {idle[0]} could mean. Check it.")
 

@@ -28,6 +28,8 @@ class Labels(NamedTuple):
     labels: Array
     labeled: Array
     known: Array | None = None
+    note: str = ""
+    """What was decided that the user should be told."""
 
 
 class PhotoRows:
@@ -106,7 +108,38 @@ def _from_lists(table: TagTable, photos: PhotoRows, blank_unlabeled: bool) -> La
     labeled = np.asarray(labels.any(axis=1)) if blank_unlabeled else np.ones(len(labels), bool)
     if table.unlabeled:
         labeled &= [row not in table.unlabeled for row in photos.first_rows()]
-    return Labels(classes, labels, labeled)
+    if not table.difficult:
+        return Labels(classes, labels, labeled)
+    plain = _plain_labels(table, photos, classes)
+    labels, known, note = with_difficult(plain, labels, table.difficult_counts_as, table.source)
+    return Labels(classes, labels, labeled, known, note)
+
+
+def _plain_labels(table: TagTable, photos: PhotoRows, classes: list[str]) -> Array:
+    """The labels that the rows give which are not marked as difficult."""
+    keys: dict[str, list[str]] = {photo: [] for photo in photos.first_row}
+    for row, photo in enumerate(photos.of_row):
+        if row not in table.difficult:
+            keys[photo] += map(tag_key, table.cells[row])
+    column_of = {tag_key(name): place for place, name in enumerate(classes)}
+    return label_matrix(list(keys.values()), column_of, table.source)
+
+
+def with_difficult(
+    plain: Array, difficult: Array, counts_as: str, source: str
+) -> tuple[Array, Array | None, str]:
+    """The labels, which of them are known, and a note, where some objects are marked as difficult.
+
+    A class of which a photo also shows a plain object is positive in any case.
+    """
+    only_difficult = difficult & ~plain
+    note = (
+        f"{source}: {only_difficult.sum():,} labels rest on objects marked difficult alone, and "
+        f"count as {counts_as} (--difficult)"
+    )
+    labels = plain | difficult if counts_as == "positive" else plain
+    is_any_unknown = counts_as == "unknown" and only_difficult.any()
+    return labels, ~only_difficult if is_any_unknown else None, note
 
 
 def _from_flags(table: TagTable, photos: PhotoRows) -> Labels:

@@ -45,6 +45,9 @@ class TagTable:
     """In the "columns" layout, a signed byte for each row and class: 1, 0, -1 or BLANK."""
     unlabeled: set[int] = field(default_factory=set)
     """The rows that the format marks as having no label yet."""
+    difficult: set[int] = field(default_factory=set)
+    """In a table of boxes, the rows that are marked as difficult."""
+    difficult_counts_as: str = "unknown"
 
 
 class FlagBytes(dict[Any, int]):
@@ -82,6 +85,7 @@ class _RowReader:
         self._split_place = _place_of("split", roles)
         self._present_place = _place_of("present", roles)
         self._score_place = _place_of("score", roles)
+        self._difficult_place = _place_of("difficult", roles)
         self._photos_have_suffixes = any(each.kind == "photos" for each in roles.columns("photo"))
         self._flag_bytes = FlagBytes()
 
@@ -94,6 +98,8 @@ class _RowReader:
             self._add_flags(line, cells)
         else:
             self._add_tags(line, cells)
+        if self._difficult_place is not None and flag_of(str(cells[self._difficult_place])) == 1:
+            table.difficult.add(len(table.lines))
         table.lines.append(line)
         table.images.append(photo)
         if table.split is not None and self._split_place is not None:
@@ -190,6 +196,7 @@ def _empty_table(roles: Roles, options: TableOptions) -> TagTable:
         cells=[],
         classes=classes,
         separator=separator,
+        difficult_counts_as=options.use_difficult() if roles.columns("difficult") else "unknown",
     )
 
 

@@ -45,7 +45,7 @@ def read_tags(
     Parameters
     ----------
     path : Path
-        A text table, an Excel workbook, a Parquet file or COCO's JSON.
+        A text table, an Excel workbook, a Parquet file, COCO's JSON or CVAT's XML.
     separator : str or None, default=None
         What lies between the tags in one cell. By default it is ; or | or , if the file uses
         one of them, and otherwise a space.
@@ -68,10 +68,10 @@ def read_tags(
         content = read_table_file(read_whole(stream, path), str(path), options)
     if isinstance(content, TypedTable):
         tags = _tags_in_table(content, options, blank_unlabeled)
-    elif blank_unlabeled:
-        tags = replace(content, labeled=np.asarray(content.labels.any(axis=1)))
     else:
-        tags = content
+        tags = content.without_blanks() if blank_unlabeled else content
+    if not tags.classes:
+        raise InputError(f"{path} holds no tags. Give a file in which some photos have them.")
     options.check_applied(path)
     return tags
 
@@ -114,6 +114,8 @@ class Tags:
         False where the source does not say whether a photo has a tag.
     reading : str
         How the source was understood, to be shown to the user.
+    lists_verdicts : bool
+        Whether the source judges single tags, so that a tag which it never names is unknown.
     """
 
     source: str
@@ -125,16 +127,19 @@ class Tags:
     split: Array | None
     known: Array | None = None
     reading: str = ""
+    lists_verdicts: bool = False
 
     @classmethod
     def from_rows(cls, rows: TagTable, blank_unlabeled: bool = False, reading: str = "") -> "Tags":
         """From the rows of a tags file."""
         photos = PhotoRows(rows)
         split = split_of(rows, photos)
-        classes, labels, labeled, known = labels_of(rows, photos, blank_unlabeled)
+        classes, labels, labeled, known, note = labels_of(rows, photos, blank_unlabeled)
+        reading = "\n".join(filter(None, [reading, note]))
         images = list(photos.first_row)
         lines = [rows.lines[row] for row in photos.first_rows()]
-        return cls(rows.source, images, lines, classes, labels, labeled, split, known, reading)
+        tags = cls(rows.source, images, lines, classes, labels, labeled, split, known, reading)
+        return replace(tags, lists_verdicts=bool(rows.present))
 
     @classmethod
     def from_lists(
@@ -148,7 +153,26 @@ class Tags:
     @classmethod
     def empty(cls, source: str) -> "Tags":
         """No photo and no tag."""
-        return cls(source, [], [], [], np.zeros((0, 0), bool), np.zeros(0, bool), None)
+        return cls.unlabeled(source, [])
+
+    @classmethod
+    def unlabeled(cls, source: str, images: list[str]) -> "Tags":
+        """Photos that are all still to be tagged."""
+        n_photos = len(images)
+        labels, labeled = np.zeros((n_photos, 0), bool), np.zeros(n_photos, bool)
+        return cls(source, images, [0] * n_photos, [], labels, labeled, None)
+
+    def only_labeled(self, keep: Array) -> "Tags":
+        """These tags, with every photo unlabelled for which `keep` is false."""
+        return replace(self, labels=self.labels & keep[:, None], labeled=self.labeled & keep)
+
+    def without_blanks(self) -> "Tags":
+        """These tags, with every photo unlabelled that has none."""
+        return self.only_labeled(np.asarray(self.labels.any(axis=1)))
+
+    def with_note(self, note: str) -> "Tags":
+        """These tags, with one more line on how their source was understood."""
+        return replace(self, reading=f"{self.reading}\n{self.source}: {note}".lstrip("\n"))
 
     def with_classes(self, names: Sequence[str]) -> "Tags":
         """These tags and further ones, which nobody has judged."""

@@ -5,6 +5,7 @@ import pytest
 
 from rmsl_cli.cli.data import main
 from rmsl_cli.data.dataset import open_dataset
+from tests.features.samples import colour_network
 
 
 @pytest.fixture
@@ -32,6 +33,21 @@ def imported(rmsl_data, tmp_path):
         with open_dataset(tmp_path / "out/data.h5", need_views=False) as dataset:
             views = {name: view[()] for name, view in dataset.views.items()}
             return SimpleNamespace(**vars(replace(dataset, views=views)), **vars(result))
+
+    return run
+
+
+@pytest.fixture
+def extracted(rmsl_data, tmp_path):
+    """Extract a small view from photos, and give the dataset together with what was printed."""
+
+    def run(*words):
+        views = ["--views", colour_network(tmp_path / "hues.onnx")]
+        result = rmsl_data("extract", *words, *views, "--out", "my.h5", "--overwrite")
+        assert result.status == 0, result.err
+        with open_dataset(tmp_path / "my.h5") as dataset:
+            result.dataset, result.hues = dataset, next(iter(dataset.views.values()))[()]
+        return result
 
     return run
 

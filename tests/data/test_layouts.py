@@ -9,8 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from rmsl_cli.data.dataset import open_dataset
-from tests.features.samples import colour_network, file_bytes, noise
+from tests.features.samples import file_bytes, noise
 
 TRUTH = {"p0": ["cat"], "p1": ["cat", "old dog"], "p2": ["old dog"], "p3": ["cat"]}
 NAMES = ["cat", "old dog"]
@@ -109,19 +108,6 @@ def tags_in(dataset):
     assert dataset.labeled.all()
     rows = zip(dataset.ids, dataset.labels, strict=True)
     return sorted((Path(i).stem, [dataset.classes[j] for j in row.nonzero()[0]]) for i, row in rows)
-
-
-@pytest.fixture
-def extracted(rmsl_data, tmp_path):
-    def run(*words):
-        views = ["--views", colour_network(tmp_path / "hues.onnx")]
-        result = rmsl_data("extract", *words, *views, "--out", "my.h5", "--overwrite")
-        assert result.status == 0, result.err
-        with open_dataset(tmp_path / "my.h5") as dataset:
-            result.dataset, result.hues = dataset, next(iter(dataset.views.values()))[()]
-        return result
-
-    return run
 
 
 @pytest.mark.slow

@@ -42,6 +42,8 @@ class ReadOptions:
     image_column: str | None = None
     split: str | None = None
     min_score: float | None = None
+    no_scores: bool = False
+    difficult: str | None = None
     class_vectors: str | None = None
 
     @cached_property

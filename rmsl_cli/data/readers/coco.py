@@ -1,12 +1,12 @@
 """COCO's annotation files as tags: a photo has each category of which it shows an instance."""
 
 import json
-from dataclasses import replace
 from typing import Any
 
+from rmsl_cli.data.readers.objects import MarkedObject, as_tag, is_set, tags_of_objects
 from rmsl_cli.data.table import TableOptions
 from rmsl_cli.data.tags import Tags
-from rmsl_cli.data.text import text_of, tidy
+from rmsl_cli.data.text import text_of
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.limits import NESTING, check_memory
 
@@ -15,39 +15,42 @@ _JSON_COPIES = 12
 
 
 def read_coco(data: bytes, source: str, options: TableOptions) -> Tags:
-    """One row for each of the file's images."""
-    text = text_of(data, source, options.encoding)
-    tags = Tags.from_lists(source, categories_by_photo(text, source, options))
-    return replace(tags, images=[name.replace("\\", "/") for name in tags.images])
+    """One row for each of the file's images. With no annotation at all, they are unlabelled."""
+    content = _parsed(text_of(data, source, options.encoding), source)
+    try:
+        objects = _objects_by_photo(content, source, options)
+    except InputError:
+        raise
+    except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
+        raise InputError(
+            f"{source} is JSON, but not COCO's images, categories and annotations ({error!r}). "
+            "Export it as COCO or as CSV; if it holds no labels, give --tags once for each file "
+            "that does."
+        ) from None
+    if not content.get("annotations"):
+        return Tags.unlabeled(source, list(objects))
+    return tags_of_objects(source, objects, options)
 
 
-def categories_by_photo(text: str, source: str, options: TableOptions) -> dict[str, list[str]]:
-    """For each of the file's images, the category of each of its annotations."""
+def _parsed(text: str, source: str) -> Any:
     check_memory(_JSON_COPIES * len(text), source)
     try:
-        content = json.loads(text)
+        return json.loads(text)
     except RecursionError:
         raise NESTING.error(source) from None
     except ValueError as error:
         raise InputError(f"{source} is not one whole JSON document: {error}. Correct it.") from None
-    try:
-        return _categories_by_photo(content, source, options)
-    except InputError:
-        raise
-    except (KeyError, TypeError, ValueError, OverflowError) as error:
-        raise InputError(
-            f"{source} is JSON, but not COCO's images, categories and annotations ({error!r}). "
-            "Export it as COCO or as CSV."
-        ) from None
 
 
-def _categories_by_photo(content: Any, source: str, options: TableOptions) -> dict[str, list[str]]:
-    photos = {image["id"]: str(image["file_name"]) for image in content["images"]}
-    names = {each["id"]: _as_tag(each["name"]) for each in content["categories"]}
+def _objects_by_photo(
+    content: Any, source: str, options: TableOptions
+) -> dict[str, list[MarkedObject]]:
+    photos = {each["id"]: str(each["file_name"]).replace("\\", "/") for each in content["images"]}
+    names = {each["id"]: as_tag(each["name"]) for each in content["categories"]}
     if len(photos) < len(content["images"]) or len(names) < len(content["categories"]):
         raise InputError(f"{source}: two images, or two categories, share an id. Correct one.")
-    tags: dict[str, list[str]] = {name: [] for name in photos.values()}
-    for number, annotation in enumerate(content["annotations"], 1):
+    objects: dict[str, list[MarkedObject]] = {name: [] for name in photos.values()}
+    for number, annotation in enumerate(content.get("annotations", ()), 1):
         where = f"{source}: annotation {number}"
         photo, category = annotation["image_id"], annotation["category_id"]
         if photo not in photos or category not in names:
@@ -58,12 +61,15 @@ def _categories_by_photo(content: Any, source: str, options: TableOptions) -> di
         score = annotation.get("score")
         is_sure = score is None or options.is_sure_enough(float(score), where)
         if is_sure and names[category]:
-            tags[photos[photo]].append(names[category])
-    if unused := set(names.values()).difference(*tags.values()):
-        warn(f"{source}: {len(unused):,} categories have no annotation, and are not used.")
-    return tags
+            objects[photos[photo]].append(MarkedObject(names[category], _is_difficult(annotation)))
+    used = {each.name for own in objects.values() for each in own}
+    if used and (unused := set(names.values()) - used):
+        warn(f"{source}: {len(unused):,} categories have no annotation, and are not used there.")
+    return objects
 
 
-def _as_tag(name: object) -> str:
-    """A name with single blanks between its words. HDF5 could not store a NUL."""
-    return " ".join(tidy(str(name)).replace("\0", " ").split())
+def _is_difficult(annotation: dict[str, Any]) -> bool:
+    """Files that were converted from VOC keep its mark, and CVAT does so among the attributes."""
+    attributes = annotation.get("attributes")
+    marks = attributes if isinstance(attributes, dict) else {}
+    return is_set(annotation.get("difficult", marks.get("difficult")))

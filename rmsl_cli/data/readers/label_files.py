@@ -1,62 +1,111 @@
-"""A label file for each photo, as YOLO and Pascal VOC have. A photo has its objects' classes."""
+"""A folder of label files: YOLO's or VOC's for each photo, or COCO's or CVAT's for each part."""
 
-import math
 import re
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-import yaml
-
-from rmsl_cli.data.given_split import split_by_folders
+from rmsl_cli.data.given_split import split_of_parts
 from rmsl_cli.data.importers.source_files import Sources
 from rmsl_cli.data.importers.stored_file import SourceFile
 from rmsl_cli.data.matching import FILE_SUFFIX
+from rmsl_cli.data.part_names import Evidence, FolderTree, part_mentioned
+from rmsl_cli.data.readers.objects import MarkedObject, tags_of_objects
 from rmsl_cli.data.readers.safe_xml import parse_xml
+from rmsl_cli.data.readers.several_files import read_several
+from rmsl_cli.data.readers.split_lists import SplitLists
+from rmsl_cli.data.readers.voc import voc_objects, with_voc_split
+from rmsl_cli.data.readers.yolo import class_names, yolo_objects
 from rmsl_cli.data.table import TableOptions
 from rmsl_cli.data.tags import Tags
-from rmsl_cli.data.text import listing, tidy
-from rmsl_cli.errors import InputError, warn
+from rmsl_cli.data.text import listing
+from rmsl_cli.errors import InputError
 
-# In the order in which they are looked for: LabelImg's, Darknet's and Ultralytics'.
-_NAME_FILES = ("classes.txt", "*.names", "*.yaml", "*.yml")
-_FOLDERS_ABOVE = 2
 _OTHER_TEXT_FILE = re.compile(r"(classes|train|val|valid|test|readme.*|licen[cs]e.*)\.txt", re.I)
-# A line has a class and four coordinates, and a detector adds its confidence. A polygon has more.
-_BOX_NUMBERS = 5
-_SCORED_BOX_NUMBERS = 6
 
 
 def read_label_files(folder: Path, options: TableOptions, blank_unlabeled: bool = False) -> Tags:
-    """The tags in a folder of VOC's .xml files, or else of YOLO's .txt files, at any depth.
+    """The tags in a folder's XML files, or else its YOLO files, or else its JSON, at any depth.
 
-    A file without objects says that its photo shows none, so `blank_unlabeled` changes nothing.
+    A file without objects says that its photo shows none, so `blank_unlabeled` changes nothing
+    for the files of one photo.
     """
     with Sources([folder], encoding=options.encoding) as sources:
-        if files := [file for file in sources.files if file.suffix == ".xml"]:
-            lists = [_voc_objects(file) for file in files]
-            note = f"{len(files):,} VOC files"
+        found = sources.files
+        if files := [file for file in found if file.suffix == ".xml"]:
+            if parse_xml(files[0].text(), str(files[0])).tag == "annotations":
+                tags = read_several(str(folder), files, options, blank_unlabeled)
+            else:
+                tags = _read_voc(folder, files, found, options)
+        elif files := list(filter(_is_yolo_file, found)):
+            tags = _read_yolo(folder, files, found, options)
+        elif files := _coco_files(found):
+            tags = read_several(str(folder), files, options, blank_unlabeled)
         else:
-            texts = (file for file in sources.files if file.suffix == ".txt")
-            files = [file for file in texts if not _OTHER_TEXT_FILE.fullmatch(file.basename)]
-            if not files:
-                raise InputError(
-                    f"{folder} holds no label file of YOLO (.txt) or VOC (.xml). Name their "
-                    "folder or a tags file; for a folder for each class, see --tags-from."
-                )
-            names, origin = _class_names(folder, options)
-            lists = [_yolo_objects(file, names, origin, options) for file in files]
-            note = f"{len(files):,} YOLO files, with class names from {origin}"
-        labelling = set(files)
-        others = (file.name for file in sources.files if file not in labelling)
-        unread = [name for name in others if not FILE_SUFFIX.search(name)]
-    if unread:
-        note += f"; not read as labels: {listing(unread, 5)}"
-    by_photo = dict(zip(map(_photo_of, files), lists, strict=True))
+            raise InputError(
+                f"{folder} holds no label file of YOLO (.txt), VOC or CVAT (.xml) or COCO (.json). "
+                "Name their folder or a tags file; for a folder for each class, see --tags-from."
+            )
+    labelling = set(files)
+    others = (file.name for file in found if file not in labelling)
+    if unread := [name for name in others if not FILE_SUFFIX.search(name)]:
+        tags = tags.with_note(f"not read as labels: {listing(unread, 5)}")
+    return tags
+
+
+def _coco_files(found: list[SourceFile]) -> list[SourceFile]:
+    """COCO's own download also has captions and keypoints for the photos of its instances."""
+    files = [file for file in found if file.suffix == ".json"]
+    return [file for file in files if file.basename.startswith("instances_")] or files
+
+
+def _read_voc(
+    folder: Path, files: list[SourceFile], found: list[SourceFile], options: TableOptions
+) -> Tags:
+    objects = [voc_objects(parse_xml(file.text(), str(file)), file) for file in files]
+    tags = _tags_of_photos(folder, files, objects, options).with_note(f"{len(files):,} VOC files")
+    return _split_by_folders(with_voc_split(tags, files, found))
+
+
+def _read_yolo(
+    folder: Path, files: list[SourceFile], found: list[SourceFile], options: TableOptions
+) -> Tags:
+    names, origin = class_names(folder, options)
+    tags = _tags_of_photos(folder, files, yolo_objects(files, names, origin, options), options)
+    tags = _split_by_folders(
+        tags.with_note(f"{len(files):,} YOLO files, with class names from {origin}")
+    )
+    if tags.split is not None:
+        return tags
+    # Darknet keeps its lists beside the folder of photos and labels.
+    beside = sorted(path for path in folder.resolve().parent.glob("[!.]*.txt") if path.is_file())
+    nearby = (SourceFile.at(path, options.encoding) for path in beside)
+    lists = SplitLists(tags)
+    part_lists = list(filter(_is_part_list, found)) or filter(_is_part_list, nearby)
+    lists.add(part_lists, range(len(files)))
+    return lists.applied()
+
+
+def _is_yolo_file(file: SourceFile) -> bool:
+    if file.suffix != ".txt" or _OTHER_TEXT_FILE.fullmatch(file.basename):
+        return False
+    return not _is_part_list(file)
+
+
+def _is_part_list(file: SourceFile) -> bool:
+    """Whether it lists a part's photos, as val2017.txt does. test1.txt may label a photo."""
+    if file.suffix != ".txt" or not part_mentioned(file.basename):
+        return False
+    lines = file.lines()
+    return bool(lines) and all(FILE_SUFFIX.search(line) for _, line in lines)
+
+
+def _tags_of_photos(
+    folder: Path, files: list[SourceFile], objects: list[list[MarkedObject]], options: TableOptions
+) -> Tags:
+    by_photo = dict(zip(map(_photo_of, files), objects, strict=True))
     if len(by_photo) < len(files):
         raise InputError(f"{folder} holds two label files for one photo. Name one folder of them.")
-    tags = Tags.from_lists(str(folder), by_photo)
-    split = split_by_folders(tags.images, str(folder))
-    return replace(tags, split=split, reading=f"{folder}: {note}")
+    return tags_of_objects(str(folder), by_photo, options)
 
 
 def _photo_of(file: SourceFile) -> str:
@@ -66,80 +115,9 @@ def _photo_of(file: SourceFile) -> str:
     return "/".join([*folders, path.stem])
 
 
-def _voc_objects(file: SourceFile) -> list[str]:
-    root = parse_xml(file.text(), str(file))
-    if root.tag != "annotation":
-        raise InputError(
-            f"{file} starts with <{root.tag}>, and a VOC file with <annotation>. "
-            "Move it away, or export the labels as Pascal VOC."
-        )
-    names = [tidy(each.findtext("name", "")) for each in root.findall("object")]
-    if "" in names:
-        raise InputError(f"{file}: object {names.index('') + 1} has no <name>. Give it one.")
-    return names
-
-
-def _yolo_objects(
-    file: SourceFile, names: dict[int, str], origin: str, options: TableOptions
-) -> list[str]:
-    tags = []
-    for line, text in file.lines():
-        where = f"{file}, line {line}"
-        numbers = _class_and_box(text)
-        if numbers is None:
-            raise InputError(
-                f"{where}: '{text[:60]}' is not a class number and a box, as in "
-                "0 0.5 0.5 0.2 0.3. Correct it, or move the file away if it labels no photo."
-            )
-        number = int(numbers[0])
-        if names and number not in names:
-            raise InputError(f"{where}: {origin} has no name for class {number}. Add it.")
-        if len(numbers) != _SCORED_BOX_NUMBERS or options.is_sure_enough(numbers[-1], where):
-            tags.append(names.get(number, str(number)))
-    return tags
-
-
-def _class_and_box(line: str) -> list[float] | None:
-    try:
-        numbers = [float(cell) for cell in line.split()]
-    except ValueError:
-        return None
-    if len(numbers) < _BOX_NUMBERS or not math.isfinite(sum(numbers)):
-        return None
-    starts_with_class = numbers[0] >= 0 and numbers[0].is_integer()
-    return numbers if starts_with_class else None
-
-
-def _class_names(folder: Path, options: TableOptions) -> tuple[dict[int, str], str]:
-    """The names by number, and their file: the nearest in the folder or just above it."""
-    for place in [folder, *folder.resolve().parents[:_FOLDERS_ABOVE]]:
-        paths = [path for pattern in _NAME_FILES for path in sorted(place.glob(pattern))]
-        for path in paths:
-            file = SourceFile.at(path, options.encoding)
-            if file.suffix in (".yaml", ".yml"):
-                names = _names_in_yaml(file)
-            else:
-                names = dict(enumerate(name for _, name in file.lines()))
-            if names:
-                return names, str(path)
-    warn(
-        f"{folder}: the classes are numbers, since it has none of {listing(_NAME_FILES)}. "
-        "To name them, add classes.txt with one name on each line."
-    )
-    return {}, "their numbers"
-
-
-def _names_in_yaml(file: SourceFile) -> dict[int, str]:
-    text = file.text()
-    if not re.search(r"^names\s*:", text, re.MULTILINE):
-        return {}
-    try:
-        # This loader keeps every name as text, where the usual one makes False of "no".
-        given = yaml.load(text, yaml.BaseLoader)["names"]
-        pairs = enumerate(given) if isinstance(given, list) else given.items()
-        return {int(number): tidy(name) for number, name in pairs}
-    except (yaml.YAMLError, RecursionError, AttributeError, LookupError, TypeError, ValueError):
-        raise InputError(
-            f"{file}: its names cannot be read. Write them as names: [cat, dog], "
-            "or put a classes.txt beside the label files."
-        ) from None
+def _split_by_folders(tags: Tags) -> Tags:
+    """The tags with the split that their files' folders give, unless they have one."""
+    if tags.split is not None:
+        return tags
+    parts = FolderTree(tags.images).parts(Evidence.WORD)
+    return replace(tags, split=split_of_parts(parts, tags.labeled, tags.source))

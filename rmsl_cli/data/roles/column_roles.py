@@ -17,6 +17,7 @@ Role = Literal[
     "flag",  # whether the photo has the tag that heads the column
     "present",  # whether the photo has the row's tag
     "score",  # a detector's confidence in the row's tag
+    "difficult",  # whether the row's box is marked so, as in Pascal VOC
     "class",  # among features: the row's one class
     "label",  # among features: a column that --label-count counts
     "numbers",
@@ -34,6 +35,7 @@ _OPTIONS: dict[Role, str] = {
     "flag": "--tag-columns",
     "present": "--ignore-columns",
     "score": "--min-score",
+    "difficult": "--difficult",
     "class": "--labels",
     "label": "--label-count",
     "numbers": "--ignore-columns",

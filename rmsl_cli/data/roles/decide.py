@@ -124,12 +124,14 @@ def _give_roles_in_tags_file(roles: Roles, options: TableOptions, among_arrays: 
             _guess_tags(roles)
         else:
             _guess_tags_without_headings(roles)
-    if not any(column.cells for column in roles.tag_columns()):
+    if not any(column.cells or column.classes for column in roles.tag_columns()):
         raise roles.stop(
             f"{table.source} holds no tags that are known as such. Name their columns with "
             "--tag-columns, or fill a column headed tags, or one 0/1 column for each tag."
         )
     if roles.columns("tag"):
+        marks = [column for column in roles.free() if column.heading.lower() == "difficult"]
+        roles.give("difficult", [column for column in marks if column.holds_flags])
         _find_verdicts(roles, options)
     if among_arrays:
         roles.give("vectors", [column for column in roles.free() if column.vectors is not None])
