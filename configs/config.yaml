@@ -126,8 +126,12 @@ store_gb: 4
 # reused.
 rerun: false
 # The output folder. With `null`, `rmsl-run` names one under `results/` after the dataset and the
-# method or experiment, and `compare` writes none.
+# method or experiment, with a number if another command has that one, and `compare` writes none.
 out: null
+# If `true`, the run may replace files in the output folder that you wrote or edited, and it removes
+# an earlier run's saved splits, scores and models. If `false`, it stops and names your files, and
+# the saved ones stay.
+overwrite: false
 # What else to write to the output folder, as a list of any of `splits`, `scores`, `models` and
 # `pack`. A pack holds the configs, your method files and the records, so that another machine with
 # the same dataset repeats the run without training.

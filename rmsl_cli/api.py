@@ -23,7 +23,7 @@ from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.evaluation.splits import Protocol
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.registry import METHODS
-from rmsl_cli.pipeline import Pipeline, writable_folder
+from rmsl_cli.pipeline import Pipeline
 from rmsl_cli.report.records_csv import read_results
 from rmsl_cli.report.results import Results
 from rmsl_cli.runner.building import build_estimator
@@ -197,13 +197,13 @@ def compare(
     out = config.values["out"]
     with Pipeline([config], local_engine(config.settings["jobs"])) as pipeline:
         if out:
-            writable_folder("out", Path(out).expanduser())
+            pipeline.check_output(Path(out).expanduser())
         results = pipeline.run()
     failures = {record.reason: record for record in results.records if record.status == "failed"}
     for record in failures.values():
         warn(f"{record.method} failed: {record.reason}")
     if out:
-        results.report(out)
+        results.report(out, overwrite=config.settings["overwrite"])
     return results
 
 

@@ -9,7 +9,7 @@ from rmsl_cli.config.config import Config
 from rmsl_cli.config.references import unresolved
 from rmsl_cli.config.saved_configs import to_yaml
 from rmsl_cli.errors import InputError, warn
-from rmsl_cli.files import file_digest
+from rmsl_cli.report.folder import Content, has_content
 from rmsl_cli.report.pack_manifest import LOCAL_FILES, MANIFEST, RECORDS, Manifest, is_plain_name
 from rmsl_cli.runner.cell import Cell
 from rmsl_cli.runner.external import named_scores_path, scores_path
@@ -17,9 +17,6 @@ from rmsl_cli.runner.folder_files import files_under
 from rmsl_cli.runner.keys import package_digest
 from rmsl_cli.runner.method_files import command_files, parameter_files
 from rmsl_cli.runner.user_code import UserCode
-
-# A file to copy, or the bytes to write.
-Content = Path | bytes
 
 
 def packed_files(
@@ -154,10 +151,6 @@ class _Pack:
 def _are_alike(first: Content, second: Content) -> bool:
     if first == second:
         return True
-    if isinstance(first, Path) and isinstance(second, Path):
-        return file_digest(first) == file_digest(second)
-    return _bytes_of(first) == _bytes_of(second)
-
-
-def _bytes_of(content: Content) -> bytes:
-    return content.read_bytes() if isinstance(content, Path) else content
+    if isinstance(first, Path):
+        return has_content(first, second)
+    return isinstance(second, Path) and has_content(second, first)

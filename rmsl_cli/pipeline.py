@@ -19,9 +19,11 @@ from rmsl_cli.evaluation.record import Record
 from rmsl_cli.pack import packed_files, warn_of_other_version
 from rmsl_cli.photo_exhibits import PhotoExhibits
 from rmsl_cli.report.exhibit import Exhibit
+from rmsl_cli.report.folder import Folder
 from rmsl_cli.report.html_report import report_title
 from rmsl_cli.report.pack_manifest import RECORDS
 from rmsl_cli.report.results import Results
+from rmsl_cli.report.write import expected_files
 from rmsl_cli.runner.cell import Cell
 from rmsl_cli.runner.engines import Engine
 from rmsl_cli.runner.experiment import Experiment
@@ -86,6 +88,7 @@ class Pipeline:
         entries = [each for layout in self._layouts for each in layout.entries]
         cells = [cell for each in entries for cell in each.cells]
         searches = dict.fromkeys(cell.tuning.search for cell in cells if cell.tuning.search)
+        self._is_tuned = bool(searches)
         self.datasets = list(dict.fromkeys(cell.source.name for cell in cells))
         self._labels = {cell: each.method_label for each in entries for cell in each.cells}
         # A search needs its measure too, although no cell shows it.
@@ -106,6 +109,15 @@ class Pipeline:
             choices=saved_choices(first, searches),
             scored=self._photos.cells,
         )
+
+    def check_output(self, out: Path) -> None:
+        """Refuse, before the training, a folder that cannot take the report."""
+        names = ["results.csv", "results.json", "report.html", "run.yaml"]
+        if self._is_tuned:
+            names += ["tuned.yaml", "search.csv"]
+        for layout in self._layouts:
+            names += expected_files(layout.exhibit)
+        Folder(writable_folder("out", out), self._first.settings["overwrite"]).check(names)
 
     def run(self) -> Results:
         """Run whatever the store does not hold yet."""

@@ -18,9 +18,10 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from rmsl_cli import files
 from rmsl_cli.errors import InputError
@@ -166,7 +167,7 @@ def _read_listing(folder: Path) -> dict[str, dict[str, str]]:
 
 
 def _update_listing(folder: Path, kind: str, fingerprints: Mapping[str, str | None]) -> None:
-    with _lock_on_listings():
+    with exclusively():
         before = _read_listing(folder)
         # A file is of one kind, that of whatever wrote it last.
         kinds = {
@@ -183,15 +184,19 @@ def _update_listing(folder: Path, kind: str, fingerprints: Mapping[str, str | No
 
 
 @contextmanager
-def _lock_on_listings() -> Iterator[None]:
-    """Keep two of a user's commands from dropping each other's entries.
+def exclusively() -> Iterator[None]:
+    """Keep a user's other commands from listing files meanwhile. Such blocks may be nested.
 
-    The lock is not beside the list, where it would litter the user's folder. If it cannot be had,
-    the worst outcome is a lost entry, and so a refusal to replace that file.
+    If the lock cannot be had, an entry may be lost, and that file is then not replaced.
     """
-    user = files.digest(os.path.expanduser("~"))[:12]
-    lock = FileLock(Path(tempfile.gettempdir(), f"rmsl-{user}.lock"), timeout=_LOCK_SECONDS)
     with ExitStack() as stack:
         with suppress(OSError, NotImplementedError):
-            stack.enter_context(lock)
+            stack.enter_context(_lock(os.getpid()))
         yield
+
+
+@cache
+def _lock(_process: int) -> BaseFileLock:
+    # It is not beside the list, where it would litter the user's folder.
+    user = files.digest(os.path.expanduser("~"))[:12]
+    return FileLock(Path(tempfile.gettempdir(), f"rmsl-{user}.lock"), timeout=_LOCK_SECONDS)

@@ -206,8 +206,9 @@ def _run(args: argparse.Namespace) -> int:
 def _run_experiment(catalog: "Catalog", args: argparse.Namespace) -> int:
     from rmsl_cli.config.composed_run import compose_run
     from rmsl_cli.pipeline import Pipeline, writable_folder
+    from rmsl_cli.report.default_folder import OWNER, claimed_folder
 
-    with ExitStack() as stack:
+    with ExitStack() as claim, ExitStack() as stack:
         # Every point of a sweep may give the same warning, so they are collected and shown once.
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
@@ -220,10 +221,19 @@ def _run_experiment(catalog: "Catalog", args: argparse.Namespace) -> int:
         notices = list(dict.fromkeys(str(warning.message) for warning in caught))
         for notice in notices:
             print(f"warning: {notice}", file=sys.stderr)
-        out = writable_folder("out", out or _default_out(run.configs[0], pipeline.datasets))
+        overwrite = run.configs[0].settings["overwrite"]
+        inputs = [run.config_file]
+        if out is None:
+            first_choice = _default_out(run.configs[0], pipeline.datasets)
+            writable_folder("out", first_choice.parent)
+            out = claim.enter_context(claimed_folder(first_choice, run.identity(), overwrite))
+            inputs.append(out / OWNER)
+        pipeline.check_output(out)
         results = pipeline.run()
-    results.inputs = [*results.inputs, run.config_file]
-    results.report(out)
+        # The workers and the datasets' memory are given back before anything is drawn.
+        stack.close()
+        results.inputs = [*results.inputs, *inputs]
+        results.report(out, overwrite=overwrite)
     failed = _print_results(results, notices)
     print(f"{results.ran} cells run, {results.reused} reused, {failed} failed. Output: {out}")
     return 1 if failed else 0

@@ -21,9 +21,14 @@ from rmsl_cli.config.catalog import DEFAULT_CONFIG, Catalog, config_errors, plai
 from rmsl_cli.config.config import Config
 from rmsl_cli.config.overrides import parse_arguments, python_arguments, values_by_key
 from rmsl_cli.config.points import PointComposer
+from rmsl_cli.config.settings import RUN_RULES, flatten
 from rmsl_cli.errors import warn
+from rmsl_cli.files import digest
 from rmsl_cli.limits import CELLS
 from rmsl_cli.runner.engines import Engine
+
+# What the choice of a method and of a dataset comes to.
+_ALWAYS_ASKED = ("method.name", "dataset.name", "dataset.path")
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,21 @@ class ComposedRun:
     def output_folder(self) -> Path | None:
         """The output folder, if the user set one."""
         return hydra_section.output_folder(self.node, self.configs[0], self.is_sweep)
+
+    def identity(self) -> str:
+        """A hash of what the user asked for, less how it is run and where it is written."""
+        asked = []
+        for config in self.configs:
+            keys = {
+                key: value
+                for key, value in flatten(config.values)
+                if key in _ALWAYS_ASKED
+                or (key in config.pinned and not key.startswith("exhibits."))
+                if key not in RUN_RULES or key == "against"
+            }
+            asked.append([config.experiment, keys])
+        folders = [str(folder.resolve()) for folder in self.configs[0].catalog.folders]
+        return digest(asked, folders, self.config_file.name)
 
     def engine(self) -> Engine:
         """Where the cells run, as `jobs` and the launcher's options say."""

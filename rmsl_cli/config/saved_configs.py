@@ -91,7 +91,9 @@ def saved_config(config: Config, choices: Mapping[Search, Chosen]) -> dict[str, 
     saved["params"] = config.params_in_effect()
     if not config.uses_datasets:
         saved["datasets"] = None
-    not_saved = ("hydra", "exhibits.")
+    # Leave to overwrite is given for one command, and not to whoever repeats it.
+    saved["overwrite"] = False
+    not_saved = ("hydra", "exhibits.", "overwrite")
     saved["pinned"] = sorted(key for key in config.pinned if not key.startswith(not_saved))
     saved["chosen"] = [_entry(search, choice) for search, choice in choices.items()]
     return saved

@@ -57,6 +57,7 @@ RUN_RULES: dict[str, Rule | None] = {
     "store": None,
     "store_gb": NON_NEGATIVE,
     "out": None,
+    "overwrite": FLAG,
     "save": Choice("splits", "scores", "models", "pack"),
     "rerun": FLAG,
     "against": None,

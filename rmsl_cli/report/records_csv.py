@@ -21,7 +21,6 @@ from typing import Any, NamedTuple
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.precision_recall import MEASURES
 from rmsl_cli.evaluation.record import Record
-from rmsl_cli.files import write_text
 from rmsl_cli.report.escape import csv_text
 from rmsl_cli.report.grouping import distinct
 
@@ -42,11 +41,6 @@ _FIRST = (
 _LAST = ("warnings", "key")
 # The columns after `_LAST` that are no measure, no learned value and no file.
 _ADDED = ("scaling_used", "label", "tuning_seconds", "reconstructed")
-
-
-def write_results(records: Iterable[Record], path: Path) -> None:
-    """Write the records in their order."""
-    write_text(Path(path), results_csv(records))
 
 
 def results_csv(records: Iterable[Record]) -> str:

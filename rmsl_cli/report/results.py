@@ -7,22 +7,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.record import Record
-from rmsl_cli.files import digest, write_text
 from rmsl_cli.report.against import tests_frame
 from rmsl_cli.report.exhibit import TABLE_KINDS, Exhibit
-from rmsl_cli.report.folder import Folder
+from rmsl_cli.report.folder import Content, Folder
 from rmsl_cli.report.overview import overview, ranks_of
 from rmsl_cli.report.pack_manifest import read_manifest
-from rmsl_cli.report.records_csv import read_results, results_csv, results_table, write_results
+from rmsl_cli.report.records_csv import read_results, results_csv, results_table
 from rmsl_cli.report.results_json import SavedResults, read_json, to_json
 from rmsl_cli.report.terminal import render
-from rmsl_cli.report.write import write_report
+from rmsl_cli.report.write import report_files
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-__all__ = ["Results", "write_results"]
 
 # The files of the whole run that report.html links to.
 _LINKED_FILES = ("results.csv", "search.csv", "run.yaml", "tuned.yaml")
@@ -152,19 +150,26 @@ class Results:
         """
         return tests_frame(self.exhibits, against)
 
-    def report(self, out: str | os.PathLike[str]) -> list[Path]:
+    def report(self, out: str | os.PathLike[str], *, overwrite: bool = False) -> list[Path]:
         """Write the files that `rmsl-run` writes: records, tables, figures and `report.html`.
 
         Parameters
         ----------
         out : str or path
-            The output folder, which is made if need be. Files that an earlier report wrote there
-            and that are now stale are removed, unless you have edited them.
+            The output folder, which is made if need be. The files of an earlier report there are
+            replaced or removed, apart from its saved splits, scores and models.
+        overwrite : bool, default=False
+            Whether to replace files that you wrote or edited, too, and to remove those saved ones.
 
         Returns
         -------
         list of Path
             The files of the report.
+
+        Raises
+        ------
+        InputError
+            If a file that you wrote or edited would be replaced. Nothing is written then.
 
         Examples
         --------
@@ -176,41 +181,41 @@ class Results:
         >>> [file.name for file in files if file.stem == "summary"]
         ['summary.csv', 'summary.md', 'summary.tex']
         """
-        folder = Folder(Path(out).expanduser())
-        # The records first, so that they are safe before anything is drawn.
-        self._write_records(folder)
-        for name, text in self.configs.items():
-            folder.write(name, text)
-        for name, source in self.files.items():
-            folder.copy(name, source)
-        folder.written += write_report(
-            folder.path,
-            self.exhibits,
-            self.records,
-            title=self.title,
-            config_yaml=self.config_yaml,
-            notices=self.notices,
-            run_files=[name for name in _LINKED_FILES if folder.path / name in folder.written],
-        )
-        folder.add_pack(self.packed)
-        written = list(folder.written)
+        folder = Folder(Path(out).expanduser(), overwrite)
+        table = results_csv(self.records)
+        texts = {"results.csv": table, "results.json": self._to_json()}
+        if self.candidates:
+            texts["search.csv"] = results_csv(self.candidates)
+        files: dict[str, Content] = {
+            name: text.encode() for name, text in (texts | self.configs).items()
+        }
+        files |= self.files
+        try:
+            files |= report_files(
+                folder.path,
+                self.exhibits,
+                self.records,
+                title=self.title,
+                config_yaml=self.config_yaml,
+                notices=self.notices,
+                run_files=[name for name in _LINKED_FILES if name in files],
+            )
+        except Exception:
+            # A figure that cannot be drawn must not cost the records.
+            self._write(folder, files, table)
+            raise
+        for name in files.keys() & self.packed.keys():
+            raise InputError(f"a method's file has the name of the output {name}; rename it.")
+        return self._write(folder, files | self.packed, table)
 
+    def _write(self, folder: Folder, files: Mapping[str, Content], table: str) -> list[Path]:
         keep = list(self.inputs)
         # A tuned.yaml that is run again in its own folder keeps the search that it came from.
         if folder.path.resolve() / "tuned.yaml" in self.inputs:
             keep.append(folder.path / "search.csv")
-        folder.finish(keep)
+        written = folder.write(files, keep)
+        folder.add_to_history(table)
         return written
-
-    def _write_records(self, folder: Folder) -> None:
-        table = results_csv(self.records)
-        folder.write("results.csv", table)
-        # The folder does not list the history, so that no later run removes it.
-        run_id = digest([record.key for record in self.records])[:12]
-        write_text(folder.path / "history" / f"{run_id}.csv", table)
-        folder.write("results.json", self._to_json())
-        if self.candidates:
-            folder.write("search.csv", results_csv(self.candidates))
 
     def __repr__(self) -> str:
         drawn = [exhibit for exhibit in self.exhibits if exhibit.kind != "convergence"]

@@ -1,4 +1,4 @@
-"""Write a run's tables, figures and report.html."""
+"""The files of a run's tables and figures, and its report.html."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,6 @@ from pathlib import Path
 
 from rmsl_cli.evaluation.measures import measure_named
 from rmsl_cli.evaluation.record import Record
-from rmsl_cli.files import atomic_path
 from rmsl_cli.report.class_ap import class_tables
 from rmsl_cli.report.csv_tables import to_csv
 from rmsl_cli.report.drawing import drawing_of
@@ -23,7 +22,7 @@ from rmsl_cli.report.summary import Summary, summarise
 _ENDS = {"pdf": b"%%EOF\n", "png": b"IEND\xaeB`\x82"}
 
 
-def write_report(
+def report_files(
     out: Path,
     exhibits: Iterable[Exhibit],
     records: Iterable[Record],
@@ -32,8 +31,8 @@ def write_report(
     config_yaml: str,
     notices: Sequence[str] = (),
     run_files: Sequence[str] = (),
-) -> list[Path]:
-    """Write each exhibit's files and report.html into `out`; return their paths, changed or not.
+) -> dict[str, bytes]:
+    """Each exhibit's files and then report.html, by their names in the folder `out`.
 
     The page shows the `notices`, and links to `run_files`, which are names in `out`.
     """
@@ -41,7 +40,7 @@ def write_report(
     exhibits = list(exhibits)
     records = list(records)
     summaries = [summarise(exhibit) for exhibit in exhibits]
-    paths = []
+    files: dict[str, bytes] = {}
     images = {}
     links = {}
     for summary in summaries:
@@ -53,7 +52,7 @@ def write_report(
             figure["tex"] = figure_to_latex(summary, drawing, out.resolve().name).encode()
             contents |= {f"{drawing.name}.{suffix}": data for suffix, data in figure.items()}
             images[name] = figure["png"]
-        paths += [_write(out / file, data) for file, data in contents.items()]
+        files |= contents
         links[name] = list(contents)
     classes = class_tables(exhibits, records)
     page = to_html(
@@ -67,7 +66,13 @@ def write_report(
         links=links,
         run_files=run_files,
     )
-    return [*paths, _write(out / "report.html", page.encode())]
+    return files | {"report.html": page.encode()}
+
+
+def expected_files(exhibit: Exhibit) -> list[str]:
+    """The names of an exhibit's files, as far as they are known before its results."""
+    suffixes = ("csv", "tex", "md") if exhibit.kind in TABLE_KINDS else ("csv", "tex", *_ENDS)
+    return [f"{exhibit.name}.{suffix}" for suffix in suffixes]
 
 
 def _text_files(summary: Summary, out: Path) -> dict[str, bytes]:
@@ -114,11 +119,3 @@ def _read(path: Path) -> bytes:
         return path.read_bytes()
     except OSError:
         return b""
-
-
-def _write(path: Path, data: bytes) -> Path:
-    """Write a file, unless it has that content already."""
-    if _read(path) != data:
-        with atomic_path(path) as temporary:
-            temporary.write_bytes(data)
-    return path

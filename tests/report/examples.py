@@ -7,6 +7,8 @@ from dataclasses import replace
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.example_photos import RIGHT, UNKNOWN, WRONG, Example, PredictedTag
 from rmsl_cli.report.exhibit import Entry, Exhibit
+from rmsl_cli.report.folder import Folder
+from rmsl_cli.report.write import report_files
 
 TIMES = "\N{MULTIPLICATION SIGN}"
 HOSTILE = '=a_b & 50% #1 $x^2$ {~} \\input{x} <script>"q"</script> | [é](日本) *`'
@@ -27,6 +29,10 @@ def gap(status="failed", reason="out of memory", seed=0, **changes):
 
 def exhibit(*entries, kind="table", **changes):
     return replace(Exhibit("shown", kind, "A title", entries), **changes)
+
+
+def write_report(out, exhibits, records, **page):
+    return Folder(out).write(report_files(out, exhibits, records, **page))
 
 
 def records_of(*exhibits):

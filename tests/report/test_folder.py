@@ -5,9 +5,9 @@ import os
 import pytest
 
 from rmsl_cli.errors import InputError
-from rmsl_cli.report.folder import LISTING
 from rmsl_cli.report.pack_manifest import MANIFEST, Manifest
 from rmsl_cli.report.results import Results
+from rmsl_cli.written import LISTING
 
 
 def pack(out, files):
@@ -21,7 +21,7 @@ def manifest(*files):
 def test_a_refused_pack_changes_no_file_so_that_a_later_one_succeeds(tmp_path):
     pack(tmp_path, {"a.py": b"1", "b.py": b"1"})
     (tmp_path / "b.py").write_text("edited")
-    with pytest.raises(InputError, match=r"b\.py was edited"):
+    with pytest.raises(InputError, match=r"b\.py was changed"):
         pack(tmp_path, {"a.py": b"2", "b.py": b"2"})
     assert (tmp_path / "a.py").read_text() == "1" and (tmp_path / "b.py").read_text() == "edited"
     (tmp_path / "b.py").unlink()
@@ -47,7 +47,7 @@ def test_a_copy_of_a_pack_without_the_hidden_listing_can_be_extended(tmp_path):
 
 def test_another_programs_pack_json_is_never_replaced(tmp_path):
     (tmp_path / MANIFEST).write_text('{"name": "theirs"}')
-    with pytest.raises(InputError, match="is not a run's"):
+    with pytest.raises(InputError, match="no record of writing it"):
         pack(tmp_path, {MANIFEST: manifest()})
 
 

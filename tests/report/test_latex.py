@@ -8,8 +8,14 @@ import pytest
 from rmsl_cli.report.exhibit import KINDS, Entry
 from rmsl_cli.report.markdown import to_latex
 from rmsl_cli.report.summary import summarise
-from rmsl_cli.report.write import write_report
-from tests.report.examples import exhibit, gallery, hostile, per_class_and_examples, seeds
+from tests.report.examples import (
+    exhibit,
+    gallery,
+    hostile,
+    per_class_and_examples,
+    seeds,
+    write_report,
+)
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 GALLERY = {shown.name: shown for shown in gallery()}

@@ -8,8 +8,7 @@ from playwright.sync_api import sync_playwright
 
 import rmsl_cli as rmsl
 from rmsl_cli.report.exhibit import Entry
-from rmsl_cli.report.write import write_report
-from tests.report.examples import exhibit, records_of, seeds
+from tests.report.examples import exhibit, records_of, seeds, write_report
 
 
 def test_the_page_has_a_title_in_words_links_and_the_reason_for_a_left_out_table(tmp_path):

@@ -7,7 +7,7 @@ from rmsl_cli.report.csv_tables import to_csv
 from rmsl_cli.report.exhibit import Entry
 from rmsl_cli.report.markdown import to_latex, to_markdown
 from rmsl_cli.report.notebook import fragment
-from rmsl_cli.report.results import write_results
+from rmsl_cli.report.records_csv import results_csv
 from rmsl_cli.report.summary import summarise
 from rmsl_cli.report.terminal import render
 from tests.report.examples import exhibit, gallery, gap, hostile, record, seeds
@@ -100,7 +100,7 @@ def test_results_has_a_row_for_each_record(tmp_path):
         tune="test",
     )
     failed = record(0.9, status="failed", reason="=1", params={"k": 3})
-    write_results([ok, failed], tmp_path / "results.csv")
+    (tmp_path / "results.csv").write_bytes(results_csv([ok, failed]).encode())
     first, second = read((tmp_path / "results.csv").read_text())
     expected = {"views": "LLC+FK", "mu": "1000000.0", "k": "", "sizes": "[1, 2]", "tune": "test"}
     expected |= {"split": "random", "method.split": "mine", "count_train": "200", "n_plus": ""}

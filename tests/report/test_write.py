@@ -9,11 +9,11 @@ import pytest
 from rmsl_cli.report import figures
 from rmsl_cli.report.class_ap import MAX_NUMBERS, class_tables
 from rmsl_cli.report.exhibit import Entry
+from rmsl_cli.report.folder import Folder
 from rmsl_cli.report.notebook import fragment
 from rmsl_cli.report.summary import summarise
 from rmsl_cli.report.terminal import render
-from rmsl_cli.report.write import write_report
-from tests.report.examples import HOSTILE, exhibit, hostile, record, records_of, seeds
+from tests.report.examples import HOSTILE, exhibit, hostile, record, records_of, seeds, write_report
 
 
 def write(out, *exhibits):
@@ -40,7 +40,7 @@ def test_the_files(written):
     expected |= {
         f"{name}.{x}" for name in ("convergence", "curve") for x in ("csv", "pdf", "png", "tex")
     }
-    assert set(files) == {path.name for path in out.iterdir()} == expected
+    assert set(files) == {path.name for path in out.glob("[!.]*")} == expected
 
 
 def test_tuning_on_the_test_set_marks_every_output(written):
@@ -103,6 +103,8 @@ def test_only_changed_or_damaged_figures_are_drawn_again(tmp_path, monkeypatch):
     first = write(tmp_path, curve())
     assert write(tmp_path, curve()) == first and len(drawn) == 1
     (tmp_path / "curve.png").write_bytes(first["curve.png"][:-100])
+    # Otherwise the damage would count as the user's edit.
+    Folder(tmp_path).output.note(tmp_path / "curve.png")
     assert write(tmp_path, curve()) == first and len(drawn) == 2
     assert write(tmp_path, curve(top=0.7))["curve.png"] != first["curve.png"]
 

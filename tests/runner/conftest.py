@@ -43,10 +43,10 @@ def empty_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def run(capsys, monkeypatch):
     """Call rmsl-run in this process. Drawing is slow, so it happens only when asked for."""
-    write_report = results.write_report
+    report_files = results.report_files
 
     def call(*arguments, draw=False):
-        monkeypatch.setattr(results, "write_report", write_report if draw else lambda *a, **k: [])
+        monkeypatch.setattr(results, "report_files", report_files if draw else lambda *a, **k: {})
         with pytest.raises(SystemExit) as stop:
             main(list(arguments))
         return Finished(stop.value.code, *capsys.readouterr())

@@ -169,7 +169,7 @@ def test_no_run_loses_a_pack_that_it_reads_or_a_users_file(run, toy, mine):
 
     Path("pack/method/means.py").write_text("# a co-author's edit")
     refused = run(*mine, *arguments, "save=[pack]", "out=pack")
-    assert refused.status == 2 and "means.py was edited" in refused.err
+    assert refused.status == 2 and "means.py was changed" in refused.err
 
     run(*mine, *arguments, "save=[pack]", "out=mine")
     run(toy, "method=ridge", "seeds=1", "out=mine")
