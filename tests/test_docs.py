@@ -75,9 +75,7 @@ def test_tagging_your_photos(monkeypatch):
 
     def answer_the_page(app, listener):
         """A person, for whom the red photos show a beach, and who then presses Ctrl-C."""
-        client, origin = app.test_client(), f"http://127.0.0.1:{listener.getsockname()[1]}"
-        collection = re.search(r'collection="(\w+)"', client.get("/", base_url=origin).text)[1]
-        api = f"{origin}/api/{collection}"
+        client, api = app.test_client(), app.config["PAGE_PATH"] + "api"
         for photo in client.post(f"{api}/questions", json={"tag": "beach"}).json["photos"]:
             said = {"tag": "beach", "present": photo["name"][0] in "024", "asked_by": "question"}
             client.post(f"{api}/answer", json=said | {"photo": photo["id"]})

@@ -1,4 +1,8 @@
-"""The review page's server. It listens on loopback, and answers only its own page."""
+"""The review page's server. It listens on loopback, and answers only at a secret address.
+
+The secret is the first part of every path. A cookie would not do, since browsers send it to every
+port of the machine, and so to other users' servers.
+"""
 
 import errno
 import inspect
@@ -14,16 +18,17 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.extras import require
 from rmsl_cli.features.photos import BrokenPhoto
 from rmsl_cli.tagging.desk import Desk, Reply
-from rmsl_cli.tagging.page import collection_id, render
+from rmsl_cli.tagging.page import render
 from rmsl_cli.tagging.pictures import Pictures
 from rmsl_cli.tagging.thumbnails import LARGE_SIDE, SIDE, as_jpeg
 
 LOOPBACK = "127.0.0.1"
-# A fixed port lets an open tab go on after the command was started again.
+# A fixed port can be forwarded before the command starts.
 DEFAULT_PORT = 8642
 _SIDES = {"small": 2 * SIDE, "large": LARGE_SIDE}
 _REVIEW_PAGE_PHOTOS = 48
 _LARGEST_REQUEST_BYTES = 2**16
+_PRIVATE = "This page is private. Open the whole address that rmsl-tag printed when it last began."
 # The methods of the desk that the page may call.
 _ACTIONS = (
     "questions",
@@ -60,25 +65,31 @@ def serve(app: Any, listener: socket.socket) -> None:
     require("waitress", "review").create_server(app, sockets=[listener], threads=8).run()
 
 
-def make_app(desk: Desk, pictures: Pictures, title: str, port: int, lock: threading.Lock) -> Any:
-    """The Flask application. The desk does one thing at a time, under `lock`."""
+def make_app(desk: Desk, pictures: Pictures, title: str, lock: threading.Lock) -> Any:
+    """The Flask application. The desk does one thing at a time, under `lock`.
+
+    Its page is at the path `config["PAGE_PATH"]`, which is new each time.
+    """
     flask = require("flask", "review")
     app = flask.Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST_BYTES
     app.url_map.merge_slashes = False
-    collection = collection_id(pictures)
+    secret = secrets.token_hex(16)
+    app.config["PAGE_PATH"] = f"/{secret}/"
     photos = dict(zip(pictures.keys, pictures.distinct.photos, strict=True))
 
     @app.before_request
-    def refuse_other_sites() -> Any:
-        if _is_from_own_page(flask.request.headers, port):
+    def refuse_strangers() -> Any:
+        offered = flask.request.path.removeprefix("/").partition("/")[0]
+        if secrets.compare_digest(offered.encode(), secret.encode()):
             return None
-        return {"error": "only the review page itself may ask this."}, HTTPStatus.FORBIDDEN
+        return _PRIVATE, HTTPStatus.FORBIDDEN, {"Content-Type": "text/plain"}
 
     @app.after_request
     def add_security_headers(response: Any) -> Any:
         response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
         response.headers["X-Content-Type-Options"] = "nosniff"
+        response.headers["Referrer-Policy"] = "no-referrer"
         response.headers.setdefault("Cache-Control", "no-store")
         return response
 
@@ -89,17 +100,17 @@ def make_app(desk: Desk, pictures: Pictures, title: str, port: int, lock: thread
             return {"error": str(error)}, HTTPStatus.BAD_REQUEST
         return {"error": str(error)}, HTTPStatus.INTERNAL_SERVER_ERROR
 
-    @app.get("/")
+    @app.get(f"/{secret}/")
     def page() -> Any:
         nonce = secrets.token_urlsafe()
-        facts = {"title": title, "collection": collection, "page_photos": _REVIEW_PAGE_PHOTOS}
+        facts = {"title": title, "page_photos": _REVIEW_PAGE_PHOTOS}
         policy = (
             f"default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'; "
             "img-src 'self' data:; connect-src 'self'; frame-ancestors 'none'; base-uri 'none'"
         )
         return render("review.html", nonce=nonce, **facts), {"Content-Security-Policy": policy}
 
-    @app.get("/photos/<key>/<size>")
+    @app.get(f"/{secret}/photos/<key>/<size>")
     def photo(key: str, size: str) -> Any:
         # A photo is named by its digest, so no path from a request ever reaches the disk.
         if key not in photos or size not in _SIDES:
@@ -110,11 +121,8 @@ def make_app(desk: Desk, pictures: Pictures, title: str, port: int, lock: thread
             flask.abort(HTTPStatus.NOT_FOUND)
         return content, {"Content-Type": "image/jpeg", "Cache-Control": "private, max-age=86400"}
 
-    @app.post(f"/api/<page_collection>/<any({', '.join(_ACTIONS)}):action>")
-    def act(page_collection: str, action: str) -> Any:
-        if page_collection != collection:
-            problem = "this address now serves other photos. Reload the page."
-            return {"error": problem}, HTTPStatus.CONFLICT
+    @app.post(f"/{secret}/api/<any({', '.join(_ACTIONS)}):action>")
+    def act(action: str) -> Any:
         method = getattr(desk, action)
         arguments = flask.request.get_json()
         _check_arguments(method, arguments)
@@ -122,19 +130,6 @@ def make_app(desk: Desk, pictures: Pictures, title: str, port: int, lock: thread
             return method(**arguments)
 
     return app
-
-
-def _is_from_own_page(headers: Any, port: int) -> bool:
-    """Whether a request comes from the review page or the address bar, and not another site."""
-    # Browsers leave the standard port out.
-    suffix = "" if port == 80 else f":{port}"
-    host = headers.get("Host")
-    # Another site can point its own name at loopback, but cannot change the Host that is sent.
-    if host not in (f"{LOOPBACK}{suffix}", f"localhost{suffix}"):
-        return False
-    if headers.get("Origin") not in (None, f"http://{host}"):
-        return False
-    return headers.get("Sec-Fetch-Site") in (None, "none", "same-origin")
 
 
 def _check_arguments(method: Callable[..., Reply], arguments: Any) -> None:

@@ -2,7 +2,9 @@
 
 import io
 import re
+import stat
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from rmsl_cli.features.collection import Collection
@@ -50,6 +52,7 @@ def update_thumbnails(folder: Path, collections: Sequence[Collection]) -> None:
             if not can_link(photo):
                 wanted[large_name(digest)] = (photo, LARGE_SIDE)
     folder.mkdir(parents=True, exist_ok=True)
+    _keep_private(folder, [photo for photo, _ in wanted.values()])
     present = {path.name for path in folder.iterdir()}
 
     def make(names: Sequence[str]) -> None:
@@ -65,3 +68,25 @@ def update_thumbnails(folder: Path, collections: Sequence[Collection]) -> None:
     for name in present - wanted.keys():
         if _OWN_FILE.fullmatch(name):
             (folder / name).unlink(missing_ok=True)
+
+
+def _keep_private(folder: Path, photos: Sequence[Photo]) -> None:
+    """Close the folder to the group, and to other users, if they cannot read every photo."""
+    locations = [photo.location for photo in photos]
+    files = {
+        (each if isinstance(each, Path) else Path(str(each.root.filename))).resolve()
+        for each in locations
+    }
+    folders = {parent for file in files for parent in file.parents}
+    # Shifted, a file's bit for reading stands where a folder has its bit for entering.
+    modes = [path.stat().st_mode >> 2 for path in files if path.exists()]
+    modes += [path.stat().st_mode for path in folders if path.exists()]
+    closed = 0
+    for entering, everything in ((stat.S_IXGRP, stat.S_IRWXG), (stat.S_IXOTH, stat.S_IRWXO)):
+        if not all(mode & entering for mode in modes):
+            closed |= everything
+    mode = stat.S_IMODE(folder.stat().st_mode)
+    if mode & closed:
+        # Some file systems have no permissions to set, and the folder may be another user's.
+        with suppress(PermissionError):
+            folder.chmod(mode & ~closed)

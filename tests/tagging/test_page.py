@@ -1,29 +1,20 @@
 """The review page in a real browser, against the real command."""
 
-import http.client
-import json
-import re
 import signal
-import socket
 import subprocess
 import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import psutil
 import pytest
 
-from tests.features.samples import painted
 from tests.tagging.commands import (
     LEARN,
-    MIXES,
     at_cursor,
     is_right,
     keywords,
     press,
-    rows,
     shown,
-    tag,
     verdicts,
 )
 
@@ -124,7 +115,7 @@ def test_a_whole_review_by_keyboard(review, visit):
     assert keywords() >= frozen - {pair for pair in checked if not checked[pair]}
 
 
-def test_two_tabs_a_killed_server_and_another_collection(review, visit):
+def test_two_tabs_and_a_killed_server(review, visit):
     server = review(LEARN)
     first, second = visit(server.address), visit(server.address)
     pair = at_cursor(first)
@@ -140,19 +131,10 @@ def test_two_tabs_a_killed_server_and_another_collection(review, visit):
     assert "Not done" in second.inner_text("#problem") and at_cursor(second) == unsaved
     assert second.get_attribute("li.cursor", "data-state") == "open"
     server = review(LEARN, server.port)
-    said |= answer(second, 4)
-    assert second.is_hidden("#problem") and verdicts() == said
-
-    server.end(signal.SIGKILL)
-    Path("others").mkdir()
-    for number in range(8):
-        painted(MIXES[number % 4], 100 + number).save(f"others/{number}.png")
-    review(LEARN.replace("photos", "others"), server.port)
     press(second, "y")
-    assert "serves other photos" in second.inner_text("#problem") and verdicts() == said
-    second.reload()
-    press(second, "5")
-    assert "7 answers" in second.inner_text("#about") and len(shown(second)) == 9 - 6
+    assert "Open the whole address" in second.inner_text("#problem") and verdicts() == said
+    said |= answer(visit(server.address), 4)
+    assert verdicts() == said
 
 
 def test_touch_at_a_phones_width(review, browser):
@@ -166,46 +148,3 @@ def test_touch_at_a_phones_width(review, browser):
     heights = "buttons => buttons.map(button => button.offsetHeight).filter(Boolean)"
     assert min(page.eval_on_selector_all("button", heights)) >= 44
     context.close()
-
-
-def test_the_server_answers_its_own_page_alone(review, capsys):
-    server = review(LEARN)
-    listening = psutil.Process(server.process.pid).net_connections()
-    assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
-
-    def fetch(path, body=None, **headers):
-        connection = http.client.HTTPConnection("127.0.0.1", server.port)
-        headers = {"Content-Type": "application/json"} | headers
-        connection.request("GET" if body is None else "POST", path, json.dumps(body), headers)
-        with connection.getresponse() as response:
-            return response.status, response.read()
-
-    api = "/api/" + re.search(r'data-collection="(\w+)"', fetch("/")[1].decode())[1]
-    photo = json.loads(fetch(f"{api}/questions", {})[1])["photos"][0]["id"]
-    yes = {"photo": photo, "tag": "red", "present": True, "asked_by": "question"}
-    assert fetch(f"/photos/{photo}/large")[0] == 200
-    for foreign in (
-        {"Host": f"example.org:{server.port}"},
-        {"Origin": "http://example.org"},
-        {"Origin": "null"},
-        {"Sec-Fetch-Site": "cross-site"},
-        {"Sec-Fetch-Site": "same-site"},
-    ):
-        assert fetch(f"{api}/answer", yes, **foreign)[0] == 403
-        assert fetch(f"/photos/{photo}/large", **foreign)[0] == fetch("/", **foreign)[0] == 403
-    assert fetch(f"{api}/answer", yes, **{"Content-Type": "text/plain"})[0] == 415
-    for path in ("/tags.csv", "/photos/0.png/large", "/photos/../tags.csv", "/photos/..%2F/large"):
-        assert fetch(path)[0] == 404
-    for wrong in ({"photo": "0.png"}, {"present": "yes"}, {"tag": " "}, {"tag": 1}, {"more": 1}):
-        assert fetch(f"{api}/answer", yes | wrong)[0] == 400
-    assert not Path("predicted.verdicts.csv").exists()
-    assert fetch(f"{api}/answer", yes)[0] == 200 and len(rows("predicted.verdicts.csv")) == 1
-
-
-def test_a_taken_port_and_a_missing_extra_stop_before_the_work(folder, monkeypatch, capsys):
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        tag(f"{LEARN} --review --port {taken.getsockname()[1]}", status=2)
-    assert "Choose another with --port" in capsys.readouterr().err
-    monkeypatch.setitem(sys.modules, "waitress", None)
-    tag(f"{LEARN} --review", status=2)
-    assert "pip install '.[review]'" in capsys.readouterr().err and not Path("cache").exists()

@@ -1,16 +1,17 @@
 // The review page keeps nothing itself: the server writes each answer, and chooses the questions.
 const BAD_REQUEST = 400;
+const FORBIDDEN = 403;
 
 // Calls the method of that name in desk.py, and returns its reply.
 async function call(action, values = {}) {
-  const address = `/api/${document.body.dataset.collection}/${action}`;
   const headers = { "Content-Type": "application/json" };
   let response;
   try {
-    response = await fetch(address, { method: "POST", headers, body: JSON.stringify(values) });
+    response = await fetch(`api/${action}`, { method: "POST", headers, body: JSON.stringify(values) });
   } catch {
-    throw new Error("Not done: rmsl-tag does not reply. Start it again, then go on here. Earlier answers are safe.");
+    throw new Error("Not done: rmsl-tag does not reply. Start it again, and open the address that it prints. Earlier answers are safe.");
   }
+  if (response.status === FORBIDDEN) throw new Error(`Not done. ${await response.text()}`);
   let reply;
   try {
     reply = await response.json();
@@ -141,7 +142,7 @@ const auditView = {
 };
 
 const reviewStore = {
-  picture: (photo, size) => `/photos/${photo.id}/${size}`,
+  picture: (photo, size) => `photos/${photo.id}/${size}`,
 
   async catalogue() {
     const reply = await call("catalogue");
