@@ -9,11 +9,9 @@ import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options
-from rmsl_cli.cli.photo_options import whole_number as whole_number
 from rmsl_cli.cli.replacing import DATASETS
 from rmsl_cli.cli.table_options import add_table_arguments, warn_of_idle_table_options
 from rmsl_cli.cli.tags_file import RepeatableTags, has_tags, photos_and_tags
-from rmsl_cli.cli.tags_file import list_photos as list_photos
 from rmsl_cli.data.dataset import Dataset, open_dataset
 from rmsl_cli.data.given_split import split_by_photo_folders
 from rmsl_cli.data.masks import Fold, Masks

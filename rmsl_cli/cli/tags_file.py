@@ -6,12 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rmsl_cli.cli.name_options import given_descriptions as given_descriptions
-from rmsl_cli.cli.name_options import given_names as given_names
 from rmsl_cli.cli.table_options import add_encoding_argument as add_encoding_argument
 from rmsl_cli.cli.table_options import add_table_arguments as add_table_arguments
 from rmsl_cli.cli.table_options import table_options
-from rmsl_cli.cli.table_options import warn_of_idle_table_options as warn_of_idle_table_options
 from rmsl_cli.data.formats import read_photo_layout, read_tags_folder
 from rmsl_cli.data.readers.several_files import read_named_files
 from rmsl_cli.data.table import TableOptions

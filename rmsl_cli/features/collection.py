@@ -7,8 +7,9 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
 from joblib import cpu_count
@@ -38,6 +39,8 @@ BLOCK_PHOTOS = 256  # read together from the cache
 # A checked photo's entry is its digest, and then this mark if the photo is nearly one colour.
 _DIGEST_BYTES = 16
 _ONE_COLOUR = b"!"
+# Raise a format's version when it decodes differently. The other formats keep their features.
+_DECODER_VERSIONS = dict.fromkeys((".tif", ".tiff", ".jp2"), "-2")
 
 
 @dataclass(frozen=True)
@@ -126,7 +129,7 @@ class Collection:
     photos : list of Photo
         The photos.
     digests : list of str
-        A hash of each photo's file, under which its features are cached.
+        A hash of each photo's file.
     workspace : Workspace
         The threads and the cache to use.
     """
@@ -144,6 +147,14 @@ class Collection:
         digests = [self.digests[row] for row in rows]
         return Collection(photos, digests, self.workspace)
 
+    @cached_property
+    def cache_names(self) -> list[str]:
+        """The name under which each photo's features are cached."""
+        return [
+            digest + _DECODER_VERSIONS.get(PurePosixPath(photo.name).suffix.lower(), "")
+            for photo, digest in zip(self.photos, self.digests, strict=True)
+        ]
+
     def _shelf(self, encoder: Encoder) -> Shelf:
         return Shelf(self.workspace.folder, encoder.key)
 
@@ -158,11 +169,11 @@ class Collection:
         """Add to the cache the rows of these views that it lacks; `blocks` then reads them."""
         missing: dict[str, set[str]] = {}
         for name, encoder in encoders.items():
-            if digests := self._shelf(encoder).missing(self.digests):
+            if digests := self._shelf(encoder).missing(self.cache_names):
                 missing[name] = digests
         for name in missing:
             encoders[name].prepare()
-        photo_of = dict(zip(self.digests, self.photos, strict=True))
+        photo_of = dict(zip(self.cache_names, self.photos, strict=True))
         missing_anywhere = set().union(*missing.values())
         pending = [digest for digest in photo_of if digest in missing_anywhere]
 
@@ -181,7 +192,7 @@ class Collection:
         """The encoded rows in the photos' order, a bounded block at a time."""
         shelf = self._shelf(encoder)
         for start in range(0, len(self), BLOCK_PHOTOS):
-            digests = self.digests[start : start + BLOCK_PHOTOS]
+            digests = self.cache_names[start : start + BLOCK_PHOTOS]
             # The cache may have been damaged or emptied since `encode` filled it.
             if shelf.missing(digests):
                 shelf.verify()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from rmsl_cli.features.bands import BIG_TIFF_MARKS, with_true_alpha
 from rmsl_cli.limits import check_memory
 
 if TYPE_CHECKING:
@@ -16,9 +17,8 @@ WORKING_SIDE = 512
 
 # Out of 255. The whole range of 12 bits comes to 16 levels, if a file declares 16 bits.
 _ONE_COLOUR_LEVELS = 16
-# Bytes 4 to 10 of a HEIC file, and bytes 2 and 3 of a little-endian BigTIFF.
+# Bytes 4 to 10 of a HEIC file.
 _HEIC_MARKS = (b"ftyphei", b"ftypmif")
-_BIG_TIFF_MARK = b"+\0"
 
 
 def upright_rgb(image: "Image") -> "Image":
@@ -30,6 +30,7 @@ def upright_rgb(image: "Image") -> "Image":
     check_memory(_bytes_to_decode(image), "decoding it", "Shrink it")
     image.load()
     ImageOps.exif_transpose(image, in_place=True)
+    image = with_true_alpha(image)
     if _is_deep_grey(image):
         image = Image.fromarray(_to_8_bits(image))
     if image.has_transparency_data:
@@ -90,7 +91,7 @@ def _tiff_bands(content: bytes) -> str | None:
     """A text such as "4 bands of 16 bits", if the file has a whole TIFF header."""
     from PIL import TiffImagePlugin as tiff
 
-    header_length = 16 if content[2:4] == _BIG_TIFF_MARK else 8
+    header_length = 16 if content[2:4] in BIG_TIFF_MARKS else 8
     try:
         tags = tiff.ImageFileDirectory_v2(content[:header_length])
         stream = io.BytesIO(content)

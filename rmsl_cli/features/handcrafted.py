@@ -121,7 +121,7 @@ class SiftTrainer:
         recipe: dict[str, Any] = {"kind": kind, "sift_step": self.step, "sift_side": self.side}
         if kind == "LLC":
             recipe["search"] = "shortlists"
-        key = make_key(f"{kind}-encoder", recipe, sorted(set(self.training.digests)))
+        key = make_key(f"{kind}-encoder", recipe, sorted(set(self.training.cache_names)))
         arrays = cached_arrays(
             self.training.workspace.folder / f"{key}.npz",
             lambda: self._fit_fisher(recipe) if kind == "FK" else self._fit_words(kind),

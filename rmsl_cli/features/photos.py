@@ -19,7 +19,7 @@ from rmsl_cli.data.readers.shards import shards_in
 from rmsl_cli.data.text import natural_key
 from rmsl_cli.errors import InputError
 from rmsl_cli.extras import require
-from rmsl_cli.features.decoding import WORKING_SIDE as WORKING_SIDE
+from rmsl_cli.features.bands import as_stored
 from rmsl_cli.features.decoding import upright_rgb, why_unidentified
 from rmsl_cli.limits import PIXELS, check_memory
 
@@ -78,8 +78,8 @@ class Photo:
         Returns
         -------
         PIL.Image.Image
-            The photo in 8-bit RGB, upright, with transparency on white. A large photo is shrunk
-            until its shorter side has 512 to 1,023 pixels.
+            The photo in 8-bit RGB, upright, with transparency on white and without an infrared
+            band. A large photo is shrunk until its shorter side has 512 to 1,023 pixels.
 
         Raises
         ------
@@ -95,7 +95,7 @@ class Photo:
             n_pixels = image.width * image.height
             PIXELS.check(n_pixels, f"{image.width} x {image.height}")
             with _HUGE_PHOTO_LOCK if n_pixels > _HUGE_PIXELS else nullcontext():
-                return upright_rgb(image)
+                return upright_rgb(as_stored(image, content))
         except pillow.DecompressionBombError as error:
             raise BrokenPhoto(self, str(PIXELS.error("its size"))) from error
         except pillow.UnidentifiedImageError as error:
