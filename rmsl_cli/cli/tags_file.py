@@ -74,7 +74,7 @@ def check_one_source(args: argparse.Namespace) -> None:
 def tags_from_photos(found: Found, source: Path, kind: str, for_tagging: bool = False) -> Tags:
     """Read the tags that --tags-from names, and print how they were understood."""
     locations = {photo.name: photo.location for photo in found.photos}
-    return _shown(read_photo_layout(kind, locations, str(source), keep_unconfirmed=not for_tagging))
+    return _shown(read_photo_layout(kind, locations, str(source), for_tagging))
 
 
 def tags_in_folder(folder: Path, options: TableOptions, blank_unlabeled: bool = False) -> Tags:

@@ -6,8 +6,9 @@ from pathlib import Path
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.photos import is_photo_name
+from rmsl_cli.tagging.exiftool import find_exiftool
 from rmsl_cli.tagging.keyword_edits import PhotoTags
-from rmsl_cli.tagging.keyword_files import find_exiftool, write_keywords
+from rmsl_cli.tagging.keyword_files import write_keywords
 from rmsl_cli.tagging.outcome import Result
 
 
@@ -16,8 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--write-keywords",
         choices=["sidecars", "photos"],
-        help="add the keywords to XMP sidecar files, or to the photos themselves; this needs "
-        "ExifTool (default: nothing in the photos' folder is changed)",
+        help="write the keywords into XMP sidecar files, or into the photos themselves; this "
+        "needs ExifTool (default: nothing in the photos' folder is changed)",
     )
 
 

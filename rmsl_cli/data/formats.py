@@ -180,7 +180,7 @@ class PhotoLayout:
     about : str
         Where the tags are, for the option's help.
     has_suggestions : bool
-        Whether rmsl-tag writes its suggestions there. The reader then takes `keep_unconfirmed`.
+        Whether rmsl-tag writes its suggestions there. The reader then takes `for_tagging`.
     """
 
     reader: str
@@ -202,12 +202,12 @@ PHOTO_LAYOUTS = {
 
 
 def read_photo_layout(
-    name: str, photos: "Mapping[str, Location]", source: str, keep_unconfirmed: bool = True
+    name: str, photos: "Mapping[str, Location]", source: str, for_tagging: bool = False
 ) -> "Tags":
     """The tags that some photos carry in the layout of this name."""
     layout = PHOTO_LAYOUTS[name]
     if layout.has_suggestions:
-        return load(layout.reader)(photos, source, keep_unconfirmed=keep_unconfirmed)
+        return load(layout.reader)(photos, source, for_tagging=for_tagging)
     return load(layout.reader)(photos, source)
 
 

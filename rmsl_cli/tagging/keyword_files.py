@@ -1,48 +1,34 @@
-"""Writing keywords into photos and XMP sidecars, with ExifTool.
+"""Writing keywords into photos and XMP sidecars.
 
-ExifTool works on copies. A copy replaces its file only after it has been read back.
+ExifTool works on copies. A copy's content goes into its file only after it has been read back.
 """
 
-import html
 import os
 import shutil
-import subprocess
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import cast
 
 from tqdm import tqdm
 
-from rmsl_cli.data.readers.photo_keywords import (
-    IPTC,
-    OUR_NAMESPACE,
-    Fields,
-    fields_in_photo,
-    fields_in_sidecar,
-    sidecar_of,
+from rmsl_cli.data.readers.keyword_fields import Fields, fields_in_photo, fields_in_sidecar
+from rmsl_cli.data.readers.photo_keywords import PhotoFields, SidecarFinder, Sidecars
+from rmsl_cli.errors import DiskFull, InputError
+from rmsl_cli.files import file_stamp, writing
+from rmsl_cli.tagging.exiftool import edit_files
+from rmsl_cli.tagging.file_content import create_beside, replace_content
+from rmsl_cli.tagging.keyword_edits import (
+    PhotoTags,
+    edited_photo,
+    edited_shared_sidecar,
+    edited_sidecar,
 )
-from rmsl_cli.errors import InputError
-from rmsl_cli.files import atomic_path, file_stamp, writing
-from rmsl_cli.tagging.keyword_edits import PhotoTags, edited
 
 # Photos of other formats get a sidecar.
 _HOLD_XMP = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif"}
 _FILES_AT_ONCE = 32
-# Perl code that declares rmsl's own two XMP fields to ExifTool.
-_EXIFTOOL_CONFIG = f"""
-%Image::ExifTool::UserDefined = ('Image::ExifTool::XMP::Main' => {{
-    rmsl => {{SubDirectory => {{TagTable => 'Image::ExifTool::UserDefined::rmsl'}}}},
-}});
-%Image::ExifTool::UserDefined::rmsl = (
-    GROUPS => {{0 => 'XMP', 1 => 'XMP-rmsl', 2 => 'Image'}},
-    NAMESPACE => {{rmsl => '{OUR_NAMESPACE}'}},
-    WRITABLE => 'string',
-    Added => {{List => 'Bag'}},
-    Unconfirmed => {{List => 'Bag'}},
-);
-1;
-"""
 
 
 @dataclass
@@ -55,63 +41,75 @@ class WriteReport:
 
 @dataclass(frozen=True)
 class _Change:
-    """A planned edit of one file. `stamp` is its `file_stamp` from when `before` was read."""
+    """A planned edit of a photo or its sidecar. `stamp` is from before the file was read."""
 
     path: Path
+    photo: Path
     stamp: tuple[int, ...]
     before: Fields
     after: Fields
 
-
-def find_exiftool() -> str:
-    """The program's path."""
-    if path := shutil.which("exiftool"):
-        return path
-    raise InputError(
-        "--write-keywords needs ExifTool, which is not on the PATH. Install it, as with "
-        "apt install libimage-exiftool-perl or brew install exiftool."
-    )
+    @property
+    def is_of_sidecar(self) -> bool:
+        return self.path != self.photo
 
 
 def write_keywords(photos: Mapping[Path, PhotoTags], into_photos: bool) -> WriteReport:
-    """Add each photo's tags to its sidecar, or to the photo and any sidecar that it has."""
+    """Give each photo its owner's keywords plus these tags.
+
+    They go into its sidecar, or with `into_photos` into the photo and any sidecar that it has.
+    """
     report = WriteReport()
-    batch: dict[Path, _Change] = {}
+    finder = SidecarFinder()
+    batch: dict[object, _Change] = {}
     for photo, tags in tqdm(photos.items(), "keywords", delay=1, disable=None):
-        for path in _files_of(photo, into_photos):
-            # Two photos may share a sidecar, or be links to one file.
-            if len(batch) == _FILES_AT_ONCE or path.resolve() in batch:
-                _apply(list(batch.values()), report)
-                batch.clear()
-            try:
-                stamp = file_stamp(path)
-                before = _fields(path)
-                hidden = {} if path == photo else fields_in_photo(photo)
-            except (InputError, OSError) as error:
-                report.failed[path] = str(error)
-                continue
-            after = edited(before, hidden, tags)
-            if after != before:
-                batch[path.resolve()] = _Change(path, stamp, before, after)
+        sidecars = finder.of(photo)
+        # Two photos may share a sidecar, or be links to one file.
+        files = [cast(Path, file) for file in (photo, *sidecars) if file]
+        if len(batch) >= _FILES_AT_ONCE or any(_identity(file) in batch for file in files):
+            _apply(list(batch.values()), report)
+            batch.clear()
+        try:
+            changes = _changes(photo, sidecars, tags, into_photos)
+        except (InputError, OSError) as error:
+            report.failed[photo] = str(error)
+            continue
+        batch |= {_identity(change.path): change for change in changes}
     _apply(list(batch.values()), report)
     return report
 
 
-def _files_of(photo: Path, into_photos: bool) -> Iterator[Path]:
-    """The files that get a photo's keywords."""
-    sidecar = sidecar_of(photo)
-    if isinstance(sidecar, Path):
-        yield sidecar
-    if into_photos and photo.suffix.lower() in _HOLD_XMP:
-        yield photo
-    elif sidecar is None:
-        yield photo.with_name(f"{photo.name}.xmp")
+def _identity(path: Path) -> object:
+    """What all names of one file have in common."""
+    if not path.exists():
+        return path.resolve()
+    status = path.stat()
+    # Some network drives number no files.
+    return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()
 
 
-def _fields(path: Path) -> Fields:
-    if path.suffix.lower() != ".xmp":
-        return fields_in_photo(path)
-    return fields_in_sidecar(path) if path.exists() else {}
+def _changes(photo: Path, sidecars: Sidecars, tags: PhotoTags, into_photos: bool) -> list[_Change]:
+    """The edits that one photo's files need."""
+    own = cast(Path, sidecars.own or photo.with_name(f"{photo.name}.xmp"))
+    shared = cast(Path | None, sidecars.shared)
+    stamps = {path: file_stamp(path) for path in (photo, own, shared) if path}
+    if not stamps[photo]:
+        raise InputError("it is gone")
+    files = PhotoFields.read(photo, sidecars)
+
+    edits = {}
+    is_written_into = into_photos and photo.suffix.lower() in _HOLD_XMP
+    if sidecars.own or not is_written_into:
+        edits[own] = files.sidecar, edited_sidecar(files, tags)
+    if is_written_into:
+        edits[photo] = files.photo, edited_photo(files, tags)
+    if shared:
+        edits[shared] = files.shared, edited_shared_sidecar(files)
+    return [
+        _Change(path, photo, stamps[path], before, after)
+        for path, (before, after) in edits.items()
+        if before != after
+    ]
 
 
 def _apply(changes: list[_Change], report: WriteReport) -> None:
@@ -120,73 +118,52 @@ def _apply(changes: list[_Change], report: WriteReport) -> None:
         return
     with tempfile.TemporaryDirectory(prefix="rmsl-keywords-") as name, writing(Path(name)):
         folder = Path(name)
-        copies, arguments = [], []
+        copies = {}
         for number, change in enumerate(changes):
             # Without a suffix, ExifTool goes by the content: many a .jpg is a PNG.
-            suffix = ".xmp" if change.path.suffix.lower() == ".xmp" else ""
-            copy = folder / f"file{number}{suffix}"
+            copy = folder / f"file{number}{'.xmp' if change.is_of_sidecar else ''}"
             if change.path.exists() and change.path.stat().st_size:
                 shutil.copyfile(change.path, copy)
-            copies.append(copy)
-            arguments += [*_arguments(change), copy.name, "-execute"]
-        messages = _run_exiftool(arguments, folder)
-        for change, copy in zip(changes, copies, strict=True):
-            if cause := _why_unfit(change, copy, messages):
-                report.failed[change.path] = cause
-            else:
-                _replace(change.path.resolve(), copy)
+            copies[copy] = change
+        edits = {copy.name: (change.before, change.after) for copy, change in copies.items()}
+        messages = edit_files(folder, edits)
+        given_up = set()
+        for copy, change in copies.items():
+            # A guess in the photo that its sidecar lacks would look as if the owner deleted it.
+            if change.photo in given_up:
+                continue
+            try:
+                _check(change, copy, messages.get(copy.name))
+                _put_in_place(change, copy)
                 report.changed.append(change.path)
+            except DiskFull:
+                raise
+            except (InputError, OSError) as error:
+                report.failed[change.path] = str(error)
+                given_up.add(change.photo)
 
 
-def _arguments(change: _Change) -> Iterator[str]:
-    """Single values are added and removed, so the others stay as they were, in their order."""
-    for each in {**change.before, **change.after}:
-        before, after = change.before.get(each, []), change.after.get(each, [])
-        yield from (f"-{each.name}-={_escaped(value)}" for value in before if value not in after)
-        yield from (f"-{each.name}+={_escaped(value)}" for value in after if value not in before)
-    if change.before.get(IPTC) != change.after.get(IPTC):
-        # With a stale digest, Adobe's programs would prefer IPTC's fields to XMP's.
-        yield "-Photoshop:IPTCDigest=new"
-
-
-def _escaped(value: str) -> str:
-    """A value in the HTML escapes of the option -E, so that it fits on one line."""
-    return html.escape(value).replace("\n", "&#10;").replace("\r", "&#13;")
-
-
-def _run_exiftool(arguments: list[str], folder: Path) -> list[str]:
-    """Run commands that each end in -execute, and return ExifTool's messages."""
-    (folder / "config").write_text(_EXIFTOOL_CONFIG, "utf-8")
-    # The end of the file runs the last command, so its -execute would add an empty one.
-    (folder / "arguments").write_text("\n".join(arguments[:-1]), "utf-8")
-    command = [find_exiftool(), "-config", "config", "-@", "arguments"]
-    command += ["-common_args", "-E", "-overwrite_original"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
-    return done.stderr.decode(errors="replace").splitlines()
-
-
-def _why_unfit(change: _Change, copy: Path, messages: list[str]) -> str | None:
-    """Why the edited copy must not replace its file, or None if it may."""
+def _check(change: _Change, copy: Path, message: str | None) -> None:
+    """Stop if the edited copy must not replace its file."""
 
     def as_sets(fields: Fields) -> dict[object, set[str]]:
-        return {each: set(values) for each, values in fields.items()}
+        return {each: set(values) for each, values in fields.items() if values}
 
-    if as_sets(_fields(copy)) != as_sets(change.after):
-        ending = f" - {copy.name}"
-        said = [line.removesuffix(ending) for line in messages if line.endswith(ending)]
-        return f"ExifTool says: {said[-1]}" if said else "ExifTool did not write them as asked"
+    read = fields_in_sidecar if change.is_of_sidecar else fields_in_photo
+    if not copy.exists() or as_sets(read(copy)) != as_sets(change.after):
+        raise InputError(
+            f"ExifTool says: {message}" if message else "ExifTool did not write them as asked"
+        )
     if file_stamp(change.path) != change.stamp:
-        return "another program changed it meanwhile"
+        raise InputError("another program changed it meanwhile")
     path = change.path.resolve()
     if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
-        return "it is read-only"
-    return None
+        raise InputError("it is read-only")
 
 
-def _replace(path: Path, copy: Path) -> None:
-    with atomic_path(path) as temporary:
-        shutil.copyfile(copy, temporary)
-        if path.exists():
-            shutil.copystat(path, temporary)
-            # Photo programs notice a change by its time.
-            os.utime(temporary)
+def _put_in_place(change: _Change, copy: Path) -> None:
+    if change.path.exists():
+        # People sort photos by their dates, but programs notice a changed sidecar by its date.
+        replace_content(change.path, copy, keep_date=not change.is_of_sidecar)
+    else:
+        create_beside(change.path.resolve(), copy, change.photo)

@@ -37,7 +37,7 @@ def test_a_folder_is_read_by_the_entry_that_recognises_it(write, tmp_path, files
 
 def test_a_layout_is_read_by_its_name(write):
     photos = {name: write(name, name) for name in ("sea/a.jpg", "sky/b.jpg")}
-    tags = formats.read_photo_layout("folders", photos, "photos", keep_unconfirmed=False)
+    tags = formats.read_photo_layout("folders", photos, "photos", for_tagging=True)
     assert tags.classes == ["sea", "sky"]
 
 

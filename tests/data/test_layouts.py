@@ -88,9 +88,9 @@ LAYOUTS = {
         PHOTOS | each_photo("photos/{}.jpg.xmp", lambda p: xmp(TRUTH[p])),
         ["--tags-from", "keywords"],
     ),
-    "Adobe's sidecars beside embedded keywords": (
-        each_photo("photos/{}.jpg", lambda p: jpeg(p, xmp=xmp(TRUTH[p][:1]).encode()))
-        | each_photo("photos/{}.xmp", lambda p: xmp(TRUTH[p][1:])),
+    "Adobe's sidecars over embedded keywords": (
+        each_photo("photos/{}.jpg", lambda p: jpeg(p, xmp=xmp(["deleted"]).encode()))
+        | each_photo("photos/{}.xmp", lambda p: xmp(TRUTH[p])),
         ["--tags-from", "keywords"],
     ),
     "a row for each box": (

@@ -47,9 +47,16 @@ def test_given_and_likely_tags_reach_the_photos_and_come_back():
     assert rows() == rows("predicted.doubts.csv") == []
 
 
-def test_a_tag_that_exiftool_would_mangle_is_left_out_and_named(capsys):
-    text = Path("tags.csv").read_text().replace("red blue", "blue").replace("green", "=1+1")
-    Path("tags.csv").write_text(text.replace("red", '"Paris, France"'))
+@pytest.mark.parametrize("odd", ["Paris, France", "1,000", "=1+1", "-ish", "[old] print"])
+def test_the_keywords_file_keeps_any_tag_whole(odd):
+    names = {"red": odd, "green": "green", "blue": "blue"}
+    lines = [f"{n}.png\t{';'.join(map(names.get, MIXES[n % 4]))}\n" for n in range(28)]
+    Path("tags.csv").write_text("".join(["image\ttags\n", *lines]))
     tag(f"{LEARN} --tag-separator ';'")
-    assert {row["Subject"] for row in rows("predicted.keywords.csv")} == {"blue"}
-    assert "leaves out =1+1, Paris, France" in capsys.readouterr().err
+    back = read_tags(Path("predicted.keywords.csv"))
+    assert len(back.images) == 40
+    for image, labels in zip(back.images, back.labels, strict=True):
+        found = {back.classes[column] for column in labels.nonzero()[0]}
+        assert found == set(map(names.get, MIXES[int(Path(image).stem) % 4]))
+    cells = [row["Subject"] for row in rows("predicted.keywords.csv")]
+    assert "blue" in cells and not any(cell.startswith(("=", "-", "'")) for cell in cells)

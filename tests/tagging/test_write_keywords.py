@@ -3,17 +3,16 @@
 import json
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from rmsl_cli.data.readers.photo_keywords import read_keywords
-from rmsl_cli.tagging import keyword_files
-from rmsl_cli.tagging.keyword_files import PhotoTags, write_keywords
+from rmsl_cli.tagging.keyword_edits import PhotoTags
+from rmsl_cli.tagging.keyword_files import write_keywords
 from tests.features.samples import file_bytes, noise
+from tests.tagging.libraries import exiftool, keywords_of, labels
 
 pytestmark = [
     pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool"),
@@ -34,10 +33,6 @@ OWN = {
     "older.jpg": {"café"},
 }
 NEW = ["Salem, Oregon", "Places|Paris", "猫", 'a "b" <c> & $d', "007"]
-
-
-def exiftool(*words):
-    return subprocess.run(["exiftool", "-q", *words], capture_output=True, check=True).stdout
 
 
 @pytest.fixture(scope="module")
@@ -65,10 +60,8 @@ def shown(folder):
     return {name: files[name] | files.get(f"{name}.xmp", {}) for name in OWNERS}
 
 
-def read_back(folder, **options):
-    tags = read_keywords({name: folder / name for name in OWNERS}, "photos", **options)
-    rows = zip(tags.images, tags.labels, strict=True)
-    return {name: {tags.classes[j] for j in row.nonzero()[0]} for name, row in rows if row.any()}
+def read_back(folder):
+    return {name: keywords_of(folder / name) for name in OWNERS}
 
 
 def contents(folder):
@@ -85,7 +78,7 @@ def write(folder, into_photos, **tags):
 @pytest.mark.parametrize("into_photos", [True, False])
 def test_keywords_go_in_twice_and_come_back_beside_the_owners(photos, originals, into_photos):
     before = shown(photos)
-    assert read_back(photos) == OWN
+    assert labels(photos) == OWN
     write(photos, into_photos, suggested=NEW)
     once, after = contents(photos), shown(photos)
     assert not write(photos, into_photos, suggested=NEW).changed and contents(photos) == once
@@ -105,7 +98,7 @@ def test_keywords_go_in_twice_and_come_back_beside_the_owners(photos, originals,
     else:
         assert contents(originals).items() <= once.items()
     assert read_back(photos) == {name: {*OWN.get(name, ()), *NEW} for name in OWNERS}
-    assert read_back(photos, keep_unconfirmed=False) == OWN
+    assert labels(photos) == OWN
 
 
 @pytest.mark.slow
@@ -116,7 +109,7 @@ def test_a_rejection_removes_only_what_we_wrote(photos, into_photos):
     rejected = ["sea", "Places|Paris", "People|Paris", "café", "Portland, Oregon"]
     write(photos, into_photos, confirmed=["猫"], rejected=rejected)
     expected = {name: {*OWN.get(name, ()), "猫"} for name in OWNERS}
-    assert read_back(photos, keep_unconfirmed=False) == read_back(photos) == expected
+    assert labels(photos) == read_back(photos) == expected
     for name in ("plain.jpg", "lightroom.jpg"):
         assert shown(photos)[name]["Subject"] == [*before[name]["Subject"], "猫"]
 
@@ -136,7 +129,8 @@ def test_a_sidecar_that_exists_is_kept_and_written_too(photos):
     assert not list(photos.glob("*.*.xmp"))
     (sidecar,) = json.loads(exiftool("-json", photos / "plain.xmp"))
     assert sidecar["Rating"] == 4 and sidecar["TagsList"] == ["Trips/Rome", "dog"]
-    assert shown(photos)["plain.jpg"]["Subject"] == ["Portland, Oregon", "sea", "dog"]
+    assert sidecar["Subject"] == ["Rome", "dog"]
+    assert exiftool("-s3", "-Subject", photos / "plain.jpg") == b"Portland, Oregon, sea, dog\n"
 
 
 def test_links_misnamed_photos_and_formats_without_xmp(tmp_path):
@@ -156,10 +150,10 @@ def test_a_file_that_cannot_take_them_is_named_and_left_as_it_was(photos):
     (photos / "older.jpg").write_bytes((photos / "older.jpg").read_bytes()[:60])
     before = contents(photos)
     report = write_keywords({photos / name: PhotoTags(["dog"]) for name in OWNERS}, True)
-    assert "not well-formed" in report.failed[photos / "plain.jpg.xmp"]
+    assert "not well-formed" in report.failed[photos / "plain.jpg"]
     assert "ExifTool says" in report.failed[photos / "older.jpg"]
     assert all(path.read_bytes() == before[path.name] for path in report.failed)
-    assert len(report.changed) == len(OWNERS) - 1
+    assert len(report.changed) == len(OWNERS) - 2
 
 
 @pytest.mark.slow
@@ -173,8 +167,92 @@ def test_a_stop_in_mid_write_leaves_each_file_whole(photos, monkeypatch):
         return copy(source, target)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(keyword_files.shutil, "copyfile", stopping)
+        patch.setattr(shutil, "copyfile", stopping)
         write(photos, True, confirmed=["dog"])
     after = contents(photos)
     assert set(after) == set(before) and after["digikam.tif"] == before["digikam.tif"]
     assert len(write(photos, True, confirmed=["dog"]).changed) == len(OWNERS) - 2
+
+
+def status_of(path):
+    status = path.stat()
+    return status.st_mtime_ns, status.st_mode, status.st_uid, status.st_gid, status.st_nlink
+
+
+def test_a_photo_keeps_its_date_owner_permissions_and_links(photos, tmp_path):
+    os.link(photos / "plain.jpg", tmp_path / "backup.jpg")
+    os.link(photos / "plain.jpg", photos / "twice.jpg")
+    for path in photos.iterdir():
+        if os.name == "posix" and os.geteuid() == 0:
+            os.chown(path, 1234, 2345)
+        path.chmod(0o640)
+        os.utime(path, (10**9, 10**9))
+    before = {path: status_of(path) for path in photos.iterdir()}
+    report = write_keywords({path: PhotoTags(["dog"]) for path in before}, into_photos=True)
+    assert not report.failed and len(report.changed) == len(OWNERS)
+    assert {path: status_of(path) for path in photos.iterdir()} == before
+    assert keywords_of(tmp_path / "backup.jpg") == {*OWN["plain.jpg"], "dog"}
+
+    # A sidecar is the owner's and as private as its photo, and its date tells of each change.
+    photo, sidecar = photos / "older.jpg", photos / "older.jpg.xmp"
+    for name in ("cat", "cow"):
+        write_keywords({photo: PhotoTags(suggested=[name])}, into_photos=False)
+        assert status_of(sidecar)[1:] == before[photo][1:] and sidecar.stat().st_mtime > 10**9
+        os.utime(sidecar, (10**9, 10**9))
+
+
+def test_a_stop_while_a_linked_photo_is_overwritten_restores_it(photos, tmp_path, monkeypatch):
+    photo = photos / "plain.jpg"
+    os.link(photo, tmp_path / "backup.jpg")
+    before, status, copy = contents(photos), status_of(photo), shutil.copyfileobj
+
+    def stopping(reader, writer, *size):
+        if writer.name == str(photo) and "original" not in reader.name:
+            writer.write(b"half")
+            raise KeyboardInterrupt
+        copy(reader, writer, *size)
+
+    monkeypatch.setattr(shutil, "copyfileobj", stopping)
+    with pytest.raises(KeyboardInterrupt):
+        write_keywords({photo: PhotoTags(["dog"])}, into_photos=True)
+    assert contents(photos) == before and status_of(photo) == status
+
+
+@pytest.mark.parametrize(
+    ("digest", "caption"),
+    [("new", "from XMP"), ("0" * 32, "from IPTC"), ("", "from XMP")],
+    ids=["current", "stale", "absent"],
+)
+def test_the_caption_that_counts_stays_the_same(photos, digest, caption):
+    photo = photos / "older.jpg"
+    captions = ["-XMP:Description=from XMP", "-IPTC:Caption-Abstract=from IPTC"]
+    exiftool("-overwrite_original", *captions, f"-IPTCDigest={digest}", photo)
+    write_keywords({photo: PhotoTags(["dog"])}, into_photos=True)
+    (read,) = json.loads(exiftool("-json", "-use", "MWG", photo))
+    assert read["Description"] == caption and read["Keywords"] == ["café", "dog"]
+    assert ("IPTCDigest" in read) == bool(digest)
+    assert (read.get("IPTCDigest") == read["CurrentIPTCDigest"]) == (digest == "new")
+
+
+def test_photos_of_one_name_get_a_sidecar_each(tmp_path):
+    for name in ("a.jpg", "a.jpeg", "a.jpg.png"):
+        noise(0).save(tmp_path / name)
+    (tmp_path / "a.CR2").write_bytes(b"raw")
+    exiftool("-Subject=Rome", tmp_path / "a.xmp")
+    of_the_raw_file = (tmp_path / "a.xmp").read_bytes()
+    guesses = {"a.jpg": "dog", "a.jpeg": "cat", "a.jpg.png": "cow"}
+    for _ in range(2):
+        tags = {tmp_path / name: PhotoTags(suggested=[guess]) for name, guess in guesses.items()}
+        write_keywords(tags, into_photos=False)
+        subjects = [exiftool("-s3", "-Subject", tmp_path / f"{name}.xmp") for name in guesses]
+        assert subjects == [b"Rome, dog\n", b"Rome, cat\n", b"cow\n"]
+    assert (tmp_path / "a.xmp").read_bytes() == of_the_raw_file
+
+
+@pytest.mark.parametrize("into_photos", [True, False])
+def test_a_keyword_that_was_deleted_from_the_sidecar_is_not_learnt_or_guessed(photos, into_photos):
+    photo = photos / "plain.jpg"
+    exiftool("-Subject=Portland, Oregon", photos / "plain.jpg.xmp")
+    write_keywords({photo: PhotoTags(suggested=["sea", "dog"])}, into_photos)
+    assert labels(photos)["plain.jpg"] == {"Portland, Oregon"}
+    assert keywords_of(photo) == {"Portland, Oregon", "dog"}

@@ -1,166 +1,191 @@
-"""The keywords that photo programs keep in a photo and in its XMP sidecar."""
+"""A photo's keywords: which of its files counts, whose each keyword is, and the labels."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
-from typing import cast
+from typing import NamedTuple, cast
 
-from rmsl_cli.data.photo_files import Location, pillow_formats
-from rmsl_cli.data.readers.safe_xml import parse_xml
+import numpy as np
+
+from rmsl_cli.arrays import Array
+from rmsl_cli.data.photo_files import Location
+from rmsl_cli.data.readers.keyword_fields import (
+    ADDED,
+    LIGHTROOM,
+    RECORD,
+    UNCONFIRMED,
+    Fields,
+    fields_in_photo,
+    fields_in_sidecar,
+    keywords_in,
+    last_level,
+)
+from rmsl_cli.data.tag_vocabulary import tag_key
 from rmsl_cli.data.tags import Tags
-from rmsl_cli.data.text import decode, read_whole, text_of, tidy
 from rmsl_cli.errors import InputError, warn
-from rmsl_cli.extras import require
 
-OUR_NAMESPACE = "urn:rmsl:keywords/1/"
-IPTC_BYTES = 64
-_ITEM = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}li"
-_IPTC_KEYWORDS = (2, 25)
-_PNG_XMP = b"XML:com.adobe.xmp"
+
+def keyword_key(keyword: str) -> str:
+    """What stays of a keyword when photo programs save it. Some take a slash for a level."""
+    return tag_key(keyword.replace("/", "|"))
+
+
+def keys_of(keywords: Iterable[str]) -> set[str]:
+    """The `keyword_key` of each."""
+    return set(map(keyword_key, keywords))
 
 
 @dataclass(frozen=True)
-class Field:
-    """A list of keywords in a file: ExifTool's name for it, and XMP's."""
+class Keywords:
+    """A file's keywords by their origin.
 
-    name: str
-    element: str = ""
-    separator: str | None = None
-    """Between the levels of a keyword, if the field holds whole paths."""
+    `own` are the owner's. rmsl-tag wrote the others: `confirmed` on a person's word, `guessed` on
+    its own, and `deleted` at a time, though they have gone since.
+    """
+
+    own: list[str]
+    confirmed: list[str]
+    guessed: list[str]
+    deleted: list[str]
+
+    @classmethod
+    def of(cls, fields: Fields) -> "Keywords":
+        """Sort the keywords in some fields by our record among them."""
+        present = keywords_in(fields)
+        present_keys = keys_of(present)
+        unconfirmed = keys_of(fields.get(UNCONFIRMED, ()))
+        confirmed = keys_of(fields.get(ADDED, ())) - unconfirmed
+        return cls(
+            own=[each for each in present if keyword_key(each) not in confirmed | unconfirmed],
+            confirmed=[each for each in present if keyword_key(each) in confirmed],
+            guessed=[each for each in present if keyword_key(each) in unconfirmed],
+            deleted=[
+                each for each in fields.get(ADDED, ()) if keyword_key(each) not in present_keys
+            ],
+        )
 
 
-SUBJECT = Field("XMP-dc:Subject", "{http://purl.org/dc/elements/1.1/}subject")
-LIGHTROOM = Field(
-    "XMP-lr:HierarchicalSubject", "{http://ns.adobe.com/lightroom/1.0/}hierarchicalSubject", "|"
-)
-DIGIKAM = Field("XMP-digiKam:TagsList", "{http://www.digikam.org/ns/1.0/}TagsList", "/")
-WINDOWS = Field(
-    "XMP-microsoft:LastKeywordXMP", "{http://ns.microsoft.com/photo/1.0/}LastKeywordXMP", "/"
-)
-IPTC = Field("IPTC:Keywords")
-# What rmsl-tag wrote, and which of that nobody has confirmed. No other program shows them.
-ADDED = Field("XMP-rmsl:Added", f"{{{OUR_NAMESPACE}}}Added")
-UNCONFIRMED = Field("XMP-rmsl:Unconfirmed", f"{{{OUR_NAMESPACE}}}Unconfirmed")
-_XMP_FIELDS = (SUBJECT, LIGHTROOM, DIGIKAM, WINDOWS, ADDED, UNCONFIRMED)
+class Sidecars(NamedTuple):
+    """A photo's own sidecar, and an a.xmp that is not its alone, such as that of its RAW file."""
 
-Fields = dict[Field, list[str]]
+    own: Location | None
+    shared: Location | None
 
 
-def read_keywords(
-    photos: Mapping[str, Location], source: str, keep_unconfirmed: bool = True
-) -> Tags:
-    """Tags for the photos by name. A photo with no keyword is unlabelled."""
-    lists = {}
-    n_unconfirmed = 0
-    for name, photo in photos.items():
-        files = [fields_in_photo(photo)]
-        if sidecar := sidecar_of(photo):
-            files.append(fields_in_sidecar(sidecar))
-        unconfirmed = {keyword for fields in files for keyword in fields.get(UNCONFIRMED, ())}
-        # darktable files each photo under tags of its own, such as darktable|format|jpg.
-        lists[name] = [each for each in keywords_in(*files) if not each.startswith("darktable|")]
-        n_unconfirmed += len(unconfirmed.intersection(lists[name]))
-        if not keep_unconfirmed:
-            lists[name] = [keyword for keyword in lists[name] if keyword not in unconfirmed]
-    if n_unconfirmed:
-        fate = "are read as tags" if keep_unconfirmed else "teach nothing, and are left out"
-        warn(f"{source}: {n_unconfirmed:,} keywords are rmsl-tag's own suggestions; they {fate}.")
+class SidecarFinder:
+    """Finds sidecars, and lists no folder twice for that."""
+
+    def __init__(self) -> None:
+        self._stems_in: dict[str, Counter[str]] = {}
+
+    def of(self, photo: Location) -> Sidecars:
+        """Those that exist: a.jpg.xmp as digiKam and darktable name it, and Adobe's a.xmp."""
+        folder, stem = cast(Location, photo.parent), PurePosixPath(photo.name).stem
+        own = _xmp_file(folder, photo.name)
+        # Beside a.jpg, a.jpg.xmp has nothing to do with a.jpg.png.
+        adobes = None if (folder / stem).is_file() else _xmp_file(folder, stem)
+        if adobes and not own and self._stems(folder)[stem] == 1:
+            return Sidecars(own=adobes, shared=None)
+        return Sidecars(own, shared=adobes)
+
+    def _stems(self, folder: Location) -> Counter[str]:
+        if str(folder) not in self._stems_in:
+            names = (PurePosixPath(file.name) for file in folder.iterdir())
+            stems = (name.stem for name in names if name.suffix.lower() != ".xmp")
+            self._stems_in[str(folder)] = Counter(stems)
+        return self._stems_in[str(folder)]
+
+
+def _xmp_file(folder: Location, name: str) -> Location | None:
+    files = (folder / f"{name}{suffix}" for suffix in (".xmp", ".XMP"))
+    return next((file for file in files if file.is_file()), None)
+
+
+@dataclass(frozen=True)
+class PhotoFields:
+    """The fields of a photo, of its own sidecar, and of a shared one."""
+
+    photo: Fields
+    sidecar: Fields
+    shared: Fields
+
+    @classmethod
+    def read(cls, photo: Location, sidecars: Sidecars) -> "PhotoFields":
+        """Read the files. One that does not exist has no fields."""
+        own, shared = (fields_in_sidecar(file) if file else {} for file in sidecars)
+        return cls(fields_in_photo(photo), own, shared)
+
+    def beneath_sidecar(self) -> Fields:
+        """The photo's fields, with what a person has put into the shared sidecar."""
+        shared = Keywords.of(self.shared)
+        if further := shared.own + shared.confirmed:
+            return self.photo | {LIGHTROOM: self.photo.get(LIGHTROOM, []) + further}
+        return self.photo
+
+    def in_force(self) -> Fields:
+        """The fields that count: those of the sidecar, if it has any field for keywords."""
+        if not self.sidecar:
+            return self.beneath_sidecar()
+        if any(field in self.sidecar for field in RECORD):
+            return self.sidecar
+        # A program that makes a sidecar copies the photo's keywords, but not our record of them.
+        guesses = self.photo.get(UNCONFIRMED, [])
+        return self.sidecar | {ADDED: guesses, UNCONFIRMED: guesses}
+
+
+def read_keywords(photos: Mapping[str, Location], source: str, for_tagging: bool = False) -> Tags:
+    """Tags for the photos by name, from what a person gave or confirmed.
+
+    A photo with keywords of the owner's lacks the owner's other keywords. A confirmed keyword says
+    nothing about any other photo or tag. Guesses count for nothing, except that `for_tagging`
+    leaves them open, since nobody has rejected them.
+    """
+    finder = SidecarFinder()
+    found = [
+        Keywords.of(PhotoFields.read(photo, finder.of(photo)).in_force())
+        for photo in photos.values()
+    ]
+    if n_guesses := sum(len(each.guessed) for each in found):
+        warn(f"{source}: {n_guesses:,} keywords are rmsl-tag's own guesses, and are left out.")
+    # darktable files each photo under tags of its own, such as darktable|format|jpg.
+    own = [[word for word in each.own if not word.startswith("darktable|")] for each in found]
+    path_of = _paths_of_words(word for words in own for word in words)
+    own = [[path_of.get(word, word) for word in words] for words in own]
+    lists = {
+        name: words + [path_of.get(word, word) for word in each.confirmed]
+        for name, words, each in zip(photos, own, found, strict=True)
+    }
     if not any(lists.values()):
         raise InputError(
             f"{source} has no keywords of yours, in its photos or in their sidecars. "
             "Have your photo program save its metadata to the files."
         )
-    tags = Tags.from_lists(source, _with_paths(lists), blank_unlabeled=True)
-    return replace(tags, reading=f"{source}: the keywords of {len(photos):,} photos and sidecars")
+    tags = Tags.from_lists(source, lists, blank_unlabeled=True)
+    is_absent = _absent(tags.classes, own, [each.guessed if for_tagging else [] for each in found])
+    known = tags.labels | is_absent
+    return replace(
+        tags,
+        known=None if known[tags.labeled].all() else known,
+        reading=f"{source}: the keywords of {len(photos):,} photos and sidecars",
+    )
 
 
-def _with_paths(lists: dict[str, list[str]]) -> dict[str, list[str]]:
+def _paths_of_words(keywords: Iterable[str]) -> dict[str, str]:
     """A plain keyword is the same as the one path that ends in it on other photos."""
     paths = defaultdict(set)
-    for keyword in {keyword for own in lists.values() for keyword in own if "|" in keyword}:
-        paths[last_level(keyword)].add(keyword)
-    path_of = {word: found.pop() for word, found in paths.items() if len(found) == 1}
-    return {name: [path_of.get(each, each) for each in own] for name, own in lists.items()}
+    for keyword in keywords:
+        if "|" in keyword:
+            paths[last_level(keyword)].add(keyword)
+    return {word: found.pop() for word, found in paths.items() if len(found) == 1}
 
 
-def last_level(keyword: str) -> str:
-    """The word at the end of a path such as Nature|Water|Sea."""
-    return keyword.rpartition("|")[2]
-
-
-def keywords_in(*files: Fields) -> list[str]:
-    """Each keyword once, with its path if it has one, and | between the levels."""
-
-    def values(field: Field) -> list[str]:
-        return [value for fields in files for value in fields.get(field, ())]
-
-    plain, paths = values(SUBJECT), values(LIGHTROOM)
-    # These fields cannot tell the slash in AC/DC from one between levels, but the others can.
-    spelt_out = {keyword.replace("|", "/"): keyword for keyword in plain + paths}
-    for value in values(DIGIKAM) + values(WINDOWS):
-        paths.append(spelt_out.get(value, value.replace("/", "|")))
-    levels = {level for path in paths for level in path.split("|")}
-    lossy_copies = {as_iptc(keyword) for keyword in [*plain, *levels]}
-    plain += [keyword for keyword in values(IPTC) if keyword not in lossy_copies]
-    # The plain fields repeat the levels of each path.
-    return list(dict.fromkeys(paths + [keyword for keyword in plain if keyword not in levels]))
-
-
-def as_iptc(keyword: str) -> str:
-    """What is left of a keyword in IPTC's older field, which holds short Latin text."""
-    return keyword.encode("cp1252", "replace")[:IPTC_BYTES].decode("cp1252")
-
-
-def sidecar_of(photo: Location) -> Location | None:
-    """The sidecar that exists: a.jpg.xmp as digiKam and darktable name it, or Adobe's a.xmp."""
-    folder, stem = cast(Location, photo.parent), PurePosixPath(photo.name).stem
-    for name in (f"{photo.name}.xmp", f"{photo.name}.XMP", f"{stem}.xmp", f"{stem}.XMP"):
-        if (sidecar := folder / name).is_file():
-            return sidecar
-    return None
-
-
-def fields_in_sidecar(sidecar: Location) -> Fields:
-    """The fields that hold something."""
-    with sidecar.open("rb") as stream:
-        return _xmp_fields(read_whole(stream, sidecar), str(sidecar))
-
-
-def fields_in_photo(photo: Location) -> Fields:
-    """The fields that hold something; none if the photo is broken, which is reported later."""
-    pillow, iptc = require("PIL.Image", "photos"), require("PIL.IptcImagePlugin", "photos")
-    formats = pillow_formats()
-    try:
-        with photo.open("rb") as stream, pillow.open(stream, formats=formats) as image:
-            if image.format == "PNG" and "xmp" not in image.info and _PNG_XMP in photo.read_bytes():
-                # The XMP lies after the pixels, so Pillow sees it only when it loads them.
-                image.load()
-            packet = image.info.get("xmp") or b""
-            older = (iptc.getiptcinfo(image) or {}).get(_IPTC_KEYWORDS, [])
-    # Damaged files make Pillow raise errors of every kind.
-    except Exception:
-        return {}
-    fields = _xmp_fields(packet, f"the XMP in {photo}")
-    # Pillow gives a single keyword without a list around it.
-    stored = older if isinstance(older, list) else [older or b""]
-    if keywords := _tidied(map(decode, stored)):
-        fields[IPTC] = keywords
-    return fields
-
-
-def _xmp_fields(packet: bytes, source: str) -> Fields:
-    text = text_of(packet.rstrip(b"\0"), source, "utf-8")
-    if not text.strip():
-        return {}
-    root = parse_xml(text, source)
-    fields = {}
-    for field in _XMP_FIELDS:
-        items = (item for element in root.iter(field.element) for item in element.iter(_ITEM))
-        if keywords := _tidied(item.text or "" for item in items):
-            fields[field] = keywords
-    return fields
-
-
-def _tidied(keywords: Iterable[str]) -> list[str]:
-    return list(filter(None, map(tidy, keywords)))
+def _absent(classes: list[str], own: list[list[str]], still_open: list[list[str]]) -> Array:
+    """Photos x classes: where it means no if the owner has not given a keyword."""
+    keys = list(map(keyword_key, classes))
+    in_use = keys_of(word for words in own for word in words)
+    is_absent = np.outer([bool(words) for words in own], [key in in_use for key in keys])
+    column_of = {key: column for column, key in enumerate(keys)}
+    for row, words in enumerate(still_open):
+        is_absent[row, [column_of[key] for key in keys_of(words) if key in column_of]] = False
+    return is_absent
