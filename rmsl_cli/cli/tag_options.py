@@ -98,6 +98,12 @@ def _add_main_arguments(parser: argparse.ArgumentParser) -> None:
         help="a file to save the model in, to tag new photos later (default: it is not saved)",
     )
     add(
+        "--overwrite",
+        action="store_true",
+        help="replace output files even if rmsl-tag did not write them, or they were changed "
+        "since (default: stop)",
+    )
+    add(
         "--views",
         metavar="A,B",
         help="the features to learn from, as for rmsl-data extract "

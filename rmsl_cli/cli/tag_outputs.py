@@ -3,12 +3,14 @@
 import argparse
 import os
 import shlex
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 from rmsl_cli.errors import InputError
-from rmsl_cli.files import check_writable, write_text
+from rmsl_cli.features.photos import is_photo_name
+from rmsl_cli.files import check_writable
 from rmsl_cli.tagging.answers import Answers
 from rmsl_cli.tagging.contact_sheet import download_name, write_contact_sheet
 from rmsl_cli.tagging.doubts import WRONG
@@ -17,6 +19,8 @@ from rmsl_cli.tagging.outcome import Result
 from rmsl_cli.tagging.page import catalogue
 from rmsl_cli.tagging.session import Session
 from rmsl_cli.tagging.tagger_file import save_tagger
+from rmsl_cli.tagging.unlisted_outputs import is_older_model, is_older_output
+from rmsl_cli.written import Output
 
 _DOUBTS_SHOWN = 5
 
@@ -35,9 +39,11 @@ class Outputs:
         self.keywords = self.suggestions.with_suffix(".keywords.csv")
         self.verdicts = self.suggestions.with_suffix(".verdicts.csv")
         self.title: str = args.photos.resolve().name
+        self._results = Output("result of tagging", args.overwrite)
+        self._models = Output("model for tagging", args.overwrite)
 
     def check(self) -> None:
-        """Refuse outputs that cannot be written, or would overwrite each other or an input."""
+        """Refuse outputs that cannot be written, or would replace each other or a user's file."""
         args = self._args
         outputs = [self.suggestions, self.sheet, self.doubts, self.keywords, self.verdicts]
         if args.save_model:
@@ -51,25 +57,35 @@ class Outputs:
         for path in outputs:
             # The verdicts file is only ever added to, so it may be given as --verdicts too.
             check_writable(path, inputs if path == self.verdicts else inputs + args.verdicts)
+            if is_photo_name(path.name):
+                raise InputError(f"{path} is the name of a photo; name another output.")
+
+        results = [self.suggestions, self.sheet, self.doubts, self.keywords]
+        _check_replaceable(self._results, results, is_older_output)
+        if args.save_model:
+            _check_replaceable(self._models, [args.save_model], is_older_model)
 
     def write(self, session: Session) -> Result:
         """Write all files for the session as it stands."""
         args = self._args
         result = Result.of(session, args.top, args.min_precision)
-        write_text(self.suggestions, result.suggestions_csv())
-        write_text(self.keywords, keywords_csv(result))
-        write_text(self.doubts, result.doubts_csv())
+        self._results.write_text(self.suggestions, result.suggestions_csv())
+        self._results.write_text(self.keywords, keywords_csv(result))
+        self._results.write_text(self.doubts, result.doubts_csv())
         download = download_name(self.sheet, result.pictures)
-        write_contact_sheet(
-            self.sheet,
-            self.title,
-            result.pictures,
-            catalogue(result, session.answers),
-            download,
-            self._next_command(download),
-        )
+        with self._results.writing(self.sheet):
+            write_contact_sheet(
+                self.sheet,
+                self.title,
+                result.pictures,
+                catalogue(result, session.answers),
+                download,
+                self._next_command(download),
+            )
         if args.save_model:
-            save_tagger(args.save_model, session.encoded.tagger(session.state().loop, result.signs))
+            tagger = session.encoded.tagger(session.state().loop, result.signs)
+            with self._models.writing(args.save_model):
+                save_tagger(args.save_model, tagger)
         return result
 
     def _next_command(self, download: str) -> str:
@@ -94,7 +110,7 @@ class Outputs:
         n_photos = np.count_nonzero(has_unanswered_tags)
         lines.append(f"Tags for {n_photos:,} photos: {self.suggestions}")
         lines.append(f"Contact sheet: {self.sheet}")
-        lines.append(f"Keywords for ExifTool: {self.keywords}")
+        lines.append(f"Keywords: {self.keywords}")
         if self._args.save_model:
             lines.append(f"Model: {self._args.save_model}")
         return lines
@@ -110,3 +126,12 @@ class Outputs:
             photo = result.pictures.distinct.photos[doubt.photo]
             lines.append(f"  {photo.name}: {result.classes[doubt.tag]}?")
         return lines
+
+
+def _check_replaceable(output: Output, paths: list[Path], is_older: Callable[[Path], bool]) -> None:
+    """Refuse a user's files. Where no list of our files is kept yet, their content decides."""
+    if not output.listed(paths[0].parent):
+        older = list(filter(is_older, paths))
+        output.check(*(path for path in paths if path not in older))
+        output.note(*older)
+    output.check(*paths)
