@@ -12,18 +12,18 @@ comma := ,
 space := $() $()
 DATA := $(if $(DATASETS),'datasets=[$(subst $(space),$(comma),$(strip $(subst $(comma), ,$(DATASETS))))]',$(if $(DATASET),'dataset=$(DATASET)'))
 
-# These datasets are made from photos, which a run offers to do if their file is missing.
-NEEDS := $(VENV)/$(if $(filter mirflickr nuswide,$(DATASET) $(subst $(comma), ,$(DATASETS))),.with-networks,.core)
+# Only making these datasets needs the networks: their views come from photos.
+FROM_PHOTOS := iaprtc12 mirflickr nuswide
 
 .PHONY: get run install photos test test-quick test-lowest lint bench $(EXPERIMENTS)
 
-run: $(NEEDS)
+run: $(VENV)/.core
 	$(BIN)/rmsl-run $(DATA) $(ARGS)
 
-$(EXPERIMENTS): $(NEEDS)
+$(EXPERIMENTS): $(VENV)/.core
 	$(BIN)/rmsl-run experiment=$@ $(DATA) $(ARGS)
 
-get: $(NEEDS)
+get: $(VENV)/$(if $(filter $(FROM_PHOTOS),$(DATASET) $(ARGS)),.with-networks,.core)
 	$(BIN)/rmsl-data get $(DATASET) $(ARGS)
 
 install: $(VENV)/.core

@@ -338,6 +338,12 @@ def keys_page(catalog):
     )
 
 
+def what_it_holds(download):
+    if others := download.get("instead_of"):
+        return f"{download['holds']}; used only in place of {' and '.join(others)}"
+    return download["holds"]
+
+
 def dataset_section(name, file):
     config = read_config(file)
     parts = [f"### {code(name)}", opening_comment(file)]
@@ -356,7 +362,7 @@ def dataset_section(name, file):
         rows = [
             (
                 code(each["name"]),
-                prose(each["holds"]),
+                prose(what_it_holds(each)),
                 codes(each["urls"]),
                 each.get("checksum", ""),
             )

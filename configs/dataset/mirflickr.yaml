@@ -4,6 +4,8 @@ path: ${data_dir}/mirflickr.h5
 make: |-
   rmsl-data get mirflickr --out {path}
   With --photos 3500 it makes a random sample, in a fraction of the time.
+  It needs the networks extra. In a clone, this installs that first:
+  make get DATASET=mirflickr ARGS="--out {path}"
 get:
   importer: mirflickr
   authors: Huiskes and Lew, Leiden University (MIR 2008)

@@ -19,10 +19,12 @@ from rmsl_cli.data.importers.imported import Imported
 from rmsl_cli.data.importers.source_files import Sources
 from rmsl_cli.data.provenance import Provenance
 from rmsl_cli.downloads.fetch import Fetched, Fetcher, is_url
+from rmsl_cli.downloads.locate import locate
 from rmsl_cli.downloads.sample import fitting_rows, sample_rows
+from rmsl_cli.downloads.waiting import sole_writer_of
 from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.features.handcrafted import PCA_PHOTOS
-from rmsl_cli.features.views import Options, check_requests, split_views
+from rmsl_cli.features.views import Options, check_requests, plan_views, split_views
 from rmsl_cli.files import check_writable
 from rmsl_cli.limits import check_disk
 
@@ -32,7 +34,11 @@ _FEWEST_PHOTOS = 10
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("dataset", metavar="NAME", help="the dataset to get: mirflickr, nuswide or fashion")
+    add(
+        "dataset",
+        metavar="NAME",
+        help="the dataset to get: nuswide, mirflickr, iaprtc12, iaprtc12-inria, espgame or fashion",
+    )
     add(
         "--photos",
         type=whole_number(_FEWEST_PHOTOS, 10**9),
@@ -98,6 +104,10 @@ def run(args: argparse.Namespace) -> int:
 
 def offer(dataset: DatasetConfig) -> bool:
     """Ask whether to get a dataset that a run lacks, with the defaults; and get it if so."""
+    assert dataset.origin is not None
+    if lacking := _lacking_extra(dataset.origin.views):
+        print(f"{dataset.name} is made from photos: {lacking}\n")
+        return False
     parser = argparse.ArgumentParser()
     add_arguments(parser)
     return get(dataset, parser.parse_args([str(dataset.name)]))
@@ -114,8 +124,12 @@ def get(dataset: DatasetConfig, args: argparse.Namespace) -> bool:
             print("Nothing was downloaded.")
             return False
         order = agreed
-    check_disk(order.download_bytes + order.file_bytes, f"getting {order.name}", order.out.parent)
-    _make_file(order, order.fetcher.fetch_all(order.origin.downloads), options)
+    with sole_writer_of(order.out):
+        fetched = _fetch_all(order, options)
+        if not args.overwrite:
+            # Waiting and downloading may have taken hours, in which a file can have appeared.
+            check_replaceable(order.out, order.views)
+        _make_file(order, fetched, options)
     with open_dataset(order.out, need_views=False) as made:
         print(describe(made), flush=True)
         check_classes(made)
@@ -136,20 +150,35 @@ def _order(dataset: DatasetConfig, args: argparse.Namespace) -> Order:
     views = origin.views if args.views is None else split_views(args.views)
     if not origin.views and (views or args.fast):
         raise InputError(f"{dataset.name} has no photos to encode. Leave out --views and --fast.")
-    check_requests(views)
+    if lacking := _lacking_extra(views):
+        raise InputError(
+            f"{lacking}\nIn a clone, make get DATASET={dataset.name} installs it by itself."
+        )
     if args.photos and args.photos > origin.n_images:
         raise InputError(
             f"--photos {args.photos} asks for more than the {origin.n_images:,} of "
             f"{dataset.name}. Ask for fewer, or leave it out to get all."
         )
     out = args.out or Path(str(dataset.path)).expanduser()
-    check_writable(out)
-    if not args.overwrite:
-        check_replaceable(out, views)
-
     folder = args.downloads or Path(str(dataset.path)).expanduser().parent / "downloads"
     fetcher = Fetcher(folder, _mirrors(args), args.unverified)
+    check_writable(
+        out, [fetcher.at_hand(each) or fetcher.target(each) for each in origin.downloads]
+    )
+    if not args.overwrite:
+        check_replaceable(out, views)
     return Order(str(dataset.name), origin, fetcher, views, args.photos, out, args.jobs)
+
+
+def _lacking_extra(views: list[str]) -> InputError | None:
+    """The error that names the extra which these views need, if it is not installed."""
+    try:
+        check_requests(views)
+    except InputError as error:
+        if not isinstance(error.__cause__, ImportError):
+            raise
+        return error
+    return None
 
 
 def _mirrors(args: argparse.Namespace) -> list[str]:
@@ -181,6 +210,30 @@ def _agreed(order: Order) -> Order | None:
             print(notice(order), flush=True)
         else:
             print(f"A sample has from {_FEWEST_PHOTOS} to {order.origin.n_images:,} photos.")
+
+
+def _fetch_all(order: Order, options: Options) -> list[Fetched]:
+    """The dataset's files. Whatever can fail quickly is tried before the largest is asked for."""
+    located = locate(order.origin.downloads, order.fetcher)
+    _check_room(order, sum(each.bytes_to_get or 0 for each in located))
+    fetched = []
+    for each in located:
+        if order.views and each is located[-1]:
+            # This downloads the networks' weights.
+            plan_views(order.views, replace(options, fast=False))
+        fetched.append(order.fetcher.fetch(each.download, each.places))
+    return fetched
+
+
+def _check_room(order: Order, download_bytes: int) -> None:
+    folder, what = order.fetcher.folder, f"getting {order.name}"
+    n_bytes = order.file_bytes + order.origin.feature_bytes
+    if download_bytes:
+        folder.mkdir(parents=True, exist_ok=True)
+        check_disk(download_bytes, what, folder)
+        if folder.stat().st_dev == order.out.parent.stat().st_dev:
+            n_bytes += download_bytes
+    check_disk(n_bytes, what, order.out.parent)
 
 
 def _make_file(order: Order, fetched: list[Fetched], options: Options) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rmsl_cli.downloads.fetch import Fetcher
+from rmsl_cli.downloads.locate import needed
 from rmsl_cli.downloads.origin import Download, Origin
 from rmsl_cli.features.collection import Workspace
 from rmsl_cli.features.networks import vgg
@@ -61,25 +62,27 @@ class Order:
     jobs: int | None
 
     @property
-    def download_bytes(self) -> int:
-        """The size of the files that are not at hand."""
-        return sum(each.bytes for each in self.origin.downloads if not self.fetcher.at_hand(each))
-
-    @property
     def file_bytes(self) -> float:
-        """The size of the views made from photos, as far as it is known."""
+        """The size of the file's views, as far as it is known."""
         views = _known_views(self)
         n_columns = sum(view.n_columns for view in views.values())
         encoders = _FISHER_PROJECTION_BYTES if "fk" in views else 0
-        return _BYTES_PER_VALUE * n_columns * (self.n_photos or self.origin.n_images) + encoders
+        per_image = _BYTES_PER_VALUE * n_columns + self.origin.feature_bytes / self.origin.n_images
+        return per_image * (self.n_photos or self.origin.n_images) + encoders
 
 
 def notice(order: Order) -> str:
     """The whole notice."""
     origin = order.origin
     lines = [f"{order.name}, by {origin.authors}", f"Terms: {origin.terms}", "Files:"]
-    for download in origin.downloads:
+    files = needed(origin.downloads, order.fetcher)
+    lacking = [each for each in files if not order.fetcher.at_hand(each)]
+    for download in files:
         lines += _download_lines(download, order.fetcher)
+    for substitute in origin.downloads:
+        if names := [each.name for each in lacking if each.name in substitute.instead_of]:
+            lines.append(f"  Only if {' or '.join(names)} cannot be had:")
+            lines += (f"  {line}" for line in _download_lines(substitute, order.fetcher))
     lines += [
         f"  {work.weights} ({_size(work.weights_bytes)}): a network, from huggingface.co unless "
         "it is in the hub's cache"
@@ -92,13 +95,15 @@ def notice(order: Order) -> str:
     views = f", as {', '.join(order.views)}" if order.views else ""
     replaced = " It replaces the file that is there." if order.out.exists() else ""
     lines.append(f"Makes: {order.out}, with {images}{views}.{replaced}")
-    return "\n".join([*lines, *_cost_lines(order)])
+    return "\n".join([*lines, *_cost_lines(order, lacking)])
 
 
 def _download_lines(download: Download, fetcher: Fetcher) -> Iterator[str]:
-    size = _size(download.bytes)
+    size = "we do not know its size"
+    if download.bytes:
+        size = _size(download.bytes) if download.checksum else f"about {_size(download.bytes)}"
     if not download.checksum:
-        size = f"about {size}; we know no checksum, so only the archive's own is checked"
+        size += "; we know no checksum, so only the archive's own is checked"
     yield f"  {download.name} ({size}): {download.holds}"
     if path := fetcher.at_hand(download):
         yield f"      is at {path}"
@@ -108,8 +113,16 @@ def _download_lines(download: Download, fetcher: Fetcher) -> Iterator[str]:
         yield from (f"      or {place}" for place in others)
 
 
-def _cost_lines(order: Order) -> Iterator[str]:
-    disk = f"Disk: {_size(order.download_bytes)} of downloads in {order.fetcher.folder}"
+def _cost_lines(order: Order, lacking: list[Download]) -> Iterator[str]:
+    downloads = "the downloads"
+    if all(each.bytes for each in lacking):
+        downloads = f"{_size(sum(each.bytes or 0 for each in lacking))} of downloads"
+    disk = f"Disk: {downloads} in {order.fetcher.folder}"
+    if order.origin.feature_bytes:
+        unpacked = _size(order.origin.feature_bytes)
+        yield f"{disk}, {_size(order.file_bytes)} for the file, and {unpacked} while it is made."
+        yield "Time: a few minutes, after the downloads."
+        return
     if not order.views:
         yield f"{disk}, and the file."
         yield "Time: a minute or less, after the downloads."

@@ -107,7 +107,10 @@ def _datasets_to_show(names: list[str], config: Config) -> list[DatasetConfig]:
     for dataset in wanted:
         if not dataset.is_at_hand:
             instead = "leaving it out" if present else f"using {config.main_dataset.name} instead"
-            warn(f"no {dataset.name or dataset.file.stem} file at {dataset.file}; {instead}")
+            warn(
+                f"no {dataset.name or dataset.file.stem} file at {dataset.file}; {instead}. "
+                f"Make it with\n{dataset.make_command}"
+            )
     return present or [config.main_dataset]
 
 

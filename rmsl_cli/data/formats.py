@@ -278,6 +278,7 @@ IMPORTERS = {
         "importers.inria:import_inria",
         "INRIA's features for Corel5k, IAPR TC-12 or ESP Game",
         read_options=("classes", "views", "part"),
+        for_downloads=True,
     ),
     "nuswide": Importer(
         "importers.nuswide:import_nuswide",

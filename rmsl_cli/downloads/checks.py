@@ -1,14 +1,24 @@
 """Whether a downloaded file is the expected one, and a sound archive."""
 
+import bz2
+import errno
 import gzip
 import hashlib
 import zipfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from rmsl_cli.data.text import describe_content, is_web_page
 
 _BLOCK_BYTES = 2**20
+# These compare a checksum of their own as they are read to the end.
+_COMPRESSED: dict[str, Callable[[Path], Any]] = {
+    ".gz": gzip.open,
+    ".tgz": gzip.open,
+    ".bz2": bz2.open,
+}
 
 
 def checksum_fault(path: Path, checksum: str) -> str | None:
@@ -21,22 +31,30 @@ def checksum_fault(path: Path, checksum: str) -> str | None:
     return f"its {algorithm.upper()} is {found}, and should be {expected}"
 
 
-def archive_fault(path: Path, name: str) -> str | None:
-    """Why a file cannot be used as the archive called `name`, or None if it can."""
+def has_own_checksum(name: str) -> bool:
+    """Whether `content_fault` finds any damage to a file of this name."""
+    return Path(name).suffix.lower() in (".zip", *_COMPRESSED)
+
+
+def content_fault(path: Path, name: str) -> str | None:
+    """Why a file cannot be used as the download called `name`, or None if it can."""
     with path.open("rb") as file:
         start = file.read(512)
     if not start or is_web_page(start):
-        return f"it is {describe_content(start)}, not an archive"
+        return f"it is {describe_content(start)}"
+    suffix = Path(name).suffix.lower()
     try:
-        if name.lower().endswith(".zip"):
+        if suffix == ".zip":
             return _zip_fault(path)
-        if name.lower().endswith((".gz", ".tgz")):
-            # Gzip compares its own checksum at the end.
-            with gzip.open(path) as stream:
+        if suffix in _COMPRESSED:
+            with _COMPRESSED[suffix](path) as stream:
                 while stream.read(_BLOCK_BYTES):
                     pass
     # zipfile raises RuntimeError for an unknown compression and for a password.
-    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
+        if getattr(error, "errno", None) not in (None, errno.EINVAL):
+            # The disk failed, and the download may be sound.
+            raise
         return f"it is cut short or damaged ({error})"
     return None
 
@@ -51,13 +69,3 @@ def _zip_fault(path: Path) -> str | None:
         if damaged := archive.testzip():
             return f"it is damaged ({damaged!r} has a wrong checksum)"
     return None
-
-
-def holds_file(path: Path, name: str) -> bool:
-    """Whether a zip archive holds a file of this name, in any folder and letter case."""
-    if not zipfile.is_zipfile(path):
-        return False
-    with zipfile.ZipFile(path) as archive:
-        return any(
-            PureWindowsPath(each).name.lower() == name.lower() for each in archive.namelist()
-        )

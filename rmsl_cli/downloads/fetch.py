@@ -1,16 +1,21 @@
-"""A dataset's files from the first place that has them: this disk, a mirror or their addresses."""
+"""One of a dataset's files, from the first place that has it: this disk, a mirror or an address."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from rmsl_cli.downloads.checks import archive_fault, checksum_fault, holds_file
+from rmsl_cli.downloads.asking import Unavailable
+from rmsl_cli.downloads.checks import checksum_fault, content_fault, has_own_checksum
 from rmsl_cli.downloads.origin import Download
-from rmsl_cli.downloads.transfer import Unavailable, remove_parts, transfer
+from rmsl_cli.downloads.transfer import remove_parts, transfer
+from rmsl_cli.downloads.waiting import sole_writer_of
 from rmsl_cli.errors import InputError, warn
+from rmsl_cli.written import Output
 
 _UNVERIFIED_HINT = "If you trust it all the same, add --unverified."
+_SET_ASIDE = Output("unverified download")
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,10 @@ class Fetcher:
     mirrors: Sequence[str] = ()
     accept_unverified: bool = False
 
+    def target(self, download: Download) -> Path:
+        """Where a download is kept."""
+        return self.folder / download.name
+
     def places(self, download: Download) -> list[str]:
         """The addresses or paths at which a file is looked for, in order."""
         if not self.mirrors:
@@ -48,57 +57,59 @@ class Fetcher:
 
     def at_hand(self, download: Download) -> Path | None:
         """The file, not yet checked, if nothing needs to be downloaded for it."""
-        paths = [self.folder / download.name]
+        paths = [self.target(download)]
         if self.accept_unverified:
             paths.append(self._set_aside(download))
         paths += [Path(place) for place in self.places(download) if not is_url(place)]
         return next((path for path in paths if path.is_file()), None)
 
-    def fetch_all(self, downloads: Sequence[Download]) -> list[Fetched]:
-        """Every file that is needed, checked."""
-        fetched: list[Fetched] = []
-        for download in downloads:
-            name = download.unless_found
-            is_in_earlier = name and any(holds_file(earlier.path, name) for earlier in fetched)
-            if not is_in_earlier:
-                fetched.append(self._fetch(download))
-        return fetched
-
-    def _fetch(self, download: Download) -> Fetched:
-        target = self.folder / download.name
-        set_aside = self._set_aside(download)
-        if target.is_file():
-            # It may be the user's only copy, so it is never replaced.
-            return self._kept(download, target)
-        if self.accept_unverified and set_aside.is_file():
-            return self._kept(download, set_aside, known_to_differ=True)
+    def fetch(self, download: Download, places: Sequence[str]) -> Fetched:
+        """The file that is kept already, or else that of the first of `places` with a sound one."""
+        if kept := self._kept(download):
+            return kept
         failures = []
-        for place in self.places(download):
+        for place in places:
             try:
-                if is_url(place):
-                    return self._downloaded(download, place)
-                return self._checked(download, Path(place))
+                if not is_url(place):
+                    return self._checked(download, Path(place))
+                with sole_writer_of(self.target(download)):
+                    # Another command may have got it meanwhile.
+                    return self._kept(download) or self._downloaded(download, place)
             except Unavailable as error:
                 failures.append(f"{place}: {error}")
-                if len(failures) < len(self.places(download)):
+                if len(failures) < len(places):
                     warn(f"{failures[-1]} Trying the next address.")
-        causes = "".join(f"\n  {failure}" for failure in failures)
-        raise InputError(
-            f"{download.name} could not be got:{causes}\nRun the command again later, name a "
-            f"mirror with --mirror, or fetch the file yourself and save it as {target}."
+        raise self.not_got({download.name: failures})
+
+    def not_got(self, failures: dict[str, list[str]]) -> InputError:
+        """The error for files that no place gave. `failures` has each file's causes by its name."""
+        lines = []
+        for name, causes in failures.items():
+            lines += [f"{name} could not be got:", *(f"  {cause}" for cause in causes)]
+        targets = ", ".join(str(self.folder / name) for name in failures)
+        lines.append(
+            "Run the command again later, name a mirror with --mirror, or fetch what is lacking "
+            f"yourself and save it as {targets}."
         )
+        return InputError("\n".join(lines))
 
     def _set_aside(self, download: Download) -> Path:
         """Where a sound download with another checksum waits for --unverified."""
         return self.folder / "unverified" / download.name
 
-    def _kept(self, download: Download, path: Path, known_to_differ: bool = False) -> Fetched:
-        """Check a file that is already in the folder. If it is faulty, no address is tried."""
+    def _kept(self, download: Download) -> Fetched | None:
+        """Check the file that is in the folder. It may be the user's, so it is never replaced."""
+        target = self.target(download)
+        path = target
+        if not os.path.lexists(target):
+            path = self._set_aside(download)
+            if not (self.accept_unverified and path.is_file()):
+                return None
         try:
             fetched = self._checked(download, path)
         except Unavailable as error:
             raise InputError(f"{path}: {error} To download it again, delete it.") from error
-        return Fetched(download.name, path, fetched.verified and not known_to_differ)
+        return Fetched(download.name, path, fetched.verified and path == target)
 
     def _checked(self, download: Download, path: Path) -> Fetched:
         if not path.is_file():
@@ -107,23 +118,26 @@ class Fetcher:
         return self._accepted(download, path, difference)
 
     def _downloaded(self, download: Download, url: str) -> Fetched:
-        target = self.folder / download.name
-        self.folder.mkdir(parents=True, exist_ok=True)
-        received = transfer(url, target)
-        try:
-            difference = _difference(
-                download, received.path, download.checksum or received.checksum
-            )
-        except Unavailable:
-            # A whole part that is unsound would be resumed for ever.
-            received.path.unlink()
-            raise
-        path = self._set_aside(download) if difference else target
-        path.parent.mkdir(exist_ok=True)
-        received.path.replace(path)
+        target = self.target(download)
+        part, difference = _sound_part(download, url, target)
+        if kept := self._kept(download):
+            # The user saved it meanwhile.
+            return kept
+        path = self._put_aside(download, part) if difference else part.replace(target)
         fetched = self._accepted(download, path, difference)
         remove_parts(target)
         return fetched
+
+    def _put_aside(self, download: Download, part: Path) -> Path:
+        path = self._set_aside(download)
+        if os.path.lexists(path) and not _SET_ASIDE.ours([path]):
+            raise InputError(
+                f"the download of {download.name} has another checksum than the known one, and "
+                f"would be kept as {path}. Move the file that is there, and run the command again."
+            )
+        path.parent.mkdir(exist_ok=True)
+        _SET_ASIDE.note(part.replace(path))
+        return path
 
     def _accepted(self, download: Download, path: Path, difference: str | None) -> Fetched:
         if difference and not self.accept_unverified:
@@ -133,11 +147,35 @@ class Fetcher:
         return Fetched(download.name, path, verified=not difference)
 
 
+def _sound_part(
+    download: Download, url: str, target: Path, may_repeat: bool = True
+) -> tuple[Path, str | None]:
+    """A whole download under its temporary name, and how it differs from its checksum.
+
+    If it was joined from several answers, a fault may lie in the joining. It is then got once more.
+    """
+    received = transfer(url, target)
+    may_repeat = may_repeat and received.is_joined
+    try:
+        difference = _difference(download, received.path, download.checksum or received.checksum)
+    except Unavailable:
+        if not may_repeat:
+            # A whole part that is unsound would be resumed for ever.
+            received.path.unlink()
+            raise
+    else:
+        if not (difference and may_repeat) or has_own_checksum(download.name):
+            return received.path, difference
+    received.path.unlink()
+    warn(f"{url}: the resumed download is faulty, and starts again.")
+    return _sound_part(download, url, target, may_repeat=False)
+
+
 def _difference(download: Download, path: Path, checksum: str | None) -> str | None:
-    """How a sound archive differs from its checksum. An unsound one is `Unavailable`."""
+    """How a sound file differs from its checksum. An unsound one is `Unavailable`."""
     difference = checksum_fault(path, checksum) if checksum else None
     # A file with the known checksum needs no test of the archive, which is slower.
     is_known = download.checksum is not None and difference is None
-    if not is_known and (fault := archive_fault(path, download.name)):
+    if not is_known and (fault := content_fault(path, download.name)):
         raise Unavailable(f"{fault}.")
     return difference

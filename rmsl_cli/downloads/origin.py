@@ -15,20 +15,21 @@ class Download:
         What is in it, and who publishes it, for the notice.
     urls : list of str
         Its addresses, in the order in which they are tried.
-    bytes : int
-        Its size. Without a checksum this is an estimate.
+    bytes : int or None
+        Its size, if that is known. Without a checksum this is an estimate.
     checksum : str or None
         An algorithm of `hashlib` and the digest, as in ``md5:a23d...``.
-    unless_found : str or None
-        The file is not needed if an earlier download holds a file of this name.
+    instead_of : list of str
+        The names of other downloads whose content it also holds. It is then used only if one of
+        those cannot be had, or if it is at hand and they are not.
     """
 
     name: str
     holds: str
     urls: list[str]
-    bytes: int
+    bytes: int | None = None
     checksum: str | None = None
-    unless_found: str | None = None
+    instead_of: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -47,6 +48,8 @@ class Origin:
         A number of photos to suggest to those who cannot wait for all.
     views : list of str
         The views to make from its photos unless others are named; none if it has no photos.
+    feature_bytes : int
+        About how much its published features take once they are unpacked.
     """
 
     importer: str
@@ -57,6 +60,7 @@ class Origin:
     sample: int | None = None
     views: list[str] = field(default_factory=list)
     downloads: list[Download] = field(default_factory=list)
+    feature_bytes: int = 0
 
     @property
     def n_images(self) -> int:

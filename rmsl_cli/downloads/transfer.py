@@ -8,81 +8,128 @@ from pathlib import Path
 import requests
 from tqdm import tqdm
 
+from rmsl_cli.downloads.asking import Unavailable, ask, cause_of, span_of
+from rmsl_cli.downloads.waiting import pause
 from rmsl_cli.files import digest, write_text, writing
 from rmsl_cli.limits import check_disk
 
-_TIMEOUT_SECONDS = 60
 _CHUNK_BYTES = 2**16
-_SUFFIX = ".part"
+# A part's last bytes are asked for again. They show whether the server goes on at the right place.
+OVERLAP_BYTES = 1024
+# The pauses, in seconds, after attempts in a row that got no further than an earlier one.
+_STALL_PAUSES = (1, 4, 16)
 _VERSION_SUFFIX = ".part-version"
 
 
-class Unavailable(Exception):
-    """An address did not give the file. The message is the cause."""
+class _DoesNotFit(Exception):
+    """What the server sent is not the rest of the part."""
 
 
 @dataclass(frozen=True)
 class Received:
-    """A whole file under its temporary name, and the checksum that its server gave, if any."""
+    """A whole file under its temporary name, and the checksum that its server gave, if any.
+
+    It `is_joined` if it came in more than one answer.
+    """
 
     path: Path
     checksum: str | None
+    is_joined: bool
 
 
 def transfer(url: str, target: Path) -> Received:
     """Download beside `target`. A broken transfer is resumed for as long as it makes progress."""
-    # Each address has a part of its own, since two mirrors may not hold the same bytes.
-    part = target.with_name(f"{target.name}.{digest(url)[:8]}{_SUFFIX}")
+    part = _part(url, target)
+    furthest = _size(part)
+    pauses = iter(_STALL_PAUSES)
     while True:
-        before = _size(part)
+        is_refused = False
         try:
-            return Received(part, _append(url, part, target.name))
+            return _append(url, part, target.name)
+        except _DoesNotFit:
+            part.unlink(missing_ok=True)
+            cause = "it did not go on at the right byte"
         except requests.RequestException as error:
-            if _size(part) <= before:
-                kept = f"; the {_size(part):,} bytes so far are kept" if _size(part) else ""
-                raise Unavailable(f"{_cause(error)}{kept}.") from error
+            cause = cause_of(error)
+            is_refused = isinstance(error, requests.HTTPError)
+        if _size(part) > furthest:
+            furthest = _size(part)
+            pauses = iter(_STALL_PAUSES)
+        elif not is_refused and (seconds := next(pauses, None)):
+            pause(seconds, f"{url}: {cause}")
+        else:
+            kept = f"; the {_size(part):,} bytes so far are kept" if _size(part) else ""
+            raise Unavailable(f"{cause}{kept}.")
+
+
+def bytes_so_far(url: str, target: Path) -> int:
+    """How much of a file earlier attempts at an address have got."""
+    return _size(_part(url, target))
 
 
 def remove_parts(target: Path) -> None:
-    """Delete what unfinished downloads of a file have left."""
+    """Delete what our unfinished downloads of a file have left. A browser's NAME.part stays."""
+    ours = re.compile(rf"{re.escape(target.name)}\.[0-9a-f]{{8}}\.part(-version)?")
     for path in target.parent.iterdir():
-        if path.name.startswith(f"{target.name}.") and path.suffix in (_SUFFIX, _VERSION_SUFFIX):
+        if ours.fullmatch(path.name):
             path.unlink()
 
 
-def _append(url: str, part: Path, title: str) -> str | None:
-    """Ask for the bytes that the part lacks, and write them. Returns the server's checksum."""
-    version = part.with_suffix(_VERSION_SUFFIX)
-    headers = {"Accept-Encoding": "identity"}
-    # The last byte is asked for again, since a server refuses an empty range for a whole part.
-    start = max(_size(part) - 1, 0)
-    if start:
-        headers["Range"] = f"bytes={start}-"
-        if version.is_file() and (stamp := version.read_text()):
-            # The server then sends the whole file if it has changed meanwhile.
-            headers["If-Range"] = stamp
-    with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS) as response:
-        if response.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE and start:
-            part.unlink()
-            return _append(url, part, title)
-        response.raise_for_status()
-        if "text/html" in response.headers.get("Content-Type", ""):
-            raise Unavailable("it gave a web page, not the file; it may be gone or need a login.")
-        if response.status_code != HTTPStatus.PARTIAL_CONTENT:
-            start = 0
-        remaining = int(response.headers.get("Content-Length", 0))
-        check_disk(start + remaining - _size(part), title, part.parent)
-        with writing(part), part.open("ab") as file:
-            file.truncate(start)
-            write_text(version, _version_of(response))
-            total = start + remaining if remaining else None
-            with tqdm(desc=title, total=total, initial=start, unit="B", unit_scale=True) as bar:
+def _part(url: str, target: Path) -> Path:
+    # Each address has a part of its own, since two mirrors may not hold the same bytes.
+    return target.with_name(f"{target.name}.{digest(url)[:8]}.part")
+
+
+def _append(url: str, part: Path, title: str) -> Received:
+    """Ask for the bytes that the part lacks, and write them."""
+    start = max(_size(part) - OVERLAP_BYTES, 0)
+    with _ask_from(url, part, start) as response:
+        span = span_of(response)
+        is_partial = response.status_code == HTTPStatus.PARTIAL_CONTENT
+        if is_partial and span.start not in (start, None):
+            raise _DoesNotFit
+        is_joined = is_partial and start > 0
+        check_disk((span.file_bytes or 0) - _size(part), title, part.parent)
+        with writing(part), part.open("a+b" if is_joined else "w+b") as file:
+            write_text(part.with_suffix(_VERSION_SUFFIX), _version_of(response))
+            file.seek(start if is_joined else 0)
+            overlap = file.read()
+            with tqdm(
+                desc=title, total=span.file_bytes, initial=_size(part), unit="B", unit_scale=True
+            ) as bar:
                 for chunk in response.iter_content(_CHUNK_BYTES):
-                    file.write(chunk)
+                    repeated, new = chunk[: len(overlap)], chunk[len(overlap) :]
+                    if not overlap.startswith(repeated):
+                        raise _DoesNotFit
+                    overlap = overlap[len(repeated) :]
+                    file.write(new)
                     # What is still in Python's buffer is lost if the command is killed.
                     file.flush()
-                    bar.update(len(chunk))
-        return _hub_checksum(response)
+                    bar.update(len(new))
+    if is_partial and _size(part) < (span.file_bytes or 0):
+        # A server may send less than the range that was asked for.
+        raise requests.exceptions.ChunkedEncodingError
+    return Received(part, _hub_checksum(response), is_joined)
+
+
+def _ask_from(url: str, part: Path, start: int) -> requests.Response:
+    if not start:
+        return ask(url, {})
+    headers = {"Range": f"bytes={start}-"}
+    version = part.with_suffix(_VERSION_SUFFIX)
+    if version.is_file() and (stamp := version.read_text()):
+        # The server then sends the whole file if it has changed meanwhile.
+        headers["If-Range"] = stamp
+    try:
+        return ask(url, headers)
+    except requests.HTTPError as error:
+        refusal = error.response
+        if (
+            refusal is not None
+            and refusal.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE
+        ):
+            raise _DoesNotFit from error
+        raise
 
 
 def _version_of(response: requests.Response) -> str:
@@ -101,16 +148,3 @@ def _hub_checksum(response: requests.Response) -> str | None:
 
 def _size(path: Path) -> int:
     return path.stat().st_size if path.exists() else 0
-
-
-def _cause(error: requests.RequestException) -> str:
-    if isinstance(error, requests.HTTPError) and error.response is not None:
-        return f"it answered {error.response.status_code} {error.response.reason}"
-    if isinstance(error, requests.Timeout):
-        return f"it did not answer for {_TIMEOUT_SECONDS} seconds"
-    if isinstance(error, requests.exceptions.ChunkedEncodingError):
-        return "the connection broke off"
-    root: BaseException = error
-    while inner := root.__cause__ or root.__context__:
-        root = inner
-    return f"it cannot be reached ({root})"

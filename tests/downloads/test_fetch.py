@@ -1,19 +1,27 @@
 """One download: resuming, mirrors, checksums, and all that can go wrong."""
 
+import bz2
 import errno
 import gzip
 import hashlib
 import os
 import shutil
 import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
 
 import numpy as np
 import pytest
 
+from rmsl_cli.downloads import waiting
 from rmsl_cli.downloads.fetch import Fetcher
+from rmsl_cli.downloads.locate import locate
 from rmsl_cli.downloads.origin import Download
+from rmsl_cli.downloads.transfer import OVERLAP_BYTES
 from rmsl_cli.errors import DataWarning, DiskFull, InputError
-from tests.downloads.conftest import zipped
+from tests.downloads.miniatures import zipped
 
 CHUNK = 2**16
 ARCHIVE = zipped({"a.bin": np.random.default_rng(0).bytes(5 * CHUNK)})
@@ -29,30 +37,148 @@ def fetch(server, tmp_path):
     def run(*addresses, checksum=MD5, name="a.zip", **options):
         urls = [a if "://" in a else f"{server.url}/{a}" for a in addresses or [name]]
         download = Download(name, "a test", urls, len(ARCHIVE), checksum)
-        (fetched,) = Fetcher(tmp_path / "downloads", **options).fetch_all([download])
-        return fetched
+        fetcher = Fetcher(tmp_path / "downloads", **options)
+        (located,) = locate([download], fetcher)
+        return fetcher.fetch(download, located.places)
 
     return run
 
 
 def left(tmp_path):
-    return sorted(path.name for path in (tmp_path / "downloads").rglob("*") if path.is_file())
+    return sorted(path.name for path in (tmp_path / "downloads").rglob("[!.]*") if path.is_file())
 
 
 def test_a_broken_connection_is_taken_up_where_it_broke(fetch, server, tmp_path):
     server.cuts = [2 * CHUNK, CHUNK]
     assert fetch().path.read_bytes() == ARCHIVE
-    ranges = [None, f"bytes={2 * CHUNK - 1}-", f"bytes={3 * CHUNK - 2}-"]
+    ranges = [
+        None,
+        f"bytes={2 * CHUNK - OVERLAP_BYTES}-",
+        f"bytes={3 * CHUNK - 2 * OVERLAP_BYTES}-",
+    ]
     assert [wanted for _, wanted in server.requests] == ranges
     assert left(tmp_path) == ["a.zip"]
 
 
 def test_a_download_that_gave_up_goes_on_in_the_next_command(fetch, server):
-    server.cuts = [2 * CHUNK, 0]
-    with pytest.raises(InputError, match=r"broke off; the 131,07. bytes so far are kept"):
+    server.cuts = [2 * CHUNK, 0, 0, 0, 0]
+    with pytest.raises(InputError, match=r"broke off; the 131,072 bytes so far are kept"):
         fetch()
     assert fetch().path.read_bytes() == ARCHIVE
-    assert int(server.requests[-1][1][6:-1]) >= 2 * CHUNK - 2
+    assert server.requests[-1][1] == f"bytes={2 * CHUNK - OVERLAP_BYTES}-"
+
+
+def test_a_short_outage_does_not_end_a_download(fetch, server, pauses):
+    server.cuts = [2 * CHUNK, 0, 0, CHUNK, 0]
+    assert fetch().path.read_bytes() == ARCHIVE and pauses == [1, 4, 1]
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize("n_before", [0, 1, 2], ids=["probed", "started", "resumed"])
+def test_a_busy_server_is_asked_again_when_it_says(fetch, server, pauses, status, n_before):
+    server.cuts = [2 * CHUNK]
+    server.refusals = [None] * n_before + [(status, {"Retry-After": "37"})]
+    assert fetch().path.read_bytes() == ARCHIVE and pauses == [37]
+
+
+def test_the_time_to_wait_may_be_a_date_or_be_unusable(fetch, server, pauses):
+    date = format_datetime(datetime.now(UTC) + timedelta(minutes=50), usegmt=True)
+    server.refusals = [(503, {"Retry-After": each}) for each in (date, "soon", "-5")] + [(502, {})]
+    assert fetch().verified
+    assert 1000 < pauses[0] <= 3000 and pauses[1:] == [2, 4, 8]
+
+
+@pytest.mark.parametrize(
+    ("headers", "cause", "waited"),
+    [({}, "429 Too Many", [1, 2, 4, 8, 16]), ({"Retry-After": "86400"}, "over an hour", [])],
+)
+def test_a_server_that_stays_busy_ends_the_command(fetch, server, pauses, headers, cause, waited):
+    server.refusals = [(429, headers)] * 10
+    with pytest.raises(InputError, match=cause):
+        fetch()
+    assert pauses == waited
+
+
+WRONG_RESUMPTIONS = {
+    "late": lambda content, start: (start + 7, content[start + 7 :]),
+    "from the start": lambda content, start: (0, content),
+    "late, untold": lambda content, start: (start, content[start + 7 :] + bytes(7)),
+    "early, untold": lambda content, start: (start, content[start - 7 : -7]),
+    "after the overlap": lambda content, start: (
+        start,
+        content[start : start + 5000] + content[start + 5007 :] + bytes(7),
+    ),
+}
+
+
+@pytest.mark.filterwarnings("ignore:.*starts again")
+@pytest.mark.parametrize("name", ["a.zip", "a.txt"])
+@pytest.mark.parametrize("how", WRONG_RESUMPTIONS)
+def test_a_server_that_resumes_wrongly_is_asked_for_it_all(fetch, server, tmp_path, how, name):
+    server.files[name], server.cuts, server.resumed = ARCHIVE, [2 * CHUNK], WRONG_RESUMPTIONS[how]
+    fetched = fetch(name=name, accept_unverified=True)
+    assert fetched.verified and fetched.path.read_bytes() == ARCHIVE
+    assert server.requests[-1] == (name, None) and left(tmp_path) == [name]
+
+
+@pytest.mark.parametrize("how", ["late", "late, untold"])
+def test_a_wrong_byte_shows_without_any_checksum(fetch, server, how):
+    # Only the header can tell where a run of zeros goes on.
+    content = bytes(4 * CHUNK) + b"end" if how == "late" else ARCHIVE
+    server.files["a.bin"], server.cuts = content, [2 * CHUNK]
+    server.resumed = WRONG_RESUMPTIONS[how]
+    assert fetch(name="a.bin", checksum=None).path.read_bytes() == content
+    assert server.requests[-1] == ("a.bin", None)
+
+
+def test_a_server_that_always_breaks_and_resumes_wrongly_ends_the_command(fetch, server):
+    server.cuts, server.resumed = [2 * CHUNK] * 20, WRONG_RESUMPTIONS["late"]
+    with pytest.raises(InputError, match="could not be got"):
+        fetch()
+    server.cuts = []
+    assert fetch().path.read_bytes() == ARCHIVE
+
+
+def test_a_server_may_send_less_than_the_rest(fetch, server):
+    server.cuts = [CHUNK]
+    server.resumed = lambda content, start: (start, content[start : start + CHUNK])
+    assert fetch().path.read_bytes() == ARCHIVE
+    assert [wanted for _, wanted in server.requests].count(None) == 1
+
+
+def test_a_second_command_waits_for_the_first(fetch, server, monkeypatch):
+    server.cuts, server.hangs = [2 * CHUNK], True
+    is_waiting = threading.Event()
+    monkeypatch.setattr(waiting.tqdm, "write", lambda text, file: is_waiting.set())
+    with ThreadPoolExecutor(2) as pool:
+        first = pool.submit(fetch)
+        assert server.hanging.wait(60)
+        second = pool.submit(fetch)
+        has_waited = is_waiting.wait(20)
+        server.released.set()
+    assert has_waited and len(server.requests) == 2
+    assert first.result() == second.result() and first.result().path.read_bytes() == ARCHIVE
+
+
+def test_the_users_files_among_the_downloads_stay(fetch, server, tmp_path):
+    own = [tmp_path / "downloads" / name for name in ("a.zip.part", "unverified/a.zip")]
+    for path in own:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("mine")
+    server.files["other.zip"] = OTHER
+    with pytest.raises(InputError, match="Move the file that is there"):
+        fetch("other.zip")
+    assert fetch().verified
+    assert [path.read_text() for path in own] == ["mine", "mine"]
+
+
+def test_a_file_that_the_user_saves_meanwhile_stays(fetch, server, tmp_path):
+    def save_and_resume(content, start):
+        (tmp_path / "downloads/a.zip").write_bytes(OTHER)
+        return start, content[start:]
+
+    server.cuts, server.resumed = [CHUNK], save_and_resume
+    assert fetch(checksum=None).path.read_bytes() == OTHER
 
 
 def test_a_server_that_cannot_resume_sends_it_all_again(fetch, server):
@@ -61,7 +187,7 @@ def test_a_server_that_cannot_resume_sends_it_all_again(fetch, server):
 
 
 def test_a_file_that_changed_meanwhile_is_not_joined_to_the_old_part(fetch, server):
-    server.cuts = [2 * CHUNK, 0]
+    server.cuts = [2 * CHUNK, 0, 0, 0, 0]
     with pytest.raises(InputError):
         fetch(checksum=None)
     server.files["a.zip"] = OTHER
@@ -110,10 +236,13 @@ def test_what_is_no_sound_archive_is_refused_even_unverified(
     assert fetch(checksum=checksum).verified
 
 
-def test_a_gzip_file_that_is_cut_short_is_refused(fetch, server):
-    server.files["a.gz"] = gzip.compress(ARCHIVE)[:-20]
-    with pytest.raises(InputError, match="cut short"):
-        fetch(name="a.gz", checksum=None)
+@pytest.mark.parametrize(("name", "module"), [("a.gz", gzip), ("a.tar.bz2", bz2)])
+def test_a_compressed_file_that_is_cut_short_or_damaged_is_refused(fetch, server, name, module):
+    sound = module.compress(ARCHIVE)
+    for content in (sound[:-20], sound[:999] + bytes([sound[999] ^ 1]) + sound[1000:]):
+        server.files[name] = content
+        with pytest.raises(InputError, match="cut short or damaged"):
+            fetch(name=name, checksum=None)
 
 
 def test_another_checksum_needs_unverified_but_no_second_download(fetch, server):
@@ -174,4 +303,4 @@ def test_a_disk_that_fills_up_keeps_the_part(fetch, server, monkeypatch, tmp_pat
         patch.setattr("rmsl_cli.downloads.transfer.tqdm.update", until_full)
         fetch()
     assert fetch().path.read_bytes() == ARCHIVE
-    assert server.requests[-1][1] == f"bytes={2 * CHUNK - 1}-"
+    assert server.requests[-1][1] == f"bytes={2 * CHUNK - OVERLAP_BYTES}-"

@@ -8,8 +8,10 @@ import struct
 import subprocess
 import sys
 import time
+import zipfile
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,11 +21,21 @@ from rmsl_cli.cli import get, run
 from rmsl_cli.config.catalog import Catalog
 from rmsl_cli.config.dataset_config import DatasetConfig
 from rmsl_cli.data.dataset import open_dataset
+from rmsl_cli.downloads import waiting
+from rmsl_cli.downloads.transfer import OVERLAP_BYTES
 from rmsl_cli.features import handcrafted
 from rmsl_cli.features.networks import vgg
-from tests.downloads.conftest import mirflickr_files, nuswide_files
+from tests.downloads.miniatures import (
+    INRIA_VIEWS,
+    iaprtc12_files,
+    inria_files,
+    mirflickr_files,
+    nuswide_files,
+    zipped,
+)
 from tests.features.samples import tiny_vgg
 
+ROOT = Path(__file__).parents[2]
 FOUR_VIEWS = ["LLC", "FK", "vgg16_fc6", "vgg16_fc7"]
 
 
@@ -61,6 +73,12 @@ def content(path):
         return dataset.ids, dataset.split, {name: view[()] for name, view in dataset.views.items()}
 
 
+def dry_run(make_command):
+    """The commands that make would run in a fresh clone."""
+    words = [*shlex.split(make_command), "VENV=absent", "--dry-run", "--no-print-directory"]
+    return subprocess.check_output([*words, "-C", ROOT], text=True).splitlines()
+
+
 SMALL_TABLE = ["seeds=1", "labeled_per_class=3", "params.rmsl.k=3", "params.sfss.k=3", "out=out"]
 
 
@@ -70,6 +88,7 @@ SMALL_TABLE = ["seeds=1", "labeled_per_class=3", "params.rmsl.k=3", "params.sfss
     [
         ("mirflickr", mirflickr_files, "table2", "60 of the 25,000 images"),
         ("nuswide", nuswide_files, "table1", "50 of the 269,648 images"),
+        ("iaprtc12", iaprtc12_files, "table3", "50 of the 20,000 images"),
     ],
 )
 def test_from_the_server_to_the_papers_table(rmsl_data, rmsl_run, server, name, files, table, note):
@@ -86,21 +105,54 @@ def test_from_the_server_to_the_papers_table(rmsl_data, rmsl_run, server, name, 
     for kind in ("md", "tex", "csv"):
         text = Path(f"out/{table}.{kind}").read_text()
         assert note in text and "AlexNet" in text
-        # Only MIRFLICKR's checksums are known, and ours are other files.
-        assert ("unverified data" in text.lower()) == (name == "mirflickr")
+        # The known checksums are those of the real files.
+        assert "unverified data" in text.lower()
     assert "not chosen alike" not in printed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "table", "published"),
+    [("iaprtc12-inria", "rkml-table1", 55), ("espgame", "rkml-table2", 40)],
+)
+def test_from_the_server_to_the_rkml_papers_table(
+    rmsl_data, rmsl_run, server, name, table, published
+):
+    server.files = inria_files(name)
+    for words in ([f"dataset={name}"], [f"experiment={table}", "seeds=1", "n_train=60"]):
+        assert f"rmsl-data get {name} --out data/{name}.h5" in rmsl_run(*words)[1]
+    got = rmsl_data("get", name, "--yes")
+    assert got.status == 0, got.err
+    assert sorted(content(f"data/{name}.h5")[2]) == sorted(Path(f).stem for f in INRIA_VIEWS)
+    status, printed = rmsl_run(f"experiment={table}", "seeds=1", "out=out")
+    assert status == 0, printed
+    rows = pd.read_csv("out/results.csv")
+    assert set(rows.method) == {"rkml", "rkmlh", "rlml"} and set(rows.dataset) == {name}
+    assert set(rows.views) == {"DenseSift"} and rows.ap_at_1.min() > 0.9
+    assert pd.read_csv(f"out/{table}.csv")["t=1 published"][0] == published
+
+
+@pytest.mark.slow
+def test_nuswides_real_small_files_have_the_known_checksums(rmsl_data, server, real_data):
+    folder = real_data / "nuswide"
+    with zipfile.ZipFile(folder / "ImageList.zip") as lists:
+        server.files = {name: lists.read(name) for name in lists.namelist()}
+    server.files["Groundtruth.zip"] = (folder / "Groundtruth.zip").read_bytes()
+    photos = sorted((folder / "Flickr").iterdir())[:20]
+    server.files["nuswide.zip"] = zipped({f"images/{p.name}": p.read_bytes() for p in photos})
+    got = rmsl_data("get", "nuswide", "--yes", "--views", "")
+    assert got.status == 0, got.err
+    assert "the counts match NUS-WIDE" in got.out and "found 20 photos" in got.out
 
 
 @pytest.mark.slow
 def test_the_first_tutorial(rmsl_data, rmsl_run, server):
     """Its commands, as the Makefile passes them on, with smaller numbers."""
-    root = Path(__file__).parents[2]
-    page = (root / "docs/tutorials/reproduce-a-table.md").read_text()
+    page = (ROOT / "docs/tutorials/reproduce-a-table.md").read_text()
     server.files = mirflickr_files()
 
     def arguments(make_command):
-        dry_run = [*shlex.split(make_command), "--dry-run", "--no-print-directory", "-C", root]
-        return shlex.split(subprocess.check_output(dry_run, text=True).splitlines()[-1])[1:]
+        return shlex.split(dry_run(make_command)[-1])[1:]
 
     getting, table = map(arguments, re.findall(r"^\$ (make .*)", page, re.MULTILINE)[:2])
     assert getting == ["get", "mirflickr", "--photos", "3500"]
@@ -111,15 +163,112 @@ def test_the_first_tutorial(rmsl_data, rmsl_run, server):
     assert "\n0 cells run" in rmsl_run(*again.split(), *SMALL_TABLE[:-1])[1]
 
 
-def test_lists_that_came_with_the_labels_are_not_asked_for(rmsl_data, server):
-    server.files = nuswide_files(lists_with_labels=True)
-    assert rmsl_data("get", "nuswide", "--yes", "--views", "BoW").status == 0
-    assert [name for name, _ in server.requests] == ["NUS-WIDE.zip", "nuswide.zip"]
+LABELS_ONLY = ["--yes", "--unverified", "--views", ""]
+
+
+def asked(server):
+    return [name for name, _ in server.requests]
+
+
+def test_the_small_files_and_the_weights_come_before_the_photos(rmsl_data, server, monkeypatch):
+    server.files = nuswide_files()
+    monkeypatch.setattr(vgg, "DEFAULT_SOURCE", "absent.safetensors")
+    got = rmsl_data("get", "nuswide", "--yes", "--unverified")
+    assert got.status == 2 and "absent.safetensors" in got.err
+    assert asked(server) == ["TestImagelist.txt", "TrainImagelist.txt", "Groundtruth.zip"]
+
+
+def test_every_dead_address_shows_before_anything_is_downloaded(rmsl_data, server):
+    server.files = nuswide_files()
+    del server.files["nuswide.zip"]
+    server.files["TestImagelist.txt"] = b"<!DOCTYPE html><p>Sign in"
+    got = rmsl_data("get", "nuswide", *LABELS_ONLY)
+    assert got.status == 2 and not server.requests
+    for cause in ("nuswide.zip: it answered 404", "txt: it gave a web page", "ImageList.zip: it"):
+        assert cause in got.err
+    # The way on that the message offers.
+    for path in re.search(r"save it as (.*)\.$", got.err)[1].split(", "):
+        Path(path).parent.mkdir(exist_ok=True)
+        Path(path).write_bytes(nuswide_files()[Path(path).name])
+    assert rmsl_data("get", "nuswide", *LABELS_ONLY).status == 0
+
+
+def test_the_authors_archives_stand_in_for_copies_that_are_gone(rmsl_data, server):
+    server.files = nuswide_files() | nuswide_files(as_published=True)
+    del server.files["Groundtruth.zip"], server.files["TestImagelist.txt"]
+    got = rmsl_data("get", "nuswide", "--yes", "--views", "")
+    assert got.status == 0 and "Only if Groundtruth.zip cannot be had" in got.out
+    assert sorted(asked(server)) == ["ImageList.zip", "NUS-WIDE.zip", "nuswide.zip"]
+
+
+def test_a_folder_of_the_authors_archives_needs_no_download(rmsl_data, server):
+    Path("data/downloads").mkdir(parents=True)
+    for name, archive in nuswide_files(as_published=True).items():
+        Path("data/downloads", name).write_bytes(archive)
+    assert rmsl_data("get", "nuswide", "--yes", "--views", "").status == 0
+    assert not server.probes and not server.requests
+
+
+def own_features(path):
+    Path(path).parent.mkdir(exist_ok=True)
+    with h5py.File(path, "w") as file:
+        file.update({"views/LLC": np.eye(4), "labels": np.eye(4, dtype=bool)})
+    return Path(path).read_bytes()
+
+
+def test_the_users_own_dataset_is_replaced_only_when_asked(rmsl_data, server):
+    server.files = nuswide_files()
+    own = own_features("data/nuswide.h5")
+    got = rmsl_data("get", "nuswide", *LABELS_ONLY)
+    assert got.status == 2 and "--overwrite" in got.err and not server.probes
+    assert Path("data/nuswide.h5").read_bytes() == own
+    assert rmsl_data("get", "nuswide", *LABELS_ONLY, "--overwrite").status == 0
+    assert rmsl_data("get", "nuswide", *LABELS_ONLY).status == 0
+
+
+def test_a_second_command_waits_and_keeps_a_file_that_appeared(rmsl_data, server, monkeypatch):
+    server.files = nuswide_files()
+    first, own = waiting.sole_writer_of(Path("data/nuswide.h5")), []
+    first.__enter__()
+
+    def end_the_wait(text, file):
+        if "waiting" in text:
+            own.append(own_features("data/nuswide.h5"))
+            first.__exit__(None, None, None)
+
+    monkeypatch.setattr(waiting.tqdm, "write", end_the_wait)
+    assert rmsl_data("get", "nuswide", *LABELS_ONLY).status == 2
+    assert [Path("data/nuswide.h5").read_bytes()] == own
+
+
+def test_only_getting_a_dataset_from_photos_installs_the_networks():
+    catalog = Catalog()
+    for name in catalog.files["dataset"]:
+        if origin := catalog.load("dataset", name, "data").get("get"):
+            installs = "[networks]" in "".join(dry_run(f"make get DATASET={name}"))
+            assert installs == bool(origin.get("views")), name
+    for words in ("table1", "run DATASET=nuswide", "paper DATASETS=nuswide,mirflickr"):
+        assert "[networks]" not in "".join(dry_run(f"make {words}"))
+
+
+@pytest.mark.parametrize("name", ["nuswide", "mirflickr", "iaprtc12"])
+def test_without_the_networks_a_run_names_a_command_that_installs_them(
+    rmsl_data, rmsl_run, server, typed, monkeypatch, name
+):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    typed()
+    status, printed = rmsl_run(f"dataset={name}", "data_dir='my data'")
+    assert status == 2
+    commands = dry_run(re.search(r"make get .*", printed)[0])
+    assert "[networks]" in "".join(commands)
+    assert shlex.split(commands[-1])[1:] == ["get", name, "--out", f"my data/{name}.h5"]
+    assert f"make get DATASET={name}" in rmsl_data("get", name, "--yes").err
+    assert not server.probes
 
 
 @pytest.mark.slow
 def test_a_sample_grows_without_redoing_its_photos(rmsl_data, server, monkeypatch):
-    server.files = nuswide_files()
+    server.files = nuswide_files(as_published=True)
     monkeypatch.setattr(get, "PCA_PHOTOS", 8)
     assert rmsl_data("get", "nuswide", "--yes", "--photos", 15).status == 0
     small_ids, small_split, small = content("data/nuswide.h5")
@@ -144,7 +293,7 @@ def test_nothing_is_downloaded_unasked(rmsl_data, server, typed):
     assert all(words in refused.out for words in said)
     typed("")
     assert rmsl_data("get", "mirflickr").status == 1
-    assert not server.requests and not Path("data").exists()
+    assert not server.probes and not server.requests and not Path("data").exists()
 
 
 @pytest.mark.parametrize(
@@ -156,6 +305,7 @@ def test_nothing_is_downloaded_unasked(rmsl_data, server, typed):
         (["mirflickr", "--photos", 25_001], "more than the 25,000"),
         (["mirflickr", "--mirror", "nowhere"], "neither a folder"),
         (["fashion", "--fast"], "no photos to encode"),
+        (["nuswide", "--out", "data/downloads/nuswide.zip", "--overwrite"], "is an input"),
     ],
 )
 def test_bad_arguments_stop_before_any_download(rmsl_data, server, words, cause):
@@ -171,7 +321,7 @@ def test_a_run_without_a_terminal_prints_the_command(rmsl_run, server):
 
 @pytest.mark.slow
 def test_a_run_on_a_terminal_offers_to_get_its_dataset(rmsl_run, server, typed):
-    server.files = nuswide_files()
+    server.files = nuswide_files(as_published=True)
     typed("n")
     assert rmsl_run("dataset=nuswide")[0] == 2 and not server.requests
     typed("many", "30", "y")
@@ -194,7 +344,7 @@ def test_a_killed_download_goes_on(rmsl_data, server):
         process.kill()
     assert not Path("data/mirflickr.h5").exists()
     assert rmsl_data(*words).status == 0
-    assert server.requests[2:] == [("mirflickr25k.zip", f"bytes={2**16 - 1}-")]
+    assert server.requests[2:] == [("mirflickr25k.zip", f"bytes={2**16 - OVERLAP_BYTES}-")]
 
 
 def idx(array):
@@ -229,7 +379,15 @@ def test_addresses_and_checksums_are_the_configs(rmsl_data, server, monkeypatch)
 
 
 @pytest.mark.parametrize(
-    ("name", "n_images"), [("mirflickr", 25_000), ("nuswide", 269_648), ("fashion", 70_000)]
+    ("name", "n_images"),
+    [
+        ("mirflickr", 25_000),
+        ("nuswide", 269_648),
+        ("iaprtc12", 19_296),
+        ("iaprtc12-inria", 19_627),
+        ("espgame", 20_770),
+        ("fashion", 70_000),
+    ],
 )
 def test_the_built_in_origins(name, n_images):
     assert DatasetConfig.parse(Catalog().load("dataset", name, "data")).origin.n_images == n_images

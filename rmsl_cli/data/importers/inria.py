@@ -43,8 +43,9 @@ def _labels_from_tags(sources: Sources, name: str, part: str) -> Variable:
     return Variable(file, (), Matrix(labels), upright=True)
 
 
-def import_inria(sources: Sources, options: ReadOptions) -> Imported:
+def import_inria(sources: Sources, options: ReadOptions | None = None) -> Imported:
     """One set's features, labels, lists and dictionary."""
+    options = options or ReadOptions()
     suffixes = "|".join(suffix.lstrip(".") for suffix in (*VECTOR_TYPES, ".mat"))
     found = sources.matching(
         rf"(?P<set>[^/]+)_(?P<part>train|test)_(\w+\.(?:{suffixes})|(?:annot|list)\.txt)"
