@@ -7,6 +7,7 @@ from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.features.collection import Workspace
 from rmsl_cli.features.encoder import Encoder
 from rmsl_cli.features.networks.siglip import Siglip
+from rmsl_cli.methods.loop.reference_words import WORDS, packaged_vectors
 
 
 def reads_names(encoders: Mapping[str, Encoder | None]) -> bool:
@@ -41,3 +42,11 @@ def embed_classes(
         for view, encoder in encoders.items()
         if isinstance(encoder, Siglip)
     }
+
+
+def embed_references(encoder: Encoder, workspace: Workspace) -> Array | None:
+    """The reference words' vectors, or None for a view that reads no names."""
+    if not isinstance(encoder, Siglip):
+        return None
+    packaged = packaged_vectors().get(encoder.recipe["sha256"])
+    return encoder.embed(WORDS, workspace) if packaged is None else packaged

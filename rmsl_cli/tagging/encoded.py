@@ -8,7 +8,12 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.collection import Collection
 from rmsl_cli.features.encoder import Encoder
-from rmsl_cli.features.name_vectors import checked_descriptions, embed_classes, reads_names
+from rmsl_cli.features.name_vectors import (
+    checked_descriptions,
+    embed_classes,
+    embed_references,
+    reads_names,
+)
 from rmsl_cli.features.views import Options, Plan, encode_views
 from rmsl_cli.methods.loop.estimator import LoopModel
 from rmsl_cli.methods.loop.loop import Loop
@@ -38,12 +43,15 @@ class Encoded:
     def loop(self, classes: list[str]) -> Loop:
         """A loop without answers. The classes of `start` must come first."""
         descriptions = checked_descriptions(self.options.descriptions, classes, self.encoders)
-        vectors = {}
+        names = references = None
         if self.start is None:
-            vectors = embed_classes(self.encoders, classes, descriptions, self.options.workspace)
+            workspace = self.options.workspace
+            vectors = embed_classes(self.encoders, classes, descriptions, workspace)
+            names = [vectors.get(name) for name in self.encoders]
+            references = [embed_references(each, workspace) for each in self.encoders.values()]
         self.photos.encode(self.encoders)
         views = [np.vstack(list(self.photos.blocks(each))) for each in self.encoders.values()]
-        loop = Loop(views, classes, [vectors.get(name) for name in self.encoders])
+        loop = Loop(views, classes, names, reference_vectors=references)
         if self.start is not None:
             probabilities = self.start.model.predict_proba(views)
             for tag, threshold in enumerate(self.start.thresholds):

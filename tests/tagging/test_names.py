@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist, pdist
 
 from rmsl_cli.methods import anchored_ridge
 from rmsl_cli.methods.anchored_ridge import AnchoredRidge
-from tests.tagging.commands import MIXES, likely, rows, tag
+from tests.tagging.commands import MIXES, keywords, likely, rows, tag
 
 pytestmark = pytest.mark.usefixtures("folder", "colour_names")
 
@@ -25,6 +25,13 @@ def test_names_alone_tag_every_photo_and_claim_no_quality(capsys):
     assert "quality is unknown" in out and "%" not in out
     tag("photos --model named.model --out again.csv")
     assert rows("again.csv") == rows()
+
+
+def test_a_name_that_fits_no_photo_is_no_keyword_of_the_run_or_of_its_model():
+    tag("photos --names red,giraffe --save-model named.model")
+    tag("photos --model named.model --out again.csv")
+    assert {name for _, name in keywords()} == {"red"}
+    assert keywords("again.keywords.csv") == keywords()
 
 
 def test_a_code_is_found_by_its_description():

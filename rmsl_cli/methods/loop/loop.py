@@ -15,9 +15,25 @@ from rmsl_cli.limits import check_memory
 from rmsl_cli.methods.input_checks import check_names, check_views, signed_labels
 from rmsl_cli.methods.loop.audit import Audit, sign_of
 from rmsl_cli.methods.loop.keyworder import Keyworder, Memory
+from rmsl_cli.methods.loop.name_support import supported_counts, with_references
 from rmsl_cli.methods.loop.photo_space import Settings, Space
-from rmsl_cli.methods.loop.posterior import Posterior, Process, best_cut, fit_posterior, held_out
-from rmsl_cli.methods.loop.questions import WHOLE_POOL, Pool, Question, Queue, ranked_questions
+from rmsl_cli.methods.loop.posterior import (
+    Moments,
+    Posterior,
+    Process,
+    best_cut,
+    fit_posterior,
+    held_out,
+)
+from rmsl_cli.methods.loop.questions import (
+    WHOLE_POOL,
+    Pool,
+    Question,
+    Queue,
+    ranked_questions,
+    weighted,
+)
+from rmsl_cli.methods.loop.restraint import LOWEST_THRESHOLD, Restraint, allowed_keywords, restrain
 from rmsl_cli.numerics.scaling import Scaler, fit_scaler
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import SEED, Number
@@ -27,8 +43,6 @@ _SETTLED_GAIN = 0.002
 # That promise is believed after this many yeses and this many noes, or this many answers in all.
 _SETTLED_EACH = 5
 _SETTLED_ANSWERS = 30
-# No keyword is less likely than this, even if nothing better is to be had.
-_LOWEST_THRESHOLD = 0.2
 # A tag that has neither a name nor a no to bound it needs more, or one yes would spread far.
 _LOWEST_UNBOUNDED = 0.4
 # These join the seed, so that questions and audits draw from different random streams.
@@ -78,6 +92,11 @@ class Loop:
         How each view is scaled first, as in `rmsl-run`. "auto" suits tables and histograms.
     settings : Settings, default=None
         The model's constants, for research. None takes those of `Settings()`.
+    reference_vectors : array of shape (n_words, n_columns), default=None
+        Everyday words, embedded as the names are, against which each name is judged. Use about a
+        hundred. With several views, a list as for `class_vectors`. None takes the package's own
+        if the class vectors come from the view siglip or siglip2. Without any, or with `[None]`,
+        every name is presumed to fit some photos.
 
     Attributes
     ----------
@@ -95,6 +114,9 @@ class Loop:
     likelihood conditions on which photos were asked about. So answers that were chosen by their
     score do not pass for a sample of the collection, as they would in a regression. A tag with more
     than 400 answers learns from 400 of them, and is calibrated on all.
+
+    A name gives at most three keywords for each photo on which it is well ahead of the reference
+    words, beyond the number that chance explains. Each yes doubles that limit.
 
     Each tag takes the threshold with the highest expected F1 under its own probabilities. A
     question's value is the expected rise in that F1: from its own photo, and from the other photos
@@ -132,6 +154,7 @@ class Loop:
         *,
         scaling: str = "unit",
         settings: Settings | None = None,
+        reference_vectors: Any = None,
     ) -> None:
         self.classes = [] if isinstance(classes, str) else [str(name) for name in classes]
         if not self.classes or len(set(self.classes)) < len(self.classes):
@@ -149,19 +172,22 @@ class Loop:
                 None if vectors is None else replace(vectors, scaler=scaler)
                 for vectors, scaler in zip(names, self.scalers, strict=True)
             ]
-        self._space = Space.fit(views, names, len(self.classes), settings or Settings())
+        words = with_references(names, reference_vectors)
+        self._supported = supported_counts(words, views, n_tags)
+        self._space = Space.fit(views, names, self._supported > 0, settings or Settings())
         self._points = self._space.points(views)
-        self._found_nothing = np.zeros(n_tags, bool)
+        self._restraints: dict[tuple[int, int], Restraint] = {}
         self._signs = np.zeros(shape, np.int8, order="F")
         self._beliefs: dict[int, _Beliefs] = {}
         self._skipped = np.zeros(shape, bool)
         self._started: dict[int, _Scores] = {}
+        self._strict_thresholds = np.zeros(n_tags)
         self._audit_rng = np.random.default_rng([self._seed, _AUDITS])
 
     @property
     def unfound(self) -> Array:
         """Which tags' names found nothing, and have no yes yet."""
-        return self._found_nothing & ~(self._signs > 0).any(axis=0)
+        return (self._supported == 0) & ~(self._signs > 0).any(axis=0)
 
     def answer(self, row: int, tag: int, present: bool) -> None:
         """Say whether a photo has a tag. A second answer replaces the first.
@@ -231,7 +257,9 @@ class Loop:
         for tag in np.flatnonzero(signs.any(axis=0)).tolist():
             self._beliefs.pop(tag, None)
 
-    def start_from(self, tag: int, probabilities: Array, threshold: float) -> None:
+    def start_from(
+        self, tag: int, probabilities: Array, threshold: float, *, strict: bool = False
+    ) -> None:
         """Let a tag start from another model's opinion, in place of its name.
 
         Parameters
@@ -242,10 +270,14 @@ class Loop:
             The other model's probabilities. They are the tag's own until it has an answer.
         threshold : float
             The least probability of a keyword until then.
+        strict : bool, default=False
+            Whether no answer may lower that threshold.
         """
         deviations = np.sqrt(1 + self._space.variance(self._checked_tag(tag), self._points))
         self._points.means[:, tag] = deviations * ndtri(np.clip(probabilities, 1e-4, 1 - 1e-4))
         self._started[tag] = _Scores(probabilities, threshold)
+        self._strict_thresholds[tag] = threshold if strict else 0.0
+        self._supported[tag] = len(self._points)
         self._beliefs.pop(tag, None)
 
     def ask(self, count: int, tag: int | None = None) -> list[tuple[int, int]]:
@@ -417,9 +449,20 @@ class Loop:
 
     def _believed(self, tag: int) -> _Beliefs:
         if tag not in self._beliefs:
-            posterior = fit_posterior(self._space, tag, self._points, self._signs[:, tag])
+            drop = self._restraint(tag).drop
+            posterior = fit_posterior(self._space, tag, self._points, self._signs[:, tag], drop)
             self._beliefs[tag] = _Beliefs(posterior)
         return self._beliefs[tag]
+
+    def _restraint(self, tag: int) -> Restraint:
+        n_yes = int(np.count_nonzero(self._signs[:, tag] > 0))
+        allowed = allowed_keywords(int(self._supported[tag]), n_yes)
+        if allowed >= len(self._points):
+            return Restraint()
+        if (tag, allowed) not in self._restraints:
+            prior = Moments(self._points.means[:, tag], self._space.variance(tag, self._points))
+            self._restraints[tag, allowed] = restrain(prior, allowed)
+        return self._restraints[tag, allowed]
 
     def _process(self, tag: int) -> Process:
         return Process(self._space, tag, self._believed(tag).posterior, self._points)
@@ -433,8 +476,9 @@ class Loop:
             chances = self._process(tag).moments(self._points).probabilities()
             chances = np.where(signs == 0, chances, signs > 0)
             is_bounded = self._space.names is not None or (signs < 0).any()
-            lowest = _LOWEST_THRESHOLD if is_bounded else _LOWEST_UNBOUNDED
-            beliefs.scores = _Scores(chances, max(best_cut(chances).threshold, lowest))
+            lowest = LOWEST_THRESHOLD if is_bounded else _LOWEST_UNBOUNDED
+            threshold = max(best_cut(chances).threshold, lowest, self._strict_thresholds[tag])
+            beliefs.scores = _Scores(chances, threshold)
         return beliefs.scores
 
     def _plan(self, tags: Sequence[int]) -> None:
@@ -452,6 +496,8 @@ class Loop:
             pool = Pool.sampled(rough[tag], signs > 0, rng) if rough else Pool.whole(len(signs))
             weight = self._space.settings.teaching_weight
             questions = ranked_questions(process, self._points, pool, signs, weight, rng)
+            if not (signs > 0).any():
+                questions = weighted(questions, self._restraint(tag).question_weight(n_answers))
             self._beliefs[tag].questions = Queue(questions)
 
     def _questions(self, tag: int) -> Iterator[Question]:

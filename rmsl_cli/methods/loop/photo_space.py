@@ -115,6 +115,9 @@ class Space:
 
     The RBF kernel is centred over the collection, by way of the `anchors`, so that a yes raises
     photos that are more alike than usual, and lowers the others.
+
+    A name that found nothing must not change the other tags. So if only some names are `found`,
+    their matches come from `found_names`, which was fitted without the rest.
     """
 
     settings: Settings
@@ -123,16 +126,18 @@ class Space:
     mean_typicality: float
     names: NamePrior | None
     offsets: Array
+    found: Array | None = None
+    found_names: NamePrior | None = None
 
     @classmethod
     def fit(
         cls,
         views: Sequence[View],
         names: list[ClassVectors | None],
-        n_tags: int,
+        found: Array,
         settings: Settings,
     ) -> "Space":
-        """The prior for a collection, with each view's class vectors or None."""
+        """The prior, from each view's class vectors or None. `found` is a mask of the tags."""
         sample = [view.subset(spread_rows(len(view), _SAMPLE_ROWS)) for view in views]
         frame = Frame.fit(sample)
         anchors = frame.coordinates([v.subset(spread_rows(len(v), _ANCHORS)) for v in sample])
@@ -140,11 +145,22 @@ class Space:
         typicality = float(Kernel.unit_rbf(anchors, lengths, anchors, lengths).mean())
         if not any(names):
             settings = replace(settings, **_UNNAMED_VARIANCES)
-            offsets = np.full(n_tags, ndtri(_UNNAMED_RATE))
+            offsets = np.full(len(found), ndtri(_UNNAMED_RATE))
             return cls(settings, frame, anchors, typicality, None, offsets)
         prior = NamePrior.adapted(names, sample)
-        offsets = settings.offset + settings.tail_weight * tail_lengths(prior.matches(sample))
-        return cls(settings, frame, anchors, typicality, prior, offsets)
+        space = cls(settings, frame, anchors, typicality, prior, np.zeros(len(found)))
+        if found.any() and not found.all():
+            kept = [each and replace(each, vectors=each.vectors[found]) for each in names]
+            space = replace(space, found=found, found_names=NamePrior.adapted(kept, sample))
+        tails = tail_lengths(space._matches(sample))
+        return replace(space, offsets=settings.offset + settings.tail_weight * tails)
+
+    def _matches(self, views: Sequence[View]) -> Array:
+        assert self.names is not None
+        matches = self.names.matches(views)
+        if self.found_names is not None:
+            matches[:, self.found] = self.found_names.matches(views)
+        return matches
 
     def points(self, views: Sequence[View], dtype: type = np.float32) -> Points:
         """Any photos, of the collection or new. Single precision halves time and memory."""
@@ -166,7 +182,7 @@ class Space:
             # where the unusual ones, with their larger variance, would otherwise be likeliest.
             means *= np.sqrt(1 + self.variance(0, points))[:, None]
             return points
-        matches: Array = self.names.matches(views).astype(dtype)
+        matches: Array = self._matches(views).astype(dtype)
         means += self.settings.match_weight * matches
         return Points(coordinates, lengths, typicality, matches, means)
 
@@ -179,8 +195,8 @@ class Space:
         """The variance of a tag's slope on each name's match."""
         if self.names is None:
             return np.empty(0, np.float32)
-        n_names = len(self.offsets)
-        weights = np.full(n_names, self.settings.names_variance / n_names, np.float32)
+        found = np.ones(len(self.offsets), bool) if self.found is None else self.found
+        weights = (found * self.settings.names_variance / found.sum()).astype(np.float32)
         weights[tag] += self.settings.slope_variance
         return weights
 

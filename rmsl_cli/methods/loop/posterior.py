@@ -25,6 +25,8 @@ _DAMPING = 0.8
 _TOLERANCE = 0.005
 _MOST_SWEEPS = 60
 _LEAST_PRECISION = 1e-6
+# Only a yes has the probability 1, so a threshold of 1 keeps the yeses alone.
+_SUREST = 1 - 1e-15
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Posterior:
     `rows` are the answered photos. With K their covariance and S = diag(1 / `precisions`), a
     photo's mean rises by its covariance with them times `weights`, and its variance falls as in a
     regression with the noise S. `held_out` is each one's probability without its own answer.
+    `drop` is taken off the prior mean of every photo.
     """
 
     rows: Array
@@ -41,6 +44,7 @@ class Posterior:
     precisions: Array
     held_out: Array
     calibration: Lines | None = None
+    drop: float = 0.0
 
     def calibrated(self, probabilities: Array) -> Array:
         """The probabilities, corrected if only some of the answers were learnt from."""
@@ -57,7 +61,7 @@ class Moments(NamedTuple):
 
     def probabilities(self) -> Array:
         """The probability that each photo has the tag."""
-        return ndtr(self.mean / np.sqrt(1 + self.variance))
+        return np.minimum(ndtr(self.mean / np.sqrt(1 + self.variance)), _SUREST)
 
 
 class Process:
@@ -77,7 +81,7 @@ class Process:
 
     def moments(self, points: Points) -> Moments:
         """The posterior at these photos."""
-        mean = points.means[:, self._tag].astype(np.float64)
+        mean = points.means[:, self._tag].astype(np.float64) - self._posterior.drop
         variance = self._space.variance(self._tag, points).astype(np.float64)
         for block in row_blocks(len(points), 8 * len(self.answered)):
             cross = self._space.covariance(self._tag, points[block], self.answered)
@@ -95,17 +99,18 @@ class Process:
         return self._space.covariance(self._tag, a, b) - left @ self._inverse @ right.T
 
 
-def fit_posterior(space: Space, tag: int, points: Points, signs: Array) -> Posterior:
+def fit_posterior(space: Space, tag: int, points: Points, signs: Array, drop: float) -> Posterior:
     """Learn a tag from a sign for each point: 1 for yes, -1 for no, and 0 for no answer."""
 
     def fitted(rows: Array) -> Posterior:
         chosen = points[rows]
         covariance = space.covariance(tag, chosen, chosen).astype(np.float64)
-        return Posterior(rows, *propagate(covariance, chosen.means[:, tag], signs[rows]))
+        sites = propagate(covariance, chosen.means[:, tag] - drop, signs[rows])
+        return Posterior(rows, *sites, drop=drop)
 
     answered = np.flatnonzero(signs)
     if not len(answered):
-        return Posterior(answered, np.empty(0), np.empty(0), np.empty(0))
+        return Posterior(answered, np.empty(0), np.empty(0), np.empty(0), drop=drop)
     if len(answered) <= MOST_ANSWERS:
         return fitted(answered)
     # A first fit to some of each kind finds the other answers that are most in doubt.

@@ -118,6 +118,11 @@ def ranked_questions(
         yield Question(int(row), 0.0)
 
 
+def weighted(questions: Iterator[Question], weight: float) -> Iterator[Question]:
+    """The questions, with their gains times a weight."""
+    return (Question(row, weight * gain) for row, gain in questions)
+
+
 def _density(scores: Array) -> Array:
     """The standard normal density."""
     return np.exp(-(scores**2) / 2) / np.sqrt(2 * np.pi)

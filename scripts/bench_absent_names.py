@@ -1,0 +1,96 @@
+"""What `Loop` gives to names that fit no photo, and what judging the names costs the true ones.
+
+The files are those of bench_loop.py. Each gets its 20 names from absent_names.toml, which SigLIP
+embeds. The baseline has the true names alone, and judges none of them.
+"""
+
+import argparse
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from bench_loop import Collection, f1_by_tag, ours
+
+from rmsl_cli.features.views import Options, plan_views
+from rmsl_cli.methods.loop.loop import Loop
+
+MARKS = (0, 10, 40)
+ABSENT_NAMES = Path(__file__).with_name("absent_names.toml")
+
+
+def with_absent_names(collection, word_set, siglip):
+    listed = tomllib.loads(ABSENT_NAMES.read_text())[collection.name][word_set]
+    names = [" ".join(name.split()) for name in listed.split(",")]
+    return replace(
+        collection,
+        vectors=np.vstack([collection.vectors, siglip.embed(names, Options().workspace)]),
+        truth=np.pad(collection.truth, [(0, 0), (0, len(names))]),
+        classes=collection.classes + names,
+    )
+
+
+def new_loop(collection, rows, seed, judge):
+    return Loop(
+        collection.features[rows],
+        collection.classes,
+        collection.vectors,
+        seed,
+        reference_vectors=None if judge else [None],
+    )
+
+
+def f1_at_marks(loop, truth, marks):
+    """The mean F1 of the tags that have a photo. The absent names get their share of answers."""
+    has_photos = truth.any(axis=0)
+    scores, asked = [], 0
+    for mark in marks:
+        while (left := mark * len(loop.classes) - asked) > 0:
+            for row, tag in ours(loop, left):
+                loop.answer(row, tag, truth[row, tag])
+                asked += 1
+        scores.append(f1_by_tag(loop.keywords()[:, has_photos], truth[:, has_photos]).mean())
+    return np.array(scores)
+
+
+def measure(plain, extended, n_photos, seed):
+    """One seed's figures, by their titles."""
+    rows = np.sort(np.random.default_rng(seed).permutation(len(plain.truth))[:n_photos])
+    marks = MARKS if n_photos is None else MARKS[:1]
+    absent = slice(len(plain.classes), None)
+    unjudged, judged = (new_loop(extended, rows, seed, judge) for judge in (False, True))
+    figures = {
+        "photos an absent name, unjudged (%)": [100 * unjudged.keywords()[:, absent].mean()],
+        "photos an absent name, judged (%)": [100 * judged.keywords()[:, absent].mean()],
+        "absent names that found nothing": [judged.unfound[absent].sum()],
+        "true names that found nothing": [judged.unfound[extended.truth[rows].any(axis=0)].sum()],
+    }
+    baseline = f1_at_marks(new_loop(plain, rows, seed, False), plain.truth[rows], marks)
+    alone = f1_at_marks(new_loop(plain, rows, seed, True), plain.truth[rows], marks)
+    beside = f1_at_marks(judged, extended.truth[rows], marks)
+    return figures | {
+        f"F1 of the baseline at {marks} answers a tag": baseline,
+        "change in F1, true names alone": alone - baseline,
+        "change in F1, beside the absent names": beside - baseline,
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", type=Path, nargs="+")
+    parser.add_argument("--words", choices=["design", "report"], default="report")
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--photos", type=int, help="draw this many photos, and give no answer")
+    args = parser.parse_args()
+    siglip = plan_views(["siglip"], Options())["siglip"]
+    for plain in map(Collection.read, args.files):
+        extended = with_absent_names(plain, args.words, siglip)
+        runs = [measure(plain, extended, args.photos, seed) for seed in range(args.seeds)]
+        print(plain.name)
+        for title in runs[0]:
+            means = np.mean([run[title] for run in runs], axis=0)
+            print(f"  {title:48}" + "".join(f"{mean:7.1f}" for mean in means), flush=True)
+
+
+if __name__ == "__main__":
+    main()
