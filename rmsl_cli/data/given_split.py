@@ -53,7 +53,7 @@ def split_of_parts(parts: Sequence[Part | None], labeled: Array, source: str) ->
 def split_by_photo_folders(photos: Sequence[str], labeled: Array, source: str) -> Array | None:
     """For tags that give no split: the photos' own, if all labelled ones lie in its folders."""
     rows = np.flatnonzero(labeled)
-    parts = FolderTree([photos[row] for row in rows]).parts(Evidence.ONLY_PARTS)
+    parts = FolderTree([photos[row] for row in rows.tolist()]).parts(Evidence.ONLY_PARTS)
     if not parts or None in parts:
         return None
     # An unlabelled photo can score nothing, so it is a training photo wherever it lies.

@@ -1,10 +1,12 @@
 """The splits that come with VOC, COCO, YOLO and Hugging Face datasets."""
 
 import json
+import re
 import shutil
 
 import numpy as np
 import pytest
+from sklearn.metrics import average_precision_score
 
 from rmsl_cli.data.formats import read_tags_folder
 from rmsl_cli.data.table import TableOptions
@@ -147,11 +149,13 @@ def test_namesakes_in_two_coco_files_stay_apart(write, extracted, name):
 
 
 @pytest.mark.parametrize("stray", ['{"version": 1}', coco(["p0"])])
-def test_a_further_json_file_stops_and_naming_the_others_works(write, refused, extracted, stray):
+def test_a_further_json_file_stops_until_it_is_moved_away(write, refused, extracted, stray):
     files = {"set/a.json": coco(["p0", "p1"]), "set/b.json": coco(["p2", "p3"])}
-    write_all(write, PHOTOS | files | {"set/c.json": stray})
-    assert "--tags once for each file" in refused("arrays", "photos", "--tags", "set")
-    dataset = extracted("photos", *(f"--tags={name}" for name in files)).dataset
+    write_all(write, PHOTOS | files)
+    further = write("set/c.json", stray)
+    assert re.search(r"c\.json.* move (it )?away", refused("arrays", "photos", "--tags", "set"))
+    further.unlink()
+    dataset = extracted("photos", "--tags", "set").dataset
     assert tags_in(dataset) == list(TRUTH.items()) and dataset.split is None
 
 
@@ -162,6 +166,20 @@ def test_a_coco_test_file_without_annotations_is_unlabelled(write, extracted, tm
     assert dataset.labeled.tolist() == [1, 1, 1, 0] and dataset.split.tolist() == [0, 0, 1, 0]
     with pytest.raises(InputError, match="holds no tags"):
         read_tags(tmp_path / "set/test.json")
+
+
+def test_a_folder_among_several_tags_stops(write, rmsl_data):
+    write_all(write, PHOTOS | COCO | {"more.csv": table(["p0"])})
+    result = rmsl_data("extract", "photos", "--tags=set", "--tags=more.csv", "--out=my.h5")
+    assert result.status == 2 and "set is a folder. Give --tags once for each file" in result.err
+
+
+def test_a_tag_that_one_file_of_verdicts_never_judges_is_unknown_there(write, extracted):
+    header = "image,tag,present\n"
+    files = {"train.csv": header + "p0.jpg,cat,1", "test.csv": header + "p1.jpg,dog,1"}
+    write_all(write, PHOTOS | files)
+    dataset = extracted("photos", "--tags=train.csv", "--tags=test.csv").dataset
+    assert dataset.masks.known[:2].tolist() == [[1, 0], [0, 1]]
 
 
 CLASS_LABEL = {"names": NAMES, "_type": "ClassLabel"}
@@ -218,6 +236,23 @@ def test_real_voc_has_its_official_split_and_its_lists_agree_with_its_xml(real_d
     from_lists = lists.align(photos, skip_absent=True)
     assert np.array_equal(from_lists.labels, from_xml.labels)
     assert np.array_equal(from_lists.masks.known, from_xml.masks.known)
+
+
+@pytest.mark.slow
+@QUIET
+@pytest.mark.parametrize(
+    ("difficult", "expected"), [(None, 88.986), ("positive", 87.392), ("negative", 88.075)]
+)
+def test_released_scores_have_the_map_of_each_protocol(real_data, difficult, expected):
+    folder = real_data / "voc2007"
+    scores = np.loadtxt(folder / "tai-dpt-test-scores.csv", delimiter=",", skiprows=1)[:, 1:]
+    lists = folder / "VOCdevkit/VOC2007/ImageSets/Main"
+    tags = read_tags_folder(lists, TableOptions(difficult=difficult))
+    known = np.ones_like(tags.labels) if tags.known is None else tags.known
+    is_test = tags.split == 1
+    columns = zip(tags.labels[is_test].T, scores.T, known[is_test].T, strict=True)
+    precisions = [average_precision_score(truth[use], own[use]) for truth, own, use in columns]
+    assert 100 * np.mean(precisions) == pytest.approx(expected, abs=0.002)
 
 
 @QUIET

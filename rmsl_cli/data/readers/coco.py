@@ -24,8 +24,7 @@ def read_coco(data: bytes, source: str, options: TableOptions) -> Tags:
     except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
         raise InputError(
             f"{source} is JSON, but not COCO's images, categories and annotations ({error!r}). "
-            "Export it as COCO or as CSV; if it holds no labels, give --tags once for each file "
-            "that does."
+            "Export it as COCO or as CSV, or move it away if it holds no labels."
         ) from None
     if not content.get("annotations"):
         return Tags.unlabeled(source, list(objects))

@@ -30,6 +30,12 @@ def read_folders(photos: Mapping[str, Location], source: str) -> Tags:
         own: part_mentioned(own[depth]) for own, depth in depths.items() if depth is not None
     }
     labeled = np.array([bool(own) for own in classes])
+    if len(set(part_of.values())) > 1 and not labeled.any():
+        raise InputError(
+            f"{source} has the parts of a split, but no folders that tell its photos apart within "
+            "them. Give --tags in place of --tags-from. If the parts are classes, give "
+            "--tags-from folders-without-split."
+        )
     _check_any_class(classes, source)
     split = split_of_parts([part_of.get(own) for own in tree.folders], labeled, source)
     return _tags(photos, classes, split, source)

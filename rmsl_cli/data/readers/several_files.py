@@ -138,8 +138,8 @@ def _with_namesakes_apart(each: list[Tags], stems: list[str]) -> list[Tags]:
         for image in images:
             if named_by.setdefault(image, tags.source) != tags.source:
                 raise InputError(
-                    f"{named_by[image]} and {tags.source} both label {image}. Give --tags once "
-                    "for each file that is meant, so that a photo is in only one of them."
+                    f"{named_by[image]} and {tags.source} both label {image}. Keep each photo "
+                    "in one file, or move away the file that is not meant."
                 )
         apart.append(replace(tags, images=images))
     return apart

@@ -47,8 +47,9 @@ class SplitLists:
         split = split_of_parts(parts, tags.labeled, tags.source)
         if split is None:
             return tags
-        lists = listing(list(self._rows_in))
-        tags = replace(tags, split=split).with_note(f"the split is that of {lists}")
+        lists = listing([file.basename for file in self._rows_in])
+        folders = listing(sorted({str(Path(file.origin).parent) for file in self._rows_in}))
+        tags = replace(tags, split=split).with_note(f"the split is that of {lists} in {folders}")
         if not self._lists_of("train"):
             return tags
         is_listed = np.array([part is not None for part in parts])
