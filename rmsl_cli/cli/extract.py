@@ -11,7 +11,7 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options
 from rmsl_cli.cli.replacing import DATASETS
 from rmsl_cli.cli.table_options import add_table_arguments, warn_of_idle_table_options
-from rmsl_cli.cli.tags_file import RepeatableTags, has_tags, photos_and_tags
+from rmsl_cli.cli.tags_file import RepeatableTags, has_tags, photos_and_tags, tags_paths
 from rmsl_cli.data.dataset import Dataset, open_dataset
 from rmsl_cli.data.given_split import split_by_photo_folders
 from rmsl_cli.data.masks import Fold, Masks
@@ -94,9 +94,7 @@ def run(args: argparse.Namespace) -> int:
     """Write or extend the dataset file."""
     out = args.out
     options = replace(photo_options(args), like=args.like)
-    check_writable(
-        out, [args.photos, args.tags, *getattr(args, "further_tags", ()), args.descriptions]
-    )
+    check_writable(out, [args.photos, *tags_paths(args), args.descriptions])
     extending = out.exists() and not args.overwrite
     # A file of the user's stays theirs when views are added to it.
     is_ours = not extending or out in DATASETS.ours([out])

@@ -7,7 +7,7 @@ from pathlib import Path
 from rmsl_cli.cli import write_keywords
 from rmsl_cli.cli.photo_options import add_photo_arguments, whole_number
 from rmsl_cli.cli.table_options import add_table_arguments, warn_of_idle_table_options
-from rmsl_cli.cli.tags_file import has_tags
+from rmsl_cli.cli.tags_file import RepeatableTags, has_tags, tags_paths
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.tagging import server
 from rmsl_cli.tagging.verdicts import holds_verdicts
@@ -66,9 +66,10 @@ def _add_main_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--tags",
         type=Path,
+        action=RepeatableTags,
         metavar="CSV",
         help="a table of the photos that you have tagged, such as one with the columns image,tags, "
-        "or a folder of label files (default: none)",
+        "or a folder of label files; may be repeated for files (default: none)",
     )
     add(
         "--model",
@@ -153,7 +154,7 @@ def check_options(args: argparse.Namespace) -> None:
     """Refuse options that conflict. A verdicts file that came as --tags moves to --verdicts."""
     if not (has_tags(args) or args.model or args.verdicts) and args.names is None:
         raise InputError("say what to find, with --names dog,cat, --tags FILE or --model FILE.")
-    if args.tags and holds_verdicts(args.tags):
+    if len(tags_paths(args)) == 1 and holds_verdicts(args.tags):
         # Read as verdicts, its rows find their photos by content, even after a renaming.
         args.verdicts = [*args.verdicts, args.tags]
         args.tags = None

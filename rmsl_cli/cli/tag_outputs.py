@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from rmsl_cli.cli.tags_file import tags_paths
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.photos import is_photo_name
 from rmsl_cli.files import check_writable
@@ -51,7 +52,7 @@ class Outputs:
         if len({path.resolve() for path in outputs}) < len(outputs):
             raise InputError(f"two outputs would share a name: {', '.join(map(str, outputs))}.")
 
-        inputs = [args.photos, args.tags, args.model, args.descriptions]
+        inputs = [args.photos, *tags_paths(args), args.model, args.descriptions]
         if args.names and os.path.isfile(args.names):
             inputs.append(Path(args.names))
         for path in outputs:

@@ -31,6 +31,11 @@ class RepeatableTags(argparse.Action):
             args.further_tags = [*getattr(args, "further_tags", ()), path]
 
 
+def tags_paths(args: argparse.Namespace) -> list[Path]:
+    """All that --tags names."""
+    return [args.tags, *getattr(args, "further_tags", ())] if args.tags else []
+
+
 def has_tags(args: argparse.Namespace) -> bool:
     """Whether the user named a source of tags."""
     return bool(args.tags or args.tags_from)
@@ -85,8 +90,8 @@ def tags_in_folder(folder: Path, options: TableOptions, blank_unlabeled: bool = 
 def given_tags(args: argparse.Namespace, blank_unlabeled: bool = False) -> Tags:
     """Read the file or folder that --tags names, and print how it was understood."""
     options = table_options(args)
-    if further := getattr(args, "further_tags", None):
-        return _shown(read_named_files([args.tags, *further], options, blank_unlabeled))
+    if len(paths := tags_paths(args)) > 1:
+        return _shown(read_named_files(paths, options, blank_unlabeled))
     if args.tags.is_dir():
         tags = tags_in_folder(args.tags, options, blank_unlabeled)
         for option in options.idle_object_options():

@@ -37,6 +37,14 @@ def test_a_layout_teaches(tag, layout):
     assert "4 photos, 2 tags: cat (3), old dog (2)" in tag("photos", *words)
 
 
+def test_every_tags_file_teaches(tag):
+    hub("a.parquet", TRUTH)
+    Path("one.csv").write_text("image,tags\np0.jpg,cat\np1.jpg,cat dog")
+    Path("two.csv").write_text("image,tags\np2.jpg,dog\np3.jpg,cat")
+    printed = tag("a.parquet", "--tags", "one.csv", "--tags", "two.csv")
+    assert "4 photos, 2 tags: cat (3), dog (2)" in printed
+
+
 def test_parquet_teaches(tag):
     hub("a.parquet", TRUTH)
     assert "4 photos, 2 tags: cat (3), old dog (2)" in tag("a.parquet", "--tags", "a.parquet")
