@@ -46,7 +46,7 @@ class Model:
     encoders : dict, default={}
         For each view of a tagger, the recipe and the arrays that make the view from a photo.
     about : dict, default={}
-        Plain JSON: the cell that was fitted, or an older tagger's calibration.
+        Plain JSON: the cell that was fitted, or a tagger's calibration or wanted precision.
 
     Attributes
     ----------

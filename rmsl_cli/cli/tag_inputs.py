@@ -27,6 +27,11 @@ def open_session(args: argparse.Namespace) -> Session:
     brought = [verdict for path in args.verdicts for verdict in read_verdicts(path)]
     saved = load_tagger(args.model) if args.model else None
     if saved:
+        if saved.thresholds.min() == 1:
+            warn(
+                f"{args.model} guesses no keyword, since its audit had shown none to reach "
+                "--min-precision. Audit further and save it again, or save it without that option."
+            )
         found = list_photos(args.photos)
         tags = Tags.empty(str(args.model)).with_classes(saved.classes)
     else:

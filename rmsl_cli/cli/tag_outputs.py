@@ -84,7 +84,10 @@ class Outputs:
                 self._next_command(download),
             )
         if args.save_model:
-            tagger = session.encoded.tagger(session.state().loop, result.signs)
+            state = session.state()
+            tagger = session.encoded.tagger(
+                state.loop, state.signs, state.audit, args.min_precision
+            )
             with self._models.writing(args.save_model):
                 save_tagger(args.save_model, tagger)
         return result

@@ -1,6 +1,6 @@
 """From encoded photos and the tags' names to a loop, and from a loop to a tagger."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,10 +15,12 @@ from rmsl_cli.features.name_vectors import (
     reads_names,
 )
 from rmsl_cli.features.views import Options, Plan, encode_views
+from rmsl_cli.methods.loop.audit import Audit
+from rmsl_cli.methods.loop.certified import certified_thresholds
 from rmsl_cli.methods.loop.estimator import LoopModel
 from rmsl_cli.methods.loop.loop import Loop
 from rmsl_cli.model import Model
-from rmsl_cli.tagging.tagger import Tagger
+from rmsl_cli.tagging.tagger import MIN_PRECISION, Tagger
 
 
 @dataclass(frozen=True)
@@ -49,20 +51,40 @@ class Encoded:
             vectors = embed_classes(self.encoders, classes, descriptions, workspace)
             names = [vectors.get(name) for name in self.encoders]
             references = [embed_references(each, workspace) for each in self.encoders.values()]
-        self.photos.encode(self.encoders)
-        views = [np.vstack(list(self.photos.blocks(each))) for each in self.encoders.values()]
+        views = self._views()
         loop = Loop(views, classes, names, reference_vectors=references)
         if self.start is not None:
             probabilities = self.start.model.predict_proba(views)
+            strict = self.start.min_precision is not None
             for tag, threshold in enumerate(self.start.thresholds):
-                loop.start_from(tag, probabilities[:, tag], threshold)
+                loop.start_from(tag, probabilities[:, tag], threshold, strict=strict)
         return loop
 
-    def tagger(self, loop: Loop, signs: Array) -> Tagger:
-        """The tagger that a loop has learnt. `signs` may hold answers that it was not taught."""
-        estimator = LoopModel.of(loop.keyworder(signs))
+    def tagger(
+        self,
+        loop: Loop,
+        signs: Array,
+        audit: Audit | None = None,
+        min_precision: float | None = None,
+    ) -> Tagger:
+        """The tagger that a loop has learnt. `signs` may hold answers that it was not taught.
+
+        With `min_precision`, its keywords must be as sure as those that the audit certifies.
+        """
+        keyworder = loop.keyworder(signs)
         scalers = dict(zip(self.encoders, loop.scalers, strict=True))
-        return Tagger(Model(estimator, scalers, loop.classes), self.encoders)
+        model = Model(LoopModel.of(keyworder), scalers, loop.classes)
+        if min_precision is not None:
+            least = certified_thresholds(model.predict_proba(self._views()), audit, min_precision)
+            strict = replace(keyworder, thresholds=np.maximum(keyworder.thresholds, least))
+            model = replace(
+                model, estimator=LoopModel.of(strict), about={MIN_PRECISION: min_precision}
+            )
+        return Tagger(model, self.encoders)
+
+    def _views(self) -> list[Array]:
+        self.photos.encode(self.encoders)
+        return [np.vstack(list(self.photos.blocks(each))) for each in self.encoders.values()]
 
 
 def check_learnable(signs: Array, plan: Plan, source: str) -> None:

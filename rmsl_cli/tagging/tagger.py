@@ -11,6 +11,9 @@ from rmsl_cli.features.encoder import Encoder
 from rmsl_cli.methods.loop.estimator import LoopModel
 from rmsl_cli.model import RELEASED_THRESHOLD, Model
 
+# The key under which a model's `about` holds the --min-precision that it was saved with.
+MIN_PRECISION = "min_precision"
+
 
 @dataclass(frozen=True)
 class Suggestions:
@@ -64,6 +67,11 @@ class Tagger:
         if isinstance(self.model.estimator, LoopModel):
             return self.model.estimator.keyworder_.thresholds
         return np.full(len(self.classes), RELEASED_THRESHOLD)
+
+    @property
+    def min_precision(self) -> float | None:
+        """The `--min-precision` that the thresholds keep to, or None."""
+        return self.model.about.get(MIN_PRECISION)
 
     def suggest(self, photos: Collection, count: int, judged: Array | None = None) -> Suggestions:
         """Find the best tags of some photos.

@@ -474,6 +474,9 @@ class Loop:
             return self._started[tag]
         if beliefs.scores is None:
             chances = self._process(tag).moments(self._points).probabilities()
+            if self._strict_thresholds[tag]:
+                # The yeses that the other model remembers must stay above any threshold.
+                chances[self._started[tag].probabilities == 1] = 1
             chances = np.where(signs == 0, chances, signs > 0)
             is_bounded = self._space.names is not None or (signs < 0).any()
             lowest = LOWEST_THRESHOLD if is_bounded else _LOWEST_UNBOUNDED

@@ -1,0 +1,44 @@
+"""A model that is saved with --min-precision keeps the rule."""
+
+from pathlib import Path
+
+import pytest
+
+from rmsl_cli.cli.tag_inputs import open_session
+from rmsl_cli.cli.tag_options import build_parser
+from rmsl_cli.tagging.desk import Desk
+from rmsl_cli.tagging.tagger_file import load_tagger
+from rmsl_cli.tagging.verdicts import COLUMNS
+from tests.tagging.commands import is_right, keywords, tag
+
+pytestmark = pytest.mark.usefixtures("folder", "colour_names")
+NAMES = "photos --names red,green,blue"
+
+
+def audit(n_rounds):
+    desk = Desk(open_session(build_parser().parse_args(NAMES.split())), 5, 0.8, str)
+    desk.start_audit()
+    for _ in range(n_rounds):
+        for photo in desk.audit()["photos"]:
+            name = photo["chips"][0]["tag"]
+            desk.answer(photo["id"], name, is_right(photo["name"], name), "audit")
+
+
+@pytest.mark.parametrize(("n_rounds", "is_certified"), [(1, False), (4, True)])
+def test_the_model_gives_the_keywords_of_its_run(n_rounds, is_certified, capsys):
+    audit(n_rounds)
+    tag(f"{NAMES} --min-precision 0.8 --save-model strict.model")
+    assert (len(keywords()) > 35) == is_certified
+    assert load_tagger(Path("strict.model")).min_precision == 0.8
+    tag("photos --model strict.model --out again.csv")
+    assert keywords("again.keywords.csv") == keywords()
+    assert ("guesses no keyword" in capsys.readouterr().err) != is_certified
+
+
+def test_an_answer_about_new_photos_does_not_lift_the_rule():
+    audit(1)
+    tag(f"{NAMES} --min-precision 0.8 --save-model strict.model")
+    lines = [",".join(COLUMNS), "1.png,red,0", "1.png,blue,0", "0.png,green,0"]
+    Path("no.csv").write_text("\n".join(lines))
+    tag("photos --model strict.model --out again.csv --verdicts no.csv")
+    assert keywords("again.keywords.csv") == keywords()
