@@ -8,7 +8,7 @@ get:
   terms: its authors'. Cite both papers; see https://lear.inrialpes.fr/people/guillaumin/data.php
   train: 18689
   test: 2081
-  feature_bytes: 2700000000
+  feature_bytes: 3100000000
   downloads:
     - name: espgame.20091111.tar.bz2
       holds: 15 kinds of features, the tags and the split, from the features' authors

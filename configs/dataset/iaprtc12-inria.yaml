@@ -8,7 +8,7 @@ get:
   terms: its authors'. Cite both papers; see https://lear.inrialpes.fr/people/guillaumin/data.php
   train: 17665
   test: 1962
-  feature_bytes: 2600000000
+  feature_bytes: 2900000000
   downloads:
     - name: iaprtc12.20091111.tar.bz2
       holds: 15 kinds of features, the tags and the split, from the features' authors

@@ -49,7 +49,7 @@ class Origin:
     views : list of str
         The views to make from its photos unless others are named; none if it has no photos.
     feature_bytes : int
-        About how much its published features take once they are unpacked.
+        About how much its published features take in the file. They are first unpacked beside it.
     """
 
     importer: str
