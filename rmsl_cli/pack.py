@@ -1,26 +1,31 @@
 """`save=[pack]`: all that an output folder needs to be run again on another machine."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 
 from rmsl_cli.config.catalog import Catalog
 from rmsl_cli.config.config import Config
 from rmsl_cli.config.references import unresolved
 from rmsl_cli.config.saved_configs import to_yaml
+from rmsl_cli.config.settings import flatten
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.report.folder import Content, has_content
 from rmsl_cli.report.pack_manifest import LOCAL_FILES, MANIFEST, RECORDS, Manifest, is_plain_name
 from rmsl_cli.runner.cell import Cell
-from rmsl_cli.runner.external import named_scores_path, scores_path
-from rmsl_cli.runner.folder_files import files_under
+from rmsl_cli.runner.external import named_scores_path
 from rmsl_cli.runner.keys import package_digest
-from rmsl_cli.runner.method_files import command_files, parameter_files
+from rmsl_cli.runner.method_files import has_own_folder
 from rmsl_cli.runner.user_code import UserCode
+from rmsl_cli.runner.watched import Input, Watcher
+
+_MOST_NAMED = 20
 
 
 def packed_files(
-    configs: Sequence[Config], cells: Iterable[Cell], stored: Mapping[Path, Path]
+    configs: Sequence[Config], cells: Iterable[Cell], stored: Mapping[Path, Path], watcher: Watcher
 ) -> dict[str, Content]:
     """The pack's files by their names in the output folder, with its manifest last.
 
@@ -29,7 +34,7 @@ def packed_files(
     first = configs[0]
     if first.methods_given or any(dataset.data is not None for dataset in first.data_given):
         warn("the pack cannot hold the data and methods that were passed as Python objects")
-    pack = _Pack(first.catalog)
+    pack = _Pack(first.catalog, watcher)
     cells = list(cells)
     methods = {cell.method for cell in cells}
     for config in configs:
@@ -37,14 +42,41 @@ def packed_files(
     for name in sorted(methods.intersection(first.catalog.user_methods)):
         pack.add_method(name)
     # A swept key may be a group of the user's own.
-    for group in sorted({"dataset", "experiment", "tune", *first.swept} - {"method"}):
-        pack.add_group(group)
+    groups = sorted({"dataset", "experiment", "tune", *first.swept} - {"method"})
+    pack.add_configs(groups, " ".join(map(_chosen_names, configs)))
     for cell in cells:
         pack.add_files_of(cell)
     for place, file in stored.items():
         pack.add(RECORDS / place, file)
-    manifest = Manifest(package_digest(), sorted(pack.local_methods), sorted(pack.files))
+    if left_out := pack.left_out():
+        warn(
+            f"the pack leaves out what no method's code names: {_some(left_out)}. If a method "
+            "needs one of these, name it in its code, or list it under a program's `files`"
+        )
+    manifest = Manifest(
+        package_digest(), sorted(pack.local_methods), sorted(pack.files), pack.folder_digests
+    )
     return pack.files | {MANIFEST: manifest.to_json().encode()}
+
+
+def pack_listing(names: Iterable[str]) -> str:
+    """What to tell the user of a pack's files, before they pass it on."""
+    own = sorted(name for name in names if not name.startswith((f"{RECORDS}/", MANIFEST)))
+    if not own:
+        return "The pack holds the run's records, and no file of yours."
+    return f"The pack holds the run's records and these files of yours: {_some(own)}."
+
+
+def _some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
+
+
+def _chosen_names(config: Config) -> str:
+    """A text with the name of every config that a point of the run has chosen."""
+    arguments = [override.text for override in config.overrides]
+    values = [str(value) for _, value in flatten(config.values)]
+    return " ".join([config.experiment or "", *arguments, *values])
 
 
 def warn_of_other_version(catalog: Catalog) -> None:
@@ -60,17 +92,24 @@ def warn_of_other_version(catalog: Catalog) -> None:
 class _Pack:
     """Collects files so that the output folder takes the place of the user's config folders."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, watcher: Watcher) -> None:
         self._catalog = catalog
+        self._watcher = watcher
         self.files: dict[str, Content] = {}
         self.local_methods: set[str] = set()
+        self.folder_digests: dict[str, str] = {}
+        self._beside_methods: set[Path] = set()
+
+    def left_out(self) -> list[str]:
+        """The files in the methods' folders that the pack does not hold."""
+        packed = {content for content in self.files.values() if isinstance(content, Path)}
+        unused = {file.resolve() for file in self._beside_methods} - {f.resolve() for f in packed}
+        return sorted(
+            os.path.relpath(file) for file in unused if f"method/{file.name}" not in self.files
+        )
 
     def add(self, place: Path, content: Content) -> None:
-        """A file, a folder or some bytes, at this place in the pack."""
-        if isinstance(content, Path) and content.is_dir():
-            for file in files_under(content):
-                self.add(place / file.relative_to(content), file)
-            return
+        """A file or some bytes, at this place in the pack."""
         earlier = self.files.setdefault(place.as_posix(), content)
         if not _are_alike(earlier, content):
             raise InputError(
@@ -91,34 +130,39 @@ class _Pack:
             if signature.code.user_code:
                 self._add_user_code(signature.code.user_code)
 
-    def add_group(self, group: str) -> None:
-        """All of the user's configs in a group."""
-        for folder in self._catalog.folders:
+    def add_configs(self, groups: Sequence[str], text: str) -> None:
+        """The user's configs in these groups that a text names, and those that they build on."""
+        for folder, group in product(self._catalog.folders, groups):
             for config in sorted((folder / group).glob("*.yaml")):
-                self.add(config.relative_to(folder), config)
+                place = config.relative_to(folder)
+                is_named = re.search(rf"(?<![\w-]){re.escape(config.stem)}(?![\w-])", text)
+                if is_named and place.as_posix() not in self.files:
+                    self.add(place, config)
+                    self.add_configs(groups, config.read_text("utf-8", "replace"))
 
     def add_files_of(self, cell: Cell) -> None:
-        """What a cell's parameters and arguments name."""
-        if cell.code.is_external:
-            self._add_local(cell.method, named_scores_path(cell), scores_path(cell))
-        elif cell.code.is_command:
-            is_users_config = cell.method in self._catalog.user_methods
-            for name, path in command_files(cell).items():
-                if is_users_config:
-                    # The program runs in its config's folder, and may name a file beside that.
-                    place = Path(os.path.normpath(Path("method", name)))
-                    self._add_inside(cell.method, place, path)
-                else:
-                    self._add_local(cell.method, Path(name), path)
-        for path in parameter_files(cell):
-            if self._add_local(cell.method, path, path.absolute()):
+        """What a cell's parameters, arguments and code name."""
+        for name, used in self._watcher.used(cell).items():
+            if cell.code.is_external:
+                self._add_local(cell.method, named_scores_path(cell), used)
+            elif has_own_folder(cell):
+                # A program runs in its config's folder, and may name a file beside that.
+                self._add_inside(cell.method, Path(os.path.normpath(Path("method", name))), used)
+            else:
+                self._add_local(cell.method, Path(name), used)
+        for path, used in self._watcher.of_parameters(cell).items():
+            if self._add_local(cell.method, path, used):
                 warn(
                     f"{cell.method} reads {path} from the working folder, so run the pack from "
                     f"its folder {LOCAL_FILES}/"
                 )
+        beside = self._watcher.beside(cell)
+        if beside and cell.method not in self.folder_digests:
+            self.folder_digests[cell.method] = beside.content
+            self._beside_methods.update(beside.files)
 
     def _add_user_code(self, code: UserCode) -> None:
-        """A method's modules and data. One from outside its folders goes where it imports."""
+        """A method's modules. One from outside its folders goes where it imports."""
         root = code.file.parents[1]
         for module, (file, text) in code.sources.items():
             if file.is_relative_to(root):
@@ -128,23 +172,22 @@ class _Pack:
             else:
                 place = Path(*module.split(".")).with_suffix(".py")
             self.add(place, text)
-        for file in code.data_files:
-            self.add(file.relative_to(root), file)
 
-    def _add_local(self, method: str, name: Path, path: Path) -> bool:
+    def _add_local(self, method: str, name: Path, used: Input) -> bool:
         """A file that was named as seen from the working folder. False if it is left out."""
         self.local_methods.add(method)
-        return self._add_inside(method, LOCAL_FILES / name, path)
+        return self._add_inside(method, LOCAL_FILES / name, used)
 
-    def _add_inside(self, method: str, place: Path, path: Path) -> bool:
+    def _add_inside(self, method: str, place: Path, used: Input) -> bool:
         """A method's file, unless its place lies outside the pack. False if it is left out."""
         if not is_plain_name(place):
             warn(
-                f"the pack leaves out {path}, which {method} names by a path that leads outside "
-                "its folder. Where that file is absent, the method's records are not reused"
+                f"the pack leaves out {used.path}, which {method} names by a path that leads "
+                "outside its folder. Where that file is absent, the method's records are not reused"
             )
             return False
-        self.add(place, path)
+        for file in used.files:
+            self.add(place / file.relative_to(used.path), file)
         return True
 
 

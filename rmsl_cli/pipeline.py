@@ -137,7 +137,8 @@ class Pipeline:
         packed = {}
         if "pack" in self._first.settings["save"]:
             stored = experiment.stored_files()
-            packed = packed_files(self._configs, experiment.settled_cells(), stored)
+            cells = experiment.settled_cells()
+            packed = packed_files(self._configs, cells, stored, experiment.watcher)
             held += [file for file in stored.values() if file.suffix == ".npz"]
         # What the report is yet to copy must outlast the pruning.
         experiment.hold.only(held)

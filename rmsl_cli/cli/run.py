@@ -205,6 +205,7 @@ def _run(args: argparse.Namespace) -> int:
 
 def _run_experiment(catalog: "Catalog", args: argparse.Namespace) -> int:
     from rmsl_cli.config.composed_run import compose_run
+    from rmsl_cli.pack import pack_listing
     from rmsl_cli.pipeline import Pipeline, writable_folder
     from rmsl_cli.report.default_folder import OWNER, claimed_folder
 
@@ -235,6 +236,8 @@ def _run_experiment(catalog: "Catalog", args: argparse.Namespace) -> int:
         results.inputs = [*results.inputs, *inputs]
         results.report(out, overwrite=overwrite)
     failed = _print_results(results, notices)
+    if results.packed:
+        print(pack_listing(results.packed))
     print(f"{results.ran} cells run, {results.reused} reused, {failed} failed. Output: {out}")
     return 1 if failed else 0
 

@@ -178,7 +178,7 @@ class Catalog:
         config_file = self.files["method"][name]
         code_file = config_file.with_suffix(".py")
         if node.get("method") == "command":
-            return command_signature(node, config_file.parent)
+            return command_signature(node, config_file.parent, config_file)
         if "_target_" in node:
             return signatures.from_target(node, str(config_file))
         if code_file.is_file():

@@ -27,7 +27,8 @@ run : list of str
     The program and its arguments. No shell reads them. `{data}`, `{split}` and `{scores}` become
     the paths of its files, `{seed}` the seed, and any other `{name}` the value of that parameter.
 files : list of str
-    Other files and folders that the program reads. An edit to one of them trains it again.
+    Files and folders that the program reads, and that its code does not name. An edit to one of
+    them trains it again, and a pack takes them along.
 timeout : float
     The seconds after which the program is stopped, and its cell fails.
 probabilities : bool
@@ -36,7 +37,9 @@ probabilities : bool
 _EXAMPLE = '[python, train.py, "{data}", "{split}", "{scores}"]'
 
 
-def command_signature(node: Mapping[str, Any], folder: Path) -> tuple[Signature, dict[str, Any]]:
+def command_signature(
+    node: Mapping[str, Any], folder: Path, config_file: Path | None = None
+) -> tuple[Signature, dict[str, Any]]:
     """The signature of a program that runs in `folder`, and its config in canonical form."""
     node = dict(node)
     if node.get("method") == "command":
@@ -56,7 +59,7 @@ def command_signature(node: Mapping[str, Any], folder: Path) -> tuple[Signature,
             if name not in FILLED_BY_RUNNER and name not in rules:
                 rules[name] = None
                 defaults[name] = _middle_of_grid(node, name)
-    return Signature(replace(COMMAND, folder=folder), rules, defaults), node
+    return Signature(replace(COMMAND, file=config_file, folder=folder), rules, defaults), node
 
 
 def check_command(given: Mapping[str, Any], signature: Signature, name: str) -> None:

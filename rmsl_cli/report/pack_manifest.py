@@ -1,7 +1,7 @@
 """pack.json, which marks an output folder as a pack and lists what `save=[pack]` put there."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from rmsl_cli.errors import InputError
@@ -26,11 +26,14 @@ class Manifest:
         The methods whose files lie under LOCAL_FILES.
     files : list of str
         The pack's files, by their names in the folder.
+    folders : dict of str to str
+        For each method, a hash of its whole folder, with the files that were left out.
     """
 
     code: str
     local_methods: list[str]
     files: list[str]
+    folders: dict[str, str] = field(default_factory=dict)
 
     def to_json(self) -> str:
         """The text of pack.json."""
@@ -66,6 +69,7 @@ def read_manifest(folder: Path) -> Manifest | None:
             code=str(content["code"]),
             local_methods=[str(name) for name in content["local_methods"]],
             files=[str(name) for name in content["files"]],
+            folders=dict(content.get("folders", {})),
         )
     except InputError:
         raise

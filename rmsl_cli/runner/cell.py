@@ -53,8 +53,8 @@ class Code:
 
     That is a class of ours, a class in a user's file (`user_code`), an estimator to copy
     (`prototype`), a program (COMMAND) or a file of scores (EXTERNAL). `digest` stands for
-    `user_code` or `prototype` in comparisons and keys. `folder` is where a program runs, or the
-    pack that holds given scores.
+    `user_code` or `prototype` in comparisons and keys. `file` is the user's class, or a program's
+    config. `folder` is where a program runs, or the pack that holds given scores.
     """
 
     module: str

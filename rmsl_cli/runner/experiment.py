@@ -84,6 +84,7 @@ class Experiment:
         self._measurer = Measurer(store, shared)
         self._thresholded = ThresholdedMeasures(self._ledger, needs_probabilities)
         self.hold = self._ledger.hold
+        self.watcher = self._ledger.make_keys.watcher
 
         searches = list(dict.fromkeys(c.tuning.search for c in self.cells if c.tuning.search))
         # The files that this run reads, beside its datasets.

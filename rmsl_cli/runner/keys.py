@@ -1,38 +1,29 @@
 """A cell's three keys. Each hashes what one stage depends on, and the key of the stage before."""
 
-import uuid
 import warnings
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import cache
-from itertools import islice
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.masks import Masks
-from rmsl_cli.errors import DataWarning, warn
-from rmsl_cli.files import digest, file_digest, file_stamp
+from rmsl_cli.errors import DataWarning
+from rmsl_cli.files import digest
 from rmsl_cli.numerics.view import fingerprint
 from rmsl_cli.runner.cell import Cell, Code, Source
 from rmsl_cli.runner.code_hash import method_modules, modules_digest
 from rmsl_cli.runner.command.arguments import placeholders
-from rmsl_cli.runner.folder_files import files_under
-from rmsl_cli.runner.method_files import files_read_by
 from rmsl_cli.runner.store import Store
+from rmsl_cli.runner.watched import Stamps, Watcher
 
 # File times are too coarse to tell two writes apart unless the last one is this old.
 _SETTLED_SECONDS = 3
-# A folder that a parameter names is known by its files' stamps, if their content is more than this.
-_FOLDER_BYTES = 256 * 2**20
-_FOLDER_FILES = 200_000
 # The modules behind each stage, beside those of the method.
 _FITTING = ("runner.shared", "runner.building")
 _SCORING = ("runner.scoring",)
 _MEASURING = ("evaluation.evaluate", "evaluation.jackknife")
-
-Stamps = tuple[tuple[Path, tuple[int, ...]], ...]
 
 
 @dataclass(frozen=True)
@@ -49,13 +40,6 @@ class Keys:
     code: str
     data: str
     files: Stamps
-
-
-class _Input(NamedTuple):
-    """A file or a folder that a method may read: a hash of its content, and its files' stamps."""
-
-    content: str
-    stamps: Stamps
 
 
 @cache
@@ -114,19 +98,17 @@ class KeyMaker:
         self._open = open_source
         self._labels = cache(self._labels_digest)
         self._view = cache(self._view_digest)
-        self._input = cache(self._read_input)
+        self.watcher = Watcher(store)
 
     def __call__(self, cell: Cell) -> Keys:
         data, code = self.data(cell), code_digest(cell.code)
         # One fit serves whichever images are scored.
         training = replace(cell.protocol, scored_on="test").values()
-        inputs = self._inputs(cell)
-        contents = {name: each.content for name, each in inputs.items()}
+        contents = self.watcher.contents(cell)
         fit = digest(data, cell.views, cell.scaling, training, _hashed_params(cell), code, contents)
         scores = digest(fit, cell.protocol.scored_on, modules_digest(*_SCORING))
         record = digest(scores, modules_digest(*_MEASURING))
-        stamps = tuple(stamp for each in inputs.values() for stamp in each.stamps)
-        return Keys(fit, scores, record, code, data, stamps)
+        return Keys(fit, scores, record, code, data, self.watcher.stamps(cell))
 
     def data(self, cell: Cell) -> str:
         """A hash of the labels and views that a cell reads."""
@@ -136,28 +118,8 @@ class KeyMaker:
     def users_code(self, cell: Cell) -> str:
         """A hash of a user's class or of a command's files; empty for any other method."""
         if cell.code.is_command:
-            return digest({name: each.content for name, each in self._inputs(cell).items()})
+            return digest({name: each.content for name, each in self.watcher.used(cell).items()})
         return cell.code.digest if cell.code.user_code else ""
-
-    def _inputs(self, cell: Cell) -> dict[str, _Input]:
-        return {name: self._input(path) for name, path in files_read_by(cell).items()}
-
-    def _read_input(self, path: Path) -> _Input:
-        if not path.is_dir():
-            stamp = file_stamp(path)
-            return _Input(file_digest(path), ((path, stamp),))
-        found = (file for file in files_under(path) if not file.is_relative_to(self._store.folder))
-        files = list(islice(found, _FOLDER_FILES + 1))
-        if len(files) > _FOLDER_FILES:
-            warn(f"{path} has too many files to watch, so a method that names it is always trained")
-            return _Input(uuid.uuid4().hex, ())
-        stamps = tuple((file, file_stamp(file)) for file in files)
-        is_small = sum(file.stat().st_size for file in files) <= _FOLDER_BYTES
-        contents = {
-            file.relative_to(path).as_posix(): file_digest(file) if is_small else stamp
-            for file, stamp in stamps
-        }
-        return _Input(digest(contents), stamps)
 
     def _labels_digest(self, source: Source) -> str:
         dataset = self._open(source)

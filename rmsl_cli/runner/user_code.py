@@ -62,7 +62,8 @@ class UserCode:
             code._follow_imports()
         texts = [source.text for source in code.sources.values()]
         loads_by_name = any(word in text for text in texts for word in _LOADERS)
-        code.data_files = [each for each in files_under(file.parent) if _is_data(each, file.parent)]
+        in_folder = files_under(file.parent, with_private=True)
+        code.data_files = [each for each in in_folder if _is_data(each, file.parent)]
         if loads_by_name:
             # Any module that it could import may be one that it runs.
             beside = files_under(file.parent)

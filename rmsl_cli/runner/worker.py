@@ -31,6 +31,7 @@ from rmsl_cli.runner.external import read_given_scores, scores_path
 from rmsl_cli.runner.keys import Keys, code_digest
 from rmsl_cli.runner.shared import Shared
 from rmsl_cli.runner.store import Store
+from rmsl_cli.runner.watched import must_not_change
 
 # A record as the store keeps it.
 Document = dict[str, Any]
@@ -110,7 +111,7 @@ class _Draft:
         """Whether the files that the keys hashed are the ones that were read."""
         with self.step():
             self.job.cell.source.check_unchanged()
-            for file, stamp in self.job.keys.files:
+            for file, stamp in must_not_change(self.job.cell, self.job.keys.files):
                 if file_stamp(file) != stamp:
                     warnings.warn(f"{file} changed during the run; not stored", stacklevel=1)
                     return False

@@ -108,13 +108,13 @@ def test_a_command_needs_no_config_and_no_quotes(run, toy):
 
 
 @pytest.mark.slow
-def test_a_program_trains_again_only_if_a_file_of_its_own_changes(run, toy):
+def test_a_program_trains_again_only_if_a_file_in_its_folder_changes(run, toy):
     mine = write_program("import helper\n" + RIDGE, files=["weights.txt"])
-    for name in ("helper.py", "weights.txt", "unrelated.py"):
+    for name in ("helper.py", "weights.txt", "unnamed.py", "other.py", "other.yaml"):
         Path("mine/method", name).write_text("")
     arguments = (*mine, toy, "method=theirs", "seeds=1")
     assert run(*arguments).ran == 1
-    for name, ran in {"unrelated.py": 0, "helper.py": 1, "weights.txt": 1}.items():
+    for name, ran in {"other.py": 0, "unnamed.py": 1, "helper.py": 1, "weights.txt": 1}.items():
         Path("mine/method", name).write_text("# edited\n")
         assert run(*arguments).ran == ran, name
     assert run(*arguments, "method.timeout=77").ran == 0

@@ -23,6 +23,7 @@ from rmsl_cli.runner.keys import Keys
 from rmsl_cli.runner.shared import Shared
 from rmsl_cli.runner.split_file import split_arrays
 from rmsl_cli.runner.store import Store
+from rmsl_cli.runner.watched import note_outputs
 
 # So much of the end of a log is quoted in the reason for a failure.
 _QUOTED_LINES = 3
@@ -97,6 +98,7 @@ class Launch:
                 ) from None
             finally:
                 self.seconds = time.perf_counter() - start
+                note_outputs(self._cell, self._keys.files, self._store)
         if status < 0:
             raise self._failure(f"the program was ended by a signal ({signal.strsignal(-status)})")
         if status > 0:
