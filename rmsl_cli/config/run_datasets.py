@@ -40,7 +40,7 @@ class Datasets:
             if difference := benchmark.difference(data):
                 warn(
                     f"{data.source} is not {benchmark.title}: {difference}. That dataset's "
-                    "published values and tuned parameters are not used."
+                    f"published values are not used, nor are parameters with tuned_on={name}."
                 )
             self._judged[source, name] = difference is None
         return self._judged[source, name]
