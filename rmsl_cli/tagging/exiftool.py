@@ -17,8 +17,8 @@ from rmsl_cli.data.readers.keyword_fields import (
 )
 from rmsl_cli.errors import InputError
 
-# Perl code that declares our own XMP fields. It also makes ExifTool spell Microsoft's namespace
-# with the final slash, as Windows and digiKam do.
+# Perl code that declares our own XMP fields. It also keeps ExifTool from dropping the final slash
+# of Microsoft's namespace, which digiKam writes.
 _CONFIG = f"""
 %Image::ExifTool::UserDefined = ('Image::ExifTool::XMP::Main' => {{
     rmsl => {{SubDirectory => {{TagTable => 'Image::ExifTool::UserDefined::rmsl'}}}},
@@ -32,7 +32,7 @@ _CONFIG = f"""
     Writer => {{}},
 );
 require Image::ExifTool::XMP;
-$Image::ExifTool::XMP::nsURI{{MicrosoftPhoto}} = '{MICROSOFT_NAMESPACE}';
+Image::ExifTool::XMP::RegisterNamespace({{NAMESPACE => [MicrosoftPhoto => '{MICROSOFT_NAMESPACE}']}});
 1;
 """
 # Adobe's programs prefer IPTC's caption to XMP's if IPTC's digest is stale. So it is renewed only

@@ -109,6 +109,7 @@ def test_keywords_come_and_go_and_nothing_else_changes(tmp_path, name):
         assert after[key] == ", ".join(own + guesses).replace("|", separator)
     assert after["Xmp.dc.subject"] == "Tom & Jerry, Köln, Salem, Oregon, 猫"
     assert all_but_keywords(file) == others
+    assert b"ns.microsoft.com/photo/1.0/" in file.read_bytes()
 
     # digiKam takes the guesses up, and saves them in more fields. They are still only guesses.
     save_as_digikam(file, own + guesses)
