@@ -17,8 +17,9 @@ from rmsl_cli.features.collection import Collection, Workspace
 from rmsl_cli.features.photos import Photo
 from rmsl_cli.methods.loop.loop import Loop
 from rmsl_cli.tagging.answers import Answers, Given
+from rmsl_cli.tagging.brought import take_up_file
 from rmsl_cli.tagging.desk import Desk
-from rmsl_cli.tagging.pictures import Pictures
+from rmsl_cli.tagging.pictures import Pictures, PixelDigests
 from rmsl_cli.tagging.session import Session
 from rmsl_cli.tagging.verdicts import Verdict
 
@@ -61,11 +62,13 @@ def main() -> None:
 
     digests = [f"{row:032x}" for row in range(args.photos)]
     photos = [Photo(f"{row}.jpg", Path()) for row in range(args.photos)]
-    pictures = Pictures.of(Collection(photos, digests, Workspace()), digests)
+    pixels = [PixelDigests(digest, digest) for digest in digests]
+    pictures = Pictures.of(Collection(photos, digests, Workspace()), pixels)
     with tempfile.TemporaryDirectory(dir=".") as folder:
         given = Given(classes, np.zeros(truth.shape, np.int8))
-        answers = Answers(pictures, given, Path(folder, "predicted.csv"))
-        answers.take_up(verdicts)
+        answers = Answers(pictures, given, Path(folder), Path(folder, "predicted.csv"))
+        with answers.log.editing() as history:
+            take_up_file(history, Path(folder, "earlier.csv"), verdicts)
         desk = Desk(Session(answers, SimpleNamespace(loop=lambda _: loop)), 5, None, str)
         print(f"all probabilities, once at the start: {timed(loop.probabilities)[1]:.1f} s")
         taking, rounds = [], []

@@ -1,6 +1,7 @@
 """From the options of `rmsl-tag` to a session: reading the photos and answers, and encoding."""
 
 import argparse
+from pathlib import Path
 
 from rmsl_cli.cli.name_options import given_names
 from rmsl_cli.cli.photo_options import photo_options
@@ -12,19 +13,22 @@ from rmsl_cli.features.extraction import readable_photos
 from rmsl_cli.features.name_vectors import checked_descriptions, reads_names
 from rmsl_cli.features.photos import THUMBNAILS_SUFFIX, Found
 from rmsl_cli.features.views import Options, Plan, plan_views, split_views
+from rmsl_cli.report.escape import plain
+from rmsl_cli.tagging.answer_log import AnswerLog
 from rmsl_cli.tagging.answers import Answers, Given
+from rmsl_cli.tagging.brought import take_up_file
 from rmsl_cli.tagging.encoded import Encoded, check_learnable
 from rmsl_cli.tagging.pictures import Pictures, pixel_digests
 from rmsl_cli.tagging.session import Session
 from rmsl_cli.tagging.tagger_file import load_tagger
 from rmsl_cli.tagging.thumbnails import update_thumbnails
-from rmsl_cli.tagging.verdicts import read_verdicts
+from rmsl_cli.tagging.verdicts import Verdict, read_verdicts
 
 
 def open_session(args: argparse.Namespace) -> Session:
     """Read and check all inputs, and only then encode the photos, which takes longest."""
     options = photo_options(args)
-    brought = [verdict for path in args.verdicts for verdict in read_verdicts(path)]
+    brought = {path: read_verdicts(path) for path in args.verdicts}
     saved = load_tagger(args.model) if args.model else None
     if saved:
         if saved.thresholds.min() == 1:
@@ -42,8 +46,8 @@ def open_session(args: argparse.Namespace) -> Session:
     photos, readable = readable_photos(found.photos, options)
     pictures = Pictures.of(photos, pixel_digests(photos))
     given = Given(aligned.classes, pictures.signs(aligned.select(readable)))
-    answers = Answers(pictures, given, args.out)
-    answers.take_up(brought)
+    answers = Answers(pictures, given, args.photos, args.out)
+    _take_up(brought, answers.log)
     _check_answers(args, answers)
 
     if saved:
@@ -54,8 +58,20 @@ def open_session(args: argparse.Namespace) -> Session:
         if not args.review:
             check_learnable(answers.signs(classes), plan, tags.source)
         encoded = Encoded.of(pictures.distinct, plan, options)
+    answers.notes.save()
     update_thumbnails(args.out.with_suffix(THUMBNAILS_SUFFIX), [photos])
     return Session(answers, encoded)
+
+
+def _take_up(brought: dict[Path, list[Verdict]], log: AnswerLog) -> None:
+    """Enter any edits of the verdicts file and then the other files, and say what each added."""
+    log.read()
+    for path, rows in brought.items():
+        if path.resolve() != log.verdicts_path.resolve():
+            with log.editing() as history:
+                log.remarks.append(take_up_file(history, path, rows))
+    for remark in log.pop_remarks():
+        print(plain(remark), flush=True)
 
 
 def _photos_and_tags(args: argparse.Namespace) -> tuple[Found, Tags]:

@@ -145,8 +145,8 @@ def _add_review_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="CSV",
-        help="a file of answers that you downloaded from a contact sheet, to add to your earlier "
-        "answers; may be repeated (default: none)",
+        help="a contact sheet's download, or a table with the columns image,tag,present, to add to "
+        "your earlier answers; may be repeated (default: none)",
     )
 
 

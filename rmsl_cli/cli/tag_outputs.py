@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from rmsl_cli.cli.tags_file import tags_paths
+from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.photos import is_photo_name
 from rmsl_cli.files import check_writable
@@ -17,7 +18,6 @@ from rmsl_cli.tagging.contact_sheet import download_name, write_contact_sheet
 from rmsl_cli.tagging.doubts import WRONG
 from rmsl_cli.tagging.keywords_csv import keywords_csv
 from rmsl_cli.tagging.outcome import Result
-from rmsl_cli.tagging.page import catalogue
 from rmsl_cli.tagging.session import Session
 from rmsl_cli.tagging.tagger_file import save_tagger
 from rmsl_cli.tagging.unlisted_outputs import is_older_model, is_older_output
@@ -73,16 +73,9 @@ class Outputs:
         self._results.write_text(self.suggestions, result.suggestions_csv())
         self._results.write_text(self.keywords, keywords_csv(result))
         self._results.write_text(self.doubts, result.doubts_csv())
-        download = download_name(self.sheet, result.pictures)
+        command = self._next_command(download_name(self.sheet, session.answers))
         with self._results.writing(self.sheet):
-            write_contact_sheet(
-                self.sheet,
-                self.title,
-                result.pictures,
-                catalogue(result, session.answers),
-                download,
-                self._next_command(download),
-            )
+            write_contact_sheet(self.sheet, self.title, result, session.answers, command)
         if args.save_model:
             state = session.state()
             tagger = session.encoded.tagger(
@@ -102,14 +95,16 @@ class Outputs:
 
     def summary(self, result: Result, answers: Answers) -> list[str]:
         """The lines that the command prints when it ends."""
-        lines = list(result.summary)
+        lines = [*answers.log.pop_remarks(), *result.summary]
         if result.signs.any():
             lines += self._doubt_lines(result)
-        if answers.file.read():
+        waiting = answers.waiting()
+        if answers.verdicts() or waiting:
             line = f"Your {len(answers.verdicts()):,} answers"
-            if answers.n_waiting():
-                line += f", and {answers.n_waiting():,} that wait for photos that are not here"
-            lines.append(f"{line}: {answers.file.path}")
+            if waiting:
+                names = listing(list(dict.fromkeys(verdict.image for verdict in waiting)), 3)
+                line += f", and {len(waiting):,} that wait for photos that are not here ({names})"
+            lines.append(f"{line}: {self.verdicts}")
         has_unanswered_tags = (result.signs[result.pictures.rows] == 0).any(axis=1)
         n_photos = np.count_nonzero(has_unanswered_tags)
         lines.append(f"Tags for {n_photos:,} photos: {self.suggestions}")

@@ -16,8 +16,10 @@ from pathlib import Path
 from rmsl_cli import interrupts
 from rmsl_cli.cli import write_keywords
 from rmsl_cli.cli.tag_outputs import Outputs
+from rmsl_cli.report.escape import plain
 from rmsl_cli.tagging import server
 from rmsl_cli.tagging.desk import Desk
+from rmsl_cli.tagging.outcome import unfound_names
 from rmsl_cli.tagging.session import Session
 
 
@@ -32,6 +34,8 @@ def review(
         return f"{written}, and the keywords in {args.photos}" if args.write_keywords else written
 
     outputs.write(session)
+    for line in unfound_names(session.state().loop):
+        print(plain(line))
     lock = threading.Lock()
     desk = Desk(session, args.top, args.min_precision, write)
     app = server.make_app(desk, session.answers.pictures, outputs.title, lock)

@@ -56,4 +56,5 @@ def _tags_of(result: Result, row: int) -> PhotoTags:
         confirmed=result.names(signs > 0),
         suggested=result.names(result.keywords[row] & (signs == 0)),
         rejected=result.names(signs < 0),
+        withdrawn=result.withdrawn.get(row, ()),
     )

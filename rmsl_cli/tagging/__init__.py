@@ -1,6 +1,7 @@
 """The work behind `rmsl-tag`: keywords for a collection, from names and a few answers.
 
-`answers` holds what a person has said, and a `session` teaches it to the labelling loop. Its
+`answers` holds what a person has said. The page, `hand_edits` and `brought` files all add to one
+`history`, which the `answer_log` keeps on disk. A `session` teaches it to the labelling loop. Its
 `outcome` goes into CSV files, a `contact_sheet` and the photos' own keywords. With --review, the
 `server` shows a page whose requests a `desk` carries out.
 

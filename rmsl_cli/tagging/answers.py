@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.text import tidy
 from rmsl_cli.errors import InputError
+from rmsl_cli.tagging.answer_log import AnswerLog
+from rmsl_cli.tagging.history import Entry, History
 from rmsl_cli.tagging.notes import Notes
 from rmsl_cli.tagging.pictures import Pictures
-from rmsl_cli.tagging.verdicts import Verdict, VerdictFile, merge, now, tag_key
+from rmsl_cli.tagging.verdicts import Verdict, tag_key
 
 _LONGEST_TAG = 200
 
@@ -26,59 +28,32 @@ class Given(NamedTuple):
 class Answers:
     """What was said about a collection's pictures: on the command line, and in its verdicts.
 
-    Verdicts are kept in their file alone, which is read again whenever anyone has changed it.
-    `row_of` has each picture's row by its key.
+    The verdicts are in the `log`. `row_of` has each picture's row by its key.
     """
 
-    def __init__(self, pictures: Pictures, given: Given, out: Path) -> None:
+    def __init__(self, pictures: Pictures, given: Given, source: Path, out: Path) -> None:
         self.pictures = pictures
         self.given = given
-        self.file = VerdictFile(out.with_suffix(".verdicts.csv"))
-        self.notes = Notes.find(out.with_suffix(".review"), pictures.keys)
-        self.row_of = {key: row for row, key in enumerate(pictures.keys)}
-
-    def take_up(self, brought: Iterable[Verdict]) -> None:
-        """Add verdicts from other files, and update all verdicts for renamed or edited photos."""
-        photos = self.pictures.photos
-        rows = self.pictures.rows.tolist()
-        by_digest = dict(zip(photos.digests, rows, strict=True))
-        by_name = {photo.name: row for photo, row in zip(photos.photos, rows, strict=True)}
-
-        def updated(verdict: Verdict) -> Verdict:
-            # A name counts only in a verdict without digests: another photo may bear it by now.
-            if verdict.digest in by_digest:
-                row: int | None = by_digest[verdict.digest]
-            elif verdict.digest or verdict.pixels:
-                row = self.row_of.get(verdict.pixels)
-            else:
-                row = by_name.get(verdict.image)
-            return verdict if row is None else verdict._replace(**self._identity(row))
-
-        brought = list(brought)
-        if not brought and not self.file.read():
-            return
-        with self.file.editing() as verdicts:
-            old_and_new = [*verdicts.values(), *brought]
-            verdicts.clear()
-            for verdict in old_and_new:
-                merge(verdicts, updated(verdict))
-
-    def _identity(self, row: int) -> dict[str, Any]:
-        """The fields by which a verdict names a picture."""
-        distinct = self.pictures.distinct
-        return {
-            "image": distinct.photos[row].name,
-            "digest": distinct.digests[row],
-            "pixels": self.pictures.keys[row],
-        }
+        self.row_of = pictures.row_of
+        folder = out.with_suffix(".review")
+        self.log = AnswerLog(folder / "answers.jsonl", out.with_suffix(".verdicts.csv"), pictures)
+        self.notes = Notes.find(folder, source, pictures)
 
     def verdicts(self) -> list[Verdict]:
-        """The verdicts about this collection's photos. Any others stay in the file."""
-        return [verdict for verdict in self.file.read().values() if verdict.pixels in self.row_of]
+        """The verdicts about this collection's photos."""
+        return [each for each in self.log.read().answers() if each.pixels in self.row_of]
 
-    def n_waiting(self) -> int:
-        """The number of verdicts whose photos are not here."""
-        return len(self.file.read()) - len(self.verdicts())
+    def waiting(self) -> list[Verdict]:
+        """The verdicts whose photos are not here."""
+        return [each for each in self.log.read().answers() if each.pixels not in self.row_of]
+
+    def withdrawn(self) -> dict[int, list[str]]:
+        """By a picture's row, the tags whose answer was taken back. They may be gone by now."""
+        tags: dict[int, list[str]] = {}
+        for verdict in self.log.read().standing():
+            if verdict.present is None and verdict.pixels in self.row_of:
+                tags.setdefault(self.row_of[verdict.pixels], []).append(verdict.tag)
+        return tags
 
     def classes(self) -> list[str]:
         """The given tags, then those that were added or answered."""
@@ -101,7 +76,7 @@ class Answers:
     def verdict_signs(self, classes: Sequence[str], verdicts: Iterable[Verdict]) -> Array:
         """These verdicts as pictures x classes."""
         tag_of = {tag_key(name): tag for tag, name in enumerate(classes)}
-        signs = np.zeros((len(self.row_of), len(classes)), np.int8)
+        signs = np.zeros((len(self.pictures.keys), len(classes)), np.int8)
         for verdict in verdicts:
             pair = self.row_of[verdict.pixels], tag_of[tag_key(verdict.tag)]
             signs[pair] = 1 if verdict.present else -1
@@ -109,9 +84,7 @@ class Answers:
 
     def spelling(self, typed: str) -> str:
         """A typed tag in the spelling that it has already, or tidied if it is new."""
-        name = " ".join(tidy(typed).split())
-        if not (name and name.isprintable() and len(name) <= _LONGEST_TAG):
-            raise InputError(f"a tag must be 1 to {_LONGEST_TAG} printable characters.")
+        name = _tidied(typed)
         for known in self.classes():
             if tag_key(known) == tag_key(name):
                 return known
@@ -119,20 +92,53 @@ class Answers:
 
     def verdict(self, row: int, tag: str) -> Verdict | None:
         """The verdict about a picture and a tag, if there is one."""
-        return self.file.read().get((self.pictures.keys[row], tag_key(tag)))
+        return self.log.read().answer((self.pictures.keys[row], tag_key(tag)))
 
     def say(self, row: int, tag: str, present: bool | None, asked_by: str) -> None:
         """Write an answer to disk, or with None take one back."""
-        verdict = Verdict(
-            tag=tag, present=present, asked_by=asked_by, time=now(), **self._identity(row)
-        )
-        with self.file.editing() as verdicts:
-            # This one wins even if the earlier one bears a later time, from another clock.
-            verdicts.pop(verdict.key, None)
-            merge(verdicts, verdict)
+        verdict = self.pictures.about(row, Verdict("", tag, present, asked_by=asked_by))
+        with self.log.editing() as history:
+            history.add(Entry(verdict))
 
-    def set_added(self, tag: str, is_added: bool) -> None:
-        """Add a tag, or take back one that was added."""
-        others = [name for name in self.notes.added_tags if name != tag]
-        self.notes.added_tags = [*others, tag] if is_added else others
-        self.notes.save()
+    def add_tag(self, typed: str) -> str:
+        """Add a tag, and return its spelling."""
+        tag = self.spelling(typed)
+        self.notes.replace_tag(tag, tag)
+        return tag
+
+    def remove_tag(self, tag: str) -> None:
+        """Remove a tag, and take back its answers."""
+        self._check_not_given(tag)
+        with self.log.editing() as history:
+            for verdict in self._verdicts_on(tag, history):
+                history.add(Entry(verdict._replace(present=None)))
+        self.notes.replace_tag(tag, None)
+
+    def rename_tag(self, tag: str, typed: str) -> str:
+        """Move a tag's answers to another name, and return that. Its own answers, if any, stay."""
+        self._check_not_given(tag)
+        is_respelt = tag_key(_tidied(typed)) == tag_key(tag)
+        name = _tidied(typed) if is_respelt else self.spelling(typed)
+        with self.log.editing() as history:
+            for verdict in self._verdicts_on(tag, history):
+                history.add(Entry(verdict._replace(present=None)))
+                moved = verdict._replace(tag=name)
+                if history.answer(moved.key) is None:
+                    history.add(Entry(moved))
+        self.notes.replace_tag(tag, name)
+        return name
+
+    def _verdicts_on(self, tag: str, history: History) -> list[Verdict]:
+        here = (each for each in history.answers() if each.pixels in self.row_of)
+        return [each for each in here if tag_key(each.tag) == tag_key(tag)]
+
+    def _check_not_given(self, tag: str) -> None:
+        if tag_key(tag) in map(tag_key, self.given.classes):
+            raise InputError(f"'{tag}' comes from the command line. Change it there.")
+
+
+def _tidied(typed: str) -> str:
+    name = " ".join(tidy(typed).split())
+    if not (name and name.isprintable() and len(name) <= _LONGEST_TAG):
+        raise InputError(f"a tag must be 1 to {_LONGEST_TAG} printable characters.")
+    return name

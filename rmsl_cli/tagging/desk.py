@@ -11,10 +11,10 @@ import numpy as np
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.methods.loop.audit import Audit
+from rmsl_cli.tagging.changes import counted
 from rmsl_cli.tagging.outcome import Result, percent_interval, quality
 from rmsl_cli.tagging.page import catalogue
 from rmsl_cli.tagging.session import Session, State
-from rmsl_cli.tagging.verdicts import AUDIT
 
 ROUND_PHOTOS = 6
 Reply = dict[str, Any]
@@ -67,7 +67,9 @@ class Desk:
         if not pairs:
             pairs = audit.ask(ROUND_PHOTOS, chosen)
         reply = self._round(state, pairs)
-        return reply | {"audit": results, "summary": " ".join(quality(state, self._min_precision))}
+        summary = quality(state, self._min_precision) if audit.answers().any() else []
+        summary += _audit_scope(audit, chosen, tag, has_ended=not pairs)
+        return reply | {"audit": results, "summary": " ".join(summary)}
 
     def catalogue(self) -> Reply:
         """All photos, keywords and answers."""
@@ -79,9 +81,6 @@ class Desk:
         row = self._row(photo)
         tag = self._answers.spelling(tag)
         before = self._answers.verdict(row, tag)
-        if before and before.asked_by == AUDIT:
-            # A corrected answer of the audit is still part of its sample.
-            asked_by = AUDIT
         self._answers.say(row, tag, present, asked_by)
         previous = None
         if before:
@@ -114,11 +113,18 @@ class Desk:
             state.loop.forget(row, number)
         return {}
 
-    def add_tag(self, tag: str, is_added: bool) -> Reply:
-        """Add a tag, or remove one that was added."""
-        tag = self._answers.spelling(tag)
-        self._answers.set_added(tag, is_added)
-        return {"tag": tag}
+    def add_tag(self, tag: str) -> Reply:
+        """Add a tag. The reply has its spelling."""
+        return {"tag": self._answers.add_tag(tag)}
+
+    def rename_tag(self, tag: str, name: str) -> Reply:
+        """Give a tag another name, or merge it into a tag that has that name."""
+        return {"tag": self._answers.rename_tag(tag, name)}
+
+    def remove_tag(self, tag: str) -> Reply:
+        """Remove a tag, with its answers."""
+        self._answers.remove_tag(tag)
+        return {"tag": ""}
 
     def start_audit(self) -> Reply:
         """Freeze the keywords for a new audit."""
@@ -155,7 +161,7 @@ class Desk:
     def _tags(self, state: State) -> list[Reply]:
         """What the list beside the questions says about each tag."""
         n_keywords = state.keywords(self._min_precision).sum(axis=0)
-        settled = state.loop.settled()
+        settled, unfound = state.loop.settled(), state.loop.unfound
         n_answers = np.count_nonzero(state.signs, axis=0)
         return [
             {
@@ -163,18 +169,31 @@ class Desk:
                 "answers": int(n_answers[tag]),
                 "keywords": int(n_keywords[tag]),
                 "isSettled": bool(settled[tag]),
-                "canRemove": tag >= len(self._answers.given.classes),
+                "isUnfound": bool(unfound[tag]),
+                "canChange": tag >= len(self._answers.given.classes),
             }
             for tag, name in enumerate(state.loop.classes)
         ]
 
 
+def _audit_scope(audit: Audit, tag: int | None, name: str, has_ended: bool) -> list[str]:
+    """Sentences on why the audit asks about only some keywords, or about no more."""
+    if tag is None:
+        if not len(audit.tags):
+            return ["There is nothing to audit, since no keyword is left without an answer."]
+        return ["The audit is complete."] if has_ended else []
+    keywords = counted(np.count_nonzero(audit.tags == tag), "keyword")
+    scope = f"The audit has {keywords} for '{name}'"
+    if has_ended:
+        return [f"{scope}, and none is left to check. Choose All tags to go on."]
+    return [f"{scope}, and asks only about those while that tag is chosen."]
+
+
 def _audit_row(audit: Audit, tag: int | None, name: str) -> Reply:
     """A row of the audit's table, for one tag or, with None, for all."""
-    n_checked = audit.sample_size(tag)
-    return {
-        "name": name,
-        "keywords": len(audit.tags) if tag is None else int(np.count_nonzero(audit.tags == tag)),
-        "checked": n_checked,
-        "precision": percent_interval(*audit.precision(tag)) if n_checked else "",
-    }
+    answers = audit.answers() if tag is None else audit.answers()[audit.tags == tag]
+    n_checked, n_sampled = int(np.count_nonzero(answers)), audit.sample_size(tag)
+    precision = percent_interval(*audit.precision(tag)) if n_sampled else ""
+    if 0 < n_sampled < n_checked:
+        precision += f", by a random {n_sampled:,}"
+    return {"name": name, "keywords": len(answers), "checked": n_checked, "precision": precision}

@@ -7,6 +7,8 @@ import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.features.photos import Photo
+from rmsl_cli.methods.loop.audit import Audit
+from rmsl_cli.methods.loop.loop import Loop
 from rmsl_cli.report.escape import csv_text
 from rmsl_cli.tagging.doubts import Doubt, find_doubts
 from rmsl_cli.tagging.pictures import Pictures
@@ -22,6 +24,7 @@ class Result:
 
     `signs`, `probabilities` and the mask `keywords` are pictures x classes. `thresholds` has each
     tag's least probability of a keyword. `summary` has sentences about the keywords' quality.
+    `withdrawn` has, by a picture's row, the tags whose answer was taken back.
     """
 
     pictures: Pictures
@@ -33,6 +36,7 @@ class Result:
     suggestions: Suggestions
     doubts: list[Doubt]
     summary: list[str]
+    withdrawn: dict[int, list[str]]
 
     @classmethod
     def of(cls, session: Session, top: int, min_precision: float | None) -> "Result":
@@ -49,7 +53,8 @@ class Result:
             keywords=state.keywords(min_precision),
             suggestions=Suggestions.best(probabilities, top, judged=state.signs != 0),
             doubts=find_doubts(loop.answers() > 0, loop.held_out()),
-            summary=quality(state, min_precision),
+            summary=unfound_names(loop) + quality(state, min_precision),
+            withdrawn=session.answers.withdrawn(),
         )
 
     def photo_rows(self) -> Iterator[tuple[Photo, int]]:
@@ -96,16 +101,24 @@ def percent_interval(estimate: float, low: float, high: float) -> str:
     return f"{estimate:.0%} (95% interval {low_percent:.0f}% to {high_percent:.0f}%)"
 
 
+def unfound_names(loop: Loop) -> list[str]:
+    """A sentence on the names that found nothing, if there are any."""
+    names = [f"'{loop.classes[tag]}'" for tag in np.flatnonzero(loop.unfound)]
+    if not names:
+        return []
+    return [
+        f"Nothing was found for {', '.join(names)}. Such a tag gets no keyword until you say yes "
+        "to one photo."
+    ]
+
+
 def quality(state: State, min_precision: float | None) -> list[str]:
     """What the audit says, in sentences. Other answers are no random sample, and give no figure."""
     audit = state.audit
-    if audit is None or not audit.sample_size():
+    if audit is None or not audit.answers().any():
         lines = [NO_ESTIMATE]
     else:
-        lines = [
-            f"Audit: you checked {audit.sample_size():,} of {len(audit.rows):,} keywords at "
-            f"random. The share of right ones is {percent_interval(*audit.precision())}."
-        ]
+        lines = [_checked(audit)]
         n_changed = state.n_changed_since_audit()
         if min_precision is None and n_changed:
             lines.append(
@@ -113,9 +126,32 @@ def quality(state: State, min_precision: float | None) -> list[str]:
                 "theirs. Start a new audit to check them."
             )
     if min_precision is not None:
-        n_kept = len(audit.certified(min_precision)) if audit else 0
-        line = f"Beside your own, {n_kept:,} keywords are shown to reach {100 * min_precision:g}%."
-        if audit is None or audit.ask(1, min_precision=min_precision):
-            line += " More answers in the audit may add to them."
-        lines.append(line)
+        lines.append(_certified(state, min_precision))
     return lines
+
+
+def _checked(audit: Audit) -> str:
+    n_checked, n_sampled = np.count_nonzero(audit.answers()), audit.sample_size()
+    checked = f"Audit: you checked {n_checked:,} of {len(audit.rows):,} keywords"
+    if not n_sampled:
+        return f"{checked}, but drew them from a part only, so they give no share for all."
+    share = percent_interval(*audit.precision())
+    if n_sampled == n_checked:
+        return f"{checked} at random. The share of right ones is {share}."
+    return (
+        f"{checked}, some of them drawn from one tag or from the surest only. By the "
+        f"{n_sampled:,} that could have been any keyword, the share of right ones is {share}."
+    )
+
+
+def _certified(state: State, min_precision: float) -> str:
+    audit = state.audit
+    n_shown = len(audit.certified(min_precision)) if audit else 0
+    n_kept = np.count_nonzero(state.keywords(min_precision) & (state.signs == 0))
+    line = f"{n_shown:,} keywords are shown to reach {100 * min_precision:g}%."
+    if n_shown:
+        line += f" You have answered {n_shown - n_kept:,} of them, which leaves {n_kept:,} to keep"
+        line += " beside your own."
+    if audit is None or audit.ask(1, min_precision=min_precision):
+        line += " More answers in the audit may add to them."
+    return line

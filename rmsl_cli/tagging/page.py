@@ -7,12 +7,10 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.files import digest
 from rmsl_cli.report.escape import encodable
 from rmsl_cli.tagging.answers import Answers
 from rmsl_cli.tagging.outcome import Result
-from rmsl_cli.tagging.pictures import Pictures
-from rmsl_cli.tagging.verdicts import Verdict, tag_key
+from rmsl_cli.tagging.verdicts import tag_key
 
 _TEMPLATES = Environment(
     loader=PackageLoader("rmsl_cli.tagging"),
@@ -30,21 +28,9 @@ def render(template: str, **values: Any) -> str:
     return encodable(_TEMPLATES.get_template(template).render(**values))
 
 
-def collection_id(pictures: Pictures) -> str:
-    """A short name for this very set of pictures."""
-    return digest(sorted(pictures.keys))[:8]
-
-
 def catalogue(result: Result, answers: Answers) -> dict[str, Any]:
     """Every picture with its tags, and every verdict, as templates/browse.js reads them."""
     given = answers.given_signs(result.classes)
-    return catalogue_of(result, given, answers.verdicts(), answers.n_waiting())
-
-
-def catalogue_of(
-    result: Result, given: Array, verdicts: list[Verdict], n_waiting: int
-) -> dict[str, Any]:
-    """`catalogue`, from the given signs, the verdicts, and the number about absent photos."""
     doubts: dict[int, dict[int, str]] = defaultdict(dict)
     for doubt in result.doubts:
         doubts[doubt.photo][doubt.tag] = doubt.kind
@@ -64,7 +50,7 @@ def catalogue_of(
         "classes": result.classes,
         "thresholds": result.thresholds.round(3).tolist(),
         "summary": " ".join(result.summary),
-        "waiting": n_waiting,
+        "waiting": len(answers.waiting()),
         "photos": photos,
         "verdicts": [
             {
@@ -74,7 +60,8 @@ def catalogue_of(
                 "askedBy": verdict.asked_by,
                 "time": verdict.time,
             }
-            for verdict in verdicts
+            for verdict in answers.log.read().standing()
+            if verdict.pixels in answers.row_of
         ],
     }
 

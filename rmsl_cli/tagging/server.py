@@ -38,6 +38,8 @@ _ACTIONS = (
     "undo",
     "skip",
     "add_tag",
+    "rename_tag",
+    "remove_tag",
     "start_audit",
     "write",
 )

@@ -69,7 +69,7 @@ class Session:
 
         # The audit is rebuilt from the verdicts that it has asked for since it began.
         audit = frozen.audit(answers.row_of, classes)
-        newer = [verdict for verdict in answers.verdicts() if verdict.time >= str(frozen.time)]
+        newer = [verdict for verdict in answers.verdicts() if verdict.time > str(frozen.time)]
         sampled = [verdict for verdict in newer if verdict.asked_by == AUDIT]
         audit_signs = answers.verdict_signs(classes, sampled)
         checked = np.flatnonzero(audit_signs[audit.rows, audit.tags])
@@ -98,5 +98,6 @@ class Session:
         notes = self.answers.notes
         # A fresh order each time: a person may have seen the start of the last one.
         audit = loop.audit(seed=secrets.randbits(32))
-        notes.frozen = Frozen.of(audit, self.answers.pictures.keys, loop.classes)
+        time = self.answers.log.read().latest_time
+        notes.frozen = Frozen.of(audit, self.answers.pictures.keys, loop.classes, time)
         notes.save()

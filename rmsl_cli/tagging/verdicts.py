@@ -1,34 +1,34 @@
-"""The file of a person's answers, `predicted.verdicts.csv`. It is also a tags file."""
+"""The format of `predicted.verdicts.csv` and of a sheet's download. Both are also tags files."""
 
 import csv
 import io
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import UTC, datetime
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
-
-from filelock import FileLock
 
 from rmsl_cli.data import tag_vocabulary
 from rmsl_cli.data.numbers import flag_of
 from rmsl_cli.data.text import text_of, tidy
 from rmsl_cli.errors import InputError
-from rmsl_cli.files import file_stamp, write_text
 from rmsl_cli.report.escape import csv_text
 
 COLUMNS = ("image", "tag", "present", "digest", "pixels", "asked_by", "time")
+_NEEDED_COLUMNS = COLUMNS[:3]
 # The `asked_by` of the verdicts that belong to an audit's random sample.
 AUDIT = "audit"
 _TIME = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z)?")
 # Spellings of a tag that differ in nothing but case and the like are one tag, as in a tags file.
 tag_key = lru_cache(maxsize=2**14)(tag_vocabulary.tag_key)
+# A picture and a tag, each by its key.
+Pair = tuple[str, str]
 
 
 class Verdict(NamedTuple):
-    """An answer about a photo and a tag. In a sheet's download, None takes an answer back.
+    """An answer about a photo and a tag. None takes an answer back.
 
     `image` is the photo's name, and `digest` a hash of its file. `pixels` is a hash of its picture,
     which outlasts edits to metadata. `asked_by` names the part of the page that took the answer.
@@ -37,21 +37,16 @@ class Verdict(NamedTuple):
     image: str
     tag: str
     present: bool | None
-    digest: str
-    pixels: str
-    asked_by: str
-    time: str
+    digest: str = ""
+    pixels: str = ""
+    asked_by: str = ""
+    time: str = ""
 
     @property
-    def key(self) -> tuple[str, str]:
+    def key(self) -> Pair:
         """What the verdict is about."""
         photo = self.pixels or self.digest or self.image
         return photo, tag_key(self.tag)
-
-
-def now() -> str:
-    """The time as the file and the browser write it, so that later times sort later."""
-    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def holds_verdicts(path: Path) -> bool:
@@ -69,21 +64,22 @@ def read_verdicts(path: Path) -> list[Verdict]:
     if not path.is_file():
         raise InputError(f"the verdicts file {path} is missing.")
     text = text_of(path.read_bytes(), str(path)).lstrip("\n")
-    # A spreadsheet may have saved it with its own separator.
-    first_separator = re.search("[,;\t]", text[:40])
+    # A spreadsheet may have saved it with its own separator, which Excel may name first.
+    n_skipped_lines = 1 if re.match("sep=.\n", text) else 0
+    first_separator = re.search("[,;\t]", text)
     separator = first_separator.group() if first_separator else ","
+    text = text.split("\n", n_skipped_lines)[-1]
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    verdicts = []
+    rows = filter(None, (_without_padding([tidy(cell) for cell in row]) for row in reader))
     try:
-        headings = _without_padding([tidy(cell).lower() for cell in next(reader, [])])
-        if headings != list(COLUMNS):
-            raise ValueError(f"the headings must be {','.join(COLUMNS)}")
-        for row in reader:
-            if cells := _without_padding([tidy(cell) for cell in row]):
-                verdicts.append(_verdict_of(cells))
+        first = next(rows, [])
+        if len(first) == len(_NEEDED_COLUMNS) and flag_of(first[-1]) is not None:
+            return [_verdict_of(cells, _NEEDED_COLUMNS) for cells in chain([first], rows)]
+        headings = _checked_headings(first)
+        return [_verdict_of(cells, headings) for cells in rows]
     except (ValueError, csv.Error) as error:
-        raise InputError(f"{path}, line {reader.line_num}: {error}. Correct it.") from error
-    return verdicts
+        line = max(1, reader.line_num + n_skipped_lines)
+        raise InputError(f"{path}, line {line}: {error}. Correct it.") from error
 
 
 def _without_padding(cells: list[str]) -> list[str]:
@@ -92,21 +88,41 @@ def _without_padding(cells: list[str]) -> list[str]:
     return cells
 
 
-def _verdict_of(cells: list[str]) -> Verdict:
-    if len(cells) > len(COLUMNS):
-        raise ValueError(f"it has {len(cells)} cells, and the headings {len(COLUMNS)}")
-    padding = [""] * (len(COLUMNS) - len(cells))
-    image, tag, said, digest, pixels, asked_by, time = cells + padding
+def _checked_headings(cells: list[str]) -> list[str]:
+    headings = [cell.lower() for cell in cells]
+    distinct = set(headings)
+    if len(distinct) < len(headings) or not set(_NEEDED_COLUMNS) <= distinct <= set(COLUMNS):
+        raise ValueError(
+            f"the headings must be {','.join(_NEEDED_COLUMNS)}, and may go on with "
+            f"{','.join(COLUMNS[len(_NEEDED_COLUMNS) :])}"
+        )
+    return headings
+
+
+def _verdict_of(cells: list[str], headings: Sequence[str]) -> Verdict:
+    if len(cells) > len(headings):
+        raise ValueError(f"it has {len(cells)} cells, and the headings {len(headings)}")
+    if any("\n" in cell for cell in cells[1:]):
+        raise ValueError("a quote is left open, here or above")
+    row = dict(zip(headings, cells, strict=False))
+    image, tag, said, digest, pixels, asked_by, time = (row.get(name, "") for name in COLUMNS)
     if not (image and tag):
         raise ValueError("it must name a photo and a tag")
     if flag_of(said) is None:
         raise ValueError(f"write 1 or 0 for whether the photo has the tag, not '{said}'")
     if not _TIME.fullmatch(time):
         raise ValueError(f"the time '{time}' must be empty, or like 2026-01-31T09:30:00.000Z")
+    if time:
+        datetime.fromisoformat(time)
     present = (flag_of(said) == 1) if said else None
     image = tag_vocabulary.unescaped(image)
-    tag = tag_vocabulary.unescaped(tag)
+    tag = " ".join(tag_vocabulary.unescaped(tag).split())
     return Verdict(image, tag, present, digest, pixels, asked_by, time)
+
+
+def verdicts_text(verdicts: Iterable[Verdict]) -> str:
+    """The file for these answers."""
+    return "".join([csv_text([COLUMNS]), *map(_line, verdicts)])
 
 
 @lru_cache(maxsize=2**17)
@@ -114,46 +130,3 @@ def _line(verdict: Verdict) -> str:
     # Cached, since each answer writes the whole file again.
     cells = verdict._asdict() | {"present": 1 if verdict.present else 0}
     return csv_text([cells.values()])
-
-
-class VerdictFile:
-    """The verdicts on disk, by their keys. Several processes may read and change them."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._lock = FileLock(path.with_name(f".{path.name}.lock"))
-        self._stamp: tuple[int, ...] = ()
-        self._verdicts: dict[tuple[str, str], Verdict] = {}
-
-    def read(self) -> dict[tuple[str, str], Verdict]:
-        """The verdicts as they are now. The dict is never changed; a change makes a new one."""
-        stamp = file_stamp(self.path)
-        if stamp != self._stamp:
-            verdicts: dict[tuple[str, str], Verdict] = {}
-            if stamp:  # It is empty if the file has been deleted.
-                for verdict in read_verdicts(self.path):
-                    merge(verdicts, verdict)
-            self._stamp, self._verdicts = stamp, verdicts
-        return self._verdicts
-
-    @contextmanager
-    def editing(self) -> Iterator[dict[tuple[str, str], Verdict]]:
-        """A copy of the verdicts to change, which is on disk when the block has ended."""
-        with self._lock:
-            verdicts = dict(self.read())
-            yield verdicts
-            if verdicts != self._verdicts:
-                lines = map(_line, verdicts.values())
-                write_text(self.path, "".join([csv_text([COLUMNS]), *lines]))
-                self._stamp, self._verdicts = file_stamp(self.path), verdicts
-
-
-def merge(verdicts: dict[tuple[str, str], Verdict], verdict: Verdict) -> None:
-    """Add a verdict, unless there is a later one about the same photo and tag."""
-    earlier = verdicts.get(verdict.key)
-    if earlier is not None and earlier.time > verdict.time:
-        return
-    if verdict.present is None:
-        verdicts.pop(verdict.key, None)
-    else:
-        verdicts[verdict.key] = verdict

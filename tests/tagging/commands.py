@@ -3,12 +3,23 @@ import shlex
 from pathlib import Path
 
 import pytest
+from PIL import ExifTags, Image
 
 from rmsl_cli.cli.tag import main
+from rmsl_cli.cli.tag_inputs import open_session
+from rmsl_cli.cli.tag_options import build_parser
 from rmsl_cli.data.tags import read_tags
+from rmsl_cli.tagging.desk import Desk
 
 MIXES = [["red"], ["green"], ["blue"], ["red", "blue"]]
 LEARN = "photos --tags tags.csv --views hues.onnx"
+# Waits for the page's queue of actions, and for the photo at the cursor.
+FINISH = """async () => {
+    for (let seen; seen !== pending; ) await (seen = pending);
+    if (cursor?.isConnected && isOnScreen(imageOf(cursor))) {
+        await imageOf(cursor).decode().catch(() => {});
+    }
+}"""
 
 
 def tag(line, status=0):
@@ -45,13 +56,39 @@ def is_right(image, name):
     return name in MIXES[int(Path(image).stem) % 4]
 
 
+def open_desk(line, min_precision=None):
+    session = open_session(build_parser().parse_args(line.split()))
+    return Desk(session, 5, min_precision, lambda: "the files")
+
+
+def ids_of(desk):
+    """The key by which the page knows each photo."""
+    return {photo["name"]: photo["id"] for photo in desk.catalogue()["photos"]}
+
+
+def append(*lines, path="predicted.verdicts.csv"):
+    """Write rows by hand. A new file gets the three headings."""
+    before = Path(path).read_text() if Path(path).exists() else "image,tag,present\n"
+    Path(path).write_text(before + "".join(f"{line}\n" for line in lines))
+
+
+def turn(path, orientation):
+    """Set a JPEG's EXIF flag, and leave its pixels alone."""
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    content, segment = Path(path).read_bytes(), exif.tobytes()
+    if content[2:4] == b"\xff\xe1":
+        content = content[:2] + content[4 + int.from_bytes(content[4:6]) :]
+    header = b"\xff\xe1" + (len(segment) + 2).to_bytes(2)
+    Path(path).write_bytes(content[:2] + header + segment + content[2:])
+
+
 def press(page, *keys):
     """Press keys, and let the page finish what each one starts."""
-    finish = "async () => { for (let seen; seen !== pending; ) await (seen = pending); }"
-    page.evaluate(finish)
+    page.evaluate(FINISH)
     for key in keys:
         page.keyboard.press(key)
-        page.evaluate(finish)
+        page.evaluate(FINISH)
 
 
 def shown(page):
@@ -62,3 +99,23 @@ def shown(page):
 
 def at_cursor(page):
     return tuple(page.evaluate("[photoOf(document.activeElement).name, tagOf(cursor)]"))
+
+
+def download(page):
+    """Save the sheet's download under the name that it suggests, and return that."""
+    with page.expect_download() as started:
+        press(page, "Escape", "d")
+    started.value.save_as(started.value.suggested_filename)
+    return started.value.suggested_filename
+
+
+def card(page, number):
+    return page.locator("#cards figure").filter(has=page.get_by_text(f"{number}.png", exact=True))
+
+
+def click(page, number, label):
+    """Click a button of a photo's card, once the photo is there."""
+    card(page, number).scroll_into_view_if_needed()
+    card(page, number).locator("img").evaluate("image => image.decode()")
+    card(page, number).get_by_label(label).click()
+    press(page)

@@ -1,14 +1,17 @@
 import shutil
+import threading
 from pathlib import Path
 
 import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
+from werkzeug.serving import make_server
 
 from rmsl_cli.features import views
 from rmsl_cli.features.networks.siglip import Siglip
+from rmsl_cli.tagging.server import LOOPBACK, make_app
 from tests.features.samples import COLOURS, colour_network, painted
-from tests.tagging.commands import MIXES, press
+from tests.tagging.commands import MIXES, open_desk, press
 
 
 @pytest.fixture
@@ -52,20 +55,44 @@ def browser():
 @pytest.fixture
 def visit(browser, folder):
     """Open an address, by default the sheet's. No script may fail, and nothing else may load."""
-    context, errors = browser.new_context(), []
-    context.set_default_timeout(60_000)
+    contexts, errors = {}, []
 
-    def run(address=None):
+    def run(address=None, person="owner", prepare=None):
+        """Each person has a browser of their own. `prepare` gets the tab before it loads."""
         address = address or (folder / "predicted.html").as_uri()
         own = ("file:", "blob:", "data:", address.partition("#")[0])
-        page = context.new_page()
+        if person not in contexts:
+            contexts[person] = browser.new_context()
+            contexts[person].set_default_timeout(60_000)
+        page = contexts[person].new_page()
         page.on("pageerror", lambda error: errors.append(error))
         page.on("request", lambda sent: sent.url.startswith(own) or errors.append(sent.url))
-        page.on("dialog", lambda question: question.accept())
+        page.typed_reply = ""
+        page.on("dialog", lambda question: question.accept(page.typed_reply))
+        if prepare:
+            prepare(page)
         page.goto(address)
         press(page)
         return page
 
     yield run
-    context.close()
+    for context in contexts.values():
+        context.close()
     assert not errors
+
+
+@pytest.fixture
+def served(folder):
+    """Serve a review from this process, which is quicker than the command. Returns its address."""
+    servers = []
+
+    def start(line, min_precision=None):
+        desk = open_desk(line, min_precision)
+        app = make_app(desk, desk._answers.pictures, "photos", threading.Lock())
+        servers.append(make_server(LOOPBACK, 0, app, threaded=True))
+        threading.Thread(target=servers[-1].serve_forever, args=(0.02,)).start()
+        return f"http://{LOOPBACK}:{servers[-1].port}{app.config['PAGE_PATH']}"
+
+    yield start
+    for server in servers:
+        server.shutdown()

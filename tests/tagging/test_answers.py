@@ -9,24 +9,16 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 import rmsl_cli as rmsl
-from rmsl_cli.cli.tag_inputs import open_session
-from rmsl_cli.cli.tag_options import build_parser
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.collection import Workspace, check_photos
 from rmsl_cli.features.photos import find_photos
-from rmsl_cli.tagging.desk import Desk
 from rmsl_cli.tagging.tagger_file import load_tagger
-from rmsl_cli.tagging.verdicts import COLUMNS, Verdict, VerdictFile, merge, read_verdicts
-from tests.tagging.commands import LEARN, is_right, keywords, rows, tag, verdicts
+from rmsl_cli.tagging.verdicts import COLUMNS, Verdict, read_verdicts
+from tests.tagging.commands import LEARN, is_right, keywords, open_desk, rows, tag, verdicts
 
 pytestmark = pytest.mark.usefixtures("folder", "colour_names")
 COLOURS = ["red", "green", "blue"]
 NAMES = "photos --names red,green,blue"
-
-
-def open_desk(line, min_precision=None):
-    session = open_session(build_parser().parse_args(line.split()))
-    return Desk(session, 5, min_precision, str)
 
 
 def answer_round(desk, photos, asked_by):
@@ -100,6 +92,9 @@ def test_min_precision_keeps_only_what_the_audit_has_shown(capsys):
         answer_round(desk, desk.audit()["photos"], "audit")
     Path("photos").rename("moved")
     tag(f"{NAMES} --min-precision 0.8".replace("photos", "moved"))
+    printed = capsys.readouterr().out
+    n_kept = len(keywords() - verdicts().keys())
+    assert f"you checked {len(verdicts())} of" in printed and f"leaves {n_kept} to keep" in printed
     assert len(keywords()) > 35 and all(is_right(*pair) for pair in keywords())
 
 
@@ -116,26 +111,26 @@ def test_chosen_answers_never_count_in_the_audit_and_outdate_it():
 
 
 def test_an_added_tag_outlasts_the_run_and_belongs_to_its_collection():
-    open_desk(NAMES).add_tag(" light   green ", True)
+    open_desk(NAMES).add_tag(" light   green ")
     assert "light green" in open_desk(NAMES).catalogue()["classes"]
     assert open_desk(NAMES.replace("photos", "photos/1.png")).catalogue()["classes"] == COLOURS
-    open_desk(NAMES).add_tag("Light Green", False)
+    open_desk(NAMES).remove_tag("Light Green")
     assert "light green" not in open_desk(NAMES).catalogue()["classes"]
 
 
 def test_writers_at_once_lose_nothing():
-    def write(name):
-        file = VerdictFile(Path("both.csv"))
-        for number in range(15):
-            with file.editing() as known:
-                merge(known, Verdict(f"{number}.png", name, True, "", "", "", ""))
+    desks = {name: open_desk(NAMES) for name in COLOURS}
 
-    writers = [threading.Thread(target=write, args=(name,)) for name in "abc"]
+    def write(name):
+        for photo in desks[name].catalogue()["photos"][:15]:
+            desks[name].answer(photo["id"], name, True, "question")
+
+    writers = [threading.Thread(target=write, args=(name,)) for name in COLOURS]
     for writer in writers:
         writer.start()
     for writer in writers:
         writer.join()
-    assert len(verdicts("both.csv")) == 45
+    assert len(verdicts()) == 45
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -145,7 +140,16 @@ def test_a_verdicts_file_that_a_spreadsheet_saved_reads_the_same(encoding):
     assert read_verdicts(Path("saved.csv")) == [Verdict("=é.png", "a;b", True, "", "", "sheet", "")]
 
 
-@pytest.mark.parametrize("line", ["0.png,red,2", "0.png,,1", "0.png,red,1,,,,today", "a,b,1,,,,,x"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "0.png,red,2",
+        "0.png,,1",
+        "0.png,red,1,,,,today",
+        "a,b,1,,,,,x",
+        "a,b,1,,,,2026-13-01T00:00:00.000Z",
+    ],
+)
 def test_a_damaged_verdicts_file_is_named_and_left_alone(line):
     write_verdicts("1.png,red,0", line)
     with pytest.raises(InputError, match=r"predicted\.verdicts\.csv, line 3"):

@@ -14,7 +14,11 @@ from tests.features.samples import painted
 from tests.tagging.commands import (
     LEARN,
     MIXES,
+    append,
     at_cursor,
+    card,
+    click,
+    download,
     keywords,
     press,
     rows,
@@ -24,23 +28,6 @@ from tests.tagging.commands import (
 )
 
 pytestmark = pytest.mark.slow
-
-
-def card(page, number):
-    return page.locator("#cards figure").filter(has=page.get_by_text(f"{number}.png", exact=True))
-
-
-def click(page, number, label):
-    card(page, number).get_by_label(label).click()
-    press(page)
-
-
-def download(page):
-    """Save the sheet's download under the name that it suggests, and return that."""
-    with page.expect_download() as started:
-        press(page, "Escape", "d")
-    started.value.save_as(started.value.suggested_filename)
-    return started.value.suggested_filename
 
 
 def run_shown_command(page):
@@ -105,14 +92,14 @@ def test_no_round_of_answers_is_lost(visit):
     Path("photos/28.png").rename("photos/100.png")
     tag(command)
     click(left_open, 32, "Yes: red")
-    assert verdicts(download(left_open)) == first | {("32.png", "red"): True}
+    assert ("32.png", "red") in verdicts(download(left_open))
     run_shown_command(left_open)
     del first["28.png", "red"]
     assert verdicts() == first | {("32.png", "red"): True, ("100.png", "red"): True}
 
     page.reload()
     press(page, "3")
-    assert page.is_hidden("#learning") and shown(page)[0] == ("32.png", "red")
+    assert page.is_disabled("#download") and shown(page)[0] == ("32.png", "red")
     assert card(page, 30).locator("li").get_attribute("data-state") == "rejected"
     click(page, 30, "No: blue")
     download(page)
@@ -142,7 +129,7 @@ def test_two_collections_with_one_out_share_nothing(visit):
     press(page, "e")
     page.wait_for_selector("#zoom", state="hidden")
     press(page, "x")
-    assert page.is_disabled("#download")
+    assert page.is_disabled("#discard") and [row["present"] for row in rows(download(page))] == [""]
     tag(LEARN.replace("photos", "first"))
     page.reload()
     press(page)
@@ -163,7 +150,7 @@ def test_the_keyboard_alone_is_enough_and_a_model_stays_in_the_command(visit):
     assert {row["tag"] for row in rows()} == {"red", "green", "blue"} and len(rows()) == 2 * 39 - 1
 
 
-def test_edits_that_the_last_release_left_in_the_browser_are_kept(visit):
+def test_edits_that_release_f73527c_left_in_the_browser_are_kept(visit):
     tag(LEARN)
     page = visit()
     page.evaluate(
@@ -172,3 +159,88 @@ def test_edits_that_the_last_release_left_in_the_browser_are_kept(visit):
     )
     page.reload()
     assert verdicts(download(page)) == {("30.png", "blue"): False}
+
+
+def test_of_the_edits_that_release_de28711_left_only_the_new_ones_return(visit):
+    append("29.png,green,1")
+    tag(LEARN)
+    page = visit()
+    page.evaluate(
+        """for (const [name, tag] of [["29.png", "green"], ["30.png", "blue"]]) {
+            const photo = embedded.photos.find((each) => each.name === name).id;
+            const edit = JSON.stringify({ photo, tag, present: false, time: "2020" });
+            localStorage.setItem(`rmsl-tag 2 ${location.pathname} ${photo} ${tag}`, edit);
+        }"""
+    )
+    page.reload()
+    assert verdicts(download(page)) == {("30.png", "blue"): False}
+
+
+def sent(name):
+    """The address of a copy of the sheet and its thumbnails, without the photos."""
+    shutil.copytree("predicted.thumbnails", f"{name}/predicted.thumbnails", dirs_exist_ok=True)
+    return Path(shutil.copy("predicted.html", name)).absolute().as_uri()
+
+
+@pytest.mark.parametrize("order", [(0, 1, 0), (1, 0)])
+def test_corrections_on_a_sent_sheet_arrive_whatever_its_clock_says(visit, order):
+    append("28.png,red,1", "32.png,red,1")
+    tag(LEARN)
+    page = visit(sent("friend"), prepare=lambda tab: tab.clock.set_fixed_time("2020-01-01"))
+    for number, label in ((28, "No: red"), (29, "No: green"), (30, "No: blue"), (32, "No: red")):
+        click(page, number, label)
+    downloads = [download(page)]
+    for number, label in ((28, "Yes: red"), (29, "No: green"), (30, "Yes: blue")):
+        click(page, number, label)
+    downloads.append(download(page))
+    assert downloads[0] != downloads[1] and downloads[1] in page.inner_text("code")
+    tag(LEARN + "".join(f" --verdicts {downloads[number]}" for number in order))
+    expected = {("28.png", "red"): True, ("30.png", "blue"): True, ("32.png", "red"): False}
+    assert verdicts() == expected
+
+
+def test_no_download_brings_back_an_answer_that_was_taken_back(visit, capsys):
+    append("28.png,red,0")
+    tag(LEARN)
+    ann, bob = visit(sent("ann"), "ann"), visit(sent("bob"), "bob")
+    click(ann, 29, "No: green")
+    anns = download(ann)
+    tag(f"{LEARN} --verdicts {anns}")
+    assert f"{anns}: its 1 row added 1 answer." in capsys.readouterr().out
+    append("28.png,red,", "29.png,green,")
+    click(bob, 29, "No: green")
+    click(bob, 30, "No: blue")
+    bobs = download(bob)
+    assert anns != bobs and len(rows(bobs)) == 2
+    tag(f"{LEARN} --verdicts {anns} --verdicts {bobs}")
+    assert verdicts() == {("30.png", "blue"): False}
+    printed = capsys.readouterr().out
+    assert f"{anns}: its 1 row added nothing new." in printed and "green on 29.png" in printed
+
+
+@pytest.mark.parametrize("out", ["predicted.csv", "second/predicted.csv"])
+def test_collections_that_share_photos_keep_their_sheets_apart(visit, out):
+    tag(LEARN)
+    page = visit(sent("inbox"))
+    click(page, 28, "No: red")
+    card(page, 29).get_by_placeholder("Add a tag").fill("private")
+    page.keyboard.press("Enter")
+    press(page)
+    shutil.copytree("photos", "most")
+    Path("most/38.png").unlink()
+    tag(f"{LEARN.replace('photos', 'most')} --out {out}")
+    shutil.copy(Path(out).with_suffix(".html"), "inbox")
+    page.reload()
+    press(page)
+    assert page.is_disabled("#download") and "private" not in page.inner_text("body")
+    tag(LEARN)
+    sent("inbox")
+    page.reload()
+    assert len(verdicts(download(page))) == 2
+
+
+def test_a_sent_sheet_enlarges_its_thumbnails(visit):
+    tag(LEARN)
+    page = visit(sent("friend"))
+    press(page, "e")
+    page.wait_for_function("document.querySelector('#zoom[open] img').naturalWidth === 48")

@@ -183,6 +183,16 @@ class Audit:
         """
         self._signs[self._place(row, tag)] = 0
 
+    def answers(self) -> Array:
+        """The answers so far, whether or not they are part of a sample.
+
+        Returns
+        -------
+        array of shape (n_keywords,)
+            1 for a right keyword, -1 for a wrong one and 0 for no answer.
+        """
+        return self._signs.copy()
+
     def sample_size(self, tag: int | None = None) -> int:
         """The number of answers behind `precision`.
 

@@ -15,13 +15,29 @@ function photosWithVerdicts() {
   return [...photos.values()];
 }
 
+const pairCard = (photo, chip) => ({ ...photo, chips: [chip], isPair: true });
+const cardKey = (card) => (card.isPair ? pairKey(card.id, card.chips[0].tag) : card.id);
+
+// The cards with these keys as they are now. One whose photo or tag is gone is left out.
+function cardsOfKeys(keys) {
+  const photos = new Map(photosWithVerdicts().map((photo) => [photo.id, photo]));
+  const tags = new Set(knownTags());
+  return keys.flatMap((key) => {
+    const [id, ...words] = key.split(" ");
+    const [photo, tag] = [photos.get(id), words.join(" ")];
+    if (!photo || (tag && !tags.has(tag))) return [];
+    if (!tag) return [photo];
+    return [pairCard(photo, photo.chips.find((chip) => chip.tag === tag) ?? { tag })];
+  });
+}
+
 // A card with a single chip for each photo and tag that pass the test and the page's tag filter.
 function pairCards(test) {
   const cards = [];
   for (const photo of photosWithVerdicts()) {
     for (const chip of photo.chips) {
       const isChosen = !place.tag || chip.tag === place.tag;
-      if (isChosen && test(photo, chip)) cards.push({ ...photo, chips: [chip] });
+      if (isChosen && test(photo, chip)) cards.push(pairCard(photo, chip));
     }
   }
   return cards;
@@ -55,18 +71,21 @@ function sorted(cards) {
   return [...cards].sort((a, b) => keys.get(a) - keys.get(b));
 }
 
-// Returns the cards of the current page, and sets the controls that turn it.
+// Returns the cards of the current page, and sets the controls that turn it. Answers change which
+// cards there are and how they sort, so those that were shown keep their places, and the rest follow.
 function paginate(cards) {
-  const lastPage = Math.max(0, Math.ceil(cards.length / pageSize) - 1);
-  const page = Math.min(Number(place.page) || 0, lastPage);
+  const keys = [...new Set([...visit.listed, ...cards.map(cardKey)])];
+  const lastPage = Math.max(0, Math.ceil(keys.length / pageSize) - 1);
+  const page = Math.min(Math.max(0, parseInt(place.page, 10) || 0), lastPage);
   const first = page * pageSize;
-  const shown = cards.slice(first, first + pageSize);
-  byId("range").value = shown.length ? `${first + 1} to ${first + shown.length} of ${cards.length}` : "None";
+  const end = Math.min(first + pageSize, keys.length);
+  visit.listed = keys.slice(0, Math.max(end, visit.listed.length));
+  byId("range").value = keys.length ? `${first + 1} to ${end} of ${keys.length}` : "None";
   byId("previous").disabled = page === 0;
   byId("next").disabled = page === lastPage;
   byId("previous").onclick = () => go({ page: page - 1 });
   byId("next").onclick = () => go({ page: page + 1 });
-  return shown;
+  return cardsOfKeys(keys.slice(first, end));
 }
 
 // The catalogue's tags, and those that were typed since it was made.

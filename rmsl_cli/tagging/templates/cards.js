@@ -18,7 +18,8 @@ function findChip(photoId, tag) {
   return chipsIn(byId("cards")).find((chip) => photoOf(chip).id === photoId && tagOf(chip) === tag);
 }
 
-function makeButton(label, key, tag, onclick) {
+function makeButton(label, key, tag, action) {
+  const onclick = onFirstClick(action);
   const properties = { className: label.toLowerCase(), ariaLabel: `${label}: ${tag}`, tabIndex: -1, onclick };
   return element("button", properties, label, element("kbd", {}, key));
 }
@@ -34,7 +35,7 @@ function makeChip(facts) {
     makeButton("No", "N", facts.tag, () => clickAnswer(chip, false)),
   );
   if (currentView().skip) {
-    chip.append(makeButton("Skip", "S", facts.tag, () => currentView().skip(chip)));
+    chip.append(makeButton("Skip", "S", facts.tag, () => currentView().skip(chip, { scrolls: false })));
   }
   return chip;
 }
@@ -43,12 +44,16 @@ function makeChip(facts) {
 function clickAnswer(chip, present) {
   const isPressed = verdictOf(photoOf(chip).id, tagOf(chip))?.present === present;
   const takesBack = isPressed && !currentView().isRound;
-  judge(chip, takesBack ? null : present);
+  judge(chip, takesBack ? null : present, { scrolls: false });
 }
 
 function makeCard(photo) {
-  const image = element("img", { src: store.picture(photo, "small"), alt: photo.name, loading: "lazy" });
-  const enlarge = () => go({ zoom: photo.id });
+  const loading = currentView().isRound ? "eager" : "lazy";
+  const image = element("img", { loading, src: store.picture(photo, "small"), alt: photo.name });
+  const enlarge = onFirstClick(() => {
+    moveCursorInto(card);
+    go({ zoom: photo.id });
+  });
   const card = element(
     "figure",
     { tabIndex: -1 },
@@ -56,6 +61,7 @@ function makeCard(photo) {
     element("figcaption", { title: photo.name }, photo.name),
     element("ul", {}, ...photo.chips.map(makeChip)),
   );
+  card.addEventListener("focusin", () => moveCursorInto(card));
   photoOfCard.set(card, photo);
   if (currentView().canAdd) card.append(makeTagBox(photo));
   return card;
@@ -77,9 +83,10 @@ function addTypedTag(box) {
   if (!typed) return;
   const card = cardOf(box);
   const photo = photoOf(box);
+  const { view } = place;
   box.value = "";
   enqueue(async () => {
-    const tag = await giveAnswer(photo, typed, true).catch((error) => {
+    const tag = await giveAnswer(view, photo, typed, true).catch((error) => {
       // Give the text back, unless something new has been typed meanwhile.
       if (!box.value) box.value = typed;
       throw error;
@@ -129,11 +136,37 @@ function moveCursor(node) {
   cursor.classList.add("cursor");
 }
 
-function focusChip(node) {
+function moveCursorInto(card) {
+  if (!card.contains(cursor)) moveCursor(firstStop(card));
+}
+
+// After a click nothing scrolls, or another photo would slide under the pointer.
+function focusChip(node, { scrolls = true } = {}) {
   if (!node) return;
   moveCursor(node);
   node.focus({ preventScroll: true });
+  if (!scrolls) return;
   cardOf(node).scrollIntoView({ block: "nearest" });
+  node.scrollIntoView({ block: "nearest" });
+}
+
+function isOnScreen(node) {
+  const { top, bottom } = node.getBoundingClientRect();
+  const middle = (top + bottom) / 2;
+  return middle > 0 && middle < document.querySelector("footer").getBoundingClientRect().top;
+}
+
+const imageOf = (node) => cardOf(node).querySelector("img");
+
+// Whether the person can see the cursor. If not, it comes to a photo that they can see.
+function hasCursorInSight() {
+  if (!cursor?.isConnected) return false;
+  // A card with very many chips is taller than the screen.
+  const isTall = cardOf(cursor).offsetHeight > innerHeight / 1.5;
+  if (isOnScreen(imageOf(cursor)) || (isTall && isOnScreen(cursor))) return true;
+  focusChip(firstStop(allCards().find((card) => isOnScreen(imageOf(card)))) ?? cursor);
+  announce("The marked photo was out of sight. The keys now act on this one.");
+  return false;
 }
 
 // The places in a card where the cursor stops: its chips, or the card itself if it has none.
@@ -168,12 +201,12 @@ function nextOpenChip(chip, chips) {
 }
 
 // Runs `save` for a chip, and moves on at once so that the next key need not wait for it.
-function settle(chip, save, { movesOn }) {
+function settle(chip, save, { movesOn, scrolls }) {
   const view = currentView();
   chip.ariaBusy = true;
   moveCursor(chip);
   const chips = chipsIn(byId("cards"));
-  if (movesOn) focusChip(view.isRound ? nextOpenChip(chip, chips) : nextStop(1));
+  if (movesOn) focusChip(view.isRound ? nextOpenChip(chip, chips) : nextStop(1), { scrolls });
   enqueue(async () => {
     try {
       await save();
@@ -185,13 +218,18 @@ function settle(chip, save, { movesOn }) {
     }
     repaint();
     const isRoundOver = view.isRound && chips.every(isDone);
-    if (isRoundOver && chip.isConnected) await show();
+    if (isRoundOver && chip.isConnected) await show({ isUnasked: true });
   });
 }
 
-function judge(chip, present) {
-  // The round is over and the next is on its way: a key that comes now is not meant for this chip.
-  if (currentView().isRound && (isSaving(chip) || isLoading)) return;
-  const save = () => giveAnswer(photoOf(chip), tagOf(chip), present);
-  settle(chip, save, { movesOn: present !== null });
+// While cards are being replaced, or before its photo has come, nobody can have judged a chip.
+function canJudge(chip) {
+  return !isLoading && imageOf(chip).complete && !(currentView().isRound && isSaving(chip));
+}
+
+function judge(chip, present, { scrolls = true } = {}) {
+  if (!canJudge(chip)) return;
+  const { view } = place;
+  const save = () => giveAnswer(view, photoOf(chip), tagOf(chip), present);
+  settle(chip, save, { movesOn: present !== null, scrolls });
 }

@@ -14,14 +14,50 @@ function counted(count, noun) {
   return `${count.toLocaleString("en")} ${word}`;
 }
 
-// Shows an error at the top of the page. The empty text hides it.
+// Shows an error until it is closed or something succeeds. The empty text hides it.
 function report(problem) {
-  byId("problem").textContent = problem;
+  byId("problem").firstChild.textContent = problem;
   byId("problem").hidden = !problem;
 }
 
+const STATUS_MILLISECONDS = 5000;
+let statusTimer;
+
 function announce(text) {
   byId("status").value = text;
+  clearTimeout(statusTimer);
+  statusTimer = setTimeout(() => (byId("status").value = ""), STATUS_MILLISECONDS);
+}
+
+// A handler that ignores the second click of a double click, under which the page may have changed.
+function onFirstClick(action) {
+  return (event) => {
+    if (event.detail <= 1) action();
+  };
+}
+
+// What this tab keeps across a reload.
+const tabKey = (name) => `rmsl-tag ${name} ${location.pathname} ${document.body.dataset.collection}`;
+
+function recall(name, otherwise) {
+  try {
+    return JSON.parse(sessionStorage.getItem(tabKey(name))) ?? otherwise;
+  } catch {
+    return otherwise;
+  }
+}
+
+function memorise(name, value) {
+  try {
+    sessionStorage.setItem(tabKey(name), JSON.stringify(value));
+  } catch {
+    // The value then lasts until the page is reloaded.
+  }
+}
+
+function randomName() {
+  const bytes = crypto.getRandomValues(new Uint8Array(4));
+  return [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
 // Actions run in the order in which they were asked for, however fast the keys come.

@@ -23,6 +23,8 @@ let views = {};
 //   repaint()              updates its own parts of the page
 let store = null;
 
+// Nobody judges a new photo sooner than this, so a key or click within it was meant for the last one.
+const GLANCE_MILLISECONDS = 300;
 let isLoading = false;
 // By key: what it does. The sheet and the review each add their own.
 const shortcuts = {};
@@ -39,6 +41,7 @@ function placeInAddress() {
 // Changes some parts of the place. With "replaceState", the Back button skips this change.
 function go(changes, how = "pushState") {
   const isZoom = "zoom" in changes;
+  const staysInVisit = isZoom || "page" in changes;
   const next = placeInAddress();
   if (!isZoom) {
     next.page = "";
@@ -46,32 +49,55 @@ function go(changes, how = "pushState") {
   }
   Object.assign(next, changes);
   const parts = Object.entries(next).filter(([, value]) => value);
-  history[how]({ isZoom }, "", `#${new URLSearchParams(parts)}`);
+  const state = { isZoom: Boolean(next.zoom), visit: staysInVisit ? history.state?.visit : randomName() };
+  history[how](state, "", `#${new URLSearchParams(parts)}`);
   followAddress();
 }
 
 function followAddress() {
   enqueue(async () => {
-    const before = place;
+    if (!history.state?.visit) history.replaceState({ visit: randomName() }, "");
+    savePosition();
+    const before = { place, visit };
     place = placeInAddress();
-    const changed = Object.keys(NOWHERE).filter((part) => place[part] !== before[part]);
-    if (changed.some((part) => part !== "zoom")) await show();
+    enterVisit(history.state.visit);
+    const changed = Object.keys(NOWHERE).filter((part) => place[part] !== before.place[part]);
+    try {
+      if (visit !== before.visit || changed.some((part) => part !== "zoom")) await show();
+    } catch (error) {
+      // The old cards are still there, and their answers belong to the old view.
+      if (before.visit) ({ place, visit } = before);
+      throw error;
+    }
     showZoom();
   });
 }
 
 function showZoom() {
   const dialog = byId("zoom");
-  const photo = shownCards().find((each) => each.id === place.zoom);
-  if (!photo) {
-    dialog.close();
+  const cards = allCards().filter((each) => photoOf(each).id === place.zoom);
+  if (!cards.length) {
+    hideZoom();
     return;
   }
-  dialog.replaceChildren(element("img", { src: store.picture(photo, "large"), alt: photo.name }));
+  if (!cards.some((card) => card.contains(cursor))) moveCursorInto(cards[0]);
+  const photo = photoOf(cursor);
+  const image = element("img", { src: store.picture(photo, "large"), alt: photo.name });
+  // A sheet that was sent has its thumbnails, but not the photos.
+  image.addEventListener("error", () => (image.src = store.picture(photo, "small")), { once: true });
+  dialog.replaceChildren(image);
   if (!dialog.open) dialog.showModal();
 }
 
+function hideZoom() {
+  if (!byId("zoom").open) return;
+  const enlarged = cursor;
+  byId("zoom").close();
+  if (enlarged?.isConnected) focusChip(enlarged);
+}
+
 function closeZoom() {
+  hideZoom();
   if (history.state?.isZoom) history.back();
   else go({ zoom: "" }, "replaceState");
 }
@@ -93,8 +119,16 @@ function setLoading(loading) {
   byId("cards").ariaBusy = loading;
 }
 
-// Loads the current view, and draws it.
-async function show() {
+// Waits until the photos have come, and there has been time to see them.
+async function glance() {
+  const images = [...byId("cards").querySelectorAll("img")].filter((image) => !image.complete);
+  const arrival = (image) => new Promise((resolve) => (image.onload = image.onerror = resolve));
+  await Promise.all(images.map(arrival));
+  await new Promise((resolve) => setTimeout(resolve, GLANCE_MILLISECONDS));
+}
+
+// Loads the current view, and draws it. `isUnasked` says that the person may not expect new cards.
+async function show({ isUnasked = false } = {}) {
   setLoading(true);
   try {
     const { photos, tags, about } = await currentView().load();
@@ -102,26 +136,40 @@ async function show() {
     byId("about").textContent = about;
     showCards(photos);
     report("");
+    const stop = restorePosition();
+    if (stop) moveCursor(stop);
+    if (!document.activeElement.matches("input, select")) stop?.focus({ preventScroll: true });
+    if (isUnasked) await glance();
   } finally {
     setLoading(false);
   }
-  const first = firstStop(allCards()[0]);
-  if (first) moveCursor(first);
-  if (!document.activeElement.matches("input, select")) first?.focus({ preventScroll: true });
-  scrollTo(0, 0);
 }
 
 // These three make shortcuts: for the chip at the cursor, for its card, and for a visible button.
 function onChip(action) {
   return () => {
-    if (cursor?.isConnected && cursor.matches("li")) action(cursor);
+    if (hasCursorInSight() && cursor.matches("li")) action(cursor);
   };
 }
 
 function onCard(action) {
   return () => {
-    if (cursor?.isConnected) action(cardOf(cursor));
+    if (hasCursorInSight()) action(cardOf(cursor));
   };
+}
+
+// While a menu is open it has the keys. Once it has closed, they are the page's again.
+function openMenu(id) {
+  return () => {
+    if (!byId(id).checkVisibility()) return;
+    byId(id).focus();
+    byId(id).showPicker?.();
+  };
+}
+
+function returnToCards() {
+  document.activeElement.blur();
+  if (cursor?.isConnected) focusChip(cursor, { scrolls: false });
 }
 
 function press(id) {
@@ -142,8 +190,8 @@ Object.assign(shortcuts, {
   arrowleft: onCard(() => focusChip(nextStop(-1))),
   arrowdown: onCard(() => focusChip(stopInNextRow(1))),
   arrowup: onCard(() => focusChip(stopInNextRow(-1))),
-  t: () => byId("tag").focus(),
-  o: () => byId("order").focus(),
+  t: openMenu("tag"),
+  o: openMenu("order"),
   "/": () => byId("search").focus(),
   "[": press("previous"),
   "]": press("next"),
@@ -159,14 +207,16 @@ function onKey(event) {
     if (key === "e" && !event.repeat) closeZoom();
     return;
   }
-  if (key === "escape") {
-    document.activeElement.blur();
-    if (cursor?.isConnected) focusChip(cursor);
+  if (key === "escape" || (key === "enter" && event.target === byId("search"))) {
+    returnToCards();
     return;
   }
-  const isTyping = event.target.matches("input, select");
-  const pressesButton = key === "enter" && event.target.matches("button");
-  if (isTyping || pressesButton || !Object.hasOwn(shortcuts, key)) return;
+  if (!Object.hasOwn(shortcuts, key)) return;
+  const isCharacter = key.length === 1;
+  // A closed menu would jump to the entry that begins with the character.
+  if (event.target.matches("select") && isCharacter) returnToCards();
+  else if (event.target.matches("input, select")) return;
+  if (key === "enter" && event.target.matches("button")) return;
   event.preventDefault();
   // A key that is held down would answer for photos that nobody has seen.
   if (!event.repeat || key.startsWith("arrow")) shortcuts[key]();
@@ -182,12 +232,17 @@ function start(ownViews, ownStore) {
     byId("views").append(button);
     shortcuts[key] = open;
   });
-  byId("tag").onchange = () => go({ tag: byId("tag").value });
-  byId("order").onchange = () => go({ order: byId("order").value });
+  for (const part of ["tag", "order"]) {
+    byId(part).onchange = () => {
+      returnToCards();
+      go({ [part]: byId(part).value });
+    };
+  }
   byId("search").oninput = () => go({ search: byId("search").value }, "replaceState");
   byId("undo").onclick = shortcuts.z;
   byId("help").onclick = () => byId("keys").showModal();
-  byId("zoom").onclick = closeZoom;
+  byId("zoom").onclick = onFirstClick(closeZoom);
+  byId("problem").lastChild.onclick = () => report("");
   byId("zoom").oncancel = (event) => {
     event.preventDefault();
     closeZoom();
@@ -196,6 +251,8 @@ function start(ownViews, ownStore) {
   window.onpopstate = followAddress;
   // A tag that is being typed is saved on blur, which leaving the page does not cause by itself.
   window.onbeforeunload = () => document.activeElement.blur();
-  loadUndoSteps();
+  history.scrollRestoration = "manual";
+  window.onpagehide = savePosition;
+  setUndoSteps(recall("undo", []));
   followAddress();
 }

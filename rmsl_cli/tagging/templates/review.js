@@ -31,8 +31,10 @@ let shownTags = [];
 
 // The server's counts come with each round. Within one, the page counts on.
 function countAnswer(name, before, after) {
+  if (!shownTags.some((each) => each.name === name)) {
+    shownTags.push({ name, answers: 0, keywords: Number(after), canChange: true });
+  }
   const tag = shownTags.find((each) => each.name === name);
-  if (!tag) return;
   if (before === null) tag.answers += 1;
   if (after === null) tag.answers -= 1;
   showTags(shownTags);
@@ -43,31 +45,55 @@ function showTags(tags) {
   byId("tags").replaceChildren(...tags.map(makeTagItem));
 }
 
-function makeTagItem({ name, answers, keywords, isSettled, canRemove }) {
+function makeTagState({ isUnfound, isSettled }) {
+  if (isUnfound) return element("em", { className: "unfound" }, "found nothing");
+  if (isSettled) return element("em", { className: "settled" }, "settled");
+  return element("em", {}, "needs more");
+}
+
+function makeTagItem(tag) {
+  const { name, answers, keywords } = tag;
   const toggle = () => go({ tag: place.tag === name ? "" : name });
   const button = element(
     "button",
     { onclick: toggle, ariaPressed: place.tag === name },
     element("b", {}, name),
-    element("em", { className: isSettled ? "settled" : "" }, isSettled ? "settled" : "needs more"),
+    makeTagState(tag),
     element("small", {}, `${counted(answers, "answer")}, ${counted(keywords, "keyword")}`),
   );
-  const item = element("li", {}, button);
-  if (canRemove && !answers) {
-    const remove = () => setTag(name, false);
-    item.append(element("button", { ariaLabel: `Remove ${name}`, onclick: remove }, "×"));
-  }
-  return item;
+  if (!tag.canChange) return element("li", {}, button);
+  const makeAction = (label, sign, action) => {
+    const onclick = onFirstClick(() => action(tag));
+    return element("button", { title: label, ariaLabel: `${label} ${name}`, onclick }, sign);
+  };
+  return element("li", {}, button, makeAction("Rename", "✎", renameTag), makeAction("Remove", "×", removeTag));
 }
 
-function setTag(typed, isAdded) {
-  announce(`${isAdded ? "Adding" : "Removing"} ${typed}…`);
+function addTag(typed) {
+  announce(`Adding ${typed}…`);
   enqueue(async () => {
-    const { tag } = await call("add_tag", { tag: typed, is_added: isAdded });
+    const { tag } = await call("add_tag", { tag: typed });
     announce("");
-    const wanted = isAdded ? { view: "questions", tag } : { view: place.view, tag: "" };
-    if (wanted.view === place.view && wanted.tag === place.tag) await show();
-    else go(wanted);
+    go({ view: "questions", tag });
+  });
+}
+
+function renameTag({ name }) {
+  const typed = prompt(`A new name for ${name}. If another tag has that name, the two are merged.`, name);
+  if (typed !== null && typed !== name) changeTag("rename_tag", { tag: name, name: typed });
+}
+
+function removeTag({ name, answers }) {
+  const isWanted = !answers || confirm(`Remove ${name}, and take back its ${counted(answers, "answer")}?`);
+  if (isWanted) changeTag("remove_tag", { tag: name });
+}
+
+function changeTag(action, values) {
+  enqueue(async () => {
+    const { tag } = await call(action, values);
+    // Undoing a step would bring the old name back.
+    setUndoSteps([]);
+    go({ tag: place.tag === values.tag ? tag : place.tag }, "replaceState");
   });
 }
 
@@ -81,7 +107,8 @@ async function loadRound(action) {
   }
   const names = reply.tags.map((tag) => tag.name);
   const areSettled = reply.tags.every((tag) => tag.isSettled);
-  return { ...reply, tags: names, areSettled };
+  const unfound = reply.tags.filter((tag) => tag.isUnfound).map((tag) => tag.name);
+  return { ...reply, tags: names, areSettled, unfound };
 }
 
 async function setSkipped(photo, tag, isSkipped) {
@@ -104,17 +131,20 @@ const questionsView = {
   async load() {
     const round = await loadRound("questions");
     const done = "Every tag has settled. Check the keywords under Audit, or stop here: your answers are saved.";
-    return { ...round, about: round.areSettled ? done : "" };
+    const tag = round.photos[0]?.chips[0].tag;
+    const nothing = `The name ${tag} found nothing, so it has no keywords. Say yes if it fits one of these after all.`;
+    const notes = [round.unfound.includes(tag) && nothing, round.areSettled && done];
+    return { ...round, about: notes.filter(Boolean).join(" ") };
   },
 
-  skip(chip) {
-    if (!isOpen(chip) || isLoading) return;
+  skip(chip, { scrolls = true } = {}) {
+    if (!isOpen(chip) || !canJudge(chip)) return;
     const { id, name } = photoOf(chip);
     const save = async () => {
       await setSkipped(id, tagOf(chip), true);
-      rememberStep({ photo: id, name, tag: tagOf(chip), isSkip: true });
+      rememberStep({ view: "questions", photo: id, name, tag: tagOf(chip), isSkip: true });
     };
-    settle(chip, save, { movesOn: true });
+    settle(chip, save, { movesOn: true, scrolls });
   },
 };
 
@@ -137,7 +167,7 @@ const auditView = {
     byId("audit").querySelector("table").hidden = !round.audit;
     const plan = "An audit freezes the keywords and asks about some that it draws at random. About 60 answers show how many are right, and you may stop at any time.";
     const hasAnswers = results.some((result) => result.checked > 0);
-    return { ...round, about: hasAnswers ? round.summary : plan };
+    return { ...round, about: hasAnswers ? round.summary : `${plan} ${round.summary ?? ""}` };
   },
 };
 
@@ -169,7 +199,9 @@ const reviewStore = {
 };
 
 byId("write").onclick = () => enqueue(async () => {
+  announce("Writing…");
   const { written } = await call("write");
+  report("");
   announce(`Written: ${written}`);
 });
 byId("begin").onclick = () => enqueue(async () => {
@@ -181,7 +213,7 @@ byId("begin").onclick = () => enqueue(async () => {
 byId("new-tag").onsubmit = (event) => {
   event.preventDefault();
   const box = byId("new-tag").querySelector("input");
-  setTag(box.value, true);
+  addTag(box.value);
   box.value = "";
   box.blur();
 };
@@ -193,6 +225,9 @@ Object.assign(shortcuts, {
 });
 // Another tab may have answered this one's questions meanwhile.
 document.onvisibilitychange = () => {
-  if (!document.hidden && currentView()?.isRound) enqueue(show);
+  if (document.hidden) return;
+  enqueue(async () => {
+    if (currentView().isRound && !byId("zoom").open) await show({ isUnasked: true });
+  });
 };
 start({ questions: questionsView, audit: auditView, ...browsingViews }, reviewStore);

@@ -3,7 +3,6 @@ const pairKey = (photo, tag) => `${photo} ${tag}`;
 // By pair: { photo, tag, present, askedBy, time }. `present` is null where one was taken back.
 const verdicts = new Map();
 const UNDO_STEPS = 100;
-const undoKey = `rmsl-tag undo ${location.pathname} ${document.body.dataset.collection}`;
 let undoSteps = [];
 
 function setVerdict(verdict) {
@@ -22,34 +21,22 @@ function answerOf(photo, chip) {
 function setUndoSteps(steps) {
   undoSteps = steps.slice(-UNDO_STEPS);
   byId("undo").disabled = !undoSteps.length;
-  try {
-    sessionStorage.setItem(undoKey, JSON.stringify(undoSteps));
-  } catch {
-    // Undo then lasts until the page is reloaded.
-  }
-}
-
-function loadUndoSteps() {
-  try {
-    setUndoSteps(JSON.parse(sessionStorage.getItem(undoKey) ?? "[]"));
-  } catch {
-    setUndoSteps([]);
-  }
+  memorise("undo", undoSteps);
 }
 
 // A step holds the round of questions in which it was taken, so that undo can show it again.
 function rememberStep(step) {
-  const round = currentView().isRound ? shownCards() : [];
+  const round = views[step.view].isRound && step.view === place.view ? shownCards() : [];
   const answered = round.map((photo) => verdictOf(photo.id, photo.chips[0].tag)).filter(Boolean);
-  setUndoSteps([...undoSteps, { ...step, view: place.view, round, answered }]);
+  setUndoSteps([...undoSteps, { ...step, round, answered }]);
 }
 
 // The answer shows as taken only after the store has kept it.
-async function giveAnswer(photo, typedTag, present) {
-  const askedBy = currentView().askedBy;
+async function giveAnswer(view, photo, typedTag, present) {
+  const { askedBy } = views[view];
   const { tag, previous } = await store.answer({ photo: photo.id, tag: typedTag, present, askedBy });
   setVerdict({ photo: photo.id, tag, present, askedBy, time: new Date().toISOString() });
-  rememberStep({ photo: photo.id, name: photo.name, tag, present, previous });
+  rememberStep({ view, photo: photo.id, name: photo.name, tag, present, previous });
   report("");
   return tag;
 }
@@ -73,7 +60,7 @@ async function undo() {
   if (step.round.length && step.view === place.view) {
     showCards(step.round);
   } else if (currentView().isRound) {
-    await show();
+    await show({ isUnasked: true });
   }
   repaint();
   focusChip(findChip(photo, tag));
