@@ -110,5 +110,6 @@ def _line(entry: Entry) -> str:
 
 
 def _entry_of(line: dict[str, Any]) -> Entry:
-    parts = {"verdict": Verdict(**line["verdict"]), "former_names": tuple(line["former_names"])}
-    return Entry(**line | parts)
+    entry = Entry(**line)
+    verdict = Verdict(**line["verdict"])
+    return entry._replace(verdict=verdict, former_names=tuple(entry.former_names))

@@ -182,7 +182,7 @@ def _audit_scope(audit: Audit, tag: int | None, name: str, has_ended: bool) -> l
         if not len(audit.tags):
             return ["There is nothing to audit, since no keyword is left without an answer."]
         return ["The audit is complete."] if has_ended else []
-    keywords = counted(np.count_nonzero(audit.tags == tag), "keyword")
+    keywords = counted(int(np.count_nonzero(audit.tags == tag)), "keyword")
     scope = f"The audit has {keywords} for '{name}'"
     if has_ended:
         return [f"{scope}, and none is left to check. Choose All tags to go on."]

@@ -1,6 +1,6 @@
 """Finding what a person has changed in the verdicts file, and entering it in the history."""
 
-from rmsl_cli.tagging.changes import Changes
+from rmsl_cli.tagging.changes import Changes, counted
 from rmsl_cli.tagging.history import DATED, HAND, Entry, History
 from rmsl_cli.tagging.verdicts import Pair, Verdict
 
@@ -38,7 +38,10 @@ def take_up_edits(history: History, rows: list[Verdict]) -> str:
         return ""
     remark = f"your edits added {changes}."
     if n_kept := len(unseen - wanted.keys()):
-        remark += f" {n_kept:,} later answers, which your copy of it lacked, are kept."
+        remark += (
+            f" It lacked the newest {counted(n_kept, 'answer')}, as if it was open meanwhile. "
+            "Those are back in it; delete them again if you meant to."
+        )
     return remark
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from marionette_driver import By, Wait
+from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 
 from tests.tagging.commands import FINISH, LEARN, tag, verdicts
@@ -70,6 +71,6 @@ def test_answers_corrections_and_take_backs_arrive(firefox):
     firefox.refresh()
     press(firefox)
     assert not firefox.find_element(By.ID, "download").is_enabled()
-    press(firefox, "u")
+    press(firefox, Keys.ARROW_LEFT, "u")
     tag(download(firefox))
     assert len(verdicts()) == 2

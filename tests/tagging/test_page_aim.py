@@ -67,12 +67,11 @@ def test_a_key_after_the_menu_is_an_answer(served, visit):
     page = visit(served(f"{NAMES},night"))
     page.focus("#tag")
     page.select_option("#tag", "green")
-    first = (press(page), shown(page))[1][0]
     press(page, "n")
     # The menu also keeps the focus when it is closed without a choice.
     page.focus("#tag")
     press(page, "n")
-    assert page.input_value("#tag") == "green" and first[1] == "green"
+    assert page.input_value("#tag") == "green" and shown(page)[0][1] == "green"
     assert verdicts() == dict.fromkeys(shown(page)[:2], False)
 
 
@@ -93,7 +92,7 @@ def test_a_key_does_not_answer_for_a_photo_that_has_not_come(served, visit):
     asked = {name for name, _ in shown(page)}
     unseen = next(name for name in ("9.png", "17.png", "25.png", "33.png") if name not in asked)
     page.evaluate("name => (go({ view: 'photos', search: name }), pending)", unseen)
-    page.wait_for_function("!imageOf(cursor).complete")
+    assert not page.evaluate("imageOf(cursor).complete")
     page.keyboard.press("n")
     page.evaluate("pending")
     assert not Path("predicted.verdicts.csv").exists()
@@ -103,8 +102,9 @@ def test_a_key_does_not_answer_for_a_photo_that_has_not_come(served, visit):
 def test_turning_pages_skips_no_keyword_and_the_place_is_kept(served, visit, monkeypatch, is_live):
     monkeypatch.setattr(server, "_REVIEW_PAGE_PHOTOS", 12)
     monkeypatch.setattr(contact_sheet, "PAGE_PHOTOS", 12)
-    page = visit(served(NAMES) if is_live else tag(NAMES))
-    press(page, "2")
+    tag(NAMES)
+    page = visit(served(NAMES) if is_live else None)
+    press(page, "4" if is_live else "2")
     first_page = shown(page)
     press(page, *"nnn", "]")
     second_page = shown(page)
@@ -118,7 +118,7 @@ def test_turning_pages_skips_no_keyword_and_the_place_is_kept(served, visit, mon
     press(page)
     assert shown(page) == second_page and (at_cursor(page), page.evaluate("scrollY")) == place
     page.go_back()
-    page.wait_for_function("byId('range').value.startsWith('1 to')")
+    page.locator("#range", has_text="1 to 12").wait_for()
     press(page)
     assert shown(page) == first_page and at_cursor(page) == first_page[3]
 

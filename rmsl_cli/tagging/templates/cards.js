@@ -61,7 +61,6 @@ function makeCard(photo) {
     element("figcaption", { title: photo.name }, photo.name),
     element("ul", {}, ...photo.chips.map(makeChip)),
   );
-  card.addEventListener("focusin", () => moveCursorInto(card));
   photoOfCard.set(card, photo);
   if (currentView().canAdd) card.append(makeTagBox(photo));
   return card;
@@ -70,6 +69,7 @@ function makeCard(photo) {
 function makeTagBox(photo) {
   const box = element("input", { placeholder: "Add a tag", ariaLabel: `Add a tag to ${photo.name}`, tabIndex: -1 });
   box.setAttribute("list", "names");
+  box.onfocus = () => moveCursorInto(cardOf(box));
   box.onblur = () => addTypedTag(box);
   box.onkeydown = ({ key, isComposing }) => {
     if (key === "Enter" && !isComposing) addTypedTag(box);

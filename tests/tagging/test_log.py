@@ -1,0 +1,213 @@
+"""The log of answers: rows by hand, files of --verdicts, rotations, and what a release left."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import ExifTags, Image
+
+from rmsl_cli.archives import read_arrays, write_arrays
+from rmsl_cli.features.collection import Workspace, check_photos
+from rmsl_cli.features.photos import find_photos
+from rmsl_cli.tagging.pictures import pixel_digests
+from rmsl_cli.tagging.verdicts import COLUMNS
+from tests.features.samples import noise, painted
+from tests.tagging.commands import append, ids_of, keywords, open_desk, rows, tag, turn, verdicts
+
+pytestmark = pytest.mark.usefixtures("folder", "colour_names")
+NAMES = "photos --names red,green,blue"
+VERDICTS = Path("predicted.verdicts.csv")
+HEADINGS = ",".join(COLUMNS)
+
+
+@pytest.fixture
+def release():
+    return "de28711"
+
+
+def say(desk, number, present):
+    desk.answer(ids_of(desk)[f"{number}.png"], "red", present, "question")
+
+
+def reds(path=VERDICTS):
+    return {int(Path(row["image"]).stem): row["present"] == "1" for row in rows(path)}
+
+
+def digests(name):
+    photos, _ = check_photos(find_photos(Path(name)).photos, Workspace())
+    return pixel_digests(photos)[0]
+
+
+def test_a_row_by_hand_is_the_newest_wherever_it_stands(capsys):
+    desk = open_desk(NAMES)
+    for number in (3, 0, 1, 2):
+        say(desk, number, True)
+    headings, _, *lines = VERDICTS.read_text().splitlines()
+    copied = lines[0].replace("0.png", "8.png")
+    by_hand = ["./1.png,red,0", *lines, "2.png,red,", copied, "typo.png,red,1"]
+    VERDICTS.write_text("\n".join([headings, *by_hand]))
+    tag(NAMES)
+    yeses = dict.fromkeys([("0.png", "red"), ("8.png", "red"), ("typo.png", "red")], True)
+    assert verdicts() == yeses | {("1.png", "red"): False}
+    printed = capsys.readouterr().out
+    assert "your edits added 2 answers, 1 correction, 2 take-backs." in printed
+    assert "not here (typo.png)" in printed
+
+
+def test_an_editor_that_stayed_open_loses_no_later_answer():
+    desk = open_desk(NAMES)
+    say(desk, 0, True)
+    say(desk, 1, True)
+    opened = VERDICTS.read_text()
+    say(desk, 0, False)
+    say(desk, 1, None)
+    say(desk, 2, True)
+    VERDICTS.write_text(f"{opened}3.png,red,1\n")
+    desk.catalogue()
+    assert reds() == {0: False, 2: True, 3: True}
+
+
+def test_a_cell_that_is_changed_and_changed_back_counts_both_times():
+    desk = open_desk(NAMES)
+    say(desk, 0, True)
+    opened = VERDICTS.read_text()
+    for text, expected in ((opened.replace(",red,1,", ",red,0,"), False), (opened, True)):
+        VERDICTS.write_text(text)
+        assert desk.catalogue()["verdicts"][0]["present"] is expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "image,tag,present\n0.png,red,1\n1.png,red,1\n1.png,red,0\n",
+        "sep=;\r\nTag; Image; Present\r\nred;0.png;yes\r\nred;1.png;no\r\n\r\n",
+        "0.png\tred\t1\n1.png\tred\t0",
+    ],
+)
+def test_a_file_of_three_columns_counts_once(text, capsys):
+    Path("mine.csv").write_text(text, newline="")
+    desk = open_desk(f"{NAMES} --verdicts mine.csv")
+    assert reds() == {0: True, 1: False} and "added 2 answers." in capsys.readouterr().out
+    say(desk, 0, None)
+    shutil.copy("mine.csv", "copy.csv")
+    open_desk(f"{NAMES} --verdicts mine.csv --verdicts copy.csv")
+    assert reds() == {1: False} and capsys.readouterr().out.count("added nothing new") == 2
+
+
+def test_of_a_file_that_has_grown_only_the_new_rows_count():
+    append("0.png,red,1", "1.png,red,1", path="mine.csv")
+    say(open_desk(f"{NAMES} --verdicts mine.csv"), 0, None)
+    append("1.png,red,0", "2.png,red,1", path="mine.csv")
+    open_desk(f"{NAMES} --verdicts mine.csv")
+    assert reds() == {1: False, 2: True}
+
+
+def test_a_backup_changes_nothing_and_a_copy_that_went_on_elsewhere_does():
+    desk = open_desk(NAMES)
+    for number in range(3):
+        say(desk, number, True)
+    shutil.copy(VERDICTS, "backup.csv")
+    shutil.copy(VERDICTS, "laptop.verdicts.csv")
+    say(desk, 0, None)
+    say(open_desk(f"{NAMES} --out laptop.csv"), 1, False)
+    open_desk(f"{NAMES} --verdicts laptop.verdicts.csv --verdicts backup.csv")
+    assert reds() == {1: False, 2: True}
+
+
+def test_answers_count_though_this_machines_clock_went_back():
+    VERDICTS.write_text(f"{HEADINGS}\n0.png,red,1,,,question,2099-01-01T00:00:00.000Z\n")
+    desk = open_desk(NAMES)
+    say(desk, 0, False)
+    desk.start_audit()
+    drawn = desk.audit()["photos"][0]
+    desk.answer(drawn["id"], drawn["chips"][0]["tag"], True, "audit")
+    assert open_desk(NAMES).audit()["audit"][0]["checked"] == 1 and not verdicts()["0.png", "red"]
+
+
+def test_deleting_the_verdicts_starts_anew_and_a_damaged_log_is_named(capsys):
+    append("0.png,red,1", path="mine.csv")
+    say(open_desk(f"{NAMES} --verdicts mine.csv"), 1, True)
+    VERDICTS.unlink()
+    open_desk(f"{NAMES} --verdicts mine.csv")
+    assert (
+        reds() == {0: True} and "1.png" in Path("predicted.review/answers.before.jsonl").read_text()
+    )
+    log = Path("predicted.review/answers.jsonl")
+    log.write_text(log.read_text()[:-20])
+    tag(NAMES, status=2)
+    assert f"{log} cannot be read" in capsys.readouterr().err
+    log.unlink()
+    tag(NAMES)
+    assert reds() == {0: True}
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif", "webp"])
+def test_no_exif_flag_changes_a_pictures_key(suffix):
+    # It is shrunk by two with a pixel left over, so turning the shrunk photo back would not do.
+    image, keys = noise(0, 1027, 1025) if suffix == "tif" else noise(0), set()
+    for orientation in range(1, 9):
+        exif = Image.Exif()
+        exif[ExifTags.Base.Orientation] = orientation
+        image.save(f"{orientation}.{suffix}", exif=exif)
+        keys.add(digests(f"{orientation}.{suffix}"))
+    assert len({each.stored for each in keys}) == 1 and len({each.upright for each in keys}) == 8
+
+
+def test_a_rejected_keyword_stays_away_from_a_rotated_photo():
+    painted(["red"], 0).save("photos/portrait.jpg")
+    turn("photos/portrait.jpg", 6)
+    # As release de28711 saved it, by the upright pixels.
+    upright = digests("photos/portrait.jpg").upright
+    VERDICTS.write_text(
+        f"{HEADINGS}\nportrait.jpg,red,0,,{upright},loop,2026-01-01T00:00:00.000Z\n"
+    )
+    for orientation in (6, 8, 1):
+        turn("photos/portrait.jpg", orientation)
+        tag(NAMES)
+        assert ("portrait.jpg", "red") not in keywords() and ("0.png", "red") in keywords()
+
+
+def test_the_downloads_of_release_de28711_add_their_edits_and_nothing_else():
+    def write(name, *lines):
+        dated = [f"{said},,,{way},2026-01-0{day}T00:00:00.000Z" for said, way, day in lines]
+        Path(name).write_text("\n".join([HEADINGS, *dated]))
+
+    # Those downloads repeat the answers that their sheet showed.
+    shown = [("0.png,red,1", "question", 1), ("1.png,red,1", "question", 1)]
+    write(VERDICTS, *shown)
+    write("older.csv", *shown, ("2.png,red,1", "sheet", 2))
+    write("newer.csv", shown[0], ("1.png,red,", "sheet", 3), ("2.png,red,0", "sheet", 3))
+    say(open_desk(NAMES), 0, None)
+    open_desk(f"{NAMES} --verdicts newer.csv --verdicts older.csv")
+    assert reds() == {2: False}
+
+
+def test_an_audit_in_notes_of_format_1_goes_on():
+    desk = open_desk(NAMES)
+    desk.add_tag("people")
+    desk.start_audit()
+    for photo in desk.audit()["photos"][:3]:
+        desk.answer(photo["id"], photo["chips"][0]["tag"], True, "audit")
+    before = desk.audit()
+    (path,) = Path("predicted.review").glob("*.npz")
+    arrays = read_arrays(path) | {"format_version": 1, "time": np.array("2026-01-01T00:00:00.000Z")}
+    del arrays["source"]
+    shutil.rmtree("predicted.review")
+    write_arrays(Path("predicted.review/aeb1dab0d46d.npz"), arrays)
+    assert open_desk(NAMES).audit() == before
+
+
+def test_the_review_that_release_de28711_left_is_taken_up_whole(released):
+    for own in Path("photos").glob("*.png"):
+        own.unlink()
+    before = rows(VERDICTS)
+    for _ in range(2):
+        desk = open_desk("photos --names sky,sea,tree")
+        assert desk.catalogue()["classes"] == ["sky", "sea", "tree", "people"]
+        everything = desk.audit()["audit"][0]
+        assert (everything["keywords"], everything["checked"]) == (15, 3)
+        after = rows(VERDICTS)
+        assert len(after) == 8 and [row | {"digest": ""} for row in after] == [
+            row | {"digest": ""} for row in before
+        ]
