@@ -36,8 +36,8 @@ EXTERNAL_HELP = """Scores that were made elsewhere, on the splits of `save=[spli
 Parameters
 ----------
 path : str
-    Each split's file of scores. It may hold `{seed}`, `{labeled_per_class}`, `{dataset}` and
-    `{views}`.
+    Each split's file of scores. It may hold `{seed}`, `{labeled_per_class}`, `{dataset}`, `{views}`
+    and other keys of the split, such as `{label_noise}`. No file may serve two training sets.
 probabilities : bool
     Whether the scores are probabilities, which thresholded measures then cut at 0.5.
 """

@@ -1,7 +1,8 @@
 """Scores that were made elsewhere: finding a cell's file, and matching it to the split."""
 
+from dataclasses import asdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from rmsl_cli.runner.cell import Cell
 
 _HOW_TO_WRITE = "Write it with numpy.savez(path, rows=split['test'], scores=scores)"
 _MOST_ROWS_NAMED = 5
+_NOT_IN_PATHS = ("method", "params", "scaling", "fold", "n_folds", "n_reference")
 
 
 class GivenScores(NamedTuple):
@@ -30,17 +32,21 @@ class _Fault(Exception):
         super().__init__(f"{cause}. {fix}.")
 
 
+def path_values(cell: Cell) -> dict[str, Any]:
+    """What the path of a cell's scores may hold in braces: all that says how it was trained."""
+    # `described` leaves out the newer settings where they have their defaults.
+    values = asdict(cell.protocol) | cell.described() | {"views": "+".join(cell.views)}
+    return {key: values[key] for key in values if key not in _NOT_IN_PATHS}
+
+
 def named_scores_path(cell: Cell) -> Path:
     """The parameter `path`, with the cell's values in its braces."""
-    pattern, described = str(dict(cell.params)["path"]), cell.described()
-    names = {key: described[key] for key in ("dataset", "seed", "labeled_per_class")}
+    pattern, values = str(dict(cell.params)["path"]), path_values(cell)
     try:
-        return Path(pattern.format(**names, views="+".join(cell.views))).expanduser()
-    except (KeyError, IndexError, ValueError, AttributeError):
-        raise InputError(
-            f"the path {pattern} may hold only {{seed}}, {{labeled_per_class}}, {{dataset}} and "
-            "{views} in braces."
-        ) from None
+        return Path(pattern.format(**values)).expanduser()
+    except (KeyError, IndexError, ValueError, AttributeError, TypeError):
+        allowed = ", ".join(f"{{{key}}}" for key in values)
+        raise InputError(f"the path {pattern} may hold only these in braces: {allowed}.") from None
 
 
 def scores_path(cell: Cell) -> Path:
@@ -97,6 +103,12 @@ def _rows_and_scores(arrays: dict[str, Array], split: Split) -> tuple[Array, Arr
         raise _Fault(f"'scores' has the type {scores.dtype}, not numbers")
     if "classes" in arrays and arrays["classes"].astype(str).tolist() != split.classes:
         raise _Fault("its 'classes' are not the split's", "Give the split's, in its order")
+    for name, own in (("train", split.train), ("train_labels", split.train_labels)):
+        if name in arrays and not np.array_equal(arrays[name], own):
+            raise _Fault(
+                f"its '{name}' is not the split's, so it was trained on other images or labels",
+                "Run with the settings that its split was saved with",
+            )
     return rows.astype(np.int64), scores
 
 

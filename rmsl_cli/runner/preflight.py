@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from rmsl_cli.errors import warn
+from rmsl_cli.errors import InputError, warn
 from rmsl_cli.evaluation.measures import MEASURES
 from rmsl_cli.files import digest
 from rmsl_cli.numerics.view import fingerprint
 from rmsl_cli.runner.cell import Cell, Search
-from rmsl_cli.runner.external import external_scores, scores_path
+from rmsl_cli.runner.external import external_scores, path_values, scores_path
 from rmsl_cli.runner.keys import KeyMaker
 from rmsl_cli.runner.shared import Shared
 
@@ -38,13 +38,13 @@ def check_cells(cells: Sequence[Cell], shared: Shared, make_keys: KeyMaker) -> s
     by_split: dict[tuple, list[Cell]] = {}
     for cell in cells:
         by_split.setdefault((cell.source, cell.protocol), []).append(cell)
-    training_set_of_file: dict[Path, str] = {}
+    first_use: dict[Path, tuple[str, Cell]] = {}
     for same_split in by_split.values():
         _check_views(same_split, shared, make_keys)
         for cell in same_split:
             if cell.code.is_external:
-                _check_given_scores(cell, shared, training_set_of_file)
-    return set(training_set_of_file)
+                _check_given_scores(cell, shared, first_use)
+    return set(first_use)
 
 
 def _check_views(cells: Sequence[Cell], shared: Shared, make_keys: KeyMaker) -> None:
@@ -62,12 +62,23 @@ def _check_views(cells: Sequence[Cell], shared: Shared, make_keys: KeyMaker) -> 
             warn(_SEEN_BY_PROJECTION.format(dataset=source.name, view=view))
 
 
-def _check_given_scores(cell: Cell, shared: Shared, training_set_of_file: dict[Path, str]) -> None:
+def _check_given_scores(
+    cell: Cell, shared: Shared, first_use: dict[Path, tuple[str, Cell]]
+) -> None:
+    """Refuse a faulty file, and one file for two cells that were not trained alike."""
     split, path = shared.split(cell), scores_path(cell)
-    external_scores(cell, split)
-    training_set = digest(fingerprint(split.train), fingerprint(split.train_labels))
-    if training_set_of_file.setdefault(path, training_set) != training_set:
-        warn(
-            f"{path} stands for several training sets; put {{seed}} and "
-            "{labeled_per_class} in the path to judge each by its own file"
+    # The seed draws the absent views, even where every seed has the same images.
+    absent_views = cell.protocol.missing_views and (cell.protocol.missing_views, cell.protocol.seed)
+    labelled = fingerprint(split.train), fingerprint(split.train_labels)
+    training = digest(cell.source.name, labelled, absent_views)
+    earlier_training, earlier = first_use.setdefault(path, (training, cell))
+    if training != earlier_training:
+        here, there = path_values(cell), path_values(earlier)
+        keys = [key for key in here if here[key] != there[key]]
+        settings = (" ".join(f"{key}={each[key]}" for key in keys) for each in (there, here))
+        raise InputError(
+            f"{path} would stand for both {' and '.join(settings)}, which are trained on different "
+            f"data. Write a file for each, and put {' and '.join(f'{{{key}}}' for key in keys)} "
+            f"in the path of {cell.method}; or run only the setting that the file is for."
         )
+    external_scores(cell, split)

@@ -91,9 +91,35 @@ def test_bad_scores_are_refused_before_any_training(run, toy, arrays, cause):
     assert not Path("results").exists()
 
 
-def test_one_file_for_several_splits_is_warned_of(run, toy):
+@pytest.mark.parametrize(
+    ("key", "values", "arguments"),
+    [
+        ("seed", [0, 1], ["seeds=2"]),
+        ("labeled_per_class", [1, 20], ["labeled_per_class=[1,20]"]),
+        ("label_noise", [0.25, 0.5], ["label_noise=[0.25,0.5]"]),
+        ("missing_views", [0.0, 0.5], ["-m", "missing_views=0,0.5"]),
+        ("n_train", [30, 60], ["-m", "n_train=30,60"]),
+    ],
+)
+def test_one_file_cannot_stand_for_two_training_sets(run, toy, key, values, arguments):
+    command = (toy, "method=external", "seeds=1", *arguments)
     np.savez("theirs.npz", rows=ROWS, scores=SCORES)
-    assert "{seed}" in run(toy, "method=external", "method.path=theirs.npz").err
+    done = run(*command, "method.path=theirs.npz")
+    assert done.status == 2 and f"put {{{key}}} in the path" in done.err
+
+    right = np.eye(3)[ROWS % 3]
+    for value, scores in zip(values, (right, -right), strict=True):
+        np.savez(f"theirs{value}.npz", rows=ROWS, scores=scores)
+    first, second = run(*command, f"method.path=theirs{{{key}}}.npz").column("map")
+    assert float(first) == 1 and float(second) < 0.5
+
+
+def test_a_file_that_repeats_its_split_is_held_to_it(run, toy):
+    saved = run(toy, "method=pop", "seeds=1", "labeled_per_class=20", "save=[splits]")
+    np.savez("theirs.npz", **np.load(saved.file("split_file")), rows=ROWS, scores=SCORES)
+    command = (toy, "method=external", "method.path=theirs.npz", "seeds=1")
+    assert run(*command, "labeled_per_class=20").status == 0
+    assert "trained on other images or labels" in run(*command, "labeled_per_class=1").err
 
 
 def test_scoring_the_unlabelled_training_images(run, toy):
