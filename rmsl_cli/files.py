@@ -4,8 +4,9 @@ import errno
 import hashlib
 import json
 import os
+import stat
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -45,10 +46,26 @@ def atomic_path(path: Path) -> Iterator[Path]:
             with temporary.open("rb+") as written:
                 os.fsync(written.fileno())
         interrupts.check()
-        temporary.replace(path)
+        _despite_read_only(path, lambda: temporary.replace(path))
     finally:
         with suppress(FileNotFoundError, NotADirectoryError):
             temporary.unlink()
+
+
+def remove(path: Path) -> None:
+    """Delete a file if it is there, even a read-only one."""
+    _despite_read_only(path, lambda: path.unlink(missing_ok=True))
+
+
+def _despite_read_only(path: Path, act: Callable[[], object]) -> None:
+    """Windows neither deletes nor replaces a file that is marked read-only."""
+    try:
+        act()
+    except PermissionError:
+        if not path.is_file() or path.stat().st_mode & stat.S_IWUSR:
+            raise
+        path.chmod(path.stat().st_mode | stat.S_IWUSR)
+        act()
 
 
 def write_text(path: Path, text: str) -> None:

@@ -110,7 +110,7 @@ class Output:
         """Delete those of these files that are `ours`. The others stay, even with `overwrite`."""
         removed = self.ours(paths)
         for path in removed:
-            path.unlink(missing_ok=True)
+            files.remove(path)
         self.note(*removed)
 
     def _by_folder(self, paths: Iterable[Path]) -> dict[Path, dict[str, Path]]:

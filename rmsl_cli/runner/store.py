@@ -17,7 +17,7 @@ from rmsl_cli.archives import is_whole, read_arrays, write_arrays
 from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.record import Record
-from rmsl_cli.files import digest, write_text
+from rmsl_cli.files import digest, remove, write_text
 from rmsl_cli.runner.hold import held_files
 
 # Version 1 had no checksum.
@@ -134,8 +134,10 @@ class Store:
         keep = {*keep, *held_files(self.folder)}
         for each in found:
             if excess > 0 and each.file not in keep:
-                each.file.unlink(missing_ok=True)
-                excess -= each.size
+                # Windows deletes no file that is open, so that one waits for a later pruning.
+                with suppress(PermissionError):
+                    remove(each.file)
+                    excess -= each.size
 
     def _prunable(self) -> Iterator[_Prunable]:
         patterns = {kind: f"{kind}/??/*.npz" for kind in ("data", "splits", "scores", "models")}

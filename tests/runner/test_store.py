@@ -235,3 +235,22 @@ def test_a_hash_of_code_is_the_same_under_every_python():
     """A pack's records are found by it. The text has what versions of Python parse differently."""
     text = 'class A:\n    def f(self, x=None):\n        return f"{x:{x}.2f} {x!r}" or [] or b""\n'
     assert digest(code_hash._plain_syntax(ast.parse(text))) == "ba9839f88fd10151d2f60e37be037b7a"
+
+
+def test_pruning_copes_with_what_windows_refuses_to_delete(tmp_path, monkeypatch):
+    store = Store(tmp_path, max_gb=0)
+    read_only, is_open, plain = (store.archive("data", key) for key in ("aa", "bb", "cc"))
+    for file in (read_only, is_open, plain):
+        file.parent.mkdir(parents=True)
+        file.write_text("data")
+    read_only.chmod(0o444)
+    unlink = Path.unlink
+
+    def unlink_as_windows_does(file, missing_ok=False):
+        if file == is_open or not file.stat().st_mode & 0o200:
+            raise PermissionError(13, "Access is denied")
+        unlink(file, missing_ok)
+
+    monkeypatch.setattr(Path, "unlink", unlink_as_windows_does)
+    store.prune()
+    assert [file.exists() for file in (read_only, is_open, plain)] == [False, True, False]
