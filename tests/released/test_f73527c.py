@@ -48,8 +48,12 @@ def test_tuned_yaml_runs_again_with_no_search(run):
 
 
 def test_each_saved_model_gives_its_saved_scores():
+    assert_models_give_their_scores(n_models=4)
+
+
+def assert_models_give_their_scores(n_models):
     data, records = rmsl.load("data.h5"), rmsl.load_results("saved").records
-    assert len(records) == 4
+    assert len(records) == n_models
     for record in records:
         model = rmsl.load_model(Path("saved", record.files["model_file"]))
         with np.load(Path("saved", record.files["scores_file"])) as saved:
