@@ -20,14 +20,13 @@ from rmsl_cli.config.signatures import config_name
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.in_memory import StoredView
 from rmsl_cli.errors import InputError, unknown_name, warn
-from rmsl_cli.evaluation.splits import Protocol
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.registry import METHODS
 from rmsl_cli.pipeline import Pipeline
 from rmsl_cli.report.records_csv import read_results
 from rmsl_cli.report.results import Results
-from rmsl_cli.runner.building import build_estimator
-from rmsl_cli.runner.cell import Cell, Source
+from rmsl_cli.runner.building import build
+from rmsl_cli.runner.cell import Source
 from rmsl_cli.runner.engines import local_engine
 from rmsl_cli.runner.keys import masks_digest
 from rmsl_cli.runner.store import Store
@@ -96,9 +95,10 @@ def estimator(name: str, **params: Any) -> Annotator:
         The method's name, such as "rmsl", "sfss" or "ridge". `rmsl-run --list` names them all.
     **params
         Its parameters, which `rmsl-run --list NAME` explains. The others keep the values that
-        `rmsl-run` gives them. Write `lam` for `lambda`. `random_state` is the seed, 0 by default. A
-        method for a single view also takes `fusion`: "early", the default, joins the views'
-        columns, and "late" averages the scores of one fit for each view.
+        `rmsl-run` gives them. Write `lam` for `lambda`. `random_state` is the seed; without it,
+        `compare` gives each run's own, and any other fit uses 0. A method for a single view also
+        takes `fusion`: "early", the default, joins the views' columns, and "late" averages the
+        scores of one fit for each view.
 
     Returns
     -------
@@ -123,22 +123,12 @@ def estimator(name: str, **params: Any) -> Annotator:
     """
     if name not in METHODS:
         raise unknown_name("method", name, METHODS)
-    seed = params.pop("random_state", 0)
+    seed = params.pop("random_state", None)
     changes = {config_name(key): value for key, value in params.items()}
     catalog = Catalog()
     signature, node = catalog.signature(catalog.load("method", name, "") | changes)
     method = parse_method(node, signature, "method")
-    # Built as a run builds it. Only the cell's seed, code and parameters matter.
-    cell = Cell(
-        source=Source(""),
-        views=(),
-        scaling="none",
-        protocol=Protocol(seed),
-        method=name,
-        code=method.code,
-        params=tuple(method.params.items()),
-    )
-    return build_estimator(cell)
+    return build(method.code, method.params, seed)
 
 
 def compare(

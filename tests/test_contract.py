@@ -85,6 +85,26 @@ def test_estimator_contract(name, model):
         model.fit([views[0], views[1] * np.nan], Y)
 
 
+def test_fit_leaves_the_parameters_as_they_were_given(name, model):
+    views, truth = images(30, 0)
+    Y = 2 * truth - 1
+    # Each number in the type that is not its canonical one.
+    changed = {
+        key: float(value) if isinstance(value, int) else np.float64(value)
+        for key, value in model.get_params().items()
+        if type(value) in (int, float)
+    }
+    other = clone(model).set_params(**changed)
+    given = other.get_params()
+    scores = other.fit(views, Y).decision_function(views)
+    assert all(value is given[key] for key, value in other.get_params().items())
+    np.testing.assert_allclose(scores, model.fit(views, Y).decision_function(views), atol=1e-6)
+    for method in ("transform", "predict_proba"):
+        if hasattr(model, method):
+            results = (getattr(each, method)(views) for each in (other, model))
+            np.testing.assert_allclose(*results, atol=1e-6)
+
+
 def other_values(method, key):
     """Values of a parameter beside its default: the ends of its grid, or what its rule allows."""
     rule, default = method.rules[key], method.params[key]

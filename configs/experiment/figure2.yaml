@@ -11,4 +11,3 @@ exhibits:
     columns: {param: mu}
     row_label: γ
     column_label: μ
-    log_x: true

@@ -126,6 +126,9 @@ class AxisWalker:
     def changed(self, place: Place, variant: Mapping[str, Any]) -> Place:
         """The place with the changes that a variant spells out."""
         check_keys(variant, _VARIANT_KEYS, "a variant")
+        for key in ("params", "vary"):
+            if not isinstance(variant.get(key, {}), Mapping):
+                raise InputError(f"a variant's {key} must map parameters to values.")
         # These keys may stand outside the variant's `with`.
         outside = _only(variant, ("method", "measure", "scored_on"))
         settings = exhibit_settings(variant.get("with", {}), "a variant")
@@ -142,10 +145,7 @@ class AxisWalker:
         """The labelled places along one axis."""
         if not axis:
             return [("", place)]
-        check_keys(axis, _AXIS_KEYS, "an axis")
-        for key in ("variants", "methods", "values"):
-            if not isinstance(axis.get(key, []), list):
-                raise InputError(f"an axis's {key} must be a list, not {axis[key]!r}.")
+        _check_axis(axis)
         if "views" in axis:
             return self._by_views(axis["views"], place)
         if "variants" in axis or "methods" in axis:
@@ -154,10 +154,8 @@ class AxisWalker:
             places = self._by_measure(axis, place)
         elif "setting" in axis:
             places = self._by_setting(axis, place)
-        elif "param" in axis:
-            places = self._by_param(axis, place)
         else:
-            raise InputError(f"an axis needs one of {', '.join(_AXIS_KINDS)}.")
+            places = self._by_param(axis, place)
         if "label" in axis:
             return [(axis["label"].format(value), each) for value, each in places]
         return places
@@ -273,6 +271,27 @@ class AxisWalker:
         if len(set(kinds.values())) < 2:
             return []
         return [(f"{kind}: {view}", replace(place, views=(view,))) for view, kind in kinds.items()]
+
+
+def _check_axis(axis: Mapping[str, Any]) -> None:
+    """Refuse an axis of which a part would not be read."""
+    check_keys(axis, _AXIS_KEYS, "an axis")
+    for key in ("variants", "methods", "values"):
+        if not isinstance(axis.get(key, []), list):
+            raise InputError(f"an axis's {key} must be a list, not {axis[key]!r}.")
+    kinds = [kind for kind in _AXIS_KINDS if kind in axis]
+    if not kinds:
+        raise InputError(f"an axis needs one of {', '.join(_AXIS_KINDS)}.")
+    if len(kinds) > 1 and kinds != ["variants", "methods"]:
+        raise InputError(
+            f"an axis runs over one thing, not over {' and '.join(kinds)}. Keep one, and put the "
+            "other on another axis or under `with`."
+        )
+    if kinds[0] in ("variants", "methods", "views"):
+        for key in _only(axis, ("values", "label")):
+            raise InputError(f"an axis over {kinds[0]} takes no `{key}`; remove it.")
+    if "values" in axis and "measure" in axis and "{" not in str(axis["measure"]):
+        raise InputError("an axis over a measure with values needs a pattern, as in ap_at_{}.")
 
 
 def _only(node: Mapping[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:

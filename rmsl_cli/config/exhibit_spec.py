@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from rmsl_cli.config.axes import exhibit_settings
 from rmsl_cli.config.config import Config
-from rmsl_cli.config.settings import Settings, check_keys
+from rmsl_cli.config.settings import Settings, as_list, check_keys
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.evaluation.measures import MEASURES
 from rmsl_cli.report.example_photos import PICKS
-from rmsl_cli.report.exhibit import KINDS, LOOKS, MAP_KINDS
+from rmsl_cli.report.exhibit import COMPARED_KINDS, KINDS, LOOKS, MAP_KINDS
 from rmsl_cli.report.values import label
 from rmsl_cli.rules import FLAG, Choice, Number, Rule
 
@@ -30,9 +30,17 @@ class _KindLook(NamedTuple):
 
 _KIND_LOOKS = {
     "sort": _KindLook("table", FLAG),
+    "cited": _KindLook("table", FLAG),
+    "log_x": _KindLook("lines", FLAG),
     "pick": _KindLook("examples", Choice(*PICKS)),
     "n_photos": _KindLook("examples", Number(1, 36, whole=True)),
     "n_tags": _KindLook("examples", Number(1, 20, whole=True)),
+}
+_TEXTS = ("title", "caption", "row_label", "column_label", "value_label", "focus", "against")
+_RULES = {
+    "compare": Choice("column", "row", "row_across_panels", "none"),
+    "published": FLAG,
+    "convergence": FLAG,
 }
 _KEYS = (
     "kind",
@@ -87,6 +95,7 @@ class ExhibitSpec:
         check_keys(node, _KEYS, f"exhibits.{name}")
         default_kind = "claims" if "claims" in node else "table"
         kind = Choice(*KINDS).check(f"exhibits.{name}.kind", node.get("kind", default_kind))
+        _check_values(f"exhibits.{name}", node)
         _check_claims(name, kind, node)
         default_place = "file" if kind == "claims" else "panel"
         dataset_in = Choice("panel", "row", "column", "file").check(
@@ -108,7 +117,7 @@ class ExhibitSpec:
             kind,
             node,
             dataset_in,
-            datasets=[only_dataset] if only_dataset else listed,
+            datasets=[only_dataset] if only_dataset else [str(each) for each in as_list(listed)],
             shared=config.settings | of_protocol,
             own=own,
             protocol_params=protocol.get("params", {}),
@@ -124,7 +133,10 @@ class ExhibitSpec:
                 looks[key] = look.rule.check(f"exhibits.{self.name}.{key}", self.node[key])
             else:
                 warn(f"exhibits.{self.name}.{key} has no effect: it is for the kind {look.kind}")
-        looks["against"] = label(looks.get("against") or "")
+        if "compare" in self.node and self.kind not in COMPARED_KINDS:
+            warn(f"exhibits.{self.name}.compare has no effect on the kind {self.kind}")
+        for key in looks.keys() & _TEXTS:
+            looks[key] = "" if looks[key] is None else label(looks[key])
         return looks
 
     def _axis_labels(self) -> dict[str, Any]:
@@ -169,6 +181,23 @@ def _protocol(name: Any, config: Config) -> Mapping[str, Any]:
     protocol = protocols.get(name, {})
     check_keys(protocol, ("datasets", "with", "params"), f"protocols.{name}")
     return protocol
+
+
+def _check_values(where: str, node: Mapping[str, Any]) -> None:
+    """Refuse a value of a type that would be ignored, or be taken for true."""
+    for key, value in node.items():
+        if key in _RULES:
+            _RULES[key].check(f"{where}.{key}", value)
+        elif key in _TEXTS and isinstance(value, Mapping | list):
+            raise InputError(f"{where}.{key} must be a text, not {value!r}; put it in quotes.")
+    if isinstance(node.get("cited"), Mapping | list):
+        raise InputError(
+            f"{where}.cited must be true or false, and takes no rows: it adds the published ones "
+            "that come with rmsl. To show another method's results, give its scores as `external`."
+        )
+    latex = node.get("latex", {})
+    if not isinstance(latex, Mapping) or not all(isinstance(each, str) for each in latex.values()):
+        raise InputError(f"{where}.latex must map labels to LaTeX, as in {{Rho: '$\\rho$'}}.")
 
 
 def _check_claims(name: str, kind: str, node: Mapping[str, Any]) -> None:

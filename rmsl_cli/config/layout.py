@@ -136,11 +136,13 @@ def _layout(name: str, spec: ExhibitSpec, shown: list[DatasetConfig], axes: Axis
     methods = [axes.config.method(each.place.method) for each in entries]
     latex = {method.label: method.latex for method in methods if method.latex}
     looks = spec.looks()
+    if looks.get("focus") and looks["focus"] not in [method.name for method in methods]:
+        warn(f"focus: {looks['focus']} has no effect on {name}: it has no such method")
     looks["latex"] = latex | looks.get("latex", {})
     exhibit = Exhibit(
         name=name,
         kind=spec.kind,
-        title=spec.node.get("title", spec.name),
+        title=str(spec.node.get("title", spec.name)),
         entries=(),
         papers=axes.datasets.papers,
         rules=rules,

@@ -65,7 +65,7 @@ def _given(name: str, method: Any, catalog: Catalog, is_labelled: bool) -> Given
     # stored cells. A config cannot hold a seed, so any other is copied as an object.
     estimator, fusion = _unfused(method)
     configs = _configs_of_class(type(estimator), catalog)
-    if not configs or getattr(estimator, "random_state", 0) != 0:
+    if not configs or getattr(estimator, "random_state", None) is not None:
         signature = signatures.from_object(method, f"the method '{name}'")
         return Given({"name": name} | label, signature, is_estimator=True)
 

@@ -1,6 +1,7 @@
 """What every method is: a scikit-learn estimator from views and labels to class scores."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from rmsl_cli.methods.input_checks import check_names, check_views, listed_views
 from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.scaling import check_magnitude
 from rmsl_cli.numerics.view import View
-from rmsl_cli.rules import Rule
+from rmsl_cli.rules import Number, Rule
 
 __all__ = [
     "NEEDS_LABELS",
@@ -28,6 +29,7 @@ __all__ = [
 
 NEEDS_LABELS = "it needs labelled images, and there are none"
 NEEDS_NAMES = "a view with class vectors, such as siglip"
+RANDOM_STATE = Number(0, whole=True, also=(None,))
 
 
 class Annotator(BaseEstimator):
@@ -44,7 +46,8 @@ class Annotator(BaseEstimator):
       block of the test images at a time.
 
     `_fit` may raise `rmsl_cli.errors.NotApplicable`, and a run then skips the method and gives that
-    reason. A run sets a parameter called `random_state` to its seed.
+    reason. A run sets a parameter called `random_state` to its seed, unless it is given an
+    estimator in which that is not None.
 
     Attributes
     ----------
@@ -188,9 +191,7 @@ class Annotator(BaseEstimator):
         NotApplicable
             If the method cannot run on this problem, as when it would not fit in memory.
         """
-        for name, rule in self.rules.items():
-            # In its canonical form, so that k=5.0 counts as 5.
-            setattr(self, name, rule.check(name, getattr(self, name)))
+        canonical = self._canonical_params()
         checked = check_views(views, present)
         for index, given in enumerate(listed_views(views)):
             # A View comes from a run, whose scaling has checked it.
@@ -213,8 +214,13 @@ class Annotator(BaseEstimator):
         self.tags_per_image_ = _tags_per_image(signed)
         if known is not None and not self.can_leave_out(filling.UNKNOWN_LABELS):
             signed = filling.filled_labels(signed)
-        # `map` is lazy, so a fit too large for memory is declined before any row is read.
-        self._fit(self._filled(checked, map(filling.mean_row, checked)), signed)
+        as_given = {name: getattr(self, name) for name in canonical}
+        self.__dict__.update(canonical)
+        try:
+            # `map` is lazy, so a fit too large for memory is declined before any row is read.
+            self._fit(self._filled(checked, map(filling.mean_row, checked)), signed)
+        finally:
+            self.__dict__.update(as_given)
         self.view_means_ = [filling.mean_row(view) for view in checked]
         self.view_widths_ = [view.shape[1] for view in checked]
         return self
@@ -234,7 +240,12 @@ class Annotator(BaseEstimator):
         array of shape (n_images, n_classes)
             Higher means likelier. For most methods the scores only rank, and are no probabilities.
         """
-        return self._scores(self._check_new_views(views, present))
+        checked = self._check_new_views(views, present)
+        scorer = self
+        if canonical := self._canonical_params():
+            scorer = copy(self)
+            scorer.__dict__.update(canonical)
+        return scorer._scores(checked)
 
     def predict(self, views: Any, present: Any = None) -> Array:
         """Mark each new image's best classes, as many as a labelled image had on average.
@@ -254,6 +265,15 @@ class Annotator(BaseEstimator):
         scores = self.decision_function(check_views(views, present))
         return best_classes(scores, self.tags_per_image_)
 
+    def _canonical_params(self) -> dict[str, Any]:
+        """Check the parameters, and return the canonical form of those that were given in another.
+
+        `_fit` and `_scores` see those, so that k=5.0 counts as 5. Others see what was given.
+        """
+        given = {name: getattr(self, name) for name in self.rules}
+        checked = {name: rule.check(name, given[name]) for name, rule in self.rules.items()}
+        return {name: each for name, each in checked.items() if type(each) is not type(given[name])}
+
     def _filled(self, views: list[View], means: Iterable[Array]) -> list[View]:
         if self.can_leave_out(filling.ABSENT_VIEWS) or all(v.present is None for v in views):
             return views
@@ -269,6 +289,11 @@ class Annotator(BaseEstimator):
                 "give the same views in the same order."
             )
         return self._filled(checked, self.view_means_)
+
+
+def seed_of(estimator: Any) -> int:
+    """The seed of a fit. Without a `random_state` it is 0, so that a fit can be repeated."""
+    return int(estimator.random_state or 0)
 
 
 def _tags_per_image(Y: Array) -> int:

@@ -7,6 +7,7 @@ from functools import reduce
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rmsl_cli.arrays import BLOCK_BYTES, Array, row_blocks
 from rmsl_cli.numerics.cache import Cache
@@ -69,9 +70,9 @@ class View:
         self.key = uuid.uuid4().hex if key is None else key
 
     @staticmethod
-    def of(matrix: Array, cache: Cache | None = None, key: Hashable | None = None) -> "View":
+    def of(matrix: ArrayLike, cache: Cache | None = None, key: Hashable | None = None) -> "View":
         """A view of a matrix that is already in memory."""
-        return _MatrixView(matrix, cache, key)
+        return _MatrixView(np.asarray(matrix), cache, key)
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -99,13 +100,20 @@ class View:
         """
         return self.cache.get((self.key, name), compute)
 
-    def rows(self, index: Array | slice, dtype: Any = np.float64) -> Array:
-        """Some rows, without loading the rest."""
+    def rows(self, index: ArrayLike | slice, dtype: Any = np.float64) -> Array:
+        """Some rows, given as numbers, a slice or a mask, without loading the rest."""
+        return np.asarray(self._read(self._row_numbers(index)), dtype=dtype)
+
+    def _row_numbers(self, index: ArrayLike | slice) -> Array:
         if isinstance(index, slice):
-            index = np.arange(*index.indices(len(self)))
-        elif index.dtype == bool:
-            index = np.flatnonzero(index)
-        return np.asarray(self._read(index), dtype=dtype)
+            return np.arange(*index.indices(len(self)))
+        numbers = np.asarray(index)
+        if numbers.dtype == bool:
+            if numbers.shape != (len(self),):
+                raise IndexError(f"a mask needs {len(self)} values, not the shape {numbers.shape}")
+            return np.flatnonzero(numbers)
+        # NumPy makes an empty list into floats.
+        return numbers if numbers.size else numbers.astype(np.intp)
 
     def present_rows(self) -> Array:
         """The row numbers of the images that have this view."""
@@ -132,9 +140,9 @@ class View:
 
         return self.memo("matrix", read_all)
 
-    def subset(self, index: Array) -> "View":
-        """The view of some rows, given as numbers or as a mask."""
-        chosen = np.flatnonzero(index) if index.dtype == bool else index
+    def subset(self, index: ArrayLike | slice) -> "View":
+        """The view of some rows, given as numbers, a slice or a mask."""
+        chosen = self._row_numbers(index)
         if np.array_equal(chosen, np.arange(len(self))):
             return self
         shape = (len(chosen), self.shape[1])
@@ -144,8 +152,9 @@ class View:
             part.present = self.present[chosen]
         return part
 
-    def masked(self, present: Array) -> "View":
+    def masked(self, present: ArrayLike) -> "View":
         """The view with some images absent. Their rows here are never read."""
+        present = np.asarray(present, dtype=bool)
         if self.present is not None:
             present = present & self.present
         if present.all():
@@ -186,8 +195,10 @@ class _MatrixView(View):
         self._matrix.flags.writeable = False
         super().__init__(self._matrix.__getitem__, (matrix.shape[0], matrix.shape[1]), cache, key)
 
-    def rows(self, index: Array | slice, dtype: Any = np.float64) -> Array:
-        return np.asarray(self._matrix[index], dtype=dtype)
+    def rows(self, index: ArrayLike | slice, dtype: Any = np.float64) -> Array:
+        # A slice is not copied.
+        chosen = index if isinstance(index, slice) else self._row_numbers(index)
+        return np.asarray(self._matrix[chosen], dtype=dtype)
 
     def matrix(self) -> Array:
         return self._matrix if self._matrix.dtype == np.float64 else super().matrix()

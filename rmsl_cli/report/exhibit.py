@@ -33,12 +33,10 @@ LOOKS = (
     "row_label",
     "column_label",
     "value_label",
-    "log_x",
     "compare",
     "focus",
     "against",
     "latex",
-    "cited",
 )
 
 

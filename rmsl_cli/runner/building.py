@@ -1,6 +1,6 @@
 """From a cell's method and parameters to an estimator."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
@@ -29,8 +29,12 @@ def running(code: Code) -> Iterator[Any]:
 
 def build_estimator(cell: Cell) -> Annotator:
     """The unfitted estimator of a cell, seeded, and fused if it takes a single view."""
-    params = {python_name(key): value for key, value in cell.params}
-    code, seed = cell.code, cell.protocol.seed
+    return build(cell.code, dict(cell.params), cell.protocol.seed)
+
+
+def build(code: Code, values: Mapping[str, Any], seed: int | None) -> Annotator:
+    """The unfitted estimator of some code, with parameters as configs spell them."""
+    params = {python_name(key): value for key, value in values.items()}
     with running(code) as module:
         # A prototype of scikit-learn's is wrapped in our adapter, which `code` names.
         is_annotator = isinstance(code.prototype, Annotator)
@@ -47,16 +51,10 @@ def build_estimator(cell: Cell) -> Annotator:
     return estimator if fusion is None else FUSIONS[fusion](estimator)
 
 
-def _copied(prototype: Any, params: dict[str, Any], seed: int) -> Any:
+def _copied(prototype: Any, params: dict[str, Any], seed: int | None) -> Any:
     """A copy with these parameters, and the seed in each `random_state` that was left open."""
     estimator = clone(prototype).set_params(**params)
-    given = estimator.get_params()
-    for key, value in given.items():
-        owner, _, name = key.rpartition("__")
-        if name != "random_state":
-            continue
-        # scikit-learn's default is None, and ours is 0.
-        is_ours = isinstance(given.get(owner, estimator), Annotator)
-        if value is None or (is_ours and value == 0):
+    for key, value in estimator.get_params().items():
+        if key.rpartition("__")[2] == "random_state" and value is None:
             estimator.set_params(**{key: seed})
     return estimator

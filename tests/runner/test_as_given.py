@@ -160,3 +160,59 @@ def test_results_csv_says_which_methods_are_reconstructions():
     read = rmsl.load_results("out/results.csv")
     assert list(read.frame["reconstructed"]) == [False, True]
     assert "Reconstructed without the original source: TaylorBoost" in repr(read)
+
+
+def test_a_random_state_that_is_given_is_kept_and_any_other_is_the_seed(toy):
+    values = {"solver": "paper", "max_iter": 2}
+    methods = {
+        "zero": rmsl.RMSL(**values, random_state=0),
+        "one": rmsl.RMSL(**values, random_state=1),
+        "open": rmsl.RMSL(**values),
+        "named zero": rmsl.estimator("rmsl", **values, random_state=0),
+        "named open": rmsl.estimator("rmsl", **values),
+    }
+    results = rmsl.compare("toy.h5", methods, seeds=[1], save=["scores"])
+    scores = {
+        record.method: np.load(results.files[record.files["scores_file"]])["scores"]
+        for record in results.records
+    }
+    assert not np.allclose(scores["zero"], scores["one"])
+    for name, same in {"open": "one", "named open": "one", "named zero": "zero"}.items():
+        np.testing.assert_allclose(scores[name], scores[same], atol=1e-9)
+
+
+def run_exhibit(run, toy, keys):
+    node = {"rows": {"methods": ["ridge"]}} | keys
+    write(
+        "own/experiment/mine.yaml", "# @package _global_\n" + yaml.dump({"exhibits": {"t": node}})
+    )
+    return run("-cd", "own", "experiment=mine", toy, "seeds=1")
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"cited": [{"label": "X", "values": [1]}]}, "cited must be true or false"),
+        ({"cited": "no"}, "value of exhibits.t.cited"),
+        ({"published": ["rmsl"]}, "value of exhibits.t.published"),
+        ({"convergence": "no"}, "value of exhibits.t.convergence"),
+        ({"kind": "lines", "log_x": 2}, "value of exhibits.t.log_x"),
+        ({"compare": "rows"}, "Did you mean 'row'?"),
+        ({"caption": ["a", "b"]}, "caption must be a text"),
+        ({"latex": "$x$"}, "latex must map labels"),
+        ({"columns": {"setting": "n_train", "param": "alpha"}}, "not over setting and param"),
+        ({"columns": {"views": "sizes", "values": [1]}}, "takes no `values`"),
+        ({"rows": {"methods": ["ridge"], "label": "My {}"}}, "takes no `label`"),
+        ({"columns": {"measure": "map", "values": [1, 2]}}, "needs a pattern"),
+        ({"base": {"params": ["alpha"]}}, "params must map"),
+    ],
+)
+def test_an_exhibit_key_that_cannot_be_followed_stops_the_run(run, toy, keys, message):
+    done = run_exhibit(run, toy, keys)
+    assert done.status == 2 and message in done.err
+
+
+def test_an_exhibit_key_with_nothing_to_act_on_is_named(run, toy):
+    done = run_exhibit(run, toy, {"log_x": True, "focus": "rigde", "datasets": "digits"})
+    assert done.status == 0
+    assert "log_x has no effect" in done.err and "focus: rigde has no effect" in done.err

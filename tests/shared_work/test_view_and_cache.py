@@ -80,3 +80,16 @@ def test_zero_in_a_labelled_row_is_ambiguous(labels, labeled):
 def test_masked_row_without_tags_is_a_negative():
     signed = signed_labels([[1, 0], [0, 0], [1, 1]], [True, True, False], 3)
     assert signed.tolist() == [[1, -1], [-1, -1], [0, 0]]
+
+
+@pytest.mark.parametrize(
+    "index", [[0, 2], (0, 2), range(0, 3, 2), slice(0, 3, 2), [True, False, True], []]
+)
+def test_rows_are_chosen_by_any_sequence(index):
+    matrix = np.arange(6.0).reshape(3, 2)
+    expected = [[0, 1], [4, 5]] if index != [] else []
+    for view in (View.of(matrix.tolist()), View(matrix.__getitem__, matrix.shape)):
+        assert view.subset(index).matrix().tolist() == view.rows(index).tolist() == expected
+        assert view.masked([True, False, True]).matrix().tolist() == [[0, 1], [0, 0], [4, 5]]
+        with pytest.raises(IndexError, match="mask needs 3 values"):
+            view.subset([True, False])

@@ -11,19 +11,19 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.methods.base import Annotator
+from rmsl_cli.methods.base import RANDOM_STATE, Annotator, seed_of
 from rmsl_cli.methods.filling import UNKNOWN_LABELS
 from rmsl_cli.methods.loop.keyworder import Memory, finite_log_odds
 from rmsl_cli.methods.loop.loop import Loop
 from rmsl_cli.methods.loop.photo_space import Points
 from rmsl_cli.numerics.view import View
-from rmsl_cli.rules import COUNT, FRACTION, POSITIVE, SEED, Choice, Number, Rule
+from rmsl_cli.rules import COUNT, FRACTION, POSITIVE, Choice, Number, Rule
 
 _RULES: dict[str, Rule] = {
     "answers": Number(0, whole=True),
     "per_round": COUNT,
     "wrong": FRACTION,
-    "random_state": SEED,
+    "random_state": RANDOM_STATE,
 }
 
 
@@ -38,11 +38,11 @@ class _Asking(Annotator):
     answers: int = 10
     per_round: int = 2
     wrong: float = 0.0
-    random_state: int = 0
+    random_state: int | None = None
 
     def _loop(self, views: list[View], n_tags: int) -> Loop:
         names = [str(tag) for tag in range(n_tags)]
-        return Loop(views, names, self.class_vectors_, self.random_state, scaling="none")
+        return Loop(views, names, self.class_vectors_, seed_of(self), scaling="none")
 
     def _replies(self, Y: Array, rng: np.random.Generator) -> Array:
         """What the person would say of each pair: 1, -1, or 0 if they cannot tell."""
@@ -69,8 +69,9 @@ class SimulatedLoop(_Asking):
         The number of answers for each tag between two fits.
     wrong : float, default=0.0
         The share of the answers that are wrong.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds the questions and the wrong answers.
+        With None, a run gives its own seed, and any other fit uses 0.
     questions : {"gain", "random"}, default="gain"
         "gain" asks what `Loop.ask` chooses. "random" asks about photos drawn at random for each
         tag.
@@ -90,7 +91,7 @@ class SimulatedLoop(_Asking):
     questions: str = "gain"
 
     def _fit(self, views: list[View], Y: Array) -> None:
-        rng = np.random.default_rng(self.random_state)
+        rng = np.random.default_rng(seed_of(self))
         loop = self._loop(views, Y.shape[1])
         replies = self._replies(Y, rng)
         if self.questions == "random":
@@ -126,8 +127,9 @@ class UncertaintySampling(_Asking):
         The number of answers for each tag between two fits.
     wrong : float, default=0.0
         The share of the answers that are wrong.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds the questions and the wrong answers.
+        With None, a run gives its own seed, and any other fit uses 0.
     C : float, default=100.0
         The inverse strength of the regression's penalty.
 
@@ -156,7 +158,7 @@ class UncertaintySampling(_Asking):
     C: float = 100.0
 
     def _fit(self, views: list[View], Y: Array) -> None:
-        rng = np.random.default_rng(self.random_state)
+        rng = np.random.default_rng(seed_of(self))
         self.start_ = self._loop(views, Y.shape[1]).keyworder()
         replies = self._replies(Y, rng)
         signs = np.zeros(Y.shape, np.int8)

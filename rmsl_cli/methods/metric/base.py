@@ -11,13 +11,13 @@ from typing import Any, ClassVar, dataclass_transform
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.methods.base import Annotator, labeled_rows
+from rmsl_cli.methods.base import RANDOM_STATE, Annotator, labeled_rows, seed_of
 from rmsl_cli.methods.constraints import CONSTRAINTS, Links, image_groups, image_links
 from rmsl_cli.methods.metric.principal_axes import SHARED_AXES, Axes, principal_axes, sample_of
 from rmsl_cli.numerics.memory import require_memory
 from rmsl_cli.numerics.view import View, fingerprint
 from rmsl_cli.numerics.vote import Neighbours, nearest, shared_search, tag_matrix, vote
-from rmsl_cli.rules import COUNT, SEED, Choice, Number, Rule
+from rmsl_cli.rules import COUNT, Choice, Number, Rule
 
 # Up to this many images, their coordinates are cached for the other learners.
 EMBEDDED_AT_ONCE = 20_000
@@ -96,8 +96,9 @@ class EmbeddingLearner(NeighbourVote):
     max_images : int, default=20000
         The metric is learned from a random sample of at most this many labelled images. All
         labelled images vote.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds that sample, and every other random choice of the fit.
+        With None, a run gives its own seed, and any other fit uses 0.
 
     Notes
     -----
@@ -108,9 +109,13 @@ class EmbeddingLearner(NeighbourVote):
     k: int | str = "auto"
     n_components: int = 200
     max_images: int = 20_000
-    random_state: int = 0
+    random_state: int | None = None
 
-    rules = NeighbourVote.rules | {"n_components": COUNT, "max_images": COUNT, "random_state": SEED}
+    rules = NeighbourVote.rules | {
+        "n_components": COUNT,
+        "max_images": COUNT,
+        "random_state": RANDOM_STATE,
+    }
 
     axes_: Axes = field(init=False)
     components_: Array = field(init=False)
@@ -139,7 +144,7 @@ class EmbeddingLearner(NeighbourVote):
             f"a fit to {len(train):,} images of {train.shape[1]:,} features",
             "lower n_train, method.max_images or method.n_components",
         )
-        rows = sample_of(len(train), self.max_images, self.random_state)
+        rows = sample_of(len(train), self.max_images, seed_of(self))
         sample = train.subset(rows)
         axes = self._axes(sample)
         fitted = {"axes_": axes, **self._learn_map(axes.coordinates(sample), sample, Y[rows])}
@@ -188,8 +193,9 @@ class ConstrainedLearner(EmbeddingLearner):
     max_images : int, default=20000
         The metric is learned from a random sample of at most this many labelled images. All
         labelled images vote.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds that sample, and every other random choice of the fit.
+        With None, a run gives its own seed, and any other fit uses 0.
     constraints : {"topics", "classes", "hierarchy", "joint", "shared_tags"}, default="topics"
         How the tags become links.
     n_groups : int, default=100
@@ -221,7 +227,7 @@ class ConstrainedLearner(EmbeddingLearner):
     rules = EmbeddingLearner.rules | {"constraints": Choice(*CONSTRAINTS), "n_groups": COUNT}
 
     def _groups(self, sample: View, Y: Array) -> Array:
-        return image_groups(sample, Y, self.constraints, self.n_groups, self.random_state)
+        return image_groups(sample, Y, self.constraints, self.n_groups, seed_of(self))
 
     def _links(self, sample: View, Y: Array) -> Links:
-        return image_links(sample, Y, self.constraints, self.n_groups, self.random_state)
+        return image_links(sample, Y, self.constraints, self.n_groups, seed_of(self))

@@ -8,6 +8,7 @@ from scipy.optimize import brentq
 from scipy.special import logsumexp, softmax
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.methods.base import seed_of
 from rmsl_cli.methods.metric.base import ConstrainedLearner
 from rmsl_cli.methods.metric.scatter import differences
 from rmsl_cli.methods.metric.triplets import nearest_links
@@ -39,8 +40,9 @@ class BoostMetric(ConstrainedLearner):
     max_images : int, default=20000
         The metric is learned from a random sample of at most this many labelled images. All
         labelled images vote.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds that sample, and every other random choice of the fit.
+        With None, a run gives its own seed, and any other fit uses 0.
     constraints : {"topics", "classes", "hierarchy", "joint", "shared_tags"}, default="topics"
         How the tags become must-links and cannot-links. "topics", "classes" and "hierarchy" group
         the images by a topic model, by their rarest tag, and by Ward linkage. "joint" clusters tags
@@ -134,7 +136,7 @@ class BoostMetric(ConstrainedLearner):
         """Two matrices of `differences`: from images to pairs, and from pairs to triplets."""
         n = len(Z)
         count = self.n_targets
-        near, far = nearest_links(Z, self._links(sample, Y), count, self.pool, self.random_state)
+        near, far = nearest_links(Z, self._links(sample, Y), count, self.pool, seed_of(self))
         # Each image has `count` near pairs and then `count` far ones.
         partners = np.hstack([near.rows, far.rows]).ravel()
         pairs = differences(np.column_stack([np.arange(n).repeat(2 * count), partners]), n)

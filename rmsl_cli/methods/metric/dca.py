@@ -28,8 +28,9 @@ class DCA(ScatterLearner):
     max_images : int, default=20000
         The metric is learned from a random sample of at most this many labelled images. All
         labelled images vote.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds that sample, and every other random choice of the fit.
+        With None, a run gives its own seed, and any other fit uses 0.
     constraints : {"topics", "classes", "hierarchy", "joint"}, default="topics"
         How the tags become groups. "topics", "classes" and "hierarchy" group the images by a topic
         model, by their rarest tag, and by Ward linkage. "joint" clusters tags and features

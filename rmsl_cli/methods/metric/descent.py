@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.methods.base import seed_of
 from rmsl_cli.methods.metric.base import EmbeddingLearner
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.view import View
@@ -67,7 +68,7 @@ class DescentLearner(EmbeddingLearner):
         loss = self._loss(Z, sample, Y)
         if loss is None:
             return {"components_": np.eye(d), "objective_": np.zeros(1)}
-        rng = np.random.default_rng(self.random_state)
+        rng = np.random.default_rng(seed_of(self))
         size = min(self.batch_size, n)
         rows = rng.choice(n, min(2 * size, n), replace=False)
         distances = sq_distances(Z, rows)

@@ -11,6 +11,7 @@ from scipy.spatial.distance import pdist
 from sklearn.exceptions import ConvergenceWarning
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.methods.base import seed_of
 from rmsl_cli.methods.metric.base import ConstrainedLearner
 from rmsl_cli.methods.metric.principal_axes import sample_of
 from rmsl_cli.methods.metric.scatter import differences
@@ -51,8 +52,9 @@ class ITML(ConstrainedLearner):
     max_images : int, default=20000
         The metric is learned from a random sample of at most this many labelled images. All
         labelled images vote.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds that sample, and every other random choice of the fit.
+        With None, a run gives its own seed, and any other fit uses 0.
     constraints : {"topics", "classes", "hierarchy", "joint", "shared_tags"}, default="topics"
         How the tags become must-links and cannot-links. "topics", "classes" and "hierarchy" group
         the images by a topic model, by their rarest tag, and by Ward linkage. "joint" clusters tags
@@ -118,10 +120,10 @@ class ITML(ConstrainedLearner):
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
     def _learn_map(self, Z: Array, sample: View, Y: Array) -> dict[str, Any]:
-        pairs, must = self._links(sample, Y).sample(self.n_pairs, self.random_state)
+        pairs, must = self._links(sample, Y).sample(self.n_pairs, seed_of(self))
         if not len(pairs):
             return {"components_": np.eye(Z.shape[1]), "objective_": np.zeros(1)}
-        spread = pdist(Z[sample_of(len(Z), IMAGES_FOR_BOUNDS, self.random_state)], "sqeuclidean")
+        spread = pdist(Z[sample_of(len(Z), IMAGES_FOR_BOUNDS, seed_of(self))], "sqeuclidean")
         apart = spread[spread > SMALLEST_DISTANCE]
         near, far = np.percentile(apart, (5, 95)) if len(apart) else (1.0, 1.0)
         to_pairs = differences(pairs, len(Z))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.methods.base import seed_of
 from rmsl_cli.methods.metric.base import EmbeddingLearner
 from rmsl_cli.methods.metric.dca import DCA
 from rmsl_cli.methods.metric.itml import ITML
@@ -36,7 +37,7 @@ class Kernelized(EmbeddingLearner):
         return super()._numbers_needed(n, d) + 4 * min(n, self.max_images, self.n_landmarks) ** 2
 
     def _axes(self, sample: View) -> Axes:
-        landmarks = sample.subset(sample_of(len(sample), self.n_landmarks, self.random_state))
+        landmarks = sample.subset(sample_of(len(sample), self.n_landmarks, seed_of(self)))
         kernel = Kernel.fit(landmarks, self.kernel, self.width)
         return kernel_axes(landmarks, kernel, self.n_components)
 
@@ -61,8 +62,9 @@ class KPCA(Kernelized):
     max_images : int, default=20000
         The metric is learned from a random sample of at most this many labelled images. All
         labelled images vote.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds that sample, and every other random choice of the fit.
+        With None, a run gives its own seed, and any other fit uses 0.
     kernel : {"rbf", "chi2", "linear"}, default="rbf"
         The kernel. "chi2" is for histograms, with `scaling=l1`, and needs non-negative features.
     width : float, default=1.0
@@ -115,8 +117,9 @@ class GDA(Kernelized, LDA):
     max_images : int, default=20000
         The metric is learned from a random sample of at most this many labelled images. All
         labelled images vote.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds that sample, and every other random choice of the fit.
+        With None, a run gives its own seed, and any other fit uses 0.
     constraints : {"topics", "classes", "hierarchy", "joint"}, default="topics"
         How the tags become groups. "topics", "classes" and "hierarchy" group the images by a topic
         model, by their rarest tag, and by Ward linkage. "joint" clusters tags and features
@@ -177,8 +180,9 @@ class KDCA(Kernelized, DCA):
     max_images : int, default=20000
         The metric is learned from a random sample of at most this many labelled images. All
         labelled images vote.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds that sample, and every other random choice of the fit.
+        With None, a run gives its own seed, and any other fit uses 0.
     constraints : {"topics", "classes", "hierarchy", "joint"}, default="topics"
         How the tags become groups. "topics", "classes" and "hierarchy" group the images by a topic
         model, by their rarest tag, and by Ward linkage. "joint" clusters tags and features
@@ -241,8 +245,9 @@ class KLFDA(Kernelized, LFDA):
     max_images : int, default=20000
         The metric is learned from a random sample of at most this many labelled images. All
         labelled images vote.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds that sample, and every other random choice of the fit.
+        With None, a run gives its own seed, and any other fit uses 0.
     constraints : {"topics", "classes", "hierarchy", "joint"}, default="topics"
         How the tags become groups. "topics", "classes" and "hierarchy" group the images by a topic
         model, by their rarest tag, and by Ward linkage. "joint" clusters tags and features
@@ -307,8 +312,9 @@ class KITML(Kernelized, ITML):
     max_images : int, default=20000
         The metric is learned from a random sample of at most this many labelled images. All
         labelled images vote.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds that sample, and every other random choice of the fit.
+        With None, a run gives its own seed, and any other fit uses 0.
     constraints : {"topics", "classes", "hierarchy", "joint", "shared_tags"}, default="topics"
         How the tags become must-links and cannot-links. "topics", "classes" and "hierarchy" group
         the images by a topic model, by their rarest tag, and by Ward linkage. "joint" clusters tags

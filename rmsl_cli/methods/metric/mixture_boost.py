@@ -13,6 +13,7 @@ from scipy.special import softmax
 from sklearn.metrics import pairwise_distances_argmin
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.methods.base import seed_of
 from rmsl_cli.methods.constraints import one_hot
 from rmsl_cli.methods.metric.base import ConstrainedLearner
 from rmsl_cli.methods.metric.triplets import Partners, nearest_links
@@ -99,9 +100,9 @@ class _MixtureBoost(ConstrainedLearner):
         return super()._numbers_needed(n, d) + n * self.n_rounds * (self.n_gaussians + 1)
 
     def _learn_map(self, Z: Array, sample: View, Y: Array) -> dict[str, Any]:
-        rng = np.random.default_rng(self.random_state)
+        rng = np.random.default_rng(seed_of(self))
         near, far = nearest_links(
-            Z, self._links(sample, Y), self.n_targets, CANNOT_LINK_POOL, self.random_state
+            Z, self._links(sample, Y), self.n_targets, CANNOT_LINK_POOL, seed_of(self)
         )
         pairs = np.vstack([near.pairs(), far.pairs()])
         must = np.arange(len(pairs)) < near.filled.sum()
@@ -181,8 +182,9 @@ class KernelBoost(_MixtureBoost):
     max_images : int, default=20000
         The metric is learned from a random sample of at most this many labelled images. All
         labelled images vote.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds that sample, and every other random choice of the fit.
+        With None, a run gives its own seed, and any other fit uses 0.
     constraints : {"topics", "classes", "hierarchy", "joint", "shared_tags"}, default="topics"
         How the tags become must-links and cannot-links. "topics", "classes" and "hierarchy" group
         the images by a topic model, by their rarest tag, and by Ward linkage. "joint" clusters tags
@@ -263,8 +265,9 @@ class DistBoost(_MixtureBoost):
     max_images : int, default=20000
         The metric is learned from a random sample of at most this many labelled images. All
         labelled images vote.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds that sample, and every other random choice of the fit.
+        With None, a run gives its own seed, and any other fit uses 0.
     constraints : {"topics", "classes", "hierarchy", "joint", "shared_tags"}, default="topics"
         How the tags become must-links and cannot-links. "topics", "classes" and "hierarchy" group
         the images by a topic model, by their rarest tag, and by Ward linkage. "joint" clusters tags

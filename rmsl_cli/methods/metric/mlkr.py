@@ -31,8 +31,9 @@ class MLKR(DescentLearner):
     max_images : int, default=20000
         The metric is learned from a random sample of at most this many labelled images. All
         labelled images vote.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds that sample, and every other random choice of the fit.
+        With None, a run gives its own seed, and any other fit uses 0.
     learning_rate : float, default=0.01
         The length of the first steps, as a share of the starting map's norm. It falls to zero over
         the fit. Short steps keep the metric near its start, which regularises it.

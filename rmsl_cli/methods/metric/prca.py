@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.metrics import euclidean_distances
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.methods.base import seed_of
 from rmsl_cli.methods.constraints import group_memberships
 from rmsl_cli.methods.metric.base import ConstrainedLearner
 from rmsl_cli.methods.metric.scatter import whitening, with_ridge
@@ -39,8 +40,9 @@ class PRCA(ConstrainedLearner):
     max_images : int, default=20000
         The metric is learned from a random sample of at most this many labelled images. All
         labelled images vote.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds that sample, and every other random choice of the fit.
+        With None, a run gives its own seed, and any other fit uses 0.
     constraints : {"topics", "classes", "hierarchy", "joint"}, default="topics"
         How the tags become groups. "topics", "classes" and "hierarchy" group the images by a topic
         model, by their rarest tag, and by Ward linkage. "joint" clusters tags and features
@@ -90,7 +92,7 @@ class PRCA(ConstrainedLearner):
     rules = ConstrainedLearner.rules | {"reg": POSITIVE, "gamma": POSITIVE, "n_rounds": COUNT}
 
     def _learn_map(self, Z: Array, sample: View, Y: Array) -> dict[str, Any]:
-        prior = group_memberships(sample, Y, self.constraints, self.n_groups, self.random_state)
+        prior = group_memberships(sample, Y, self.constraints, self.n_groups, seed_of(self))
         n = len(Z)
         price = self.gamma * Z.shape[1]
         total = Z.T @ Z

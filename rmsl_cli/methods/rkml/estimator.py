@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.methods.base import Annotator, labeled_rows
+from rmsl_cli.methods.base import RANDOM_STATE, Annotator, labeled_rows, seed_of
 from rmsl_cli.methods.constraints import CONSTRAINTS, image_groups, one_hot
 from rmsl_cli.methods.rkml.basis import Basis, Features, LandmarkKernel, TrainingKernel
 from rmsl_cli.methods.rkml.solve import Solution, embed, solve_exact, solve_streamed
@@ -14,7 +14,7 @@ from rmsl_cli.methods.rkml.target import WEIGHTINGS, Target, cosine_target, sema
 from rmsl_cli.numerics.kernels import KERNELS, Kernel
 from rmsl_cli.numerics.view import View, concatenate
 from rmsl_cli.numerics.vote import largest_inner_products, shared_search, tag_matrix, tags_key, vote
-from rmsl_cli.rules import COUNT, NON_NEGATIVE, POSITIVE, SEED, Choice, Number, Rule
+from rmsl_cli.rules import COUNT, NON_NEGATIVE, POSITIVE, Choice, Number, Rule
 
 
 @dataclass(eq=False, repr=False)
@@ -70,8 +70,9 @@ class RKML(Annotator):
     vote : {"weighted", "plain"}, default="weighted"
         "weighted" counts each neighbour by its inner product. "plain" is the paper's count, which
         needs a `k` far below n.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds the landmarks and the groups.
+        With None, a run gives its own seed, and any other fit uses 0.
 
     Attributes
     ----------
@@ -137,7 +138,7 @@ class RKML(Annotator):
         "n_landmarks": Number(1, whole=True, also=(None,)),
         "k": COUNT,
         "vote": Choice("plain", "weighted"),
-        "random_state": SEED,
+        "random_state": RANDOM_STATE,
     }
 
     kernel: str = "rbf"
@@ -152,7 +153,7 @@ class RKML(Annotator):
     n_landmarks: int | None = 5000
     k: int = 100
     vote: str = "weighted"
-    random_state: int = 0
+    random_state: int | None = None
 
     def transform(self, views: Any) -> Array:
         """Embed new images.
@@ -201,7 +202,7 @@ class RKML(Annotator):
         kernels = tuple(Kernel.fit(view, self.kernel, width) for view in views)
         if size == n:
             return TrainingKernel(kernels, views)
-        landmarks = np.sort(np.random.default_rng(self.random_state).permutation(n)[:size])
+        landmarks = np.sort(np.random.default_rng(seed_of(self)).permutation(n)[:size])
         return LandmarkKernel(kernels, [view.subset(landmarks) for view in views])
 
     def _target(self, views: list[View]) -> Target:
@@ -210,7 +211,7 @@ class RKML(Annotator):
             return semantic_target(self.tags_, self.weighting, rank)
         positive = self.tags_.astype(bool).toarray()
         groups = image_groups(
-            concatenate(views), positive, self.constraints, int(self.n_groups), self.random_state
+            concatenate(views), positive, self.constraints, int(self.n_groups), seed_of(self)
         )
         return cosine_target(one_hot(groups))
 

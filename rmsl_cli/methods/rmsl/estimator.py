@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.methods.base import Annotator, labeled_rows
+from rmsl_cli.methods.base import RANDOM_STATE, Annotator, labeled_rows, seed_of
 from rmsl_cli.methods.rmsl.choice import choose_solver, feature_type
 from rmsl_cli.methods.rmsl.dual import DualSpace
 from rmsl_cli.methods.rmsl.joint import JointSolver
@@ -19,7 +19,7 @@ from rmsl_cli.methods.rmsl.primal import PrimalSpace
 from rmsl_cli.methods.rmsl.warm_start import graph_start
 from rmsl_cli.numerics.graph import laplacian, warn_unreached
 from rmsl_cli.numerics.view import View
-from rmsl_cli.rules import COUNT, NON_NEGATIVE, POSITIVE, SEED, Choice, Number, Rule
+from rmsl_cli.rules import COUNT, NON_NEGATIVE, POSITIVE, Choice, Number, Rule
 
 EXPONENT = Number(0, 2, above_low=True)
 # A fit to a finer tolerance would feel the rounding that the dual form's shortcuts allow.
@@ -76,8 +76,9 @@ class RMSL(Annotator):
         this share of themselves.
     eps : float, default=1e-10
         Added to each row's squared norm in the robust terms, so that the rows' weights stay finite.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds the random start of `solver="paper"`. The other solvers do not depend on it.
+        With None, a run gives its own seed, and any other fit uses 0.
 
     Attributes
     ----------
@@ -158,7 +159,7 @@ class RMSL(Annotator):
         "max_iter": COUNT,
         "tol": NON_NEGATIVE,
         "eps": POSITIVE,
-        "random_state": SEED,
+        "random_state": RANDOM_STATE,
     }
 
     mu: float = 100.0
@@ -171,7 +172,7 @@ class RMSL(Annotator):
     max_iter: int = 100
     tol: float = 1e-5
     eps: float = 1e-10
-    random_state: int = 0
+    random_state: int | None = None
 
     def _fit(self, views: list[View], Y: Array) -> None:
         self.coef_ = self._solve(views, Y, labeled_rows(Y))
@@ -207,9 +208,7 @@ class RMSL(Annotator):
         grams = kernels or [view.gram() for view in views]
         if self.solver_ == "paper":
             features = kernels or [view.matrix() for view in views]
-            solution = solve_paper(
-                problem, features, grams, self.random_state, self.max_iter, self.tol
-            )
+            solution = solve_paper(problem, features, grams, seed_of(self), self.max_iter, self.tol)
         else:
             start = graph_start(problem, views[0])
             shortcuts = problem.convex and self.tol >= SHORTCUT_TOL
@@ -275,8 +274,9 @@ class SingleViewRMSL(RMSL):
         this share of themselves.
     eps : float, default=1e-10
         Added to each row's squared norm in the robust terms, so that the rows' weights stay finite.
-    random_state : int, default=0
+    random_state : int, default=None
         Seeds the random start of `solver="paper"`. The other solvers do not depend on it.
+        With None, a run gives its own seed, and any other fit uses 0.
 
     Attributes
     ----------
@@ -311,7 +311,7 @@ class SingleViewRMSL(RMSL):
         max_iter: int = 100,
         tol: float = 1e-5,
         eps: float = 1e-10,
-        random_state: int = 0,
+        random_state: int | None = None,
     ) -> None:
         # One view has no pair, so lam and q have no effect.
         super().__init__(
