@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from rmsl_cli.data.readers.keyword_fields import (
     CATEGORIES,
@@ -32,7 +33,9 @@ _CONFIG = f"""
     Writer => {{}},
 );
 require Image::ExifTool::XMP;
-Image::ExifTool::XMP::RegisterNamespace({{NAMESPACE => [MicrosoftPhoto => '{MICROSOFT_NAMESPACE}']}});
+Image::ExifTool::XMP::RegisterNamespace({{
+    NAMESPACE => [MicrosoftPhoto => '{MICROSOFT_NAMESPACE}'],
+}});
 1;
 """
 # Adobe's programs prefer IPTC's caption to XMP's if IPTC's digest is stale. So it is renewed only
@@ -41,6 +44,30 @@ _RENEW_DIGEST = (
     "-Photoshop:IPTCDigest<"
     "${IPTCDigest; $_ = $_ eq $self->GetValue('CurrentIPTCDigest') ? 'new' : $_}"
 )
+# darktable and digiKam take a photo's rating, caption and the like from its sidecar alone, so a
+# new one starts with them. Later sources win. Edits and dates stay out: darktable would apply the
+# edits a second time, and Immich would prefer a date that lacks its time zone.
+_DESCRIPTIONS = """
+    -XMP-dc:Description<EXIF:ImageDescription -XMP-dc:Description<IPTC:Caption-Abstract
+    -XMP-dc:Creator<EXIF:Artist -XMP-dc:Creator<IPTC:By-line
+    -XMP-dc:Rights<EXIF:Copyright -XMP-dc:Rights<IPTC:CopyrightNotice
+    -XMP-dc:Title<IPTC:ObjectName -XMP-xmp:Rating<EXIF:Rating
+    -XMP-photoshop:Headline<IPTC:Headline -XMP-photoshop:Credit<IPTC:Credit
+    -XMP-photoshop:City<IPTC:City -XMP-photoshop:State<IPTC:Province-State
+    -XMP-photoshop:Country<IPTC:Country-PrimaryLocationName
+    -XMP-dc:all -XMP-photoshop:all -XMP-iptcCore:all -XMP-iptcExt:all -XMP-xmpRights:all
+    -XMP-digiKam:all -XMP-mwg-rs:all -XMP-MP:all -XMP-xmp:Rating -XMP-xmp:Label -XMP-exif:GPS*
+    --XMP-dc:Subject --XMP-digiKam:TagsList
+    --XMP-dc:Date --XMP-photoshop:DateCreated --XMP-exif:GPSDateTime
+"""
+
+
+class Edit(NamedTuple):
+    """A file's fields before and after. A new sidecar also gets the descriptions in `photo`."""
+
+    before: Fields
+    after: Fields
+    photo: Path | None = None
 
 
 def find_exiftool() -> str:
@@ -53,24 +80,33 @@ def find_exiftool() -> str:
     )
 
 
-def edit_files(folder: Path, edits: dict[str, tuple[Fields, Fields]]) -> dict[str, str]:
+def edit_files(folder: Path, edits: dict[str, Edit]) -> dict[str, str]:
     """Take the named files of a scratch folder from some fields to others, in one run.
 
     The result has ExifTool's last message about each file, if there was one.
     """
-    commands = [
-        "\n".join([*arguments, name])
-        for name, (before, after) in edits.items()
-        for arguments in _commands(before, after)
-        if arguments
-    ]
+    commands = []
+    for name, edit in edits.items():
+        if edit.photo:
+            # ExifTool takes a percent sign in the source's path for a pattern.
+            source = _link(edit.photo, folder / f"{name}.source")
+            commands.append(["-tagsFromFile", source.name, *_DESCRIPTIONS.split(), name])
+        commands += [[*each, name] for each in _commands(edit.before, edit.after) if each]
     (folder / "config").write_text(_CONFIG, "utf-8")
-    (folder / "arguments").write_text("\n-execute\n".join(commands), "utf-8")
+    (folder / "arguments").write_text("\n-execute\n".join(map("\n".join, commands)), "utf-8")
     command = [find_exiftool(), "-config", "config", "-@", "arguments"]
     command += ["-common_args", "-E", "-overwrite_original"]
     done = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
     lines = (line.rpartition(" - ") for line in done.stderr.decode(errors="replace").splitlines())
     return {name: message for message, _, name in lines if name in edits}
+
+
+def _link(target: Path, link: Path) -> Path:
+    try:
+        link.symlink_to(target.resolve())
+    except OSError:  # Windows allows links only to some users.
+        shutil.copyfile(target, link)
+    return link
 
 
 def _commands(before: Fields, after: Fields) -> tuple[list[str], list[str]]:

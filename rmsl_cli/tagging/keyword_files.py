@@ -17,7 +17,7 @@ from rmsl_cli.data.readers.keyword_fields import Fields, fields_in_photo, fields
 from rmsl_cli.data.readers.photo_keywords import PhotoFields, SidecarFinder, Sidecars
 from rmsl_cli.errors import DiskFull, InputError
 from rmsl_cli.files import file_stamp, writing
-from rmsl_cli.tagging.exiftool import edit_files
+from rmsl_cli.tagging.exiftool import Edit, edit_files
 from rmsl_cli.tagging.file_content import create_beside, replace_content
 from rmsl_cli.tagging.keyword_edits import (
     PhotoTags,
@@ -118,14 +118,15 @@ def _apply(changes: list[_Change], report: WriteReport) -> None:
         return
     with tempfile.TemporaryDirectory(prefix="rmsl-keywords-") as name, writing(Path(name)):
         folder = Path(name)
-        copies = {}
+        copies, edits = {}, {}
         for number, change in enumerate(changes):
             # Without a suffix, ExifTool goes by the content: many a .jpg is a PNG.
             copy = folder / f"file{number}{'.xmp' if change.is_of_sidecar else ''}"
-            if change.path.exists() and change.path.stat().st_size:
+            is_new = not (change.path.exists() and change.path.stat().st_size)
+            if not is_new:
                 shutil.copyfile(change.path, copy)
             copies[copy] = change
-        edits = {copy.name: (change.before, change.after) for copy, change in copies.items()}
+            edits[copy.name] = Edit(change.before, change.after, change.photo if is_new else None)
         messages = edit_files(folder, edits)
         given_up = set()
         for copy, change in copies.items():

@@ -119,6 +119,14 @@ def test_keywords_come_and_go_and_nothing_else_changes(tmp_path, name):
     assert list(map(read(file).get, KEYWORD_KEYS)) == list(map(before.get, KEYWORD_KEYS))
 
 
+def test_a_guess_that_darktable_has_cut_at_its_comma_is_no_label(tmp_path):
+    photo = tmp_path / "a.jpg"
+    noise(0).save(photo)
+    write(photo, False, suggested=["Salem, Oregon"])
+    save_as_digikam(tmp_path / "a.jpg.xmp", ["Anna", "Salem", "darktable|changed"])
+    assert labels(tmp_path) == {"a.jpg": {"Anna"}}
+
+
 def test_a_new_sidecar_has_the_fields_that_digikam_reads_first(tmp_path):
     photo = tmp_path / "a.jpg"
     noise(0).save(photo)
@@ -127,6 +135,22 @@ def test_a_new_sidecar_has_the_fields_that_digikam_reads_first(tmp_path):
     sidecar = read(tmp_path / "a.jpg.xmp")
     for key, (_, separator) in LISTS.items():
         assert sidecar[key] == f"Places{separator}sea, dog"
+
+
+def test_a_new_sidecar_does_not_hide_the_photos_rating_caption_or_faces(tmp_path):
+    photo = tmp_path / "100%d.jpg"
+    noise(0).save(photo)
+    face = "Xmp.mwg-rs.Regions/mwg-rs:RegionList"
+    commands = ["set Xmp.mwg-rs.Regions XmpText type=Struct", f"set {face} XmpText type=Bag"]
+    commands += [f"set {face}[1]/mwg-rs:Name Zoë", "set Xmp.crs.Exposure 1"]
+    exiv2(photo, [*NO_KEYWORDS, *commands, "set Xmp.photoshop.DateCreated 2020-01-02"])
+    write(photo, False, suggested=["dog"])
+    sidecar = read(tmp_path / "100%d.jpg.xmp")
+    assert sidecar["Xmp.xmp.Rating"] == "4" and sidecar["Xmp.digiKam.PickLabel"] == "3"
+    assert sidecar["Xmp.dc.title"] == 'lang="x-default" A day & a night'
+    assert sidecar["Xmp.dc.description"] == 'lang="x-default" At the sea'
+    assert sidecar["Xmp.dc.creator"] == "The owner" and sidecar[f"{face}[1]/mwg-rs:Name"] == "Zoë"
+    assert not {"Xmp.crs.Exposure", "Xmp.photoshop.DateCreated"} & sidecar.keys()
 
 
 @pytest.mark.parametrize("into_photos", [True, False])

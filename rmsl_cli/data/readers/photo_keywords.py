@@ -148,8 +148,7 @@ def read_keywords(photos: Mapping[str, Location], source: str, for_tagging: bool
     ]
     if n_guesses := sum(len(each.guessed) for each in found):
         warn(f"{source}: {n_guesses:,} keywords are rmsl-tag's own guesses, and are left out.")
-    # darktable files each photo under tags of its own, such as darktable|format|jpg.
-    own = [[word for word in each.own if not word.startswith("darktable|")] for each in found]
+    own = list(map(_given_by_the_owner, found))
     path_of = _paths_of_words(word for words in own for word in words)
     own = [[path_of.get(word, word) for word in words] for words in own]
     lists = {
@@ -169,6 +168,16 @@ def read_keywords(photos: Mapping[str, Location], source: str, for_tagging: bool
         known=None if known[tags.labeled].all() else known,
         reading=f"{source}: the keywords of {len(photos):,} photos and sidecars",
     )
+
+
+def _given_by_the_owner(keywords: Keywords) -> list[str]:
+    """The owner's keywords without darktable's work.
+
+    It files each photo under tags such as darktable|format|jpg, and cuts ours at their commas.
+    """
+    pieces = keys_of(piece.strip() for each in keywords.deleted for piece in each.split(","))
+    own = [each for each in keywords.own if keyword_key(each) not in pieces]
+    return [each for each in own if not each.startswith("darktable|")]
 
 
 def _paths_of_words(keywords: Iterable[str]) -> dict[str, str]:
