@@ -1,7 +1,7 @@
 """What `Loop` gives to names that fit no photo, and what judging the names costs the true ones.
 
-The files are those of bench_loop.py. Each gets its 20 names from absent_names.toml, which SigLIP
-embeds. The baseline has the true names alone, and judges none of them.
+The files are those of bench_loop.py. Each gets its 20 names from absent_names.toml, which are
+embedded by the view that made the file. The baseline has the true names alone, and judges none.
 """
 
 import argparse
@@ -79,10 +79,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--words", choices=["design", "report"], default="report")
+    parser.add_argument("--view", choices=["siglip", "siglip2"], default="siglip")
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--photos", type=int, help="draw this many photos, and give no answer")
     args = parser.parse_args()
-    siglip = plan_views(["siglip"], Options())["siglip"]
+    siglip = plan_views([args.view], Options())[args.view]
     for plain in map(Collection.read, args.files):
         extended = with_absent_names(plain, args.words, siglip)
         runs = [measure(plain, extended, args.photos, seed) for seed in range(args.seeds)]

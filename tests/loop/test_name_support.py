@@ -83,6 +83,16 @@ def test_a_saved_model_gives_new_photos_next_to_nothing_unless_they_show_the_nam
     assert model.predict([new + 2 * NAMES[ABSENT]])[:, ABSENT].mean() > 0.9
 
 
+def test_a_name_that_is_far_from_every_photo_still_finds_its_own():
+    features, truth = photos()
+    # All photos share a further direction, from which this name points away.
+    features = np.column_stack([features, np.full(len(features), 10)])
+    name = np.append(NAMES[RARE], -12)[None]
+    references = np.pad(REFERENCES, [(0, 0), (0, 1)])
+    loop = rmsl.Loop(features, ["rare"], name, reference_vectors=references)
+    assert loop.keywords()[truth[:, RARE]].mean() > 0.8
+
+
 def test_a_view_without_names_has_no_say():
     features, _ = photos()
     views = [features[::-1, :9], features]

@@ -21,6 +21,8 @@ from rmsl_cli.numerics.view import View
 
 # Some names are near every photo, so this share of a name's mean lead is taken off.
 _NAME_SHARE = 0.2
+# Others are far from every photo, even their own, so a mean lead is raised to at least this.
+_LOWEST_MEAN_LEAD = -0.8
 # A name that fits nothing has a good lead on about this share of the photos, by chance.
 _GOOD_LEAD = 1.9
 _CHANCE_SHARE = 0.01
@@ -83,8 +85,9 @@ def supported_counts(
         own, references = cosines[:, :n_tags], cosines[:, n_tags:]
         leads[block] = own - references.mean(axis=1, keepdims=True)
         deviations[block] = references.std(axis=1)
-    leads -= _NAME_SHARE * leads.mean(axis=0)
     leads /= max(deviations.mean(), 1e-6)
+    mean_leads = leads.mean(axis=0)
+    leads -= np.minimum(_NAME_SHARE * mean_leads, mean_leads - _LOWEST_MEAN_LEAD)
     beyond_chance = (leads > _GOOD_LEAD).sum(axis=0) - _CHANCE_SHARE * n_photos
     n_clear = (leads > _CLEAR_LEAD).sum(axis=0)
     return np.maximum(_PHOTOS_PER_LEAD * beyond_chance, n_clear).astype(int)

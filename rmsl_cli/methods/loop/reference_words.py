@@ -30,9 +30,9 @@ newspaper, logo, menu, pattern, glass, paper, rust, fossil, feather, ghost, gala
 WORDS = [word.strip() for word in _WORDS.split(",")]
 VECTORS_FILE = Path(__file__).with_name("reference_words.npz")
 
-# One encoder's texts lie in a narrow cone. Their cosine with its axis is 0.7 or more, and that of
-# another encoder's texts is near 0.
-_SAME_ENCODER = 0.5
+# One encoder's texts lie in a narrow cone. The cosine with its axis is about 0.9 for a word, and
+# can fall to 0.35 for a sentence. For another encoder's texts it is near 0.
+_SAME_ENCODER = 0.25
 _UNIT = Scaler("unit")
 
 
