@@ -140,8 +140,10 @@ class Store:
                     excess -= each.size
 
     def _prunable(self) -> Iterator[_Prunable]:
-        patterns = {kind: f"{kind}/??/*.npz" for kind in ("data", "splits", "scores", "models")}
-        patterns["logs"] = "logs/*.log"
+        # Only what is named by a key is ours, as `store=.` may have a logs/ of the user's.
+        key = "[0-9a-f]" * len(digest())
+        kinds = ("data", "splits", "scores", "models")
+        patterns = {kind: f"{kind}/??/{key}.npz" for kind in kinds} | {"logs": f"logs/{key}.log"}
         for kind, pattern in patterns.items():
             for file in self.folder.glob(pattern):
                 with suppress(FileNotFoundError):

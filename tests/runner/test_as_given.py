@@ -20,6 +20,7 @@ from sklearn.tree import DecisionTreeRegressor
 import rmsl_cli as rmsl
 from rmsl_cli.errors import DataWarning
 from rmsl_cli.evaluation.splits import VALIDATION_PART, Protocol, make_split
+from rmsl_cli.files import digest
 from rmsl_cli.runner.engines import Engine
 from rmsl_cli.runner.store import Store
 from tests.runner.test_evidence import twins
@@ -146,13 +147,13 @@ def test_a_run_that_was_killed_holds_nothing():
     store = Store(Path("store").absolute(), 0)
     ended = subprocess.Popen([sys.executable, "-c", ""])
     ended.wait()
-    for key, process in (("dead", ended.pid), ("alive", os.getpid())):
+    for key, process in ((digest("dead"), ended.pid), (digest("alive"), os.getpid())):
         store.write_scores(key, {}, {})
         name = store.archive("scores", key).relative_to(store.folder).as_posix()
         held = {"host": os.uname().nodename, "process": process, "files": [name]}
         write(f"store/held/{key}.json", json.dumps(held))
     store.prune()
-    assert {file.stem for file in store.folder.rglob("*.*")} == {"alive"}
+    assert {file.stem for file in store.folder.rglob("*.*")} == {digest("alive")}
 
 
 def test_results_csv_says_which_methods_are_reconstructions():

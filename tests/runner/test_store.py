@@ -239,9 +239,9 @@ def test_a_hash_of_code_is_the_same_under_every_python():
 
 def test_pruning_copes_with_what_windows_refuses_to_delete(tmp_path, monkeypatch):
     store = Store(tmp_path, max_gb=0)
-    read_only, is_open, plain = (store.archive("data", key) for key in ("aa", "bb", "cc"))
+    read_only, is_open, plain = (store.archive("data", digest(number)) for number in range(3))
     for file in (read_only, is_open, plain):
-        file.parent.mkdir(parents=True)
+        file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text("data")
     read_only.chmod(0o444)
     unlink = Path.unlink
@@ -254,3 +254,13 @@ def test_pruning_copes_with_what_windows_refuses_to_delete(tmp_path, monkeypatch
     monkeypatch.setattr(Path, "unlink", unlink_as_windows_does)
     store.prune()
     assert [file.exists() for file in (read_only, is_open, plain)] == [False, True, False]
+
+
+def test_pruning_leaves_the_users_files_in_the_stores_folder(tmp_path):
+    store = Store(tmp_path, max_gb=0)
+    files = [store.log(digest()), tmp_path / "logs/train.log", tmp_path / "data/v1/mine.npz"]
+    for file in files:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("text")
+    store.prune()
+    assert [file.exists() for file in files] == [False, True, True]
