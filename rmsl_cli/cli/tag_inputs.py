@@ -23,6 +23,7 @@ from rmsl_cli.tagging.session import Session
 from rmsl_cli.tagging.tagger_file import load_tagger
 from rmsl_cli.tagging.thumbnails import update_thumbnails
 from rmsl_cli.tagging.verdicts import Verdict, read_verdicts
+from rmsl_cli.tagging.written_answers import without_written_answers
 
 
 def open_session(args: argparse.Namespace) -> Session:
@@ -48,6 +49,9 @@ def open_session(args: argparse.Namespace) -> Session:
     given = Given(aligned.classes, pictures.signs(aligned.select(readable)))
     answers = Answers(pictures, given, args.photos, args.out)
     _take_up(brought, answers.log)
+    if args.tags_from == "keywords":
+        names = [] if args.names is None else given_names(args.names, args.encoding)
+        answers.given = without_written_answers(answers, names)
     _check_answers(args, answers)
 
     if saved:

@@ -59,8 +59,9 @@ def _offers(history: History, path: Path, rows: list[Verdict]) -> Iterator[_Offe
         if edit := _SHEET_EDIT.fullmatch(row.asked_by):
             entry = Entry(verdict._replace(asked_by=SHEET), SHEET, edit["author"], edit["version"])
             offer = _Offer(entry, edit["known_until"])
-        elif row.time:
+        elif row.time or row.pixels:
             # A log gave the row its time, unless it came from a browser, whose clock says nothing.
+            # One with hashes and no time is a row by hand that an older release has passed on.
             known_until = "" if row.asked_by == SHEET else row.time
             offer = _Offer(Entry(verdict, DATED, version=row.time), known_until)
         else:

@@ -13,7 +13,7 @@ PAGE = "page"  # the review page
 HAND = "hand"  # an edit of the verdicts file
 TYPED = "typed"  # a row without a time, in a file of --verdicts
 SHEET = "sheet"  # an edit in a sheet's download
-DATED = "dated"  # a row with a time, from a verdicts file or a download that no log stands behind
+DATED = "dated"  # a row that rmsl-tag wrote elsewhere, or that an older release wrote
 
 
 class Entry(NamedTuple):

@@ -14,6 +14,7 @@ from rmsl_cli.tagging.pictures import pixel_digests
 from rmsl_cli.tagging.verdicts import COLUMNS
 from tests.features.samples import noise, painted
 from tests.tagging.commands import append, ids_of, keywords, open_desk, rows, tag, turn, verdicts
+from tests.tagging.libraries import labels
 
 pytestmark = pytest.mark.usefixtures("folder", "colour_names")
 NAMES = "photos --names red,green,blue"
@@ -168,17 +169,33 @@ def test_a_rejected_keyword_stays_away_from_a_rotated_photo():
         assert ("portrait.jpg", "red") not in keywords() and ("0.png", "red") in keywords()
 
 
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
+def test_an_answer_that_was_written_and_read_back_can_still_be_taken_back():
+    for number in range(6, 40):
+        Path(f"photos/{number}.png").unlink()
+    append("0.png,red,1", "1.png,red,1", "2.png,tpyo,1")
+    tag(f"{NAMES} --write-keywords sidecars")
+    desk = open_desk(f"{NAMES} --tags-from keywords")
+    say(desk, 1, None)
+    desk.rename_tag("tpyo", "typo")
+    tag(f"{NAMES} --tags-from keywords --write-keywords sidecars")
+    assert labels(Path("photos")) == {"0.png": {"red"}, "2.png": {"typo"}}
+
+
 def test_the_downloads_of_release_de28711_add_their_edits_and_nothing_else():
     def write(name, *lines):
         dated = [f"{said},,,{way},2026-01-0{day}T00:00:00.000Z" for said, way, day in lines]
-        Path(name).write_text("\n".join([HEADINGS, *dated]))
+        by_hand = f"3.png,red,1,,{digests('photos/3.png').upright}"
+        Path(name).write_text("\n".join([HEADINGS, *dated, by_hand]))
 
     # Those downloads repeat the answers that their sheet showed.
     shown = [("0.png,red,1", "question", 1), ("1.png,red,1", "question", 1)]
     write(VERDICTS, *shown)
     write("older.csv", *shown, ("2.png,red,1", "sheet", 2))
     write("newer.csv", shown[0], ("1.png,red,", "sheet", 3), ("2.png,red,0", "sheet", 3))
-    say(open_desk(NAMES), 0, None)
+    for number in (0, 3):
+        say(open_desk(NAMES), number, None)
     open_desk(f"{NAMES} --verdicts newer.csv --verdicts older.csv")
     assert reds() == {2: False}
 
