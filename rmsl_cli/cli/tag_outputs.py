@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rmsl_cli.cli.tags_file import tags_paths
+from rmsl_cli.cli.tags_file import RESULTS_OF_TAGGING, tags_paths
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.photos import is_photo_name
@@ -40,7 +40,7 @@ class Outputs:
         self.keywords = self.suggestions.with_suffix(".keywords.csv")
         self.verdicts = self.suggestions.with_suffix(".verdicts.csv")
         self.title: str = args.photos.resolve().name
-        self._results = Output("result of tagging", args.overwrite)
+        self._results = Output(RESULTS_OF_TAGGING, args.overwrite)
         self._models = Output("model for tagging", args.overwrite)
 
     def check(self) -> None:

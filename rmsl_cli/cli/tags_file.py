@@ -17,6 +17,9 @@ from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.features.photos import Found, find_photos
 from rmsl_cli.report.escape import plain
+from rmsl_cli.written import Output
+
+RESULTS_OF_TAGGING = "result of tagging"
 
 
 class RepeatableTags(argparse.Action):
@@ -90,6 +93,12 @@ def tags_in_folder(folder: Path, options: TableOptions, blank_unlabeled: bool = 
 def given_tags(args: argparse.Namespace, blank_unlabeled: bool = False) -> Tags:
     """Read the file or folder that --tags names, and print how it was understood."""
     options = table_options(args)
+    for path in Output(RESULTS_OF_TAGGING).ours(tags_paths(args)):
+        if path.name.endswith(".keywords.csv"):
+            raise InputError(
+                f"{path} is as rmsl-tag wrote it, so its guesses would become labels. Give "
+                "your own tags or the verdicts file, or correct this file first."
+            )
     if len(paths := tags_paths(args)) > 1:
         return _shown(read_named_files(paths, options, blank_unlabeled))
     if args.tags.is_dir():

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from rmsl_cli.data.readers.photo_keywords import keys_of, keyword_key
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.photos import is_photo_name
@@ -36,7 +37,8 @@ def write(args: argparse.Namespace, result: Result) -> None:
     if not args.write_keywords:
         return
     by_path = {
-        Path(str(photo.location)): _tags_of(result, row) for photo, row in result.photo_rows()
+        Path(str(photo.location)): _tags_of(result, row, args.tags_from == "keywords")
+        for photo, row in result.photo_rows()
     }
     report = write_keywords(by_path, into_photos=args.write_keywords == "photos")
     n_sidecars = sum(path.suffix.lower() == ".xmp" for path in report.changed)
@@ -46,15 +48,19 @@ def write(args: argparse.Namespace, result: Result) -> None:
         causes = listing([f"{path} ({cause})" for path, cause in report.failed.items()])
         raise InputError(
             f"{len(report.failed):,} files are left as they were, without the keywords: {causes}. "
-            "Repair them and run again; a photo can also get a sidecar."
+            "See to that and run again. With --write-keywords sidecars, no photo is written to."
         )
 
 
-def _tags_of(result: Result, row: int) -> PhotoTags:
+def _tags_of(result: Result, row: int, are_from_keywords: bool) -> PhotoTags:
     signs = result.signs[row]
+    confirmed, withdrawn = result.names(signs > 0), result.withdrawn.get(row, ())
+    if are_from_keywords:
+        # A yes that was taken back has come in again, from the file that it was written to.
+        confirmed = [tag for tag in confirmed if keyword_key(tag) not in keys_of(withdrawn)]
     return PhotoTags(
-        confirmed=result.names(signs > 0),
+        confirmed=confirmed,
         suggested=result.names(result.keywords[row] & (signs == 0)),
         rejected=result.names(signs < 0),
-        withdrawn=result.withdrawn.get(row, ()),
+        withdrawn=withdrawn,
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.data.dataset import Dataset
+from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.hiding import drop_views, hide_labels
 from rmsl_cli.evaluation.label_noise import add_label_noise, keep_single_positives
@@ -122,6 +123,8 @@ def make_split(dataset: Dataset, protocol: Protocol) -> Split:
     if protocol.fold is not None and protocol.fold != VALIDATION_PART:
         fold, n_folds = protocol.fold
         split = _with_fold_held_out(split, protocol.seed, fold, n_folds)
+    if protocol.fold is None:
+        split = _without_classes_that_none_lacks(split, dataset.source)
     if protocol.n_reference:
         split = _with_reference(split, protocol)
     return split
@@ -301,6 +304,31 @@ def _validation_labels(labels: Array, known: Array | None, protocol: Protocol) -
     labels = keep_single_positives(labels, protocol, Stream.VALIDATION_SINGLE_POSITIVE)
     labels = add_label_noise(labels, protocol, Stream.VALIDATION_NOISE)
     return labels if known is None else labels & known
+
+
+def _without_classes_that_none_lacks(split: Split, source: str) -> Split:
+    """Score no class whose labels are all yes or unknown, since any ranking of it is perfect."""
+    known = split.test_known
+    if known is None:
+        return split
+    has_positives = split.test_labels.any(axis=0)
+    has_negatives = (known & ~split.test_labels).any(axis=0)
+    is_left_out = has_positives & ~has_negatives & ~known.all(axis=0)
+    if not is_left_out.any():
+        return split
+    names = listing([split.classes[j] for j in np.flatnonzero(is_left_out)])
+    problem = f"no scored image is known to lack {names}"
+    if not (has_positives & ~is_left_out).any():
+        raise InputError(
+            f"{source}: {problem}, so any method would be perfect. Make the dataset from labels "
+            "that also say no, such as the verdicts file of rmsl-tag."
+        )
+    return replace(
+        split,
+        test_labels=split.test_labels & ~is_left_out,
+        test_known=known & ~is_left_out,
+        notes=[*split.notes, f"{problem}, so no measure counts that"],
+    )
 
 
 def _with_fold_held_out(split: Split, seed: int, fold: int, n_folds: int) -> Split:

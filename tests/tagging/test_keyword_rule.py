@@ -22,7 +22,7 @@ from rmsl_cli.tagging.keyword_edits import PhotoTags, edited_photo, edited_sidec
 from rmsl_cli.tagging.keyword_files import write_keywords
 from tests.data.test_layouts import xmp
 from tests.features.samples import noise
-from tests.tagging.commands import MIXES, tag
+from tests.tagging.commands import LEARN, MIXES, tag
 from tests.tagging.libraries import keywords_of, labels, tags_in
 
 needs_exiftool = pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
@@ -158,11 +158,25 @@ def test_accepting_one_keyword_leaves_the_photos_others(library):
     tag(line)
     before = {photo: keywords_of(photo) for photo in library.glob("*.png")}
     assert before[library / "31.png"] == {"red", "blue"}
-    Path("yes.csv").write_text("image,tag,present,digest,pixels,asked_by,time\n31.png,red,1,,,,\n")
+    Path("yes.csv").write_text("image,tag,present\n31.png,red,1\n")
     for _ in range(2):
         tag(f"{line} --verdicts yes.csv")
         assert {photo: keywords_of(photo) for photo in before} == before
     assert labels(library)["31.png"] == {"red"}
+
+    Path("back.csv").write_text("image,tag,present\n31.png,red,\n")
+    tag(f"{line} --verdicts back.csv")
+    assert "31.png" not in labels(library)
+
+
+def test_the_keywords_file_gives_labels_only_once_it_is_corrected(folder, capsys):
+    tag(LEARN)
+    again = "photos --tags predicted.keywords.csv --views hues.onnx --out again.csv"
+    tag(again, 2)
+    assert "its guesses would become labels" in capsys.readouterr().err
+    file = Path("predicted.keywords.csv")
+    file.write_text(file.read_text().replace("./0.png,red,red", "./0.png,blue,blue"))
+    tag(again)
 
 
 @needs_exiftool
