@@ -20,11 +20,8 @@ Examples
 """
 
 import os
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
-
-from rmsl_cli._renamed import RenamedModules
 
 if TYPE_CHECKING:
     from rmsl_cli import metrics
@@ -59,8 +56,6 @@ __all__ = [
 # NumPy and SciPy each bring an OpenBLAS, and by default the idle one's threads spin on the cores
 # that the other needs. This shortens the spin, in those that are not loaded yet.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
-
-sys.meta_path.append(RenamedModules())
 
 # The module that defines each public name.
 _HOMES = {

@@ -23,7 +23,7 @@ from rmsl_cli.numerics.view import View, presence
 from rmsl_cli.written import Output
 
 # Raise it when the layout changes, or what an estimator's attributes stand for.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # The least probability of a keyword, for the taggers of releases 235f000 and f73527c.
 RELEASED_THRESHOLD = 0.5
 
@@ -245,7 +245,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
         header = json.loads(arrays["header"].tobytes())
         if header["format_version"] == 1:
             return _from_format_1(header, arrays)
-        if header["format_version"] != FORMAT_VERSION:
+        if header["format_version"] not in range(2, FORMAT_VERSION + 1):
             raise InputError(
                 f"{path} has format version {header['format_version']}, and this rmsl reads up "
                 f"to version {FORMAT_VERSION}. Use the release that wrote it, or save it again."

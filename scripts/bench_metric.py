@@ -16,7 +16,7 @@ from rmsl_cli.methods.registry import METHODS, method_class
 from rmsl_cli.numerics.scaling import fit_scaler
 from rmsl_cli.numerics.view import View
 
-LEARNERS = [name for name, place in METHODS.items() if place.startswith("metric.")]
+LEARNERS = [name for name, place in METHODS.items() if ".metric." in place]
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ import sys
 import time
 import warnings
 from importlib import import_module
+from importlib.util import find_spec
 
 import numpy as np
 
@@ -23,8 +24,9 @@ RUNNER_CACHE_BYTES = 1536 * 2**20
 def main(file: str, fits: str) -> None:
     warnings.simplefilter("ignore")
     data, results = np.load(file), []
-    cache = import_module("rmsl_cli.methods.cache").Cache(RUNNER_CACHE_BYTES)
-    view_of = import_module("rmsl_cli.methods.view").View.of
+    package = "numerics" if find_spec("rmsl_cli.numerics") else "methods"
+    cache = import_module(f"rmsl_cli.{package}.cache").Cache(RUNNER_CACHE_BYTES)
+    view_of = import_module(f"rmsl_cli.{package}.view").View.of
     views = [view_of(data[f"train{t}"], cache) for t in range(2)]
     for method, chosen, params in json.loads(fits):
         model = RMSL(**params) if method == "rmsl" else EarlyFusion(SFSS(**params))

@@ -93,5 +93,5 @@ def _unfused(method: Any) -> tuple[Any, str | None]:
 
 def _configs_of_class(cls: type, catalog: Catalog) -> list[dict[str, Any]]:
     """The configs of the built-in methods that this class stands behind."""
-    path = f"{cls.__module__.removeprefix('rmsl_cli.methods.')}:{cls.__name__}"
+    path = f"{cls.__module__}:{cls.__name__}"
     return [catalog.load("method", name, "") for name in METHODS if METHODS[name] == path]

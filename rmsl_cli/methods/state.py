@@ -1,13 +1,10 @@
 """A fitted estimator as plain JSON and arrays, and back, without pickle.
 
-Reading runs no code of the file's choosing: it can name only this package's estimators and
-dataclasses, whose attributes are then filled with data.
+Reading runs no code of the file's choosing: it can name only the classes in
+`stored_classes.py`, whose attributes are then filled with data.
 """
 
-import re
 from collections.abc import Mapping
-from dataclasses import is_dataclass
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -15,32 +12,18 @@ from scipy import sparse
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
-from rmsl_cli.methods.base import Annotator
+from rmsl_cli.methods.stored_classes import tag_of, tagged_class
 from rmsl_cli.numerics.view import View
 
-_OUR_MODULE = re.compile(r"rmsl_cli\.(methods|numerics)(\.[a-z][a-z0-9_]*)+")
 
-
-def _is_ours(cls: Any) -> bool:
-    plain = isinstance(cls, type) and (issubclass(cls, Annotator) or is_dataclass(cls))
-    return plain and bool(_OUR_MODULE.fullmatch(cls.__module__))
-
-
-def _class_name(cls: type) -> str:
-    if not _is_ours(cls):
+def _required_tag(cls: type) -> str:
+    tag = tag_of(cls)
+    if tag is None:
         raise InputError(
             f"only built-in methods can be saved, since a model holds no code; this one has a "
             f"{cls.__name__}. Save its scores instead."
         )
-    return f"{cls.__module__}:{cls.__name__}"
-
-
-def _named_class(name: str) -> Any:
-    module, _, attribute = name.partition(":")
-    cls = getattr(import_module(module), attribute) if _OUR_MODULE.fullmatch(module) else None
-    if not _is_ours(cls):
-        raise ValueError(f"{name} is not a part of a method")
-    return cls
+    return tag
 
 
 def to_state(value: Any) -> tuple[Any, dict[str, Array]]:
@@ -73,9 +56,9 @@ def to_state(value: Any) -> tuple[Any, dict[str, Array]]:
             rows = sparse.csr_array(part)
             return {"sparse": [kept(rows.data), kept(rows.indices), kept(rows.indptr), rows.shape]}
         if isinstance(part, type):
-            return {"class": _class_name(part)}
-        name = _class_name(type(part))
-        return {"object": [name, {key: encode(item) for key, item in vars(part).items()}]}
+            return {"class": _required_tag(part)}
+        tag = _required_tag(type(part))
+        return {"object": [tag, {key: encode(item) for key, item in vars(part).items()}]}
 
     return encode(value), arrays
 
@@ -102,10 +85,10 @@ def from_state(tree: Any, arrays: Mapping[str, Array]) -> Any:
             matrix.check_format()
             return matrix
         case "class":
-            return _named_class(content)
+            return tagged_class(content)
         case "object":
-            class_name, attributes = content
-            built = object.__new__(_named_class(class_name))
+            tag, attributes = content
+            built = object.__new__(tagged_class(tag))
             vars(built).update({key: from_state(item, arrays) for key, item in attributes.items()})
             return built
     raise ValueError(f"'{kind}' is not a kind of value")

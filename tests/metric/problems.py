@@ -5,7 +5,7 @@ from scipy.spatial.distance import pdist
 
 from rmsl_cli.methods.registry import METHODS
 
-NAMES = [name for name, place in METHODS.items() if place.startswith("metric.")]
+NAMES = [name for name, place in METHODS.items() if ".metric." in place]
 
 
 def blobs(n=90, d=5, classes=3, seed=0):

@@ -165,8 +165,8 @@ def test_every_built_in_model_is_saved_and_gives_equal_scores(run, toy):
 def test_a_model_file_can_name_no_other_code(run, toy, named):
     arrays = dict(np.load(run(toy, "seeds=1", "save=models").file("model_file")))
     header = arrays["header"].tobytes().decode()
-    edited = header.replace("rmsl_cli.methods.rmsl.estimator:RMSL", named)
-    assert json.loads(edited)["format_version"] == 2 and edited != header
+    edited = header.replace('"RMSL"', json.dumps(named))
+    assert edited != header
     np.savez("edited.npz", **arrays | {"header": np.frombuffer(edited.encode(), np.uint8)})
     Path("pickled.npz").write_bytes(pickle.dumps(rmsl.RMSL()))
     for file in ("edited.npz", "pickled.npz"):

@@ -91,11 +91,11 @@ def test_bad_models_are_refused_and_never_unpickled(capsys):
     Path("cut").write_bytes(Path("good").read_bytes()[:500])
     Path("pickle").write_bytes(pickle.dumps(Trap()))
     write_arrays(Path("inner"), arrays | {"labels": np.array([Trap()])})
-    header = json.loads(arrays["header"].tobytes()) | {"format_version": 3}
+    header = json.loads(arrays["header"].tobytes()) | {"format_version": 4}
     write_arrays(Path("newer"), arrays | {"header": np.array(json.dumps(header).encode())})
     for name in ("cut", "pickle", "inner", "newer"):
         tag(f"photos --model {name}", status=2)
-        cause = "has format version 3" if name == "newer" else "is not a whole model"
+        cause = "has format version 4" if name == "newer" else "is not a whole model"
         assert f"error: {name} {cause}" in capsys.readouterr().err
     assert not Path("unpickled").exists()
 
