@@ -144,11 +144,21 @@ class Library(RuleBasedStateMachine):
         Path(f"download{len(self.downloads)}.csv").write_text(csv_text([COLUMNS, *lines]))
         self.downloads.append(edits)
 
+    @rule(person=people, pair=pairs, first=st.booleans(), second=answers, is_in_order=st.booleans())
+    def correct_a_download_and_bring_both(self, person, pair, first, second, is_in_order):
+        self.answer_on_a_sheet_and_download(person, pair, first, 2099)
+        self.answer_on_a_sheet_and_download(person, pair, second, 1999)
+        last = len(self.downloads) - 1
+        self.bring([last - 1, last] if is_in_order else [last, last - 1])
+
     @precondition(lambda self: self.downloads)
     @rule(data=st.data())
     def bring_any_downloads(self, data):
         newest_first = range(len(self.downloads))[::-1]
-        for number in data.draw(st.lists(st.sampled_from(newest_first), min_size=1, max_size=3)):
+        self.bring(data.draw(st.lists(st.sampled_from(newest_first), min_size=1, max_size=3)))
+
+    def bring(self, numbers):
+        for number in numbers:
             open_desk(f"{COMMAND} --verdicts download{number}.csv")
             for edit in self.downloads[number]:
                 self.model.bring(*edit)
