@@ -19,7 +19,8 @@ from rmsl_cli.methods.loop.loop import Loop
 from rmsl_cli.tagging.answers import Answers, Given
 from rmsl_cli.tagging.brought import take_up_file
 from rmsl_cli.tagging.desk import Desk
-from rmsl_cli.tagging.pictures import Pictures, PixelDigests
+from rmsl_cli.tagging.pictures import Pictures
+from rmsl_cli.tagging.pixel_hashes import PixelDigests
 from rmsl_cli.tagging.session import Session
 from rmsl_cli.tagging.verdicts import Verdict
 

@@ -18,7 +18,8 @@ from rmsl_cli.tagging.answer_log import AnswerLog
 from rmsl_cli.tagging.answers import Answers, Given
 from rmsl_cli.tagging.brought import take_up_file
 from rmsl_cli.tagging.encoded import Encoded, check_learnable
-from rmsl_cli.tagging.pictures import Pictures, pixel_digests
+from rmsl_cli.tagging.pictures import Pictures
+from rmsl_cli.tagging.pixel_hashes import pixel_digests
 from rmsl_cli.tagging.session import Session
 from rmsl_cli.tagging.tagger_file import load_tagger
 from rmsl_cli.tagging.thumbnails import update_thumbnails

@@ -1,87 +1,18 @@
-"""Identifying a photo by its pixels, whatever its name and its metadata."""
+"""The distinct pictures of a collection, and which of them a verdict is about."""
 
-import hashlib
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
-from rmsl_cli.data.photo_files import pillow_formats
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import warn
 from rmsl_cli.features.collection import Collection
-from rmsl_cli.features.decoding import WORKING_SIDE, upright_rgb
-from rmsl_cli.features.photo_cache import Shelf, make_key
-from rmsl_cli.features.photos import Photo
+from rmsl_cli.tagging.pixel_hashes import PixelDigests, turned_digests
 from rmsl_cli.tagging.verdicts import Verdict
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
-_DIGEST_BYTES = 16
-# For each value of the EXIF flag, Pillow's name of the move that undoes it.
-_TURNS_BACK = {
-    2: "FLIP_LEFT_RIGHT",
-    3: "ROTATE_180",
-    4: "FLIP_TOP_BOTTOM",
-    5: "TRANSPOSE",
-    6: "ROTATE_90",
-    7: "TRANSVERSE",
-    8: "ROTATE_270",
-}
-
-
-class PixelDigests(NamedTuple):
-    """Hashes of a photo's decoded pixels, which writing keywords does not change.
-
-    `stored` ignores the EXIF flag that turns the photo, so rotating does not change it either.
-    `upright` obeys the flag. Answers that release de28711 saved name their photos by that.
-    """
-
-    stored: str
-    upright: str
-
-
-def pixel_digests(photos: Collection) -> list[PixelDigests]:
-    """The hashes of each photo."""
-    shelf = Shelf(photos.workspace.folder, make_key("pixels", PixelDigests._fields))
-    photo_of = dict(zip(photos.digests, photos.photos, strict=True))
-
-    def digest_pixels(file_digests: Sequence[str]) -> list[tuple[str, bytes]]:
-        return [(each, " ".join(_digests_of(photo_of[each])).encode()) for each in file_digests]
-
-    known = dict(shelf.entries(photo_of))
-    lacking = [file_digest for file_digest in photo_of if file_digest not in known]
-    for _, entries in photos.workspace.map(digest_pixels, lacking, "identifying"):
-        shelf.put(entries)
-        known.update(entries)
-    return [PixelDigests(*known[each].decode().split()) for each in photos.digests]
-
-
-def _digests_of(photo: Photo) -> PixelDigests:
-    from PIL import ExifTags, Image, ImageOps
-
-    upright = _digest(photo.decode())
-    image = Image.open(io.BytesIO(photo.location.read_bytes()), formats=pillow_formats())
-    # As in `decode`, a JPEG is shrunk as it is read.
-    image.draft(None, (WORKING_SIDE, WORKING_SIDE))
-    turn_back = _TURNS_BACK.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-    if turn_back is None:
-        return PixelDigests(upright, upright)
-    # Some of Pillow's readers obey the flag unasked, so the photo is turned and turned back.
-    ImageOps.exif_transpose(image, in_place=True)
-    stored = upright_rgb(image.transpose(Image.Transpose[turn_back]))
-    return PixelDigests(_digest(stored), upright)
-
-
-def _digest(image: "Image") -> str:
-    content = str(image.size).encode() + image.tobytes()
-    return hashlib.sha256(content).digest()[:_DIGEST_BYTES].hex()
 
 
 @dataclass(frozen=True)
@@ -129,10 +60,20 @@ class Pictures:
         # A name counts only in a verdict without hashes: another photo may bear it by now.
         if verdict.digest or verdict.pixels:
             row = self._row_of_file.get(verdict.digest, self.row_of.get(verdict.pixels))
+            row = self._row_of_turned_namesake(verdict) if row is None else row
         else:
             typed = verdict.image.replace("\\", "/").removeprefix("./")
             row = self._row_of_name.get(verdict.image, self._row_of_name.get(typed))
         return verdict if row is None else self.about(row, verdict)
+
+    def _row_of_turned_namesake(self, verdict: Verdict) -> int | None:
+        """The photo of the verdict's name, if that is the verdict's picture when it is turned."""
+        row = self._row_of_name.get(verdict.image)
+        if row is None:
+            return None
+        photo, digest = self.distinct.photos[row], self.distinct.digests[row]
+        turned = turned_digests(photo, digest, self.photos.workspace.folder)
+        return row if verdict.pixels in turned else None
 
     def signs(self, tags: Dataset) -> Array:
         """Pictures x tags: 1 for yes, -1 for no and 0 for unknown. `tags` has a row a photo."""

@@ -10,7 +10,7 @@ from PIL import ExifTags, Image
 from rmsl_cli.archives import read_arrays, write_arrays
 from rmsl_cli.features.collection import Workspace, check_photos
 from rmsl_cli.features.photos import find_photos
-from rmsl_cli.tagging.pictures import pixel_digests
+from rmsl_cli.tagging.pixel_hashes import pixel_digests
 from rmsl_cli.tagging.verdicts import COLUMNS
 from tests.features.samples import noise, painted
 from tests.tagging.commands import append, ids_of, keywords, open_desk, rows, tag, turn, verdicts
@@ -155,7 +155,8 @@ def test_no_exif_flag_changes_a_pictures_key(suffix):
     assert len({each.stored for each in keys}) == 1 and len({each.upright for each in keys}) == 8
 
 
-def test_a_rejected_keyword_stays_away_from_a_rotated_photo():
+@pytest.mark.parametrize("orientations", [(6, 8), (3, 6), (1,)])
+def test_a_rejected_keyword_stays_away_from_a_rotated_photo(orientations):
     painted(["red"], 0).save("photos/portrait.jpg")
     turn("photos/portrait.jpg", 6)
     # As release de28711 saved it, by the upright pixels.
@@ -163,7 +164,7 @@ def test_a_rejected_keyword_stays_away_from_a_rotated_photo():
     VERDICTS.write_text(
         f"{HEADINGS}\nportrait.jpg,red,0,,{upright},loop,2026-01-01T00:00:00.000Z\n"
     )
-    for orientation in (6, 8, 1):
+    for orientation in orientations:
         turn("photos/portrait.jpg", orientation)
         tag(NAMES)
         assert ("portrait.jpg", "red") not in keywords() and ("0.png", "red") in keywords()

@@ -73,6 +73,8 @@ def test_a_key_after_the_menu_is_an_answer(served, visit):
     press(page, "n")
     assert page.input_value("#tag") == "green" and shown(page)[0][1] == "green"
     assert verdicts() == dict.fromkeys(shown(page)[:2], False)
+    press(page, "t")
+    assert page.evaluate("document.activeElement.id") == "tag"
 
 
 def test_a_key_does_not_answer_for_a_photo_that_was_scrolled_away(served, visit):
