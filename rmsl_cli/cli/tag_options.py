@@ -154,10 +154,11 @@ def check_options(args: argparse.Namespace) -> None:
     """Refuse options that conflict. A verdicts file that came as --tags moves to --verdicts."""
     if not (has_tags(args) or args.model or args.verdicts) and args.names is None:
         raise InputError("say what to find, with --names dog,cat, --tags FILE or --model FILE.")
-    if len(tags_paths(args)) == 1 and holds_verdicts(args.tags):
-        # Read as verdicts, its rows find their photos by content, even after a renaming.
-        args.verdicts = [*args.verdicts, args.tags]
-        args.tags = None
+    if of_verdicts := list(filter(holds_verdicts, tags_paths(args))):
+        # Read as verdicts, their rows find their photos by content, even after a renaming.
+        args.verdicts = [*args.verdicts, *of_verdicts]
+        others = [path for path in tags_paths(args) if path not in of_verdicts]
+        args.tags, *args.further_tags = others or [None]
     for option in _LEARNING_OPTIONS:
         if args.model and getattr(args, option):
             raise InputError(
