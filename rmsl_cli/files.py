@@ -85,6 +85,13 @@ def check_writable(path: Path, inputs: Iterable[Path | None] = ()) -> None:
         raise InputError(f"{path} cannot be written, since {folder} is not a writable folder.")
 
 
+def cache_folder() -> Path:
+    """$RMSL_CACHE, or rmsl's folder in the user's cache."""
+    if named := os.environ.get("RMSL_CACHE"):
+        return Path(named)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rmsl"
+
+
 def file_stamp(path: Path) -> tuple[int, ...]:
     """Numbers that change whenever a file is written or replaced; empty if it is absent."""
     try:

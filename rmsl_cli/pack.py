@@ -16,8 +16,8 @@ from rmsl_cli.report.folder import Content, has_content
 from rmsl_cli.report.pack_manifest import LOCAL_FILES, MANIFEST, RECORDS, Manifest, is_plain_name
 from rmsl_cli.runner.cell import Cell
 from rmsl_cli.runner.external import named_scores_path
-from rmsl_cli.runner.keys import package_digest
 from rmsl_cli.runner.method_files import has_own_folder
+from rmsl_cli.runner.stage_code import package_digest
 from rmsl_cli.runner.user_code import UserCode
 from rmsl_cli.runner.watched import Input, Watcher
 

@@ -23,13 +23,12 @@ from rmsl_cli.features.decoding import is_nearly_one_colour
 from rmsl_cli.features.encoder import Batch, Encoder
 from rmsl_cli.features.photo_cache import (
     Shelf,
-    default_folder,
     make_key,
     row_to_bytes,
     rows_from_bytes,
 )
 from rmsl_cli.features.photos import BrokenPhoto, Photo
-from rmsl_cli.files import write_text
+from rmsl_cli.files import cache_folder, write_text
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -61,7 +60,7 @@ class Workspace:
     @property
     def folder(self) -> Path:
         """The cache's folder."""
-        return self.cache or default_folder()
+        return self.cache or cache_folder()
 
     @property
     def threads(self) -> int:

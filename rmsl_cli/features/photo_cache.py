@@ -35,13 +35,6 @@ _OUTSIDE_FAULTS = {
 }
 
 
-def default_folder() -> Path:
-    """$RMSL_CACHE, or rmsl's folder in the user's cache."""
-    if named := os.environ.get("RMSL_CACHE"):
-        return Path(named)
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rmsl"
-
-
 def make_key(kind: str, *parts: object) -> str:
     """A file name that stands for a kind of result and all that it depends on."""
     text = json.dumps([VERSION, *parts], sort_keys=True)

@@ -12,18 +12,20 @@ from rmsl_cli.data.masks import Masks
 from rmsl_cli.errors import DataWarning
 from rmsl_cli.files import digest
 from rmsl_cli.numerics.view import fingerprint
-from rmsl_cli.runner.cell import Cell, Code, Source
-from rmsl_cli.runner.code_hash import method_modules, modules_digest
+from rmsl_cli.runner.cell import Cell, Source
 from rmsl_cli.runner.command.arguments import placeholders
+from rmsl_cli.runner.stage_code import (
+    code_digest,
+    deciding_digest,
+    measuring_digest,
+    reading_digest,
+    scoring_digest,
+)
 from rmsl_cli.runner.store import Store
 from rmsl_cli.runner.watched import Stamps, Watcher
 
 # File times are too coarse to tell two writes apart unless the last one is this old.
 _SETTLED_SECONDS = 3
-# The modules behind each stage, beside those of the method.
-_FITTING = ("runner.shared", "runner.building")
-_SCORING = ("runner.scoring",)
-_MEASURING = ("evaluation.evaluate", "evaluation.jackknife")
 
 
 @dataclass(frozen=True)
@@ -42,26 +44,6 @@ class Keys:
     files: Stamps
 
 
-@cache
-def code_digest(code: Code) -> str:
-    """A hash of a method and of the code that splits, scales and builds it."""
-    if code.is_external:
-        own = []
-    elif code.is_command:
-        own = ["runner.command.data_file", "runner.split_file"]
-    elif code.digest:
-        # Someone else's code may reach any of our methods in ways that are not followed here.
-        own = method_modules()
-    else:
-        own = [code.module.removeprefix("rmsl_cli.")]
-    return digest(code.class_name, code.digest, modules_digest(*_FITTING, *own))
-
-
-def package_digest() -> str:
-    """A hash of all code of ours that the key of a built-in method may depend on."""
-    return modules_digest(*_FITTING, *_SCORING, *_MEASURING, *method_modules())
-
-
 def masks_digest(dataset: Dataset) -> str:
     """A hash of what a dataset lacks, and of its folds."""
     folds = [(fingerprint(fold.parts), _of_masks(fold.masks)) for fold in dataset.folds]
@@ -70,7 +52,7 @@ def masks_digest(dataset: Dataset) -> str:
 
 def decisions_key(record: str) -> str:
     """The key of a record's measures of decisions, which are made only when asked for."""
-    return digest(record, modules_digest("runner.deciding", "evaluation.jackknife"))
+    return digest(record, deciding_digest())
 
 
 def _of_masks(masks: Masks) -> tuple[dict[str, str], str | None]:
@@ -106,8 +88,8 @@ class KeyMaker:
         training = replace(cell.protocol, scored_on="test").values()
         contents = self.watcher.contents(cell)
         fit = digest(data, cell.views, cell.scaling, training, _hashed_params(cell), code, contents)
-        scores = digest(fit, cell.protocol.scored_on, modules_digest(*_SCORING))
-        record = digest(scores, modules_digest(*_MEASURING))
+        scores = digest(fit, cell.protocol.scored_on, scoring_digest())
+        record = digest(scores, measuring_digest())
         return Keys(fit, scores, record, code, data, self.watcher.stamps(cell))
 
     def data(self, cell: Cell) -> str:
@@ -128,7 +110,7 @@ class KeyMaker:
 
     def _view_digest(self, source: Source, view: str) -> str:
         """Views may be many gigabytes, so the hash is kept for as long as the file is untouched."""
-        key = digest("view summary", str(source.path), source.stamp, view)
+        key = digest("view summary", reading_digest(), str(source.path), source.stamp, view)
         can_be_kept = source.path is not None and source.seconds_since_change > _SETTLED_SECONDS
         summary = self._store.read(key) if can_be_kept else None
         if summary is None:

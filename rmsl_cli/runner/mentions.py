@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rmsl_cli.files import file_stamp
-from rmsl_cli.runner.code_hash import imported_names
+from rmsl_cli.runner.definitions import imported_names
 from rmsl_cli.runner.folder_files import CODE_SUFFIXES, is_code, is_installed, is_private
 
 _CONFIG_SUFFIXES = (".yaml", ".yml", ".json", ".toml", ".ini", ".cfg")

@@ -24,7 +24,7 @@ from typing import Any, NamedTuple
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.files import digest
-from rmsl_cli.runner.code_hash import imported_names
+from rmsl_cli.runner.definitions import imported_names
 from rmsl_cli.runner.folder_files import files_under
 
 _MAIN = "rmsl_user_method"

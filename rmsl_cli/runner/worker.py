@@ -28,8 +28,9 @@ from rmsl_cli.runner.cell import Cell
 from rmsl_cli.runner.command.launch import Launch
 from rmsl_cli.runner.environment import environment
 from rmsl_cli.runner.external import read_given_scores, scores_path
-from rmsl_cli.runner.keys import Keys, code_digest
+from rmsl_cli.runner.keys import Keys
 from rmsl_cli.runner.shared import Shared
+from rmsl_cli.runner.stage_code import code_digest
 from rmsl_cli.runner.store import Store
 from rmsl_cli.runner.watched import must_not_change
 

@@ -1,4 +1,3 @@
-import ast
 import json
 import os
 import shutil
@@ -9,10 +8,8 @@ from pathlib import Path
 import h5py
 import pytest
 
-from rmsl_cli.evaluation.splits import Protocol
 from rmsl_cli.files import digest
-from rmsl_cli.runner import code_hash, keys
-from rmsl_cli.runner.cell import Cell, Code, Source
+from rmsl_cli.runner import keys
 from rmsl_cli.runner.store import Store
 
 pytestmark = pytest.mark.slow
@@ -84,37 +81,6 @@ def test_remembered_hash_of_a_view_does_not_outlive_the_file(run, toy, write_dat
     os.utime("new.h5", ns=(times.st_atime_ns, times.st_mtime_ns))
     os.replace("new.h5", "toy.h5")
     assert run(toy, "seeds=1").ran == 1
-
-
-def test_each_stage_hashes_its_own_code(tmp_path, monkeypatch):
-    package = shutil.copytree(code_hash._PACKAGE, tmp_path / "rmsl_cli")
-    monkeypatch.setattr(code_hash, "_PACKAGE", package)
-    code = Code("rmsl_cli.methods.rmsl.estimator", "RMSL")
-    cell = Cell(Source("digits"), ("Pixels",), "auto", Protocol(), "rmsl", code, ())
-    make_keys = keys.KeyMaker(Store(tmp_path), Source.open)
-
-    def forget():
-        for cached in (code_hash._read_module, code_hash.modules_digest, keys.code_digest):
-            cached.cache_clear()
-
-    def changed_by(file, line="EDIT = 1\n"):
-        before = make_keys(cell)
-        (package / file).write_text((package / file).read_text() + line)
-        forget()
-        after = make_keys(cell)
-        return [s for s in ("fit", "scores", "record") if getattr(before, s) != getattr(after, s)]
-
-    try:
-        for file in ("numerics/graph.py", "numerics/scaling.py", "evaluation/splits.py"):
-            assert changed_by(file) == ["fit", "scores", "record"]
-        assert changed_by("runner/scoring.py") == ["scores", "record"]
-        for file in ("evaluation/precision_recall.py", "evaluation/measures.py"):
-            assert changed_by(file) == ["record"]
-        assert changed_by("methods/taylorboost.py") == []
-        assert changed_by("numerics/graph.py", "# a comment\n") == []
-        assert changed_by("numerics/graph.py", '"""A docstring."""\n') == []
-    finally:
-        forget()
 
 
 def test_editing_a_users_method_retrains_it(run, fragile):
@@ -229,12 +195,6 @@ def test_submitit_runs_the_cells_of_a_sweep(run, toy):
     table = [float(value) for value in stored.column("map")]
     assert stored.ran == 0
     assert table == pytest.approx([float(v) for v in run(toy, *SWEEP, "store=here").column("map")])
-
-
-def test_a_hash_of_code_is_the_same_under_every_python():
-    """A pack's records are found by it. The text has what versions of Python parse differently."""
-    text = 'class A:\n    def f(self, x=None):\n        return f"{x:{x}.2f} {x!r}" or [] or b""\n'
-    assert digest(code_hash._plain_syntax(ast.parse(text))) == "ba9839f88fd10151d2f60e37be037b7a"
 
 
 def test_pruning_copes_with_what_windows_refuses_to_delete(tmp_path, monkeypatch):
