@@ -158,7 +158,8 @@ def check_options(args: argparse.Namespace) -> None:
         # Read as verdicts, their rows find their photos by content, even after a renaming.
         args.verdicts = [*args.verdicts, *of_verdicts]
         others = [path for path in tags_paths(args) if path not in of_verdicts]
-        args.tags, *args.further_tags = others or [None]
+        args.tags = others[0] if others else None
+        args.further_tags = others[1:]
     for option in _LEARNING_OPTIONS:
         if args.model and getattr(args, option):
             raise InputError(
