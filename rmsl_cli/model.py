@@ -15,7 +15,8 @@ import numpy as np
 from rmsl_cli.archives import read_arrays, write_arrays
 from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.errors import InputError
-from rmsl_cli.methods.base import Annotator, check_views
+from rmsl_cli.methods.base import Annotator
+from rmsl_cli.methods.input_checks import check_views
 from rmsl_cli.methods.state import from_state, to_state
 from rmsl_cli.numerics.calibration import Lines
 from rmsl_cli.numerics.scaling import Scaler

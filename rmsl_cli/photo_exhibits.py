@@ -23,8 +23,8 @@ from rmsl_cli.features.photos import BrokenPhoto, Photo, find_photos
 from rmsl_cli.numerics.labels import has_one_class_each
 from rmsl_cli.report.example_photos import RIGHT, UNKNOWN, WRONG, Example, PredictedTag
 from rmsl_cli.report.exhibit import Exhibit
-from rmsl_cli.report.values import grouped, label
-from rmsl_cli.report.words import joined
+from rmsl_cli.report.grouping import grouped
+from rmsl_cli.report.words import joined, label
 from rmsl_cli.runner.cell import Cell, Source
 from rmsl_cli.runner.shared import Shared
 

@@ -18,7 +18,8 @@ from commands import CHECKOUT, rmsl_run
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.evaluation.evaluate import evaluate, scored
 from rmsl_cli.evaluation.jackknife import jackknife
-from rmsl_cli.evaluation.splits import Protocol, make_split
+from rmsl_cli.evaluation.protocol import Protocol
+from rmsl_cli.evaluation.splits import make_split
 
 TARGET_SECONDS = 0.5
 N_CELLS = 30

@@ -34,7 +34,8 @@ from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.data.importers.fashion import import_fashion
 from rmsl_cli.data.importers.source_files import Sources
 from rmsl_cli.errors import DataWarning, InputError
-from rmsl_cli.evaluation.splits import Protocol, make_split
+from rmsl_cli.evaluation.protocol import Protocol
+from rmsl_cli.evaluation.splits import make_split
 from rmsl_cli.methods.auto.estimator import AutoRMSL
 from rmsl_cli.methods.rmsl import choice
 from rmsl_cli.metrics import mean_average_precision

@@ -11,7 +11,8 @@ from benchlib import hardware_line, measure
 
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.evaluation.precision_recall import annotation_measures
-from rmsl_cli.evaluation.splits import Protocol, make_split
+from rmsl_cli.evaluation.protocol import Protocol
+from rmsl_cli.evaluation.splits import make_split
 from rmsl_cli.methods.registry import METHODS, method_class
 from rmsl_cli.numerics.scaling import fit_scaler
 from rmsl_cli.numerics.view import View

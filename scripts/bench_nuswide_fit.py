@@ -21,7 +21,8 @@ from benchlib import (
 
 from rmsl_cli import RMSL
 from rmsl_cli.data.dataset import open_dataset
-from rmsl_cli.evaluation.splits import Protocol, make_split
+from rmsl_cli.evaluation.protocol import Protocol
+from rmsl_cli.evaluation.splits import make_split
 from rmsl_cli.methods.rmsl.choice import memory_needed
 from rmsl_cli.metrics import mean_average_precision
 from rmsl_cli.numerics.graph import laplacian

@@ -16,7 +16,8 @@ from sklearn.exceptions import ConvergenceWarning
 from rmsl_cli import RMSL
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
-from rmsl_cli.evaluation.splits import Protocol, make_split
+from rmsl_cli.evaluation.protocol import Protocol
+from rmsl_cli.evaluation.splits import make_split
 from rmsl_cli.methods.rmsl.paper import random_start
 from rmsl_cli.numerics.view import View
 

@@ -19,7 +19,8 @@ from benchlib import hardware_line, in_child, released_tree, verdict, write_gene
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import open_dataset
-from rmsl_cli.evaluation.splits import Protocol, make_split
+from rmsl_cli.evaluation.protocol import Protocol
+from rmsl_cli.evaluation.splits import make_split
 from rmsl_cli.numerics.scaling import fit_scaler
 from rmsl_cli.numerics.view import View
 

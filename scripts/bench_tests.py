@@ -19,7 +19,8 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.evaluation.evaluate import evaluate, scored
 from rmsl_cli.evaluation.jackknife import jackknife
-from rmsl_cli.evaluation.splits import Protocol, Split, make_split
+from rmsl_cli.evaluation.protocol import Protocol
+from rmsl_cli.evaluation.splits import Split, make_split
 from rmsl_cli.report.significance import estimate, sample
 
 POOL, CLASSES, COLUMNS = 300, 3, 8

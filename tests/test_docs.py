@@ -7,6 +7,7 @@ import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from urllib.parse import unquote
 
 import pytest
@@ -18,6 +19,11 @@ from tests.report.test_latex import needs_latex
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
+# The reference has shown these paths, so users' programs may import them.
+PROMISED_MODULES = """
+    metrics errors rules methods.ridge methods.scikit methods.loop.audit methods.loop.photo_space
+    numerics.scaling numerics.view data.dataset evaluation.record
+"""
 needs_results = pytest.mark.skipif(not (ROOT / "results").is_dir(), reason="needs results/")
 
 
@@ -114,6 +120,20 @@ def test_the_reference_has_every_public_name():
     page = (ROOT / "docs/reference/python.md").read_text()
     names = {*rmsl.__all__, *(f"metrics.{name}" for name in rmsl.metrics.__all__)} - {"metrics"}
     assert not [name for name in names if f"## `{name}`" not in page]
+
+
+def test_every_name_that_the_docs_show_is_there():
+    shown = {f"rmsl_cli.{module}" for module in PROMISED_MODULES.split()}
+    for page in PAGES:
+        text = page.read_text(encoding="utf-8")
+        if page.name != "CHANGELOG.md":
+            shown.update(re.findall(r"\brmsl_cli(?:\.\w+)+", text))
+            shown.update(f"rmsl_cli{name}" for name in re.findall(r"\brmsl((?:\.\w+)+)\(", text))
+            for module, names in re.findall(r"from (rmsl_cli[\w.]*) import ([\w, ]+)", text):
+                shown.update(f"{module}.{name.split()[0]}" for name in names.split(","))
+    assert {"rmsl_cli.compare", "rmsl_cli.methods.ridge.Ridge"} <= shown
+    for name in shown:
+        resolve_name(name)
 
 
 def test_the_reference_has_every_run_key():

@@ -10,12 +10,8 @@ from rmsl_cli.config.run_datasets import Datasets
 from rmsl_cli.config.settings import Settings, check_settings, protocol_of
 from rmsl_cli.config.tuned_on import with_applicable_values
 from rmsl_cli.errors import InputError
-from rmsl_cli.evaluation.splits import (
-    VALIDATION_PART,
-    Protocol,
-    has_validation_part,
-    settled_by_fold,
-)
+from rmsl_cli.evaluation.partition import has_validation_part, settled_by_fold
+from rmsl_cli.evaluation.protocol import VALIDATION_PART, Protocol
 from rmsl_cli.runner.cell import Cell, Search, Tuning
 
 UNTUNED_NOTE = "tune=validation needs two labels per class; with fewer, the config's values stand"

@@ -12,7 +12,7 @@ from rmsl_cli.errors import InputError, warn
 from rmsl_cli.evaluation.measures import MEASURES
 from rmsl_cli.report.example_photos import PICKS
 from rmsl_cli.report.exhibit import COMPARED_KINDS, KINDS, LOOKS, MAP_KINDS
-from rmsl_cli.report.values import label
+from rmsl_cli.report.words import label
 from rmsl_cli.rules import FLAG, Choice, Number, Rule
 
 # How a plain run's table heads the column of each amount of labels.

@@ -139,13 +139,6 @@ def values_by_key(arguments: Sequence[Argument], is_sweep: bool) -> dict[str, li
     return {key: argument.values(is_sweep) for key, argument in latest.items()}
 
 
-def read_arguments(
-    arguments: Sequence[str], multirun: bool, catalog: Catalog
-) -> dict[str, list[Override]]:
-    """Parse arguments and give each key's values, where it is known whether they are a sweep."""
-    return values_by_key(parse_arguments(arguments, catalog), multirun)
-
-
 def python_arguments(keywords: Mapping[str, Any]) -> list[Argument]:
     """The keywords of a Python call as arguments. None of them is swept or holds a reference."""
     arguments = []

@@ -13,8 +13,7 @@ from rmsl_cli.config.unused import warn_of_unused
 from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.limits import CELLS
 from rmsl_cli.report.exhibit import CLASS_KINDS, COMPARED_KINDS
-from rmsl_cli.report.values import label
-from rmsl_cli.report.words import joined
+from rmsl_cli.report.words import joined, label
 
 
 def plan(configs: Sequence[Config], datasets: Datasets) -> list[Layout]:

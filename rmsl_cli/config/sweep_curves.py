@@ -9,7 +9,9 @@ from rmsl_cli.config.layout import Layout, Planned
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.captions import captioned
 from rmsl_cli.report.exhibit import Entry, Exhibit
-from rmsl_cli.report.values import Value, direction, grouped, values_of
+from rmsl_cli.report.grouping import grouped
+from rmsl_cli.report.units import direction
+from rmsl_cli.report.values import Value, values_of
 from rmsl_cli.report.words import joined
 from rmsl_cli.runner.cell import Cell
 

@@ -9,7 +9,7 @@ from rmsl_cli.config.layout import Layout, Planned
 from rmsl_cli.config.run_datasets import Datasets
 from rmsl_cli.config.settings import LISTS, cell_rules
 from rmsl_cli.errors import InputError, unknown_name, warn
-from rmsl_cli.evaluation.splits import VALIDATION_PART
+from rmsl_cli.evaluation.protocol import VALIDATION_PART
 
 
 class _Condition(NamedTuple):
@@ -75,13 +75,8 @@ _CONDITIONS = {
 }
 
 
-def warn_of_unused(
-    points: Sequence[tuple[Config, list[Layout]]], datasets: Datasets | None = None
-) -> None:
-    """Warn of each key that the user set and that no point of the sweep uses.
-
-    With `datasets`, it also warns of a file's folds that go unused.
-    """
+def warn_of_unused(points: Sequence[tuple[Config, list[Layout]]], datasets: Datasets) -> None:
+    """Warn of each key that the user set and that no point of the sweep uses."""
     first, _ = points[0]
     entries = [each for _, layouts in points for layout in layouts for each in layout.entries]
     messages = [
@@ -89,7 +84,7 @@ def warn_of_unused(
         for key, condition in _CONDITIONS.items()
         if key in first.pinned and not any(condition.holds(each) for each in entries)
     ]
-    if datasets is not None and "split" not in first.pinned:
+    if "split" not in first.pinned:
         messages += _unused_folds(entries, datasets)
 
     methods_run = {each.place.method for each in entries}

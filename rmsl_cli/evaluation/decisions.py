@@ -5,20 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.numerics.calibration import HeldOut, Lines, standardised_tag_lines
 
 CALIBRATION_BINS = 15
-
-
-class Calibration(Lines):
-    """Each class's log-odds, as a line in its score."""
-
-    @classmethod
-    def fit(cls, scores: Array, labels: Array) -> "Calibration":
-        """Fit to held-out scores and their labels: 1, -1, or 0 if unknown."""
-        is_learnt = np.ones(labels.shape[1], bool)
-        lines = standardised_tag_lines(HeldOut(scores, labels, scores, is_learnt))
-        return cls(lines.slope, lines.intercept)
 
 
 @dataclass(frozen=True)

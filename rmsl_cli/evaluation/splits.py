@@ -13,10 +13,8 @@ from rmsl_cli.evaluation.hiding import drop_views, hide_labels
 from rmsl_cli.evaluation.label_noise import add_label_noise, keep_single_positives
 from rmsl_cli.evaluation.partition import (
     Partition,
-    has_validation_part,
     masks_of_fold,
     partition,
-    settled_by_fold,
 )
 from rmsl_cli.evaluation.protocol import (
     VALIDATION_PART,
@@ -25,17 +23,6 @@ from rmsl_cli.evaluation.protocol import (
     random_rows,
     random_stream,
 )
-
-__all__ = [
-    "VALIDATION_PART",
-    "Protocol",
-    "Split",
-    "add_label_noise",
-    "has_validation_part",
-    "make_split",
-    "present_views",
-    "settled_by_fold",
-]
 
 # A view that loses this much less than `missing_views` gets a note.
 _MISSING_VIEWS_TOLERANCE = 0.05

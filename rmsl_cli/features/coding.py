@@ -42,16 +42,6 @@ def bag_of_words(descriptors: Array, words: Array) -> Array:
     return np.sqrt(counts / len(descriptors))
 
 
-def llc_codes(descriptors: Array, words: Array, neighbours: int) -> tuple[Array, Array]:
-    """Approximated locality-constrained linear coding, LLC (Wang et al. 2010).
-
-    Returns the indices of each descriptor's nearest words, and its code over those words. Both
-    are descriptors x neighbours.
-    """
-    nearest = nearest_words(descriptors, words, min(neighbours, len(words)))
-    return nearest, _solve_llc(descriptors, words, nearest)
-
-
 def _solve_llc(descriptors: Array, words: Array, nearest: Array) -> Array:
     """For each descriptor x, the code c that reconstructs it best from its nearest words b_i.
 
@@ -72,7 +62,7 @@ def _solve_llc(descriptors: Array, words: Array, nearest: Array) -> Array:
 
 
 def llc_vector(descriptors: Array, words: Array, neighbours: int = LLC_NEIGHBOURS) -> Array:
-    """The photo's LLC codes after max pooling over its descriptors, at unit length."""
+    """Locality-constrained linear codes (Wang et al. 2010), max-pooled and at unit length."""
     nearest = nearest_words(descriptors, words, min(neighbours, len(words)))
     return pooled_llc(descriptors, words, nearest)
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from rmsl_cli.arrays import Array, spread_rows
-from rmsl_cli.methods.base import labeled_rows
 from rmsl_cli.methods.filling import UNKNOWN_LABELS
 from rmsl_cli.methods.names.prior import NamePrior
 from rmsl_cli.methods.ridge import KernelRidge
 from rmsl_cli.numerics.kernels import Kernel, mean_kernel
+from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.linalg import cholesky, cholesky_solve, definite_inverse
 from rmsl_cli.numerics.memory import require_square_matrices
 from rmsl_cli.numerics.view import View

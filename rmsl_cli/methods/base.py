@@ -12,20 +12,9 @@ from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.errors import InputError, NotApplicable
 from rmsl_cli.methods import filling
 from rmsl_cli.methods.input_checks import check_names, check_views, listed_views, signed_labels
-from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.scaling import check_magnitude
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import Number, Rule
-
-__all__ = [
-    "NEEDS_LABELS",
-    "NEEDS_NAMES",
-    "Annotator",
-    "best_classes",
-    "check_views",
-    "labeled_rows",
-    "signed_labels",
-]
 
 NEEDS_LABELS = "it needs labelled images, and there are none"
 NEEDS_NAMES = "a view with class vectors, such as siglip"

@@ -9,8 +9,8 @@ from sklearn.svm import LinearSVC
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.errors import NotApplicable
-from rmsl_cli.methods.base import labeled_rows
 from rmsl_cli.methods.linear import LinearAnnotator
+from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.pca import principal_axes
 from rmsl_cli.numerics.regression import ridge_regression
 from rmsl_cli.numerics.view import View

@@ -6,8 +6,9 @@ from typing import ClassVar
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.methods.base import Annotator, labeled_rows
+from rmsl_cli.methods.base import Annotator
 from rmsl_cli.numerics.graph import adjacency, warn_unreached
+from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.linalg import cholesky, cholesky_solve
 from rmsl_cli.numerics.memory import require_square_matrices
 from rmsl_cli.numerics.top_k import smallest_per_row

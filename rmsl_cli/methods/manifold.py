@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.methods.base import labeled_rows
 from rmsl_cli.numerics.graph import label_weights, laplacian, warn_unreached
+from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.linalg import definite_inverse
 from rmsl_cli.numerics.memory import require_square_matrices
 from rmsl_cli.numerics.view import View, fingerprint

@@ -18,8 +18,8 @@ from scipy import linalg
 from sklearn.exceptions import ConvergenceWarning
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.methods.base import labeled_rows
 from rmsl_cli.methods.linear import LinearAnnotator
+from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.memory import require_square_matrices
 from rmsl_cli.numerics.pca import principal_axes
 from rmsl_cli.numerics.regression import ridge_regression

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.methods.base import Annotator, labeled_rows
+from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.linear import LinearAnnotator
 from rmsl_cli.numerics.kernels import KERNELS, Kernel, kernel_scores, mean_kernel
+from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.linalg import cholesky, cholesky_solve
 from rmsl_cli.numerics.memory import require_square_matrices
 from rmsl_cli.numerics.regression import ridge_regression

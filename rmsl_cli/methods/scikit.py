@@ -10,7 +10,8 @@ from sklearn.utils import get_tags
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
-from rmsl_cli.methods.base import Annotator, labeled_rows
+from rmsl_cli.methods.base import Annotator
+from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.view import View
 
 _SEMI_SUPERVISED = (LabelPropagation, LabelSpreading, SelfTrainingClassifier)

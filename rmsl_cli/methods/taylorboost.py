@@ -6,8 +6,8 @@ from typing import ClassVar
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.methods.base import labeled_rows
 from rmsl_cli.methods.linear import LinearAnnotator
+from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, POSITIVE, Rule
 

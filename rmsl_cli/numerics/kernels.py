@@ -8,26 +8,10 @@ import numpy as np
 from rmsl_cli.arrays import Array, spread_rows
 from rmsl_cli.numerics.histogram_distances import (
     chi2_distances,
-    l1_distances,
     pairwise_chi2,
-    pairwise_l1,
 )
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.view import View
-
-# Users' methods import the distances and `spread_rows` from here, where they were first released.
-__all__ = [
-    "KERNELS",
-    "Kernel",
-    "chi2_distances",
-    "kernel_scores",
-    "l1_distances",
-    "mean_distance",
-    "mean_kernel",
-    "pairwise_chi2",
-    "pairwise_l1",
-    "spread_rows",
-]
 
 KERNELS = ("rbf", "chi2", "linear")
 

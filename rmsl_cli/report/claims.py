@@ -12,7 +12,7 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.exhibit import Entry, Exhibit
 from rmsl_cli.report.rule import OWN_VIEWS, Rule, read_rule
-from rmsl_cli.report.significance import SIGNIFICANCE, Basis, Estimate, estimate, sample
+from rmsl_cli.report.significance import SIGNIFICANCE, Estimate, estimate, sample
 from rmsl_cli.report.units import direction, measures_label, unit
 from rmsl_cli.report.values import Value
 from rmsl_cli.report.words import label, listed, span
@@ -27,33 +27,12 @@ Interval = tuple[float, float]
 Samples = dict[int, Array]
 
 
-@dataclass(frozen=True)
-class Effect:
-    """One comparison, as a mean over some seeds and settings.
-
-    `error` is the mean's standard error, if it has one. `parts` divides that between the seeds and
-    the test images; without it, all of the error is the seeds'.
-    """
+@dataclass(frozen=True, kw_only=True)
+class Effect(Estimate):
+    """One comparison, as a mean over some settings."""
 
     name: str
-    mean: float
-    error: float | None
-    seeds: int
     settings: int
-    parts: Estimate | None = None
-
-    @property
-    def estimate(self) -> Estimate:
-        """The mean with what a test needs of it."""
-        if self.parts is not None:
-            return self.parts
-        if self.error is None:
-            return Estimate(self.mean, self.seeds, Basis.NONE)
-        return Estimate(self.mean, self.seeds, Basis.SEEDS_ONLY, seed_error=self.error)
-
-    def interval(self, tries: int = 1) -> tuple[float, float]:
-        """The 95% interval, widened for the best of several tries."""
-        return self.estimate.interval(tries)
 
 
 @dataclass(frozen=True)
@@ -307,7 +286,7 @@ def _effect(name: str, settings: Iterator[Samples], varied: bool, of_images: boo
         return None
     means = (np.mean([by_seed[seed] for by_seed in measured], axis=0) for seed in seeds)
     found = estimate(means, of_images=of_images, varied=varied)
-    return Effect(name, found.mean, found.error, found.seeds, len(measured), parts=found)
+    return Effect(**vars(found), name=name, settings=len(measured))
 
 
 def _why_not_tested(rule: Rule, has_comparisons: bool, gaps: dict[str, str]) -> str:
@@ -337,8 +316,8 @@ def _detail(
     if effect.error is None:
         source = "one seed" if effect.seeds == 1 else "one repeated split"
         parts.append(f"no interval from {source}")
-    elif effect.estimate.basis.is_partial:
-        parts.append(f"over {effect.estimate.basis}")
+    elif effect.basis.is_partial:
+        parts.append(f"over {effect.basis}")
     return "; ".join(parts)
 
 

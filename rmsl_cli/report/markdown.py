@@ -4,10 +4,7 @@ from urllib.parse import quote
 
 from rmsl_cli.report.boxes import Box, Panel, panels_of
 from rmsl_cli.report.escape import markdown
-from rmsl_cli.report.latex import to_latex
 from rmsl_cli.report.summary import Summary
-
-__all__ = ["to_latex", "to_markdown"]
 
 
 def to_markdown(summary: Summary) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import pandas as pd
@@ -42,10 +42,10 @@ class Ranking:
         The row against which wins and losses are counted; empty if it is not in the panel.
     outcomes : dict of str to Outcomes
         Each other method's wins, ties and losses.
+    leads : list of Estimate
+        The tests behind those.
     statistic, p_value, critical_difference : float or None
         Friedman's test, and Nemenyi's. They are None with too few methods or datasets.
-    leads : list of Estimate
-        The tests behind `outcomes`.
     """
 
     panel: str
@@ -54,10 +54,10 @@ class Ranking:
     left_out: list[str]
     against: str
     outcomes: dict[str, Outcomes]
+    leads: list[Estimate]
     statistic: float | None
     p_value: float | None
     critical_difference: float | None
-    leads: list[Estimate] = field(default_factory=list)
 
     @property
     def has_diagram(self) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from rmsl_cli.report.against import Comparison, against_note, comparisons
 from rmsl_cli.report.captions import dataset_notes
-from rmsl_cli.report.caveats import TUNED_ON_TEST, caveats
+from rmsl_cli.report.caveats import caveats
 from rmsl_cli.report.cited import Cited, cited_note, cited_rows
 from rmsl_cli.report.claims import Finding, judge, verdicts_note
 from rmsl_cli.report.example_photos import examples_notes
@@ -21,7 +21,6 @@ from rmsl_cli.report.ranks import Ranking, outcomes_note, rank, ranking_notes
 from rmsl_cli.report.significance import Estimate, tests_notes
 from rmsl_cli.report.table_notes import (
     SORTED_ROWS,
-    chance_levels,
     chance_note,
     gap_notes,
     left_out_note,
@@ -29,20 +28,7 @@ from rmsl_cli.report.table_notes import (
     sources_note,
     unit_note,
 )
-from rmsl_cli.report.units import names_its_unit
 from rmsl_cli.report.values import Place, Value, best_rows_first, comparison, values_of
-from rmsl_cli.report.words import listed, shortened
-
-__all__ = [
-    "TUNED_ON_TEST",
-    "Summary",
-    "caveats",
-    "chance_levels",
-    "listed",
-    "names_its_unit",
-    "shortened",
-    "summarise",
-]
 
 
 @dataclass(frozen=True)
@@ -115,7 +101,7 @@ class Summary:
         estimates = [value.lead for value in self.values if value.lead]
         estimates += [each.effect for each in self.comparisons]
         estimates += [lead for ranking in self.rankings for lead in ranking.leads]
-        estimates += [finding.effect.estimate for finding in self.findings if finding.effect]
+        estimates += [finding.effect for finding in self.findings if finding.effect]
         return estimates
 
     def table_notes(self, best_mark: str = "Bold", second_mark: str = "underlined") -> list[str]:

@@ -14,27 +14,9 @@ from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.exhibit import Entry, Exhibit
 from rmsl_cli.report.grouping import distinct, grouped
 from rmsl_cli.report.published import Published, find_published
-from rmsl_cli.report.significance import NO_SPREAD, SIGNIFICANCE, Estimate, estimate, sample
-from rmsl_cli.report.units import direction, measures_label, number, scale, unit
+from rmsl_cli.report.significance import NO_SPREAD, Estimate, estimate, sample
+from rmsl_cli.report.units import direction, number, scale, unit
 from rmsl_cli.report.words import label
-
-__all__ = [
-    "Place",
-    "Run",
-    "Value",
-    "best_rows_first",
-    "comparison",
-    "direction",
-    "distinct",
-    "grouped",
-    "label",
-    "mark_best",
-    "measures_label",
-    "number",
-    "paired_p_value",
-    "unit",
-    "values_of",
-]
 
 # A panel, a row and a column.
 Place = tuple[str, str | float, str | float]
@@ -77,8 +59,8 @@ class Value:
         Its standing among the values that it is compared with.
     apart : bool
         Whether some of those were judged on other images or classes, and so are not compared.
-    lead, p_value : Estimate or None, float or None
-        For the best, its lead over the runner-up, and the p-value of that lead.
+    lead : Estimate or None
+        For the best, its lead over the runner-up.
     signed : bool
         Whether it is a gain, which is shown with its sign.
     """
@@ -95,22 +77,17 @@ class Value:
     problems: dict[Run, str]
     published: Published | None
     objective: list[float]
+    views: tuple[str, ...]
+    setting: dict[str, Any]
+    samples: dict[Run, Array] = field(repr=False, compare=False)
     mean: float | None = None
     deviation: float | None = None
     chance: float | None = None
     best: bool = False
     second: bool = False
     apart: bool = False
-    p_value: float | None = None
     lead: Estimate | None = None
-    views: tuple[str, ...] = ()
-    setting: dict[str, Any] = field(default_factory=dict)
-    samples: dict[Run, Array] = field(default_factory=dict, repr=False, compare=False)
     signed: bool = False
-
-    def __post_init__(self) -> None:
-        if not self.samples:
-            self.samples = {run: sample(value, None) for run, value in self.by_seed.items()}
 
     @property
     def difference(self) -> float | None:
@@ -124,8 +101,12 @@ class Value:
         return self.panel, self.row, self.column
 
     @property
+    def p_value(self) -> float | None:
+        return self.lead.p_value if self.lead else None
+
+    @property
     def significant(self) -> bool:
-        return self.p_value is not None and self.p_value < SIGNIFICANCE
+        return self.lead is not None and self.lead.excludes_zero
 
     @property
     def is_of_images(self) -> bool:
@@ -247,6 +228,9 @@ def _empty_value(entry: Entry) -> Value:
         problems={(record.dataset, record.seed): _problem(record) for record in records},
         published=None,
         objective=[],
+        views=(),
+        setting={},
+        samples={},
     )
     if records:
         first = records[0]
@@ -405,11 +389,3 @@ def _mark_best_of(rivals: list[Value], tested: bool) -> None:
     if tested:
         winner, runner_up = ranked[:2]
         winner.lead = winner.less(runner_up)
-        winner.p_value = winner.lead.p_value
-
-
-def paired_p_value(differences: Sequence[float]) -> float | None:
-    """The weaker test alone: Student's, that the differences have mean 0. None without spread."""
-    if len(differences) == 0:
-        return None
-    return estimate(sample(difference, None) for difference in differences).p_value

@@ -8,7 +8,7 @@ from typing import Any
 
 from rmsl_cli.data.dataset import Dataset, open_dataset
 from rmsl_cli.errors import InputError
-from rmsl_cli.evaluation.splits import Protocol
+from rmsl_cli.evaluation.protocol import Protocol
 from rmsl_cli.files import file_stamp
 from rmsl_cli.runner.user_code import UserCode
 

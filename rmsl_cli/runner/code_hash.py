@@ -110,7 +110,8 @@ class Package:
 
     def _resolve(self, full_name: str, is_root: bool = True) -> Iterator[Place | str]:
         """The definitions behind a full dotted name. Another library's name stands for itself."""
-        module, rest = full_name, []
+        module = full_name
+        rest: list[str] = []
         while module and module not in self._files:
             module, _, last = module.rpartition(".")
             rest.insert(0, last)

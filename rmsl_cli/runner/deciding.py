@@ -11,7 +11,6 @@ from rmsl_cli.errors import NotApplicable
 from rmsl_cli.evaluation.decisions import Predictions
 from rmsl_cli.evaluation.evaluate import first_tags
 from rmsl_cli.evaluation.splits import Split
-from rmsl_cli.methods.base import labeled_rows
 from rmsl_cli.methods.fusion import EarlyFusion, LateFusion
 from rmsl_cli.numerics.calibration import (
     HeldOut,
@@ -21,7 +20,7 @@ from rmsl_cli.numerics.calibration import (
     reference_rows,
     standardised_tag_lines,
 )
-from rmsl_cli.numerics.labels import has_one_class_each
+from rmsl_cli.numerics.labels import has_one_class_each, labeled_rows
 from rmsl_cli.runner.building import build_estimator
 from rmsl_cli.runner.cell import Cell
 

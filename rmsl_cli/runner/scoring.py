@@ -8,13 +8,12 @@ from functools import cache, partial
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks
+from rmsl_cli.arrays import Array, row_blocks, spread_rows
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.errors import InputError
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.linear_weights import Weights, linear_weights
 from rmsl_cli.numerics.cache import Cache
-from rmsl_cli.numerics.kernels import spread_rows
 from rmsl_cli.numerics.scaling import Scaler
 from rmsl_cli.numerics.view import View
 

@@ -8,7 +8,8 @@ import numpy as np
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.errors import NotApplicable
-from rmsl_cli.evaluation.splits import Protocol, Split, make_split, present_views
+from rmsl_cli.evaluation.protocol import Protocol
+from rmsl_cli.evaluation.splits import Split, make_split, present_views
 from rmsl_cli.files import digest
 from rmsl_cli.numerics.cache import Cache
 from rmsl_cli.numerics.name_scores import ClassVectors

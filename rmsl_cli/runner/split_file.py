@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from rmsl_cli.evaluation.splits import VALIDATION_PART, has_validation_part
+from rmsl_cli.evaluation.partition import has_validation_part
+from rmsl_cli.evaluation.protocol import VALIDATION_PART
 from rmsl_cli.runner.cell import Cell
 from rmsl_cli.runner.shared import Shared
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.measures import MEASURES
+from rmsl_cli.evaluation.protocol import VALIDATION_PART
 from rmsl_cli.evaluation.record import Record
-from rmsl_cli.evaluation.splits import VALIDATION_PART
 from rmsl_cli.limits import CANDIDATES
 from rmsl_cli.runner.cell import Cell, Search
 

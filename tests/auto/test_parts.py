@@ -11,7 +11,7 @@ from sklearn.preprocessing import KernelCenterer
 
 from rmsl_cli.methods.auto import diffusion, evidence, link, masked_ridge
 from rmsl_cli.methods.auto.view_kernels import WeightedKernel
-from rmsl_cli.methods.base import check_views
+from rmsl_cli.methods.input_checks import check_views
 
 
 @pytest.fixture
@@ -98,8 +98,9 @@ def test_weighted_ridge_is_scikit_learns(rng):
     X = rng.normal(size=(40, 5))
     T = rng.normal(size=(40, 3))
     weights = rng.random(40)
-    coef, intercept = masked_ridge.weighted_ridge(X, T, weights, 0.3)
-    *_, held_out = masked_ridge.weighted_ridge_held_out(X, T, weights, 0.3, np.array([0]))
+    coef, intercept, held_out = masked_ridge.weighted_ridge_held_out(
+        X, T, weights, 0.3, np.array([0])
+    )
     np.testing.assert_allclose(X @ coef + intercept, Ridge(0.3).fit(X, T, weights).predict(X))
     np.testing.assert_allclose(held_out, Ridge(0.3).fit(X[1:], T[1:], weights[1:]).predict(X[:1]))
 

@@ -6,7 +6,8 @@ import pytest
 from rmsl_cli.data.digits import digits_dataset
 from rmsl_cli.errors import DataWarning, InputError
 from rmsl_cli.evaluation.precision_recall import mean_average_precision
-from rmsl_cli.evaluation.splits import Protocol, make_split
+from rmsl_cli.evaluation.protocol import Protocol
+from rmsl_cli.evaluation.splits import make_split
 from rmsl_cli.methods.fusion import EarlyFusion
 from rmsl_cli.methods.registry import method_class
 from rmsl_cli.numerics.scaling import fit_scaler

@@ -7,8 +7,16 @@ from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss
 
-from rmsl_cli.evaluation.decisions import Calibration, Predictions
-from rmsl_cli.numerics.calibration import HeldOut, Lines, Spread, class_lines, leads, tag_lines
+from rmsl_cli.evaluation.decisions import Predictions
+from rmsl_cli.numerics.calibration import (
+    HeldOut,
+    Lines,
+    Spread,
+    class_lines,
+    leads,
+    standardised_tag_lines,
+    tag_lines,
+)
 
 
 @pytest.fixture
@@ -32,11 +40,15 @@ def test_the_lines_are_a_logistic_regression_with_shared_and_own_terms(rng):
     np.testing.assert_allclose(ours.log_odds(z)[signs != 0], expected, atol=1e-5)
 
 
+def calibrated(scores, signs):
+    return standardised_tag_lines(HeldOut(scores, signs, scores, np.ones(signs.shape[1], bool)))
+
+
 def test_many_labels_give_each_tags_true_probabilities_whatever_its_unit(rng):
     z = rng.normal(size=(6000, 3))
     chances = expit(z * [1, 2, 3] + [0, -2, -4])
     scores = z * [1e-4, 1, 50] + [7, 0, -300]
-    found = expit(Calibration.fit(scores, drawn(chances, rng, known=0.5)).log_odds(scores))
+    found = expit(calibrated(scores, drawn(chances, rng, known=0.5)).log_odds(scores))
     assert np.abs(found - chances).mean(axis=0).max() < 0.02
 
 
@@ -59,7 +71,7 @@ def test_labels_that_no_fit_learnt_leave_the_prior_which_keeps_the_rates(rng):
 
 def test_constant_scores_get_the_rate_of_their_tag():
     signs, scores = np.where(np.arange(400)[:, None] < [300, 40], 1, -1), np.zeros((400, 2))
-    assert Calibration.fit(scores, signs).probabilities(scores[0]) == pytest.approx(
+    assert calibrated(scores, signs).probabilities(scores[0]) == pytest.approx(
         [0.75, 0.1], abs=0.002
     )
 

@@ -7,7 +7,8 @@ from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.masks import Masks
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.evaluate import evaluate
-from rmsl_cli.evaluation.splits import Protocol, make_split
+from rmsl_cli.evaluation.protocol import Protocol
+from rmsl_cli.evaluation.splits import make_split
 
 LABELS = np.array([[True, False], [False, True]] * 4)
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from rmsl_cli import from_arrays
-from rmsl_cli.evaluation.splits import VALIDATION_PART, Protocol, make_split
+from rmsl_cli.evaluation.protocol import VALIDATION_PART, Protocol
+from rmsl_cli.evaluation.splits import make_split
 
 LABELS = np.random.default_rng(0).random((4000, 12)) < 0.25
 DATASET = from_arrays(np.ones((4000, 2)), LABELS)

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.errors import InputError
-from rmsl_cli.evaluation.splits import Protocol, make_split
+from rmsl_cli.evaluation.protocol import Protocol
+from rmsl_cli.evaluation.splits import make_split
 
 
 def dataset(n=300, own_split=True):

@@ -63,7 +63,8 @@ def test_any_photo_has_descriptors(size):
 
 def test_llc_codes_solve_the_constrained_least_squares_problem():
     descriptors, words = random(40, 16), random(30, 16, seed=1)
-    nearest, codes = coding.llc_codes(descriptors, words, 5)
+    nearest = coding.nearest_words(descriptors, words, 5)
+    codes = coding._solve_llc(descriptors, words, nearest)
     assert np.array_equal(nearest, pairwise_distances(descriptors, words).argsort(axis=1)[:, :5])
     dense = np.zeros((40, 30))
     for row, x in enumerate(descriptors):

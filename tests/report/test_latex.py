@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from rmsl_cli.report.exhibit import KINDS, Entry
-from rmsl_cli.report.markdown import to_latex
+from rmsl_cli.report.latex import to_latex
 from rmsl_cli.report.summary import summarise
 from tests.report.examples import (
     exhibit,

@@ -10,7 +10,6 @@ from rmsl_cli.evaluation.jackknife import GROUPS
 from rmsl_cli.report.exhibit import Entry
 from rmsl_cli.report.results import Results
 from rmsl_cli.report.significance import Basis, estimate, holm, sample
-from rmsl_cli.report.values import paired_p_value
 from tests.report.examples import exhibit, seeds
 
 
@@ -45,7 +44,6 @@ def test_one_seed_without_a_jackknife_makes_it_the_weaker_test():
     found = estimate(samples)
     assert found.basis is Basis.SEEDS_ONLY
     assert found.p_value == pytest.approx(ttest_1samp([9.5, 29.5, 3], 0).pvalue)
-    assert paired_p_value([9.5, 29.5, 3]) == found.p_value and paired_p_value([1, 1]) is None
 
 
 def test_one_seed_is_never_tested():

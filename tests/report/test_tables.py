@@ -5,7 +5,8 @@ import pytest
 
 from rmsl_cli.report.csv_tables import to_csv
 from rmsl_cli.report.exhibit import Entry
-from rmsl_cli.report.markdown import to_latex, to_markdown
+from rmsl_cli.report.latex import to_latex
+from rmsl_cli.report.markdown import to_markdown
 from rmsl_cli.report.notebook import fragment
 from rmsl_cli.report.records_csv import results_csv
 from rmsl_cli.report.summary import summarise

@@ -7,7 +7,7 @@ from sklearn.metrics.pairwise import additive_chi2_kernel, cosine_similarity
 
 from rmsl_cli import RKML
 from rmsl_cli.errors import InputError
-from rmsl_cli.methods.base import signed_labels
+from rmsl_cli.methods.input_checks import signed_labels
 from rmsl_cli.methods.rkml import solve
 from rmsl_cli.methods.rkml.basis import LandmarkKernel
 from rmsl_cli.methods.rkml.spectrum import Spectrum

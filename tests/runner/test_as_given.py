@@ -19,7 +19,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 import rmsl_cli as rmsl
 from rmsl_cli.errors import DataWarning
-from rmsl_cli.evaluation.splits import VALIDATION_PART, Protocol, make_split
+from rmsl_cli.evaluation.protocol import VALIDATION_PART, Protocol
+from rmsl_cli.evaluation.splits import make_split
 from rmsl_cli.files import digest
 from rmsl_cli.runner.engines import Engine
 from rmsl_cli.runner.store import Store

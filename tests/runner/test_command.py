@@ -6,7 +6,8 @@ from sklearn.metrics import average_precision_score
 
 from rmsl_cli import RMSL
 from rmsl_cli.data.dataset import open_dataset
-from rmsl_cli.evaluation.splits import Protocol, make_split
+from rmsl_cli.evaluation.protocol import Protocol
+from rmsl_cli.evaluation.splits import make_split
 from rmsl_cli.runner import scoring
 
 

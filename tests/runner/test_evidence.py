@@ -11,7 +11,8 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.measures import MEASURES
 from rmsl_cli.metrics import add_measure
 from rmsl_cli.report.csv_tables import to_csv
-from rmsl_cli.report.markdown import to_latex, to_markdown
+from rmsl_cli.report.latex import to_latex
+from rmsl_cli.report.markdown import to_markdown
 from rmsl_cli.report.summary import summarise
 
 BOTH = "seeds and test images"

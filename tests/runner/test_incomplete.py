@@ -9,7 +9,8 @@ from sklearn import metrics
 
 import rmsl_cli as rmsl
 from rmsl_cli.data.benchmarks import BENCHMARKS
-from rmsl_cli.evaluation.splits import VALIDATION_PART, Protocol, make_split, present_views
+from rmsl_cli.evaluation.protocol import VALIDATION_PART, Protocol
+from rmsl_cli.evaluation.splits import make_split, present_views
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.registry import METHODS
 from rmsl_cli.runner import scoring

@@ -5,8 +5,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from rmsl_cli.errors import InputError
-from rmsl_cli.methods.base import signed_labels
 from rmsl_cli.methods.fusion import EarlyFusion, LateFusion
+from rmsl_cli.methods.input_checks import signed_labels
 from rmsl_cli.methods.ridge import Ridge
 from rmsl_cli.numerics import cache as cache_module
 from rmsl_cli.numerics.cache import Cache

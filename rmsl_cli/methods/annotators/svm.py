@@ -14,9 +14,10 @@ from scipy import linalg
 from sklearn.exceptions import ConvergenceWarning
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.methods.base import Annotator, labeled_rows
+from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.linear import LinearAnnotator
 from rmsl_cli.numerics.kernels import Kernel, kernel_scores, mean_kernel
+from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.linalg import cholesky, definite_inverse
 from rmsl_cli.numerics.memory import require_square_matrices
 from rmsl_cli.numerics.regression import mean_and_scatter, ridge_regression

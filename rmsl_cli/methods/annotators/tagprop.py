@@ -12,7 +12,8 @@ from rmsl_cli.arrays import Array
 from rmsl_cli.errors import NotApplicable
 from rmsl_cli.methods.annotators.distances import DISTANCE, BaseDistances
 from rmsl_cli.methods.annotators.tagprop_likelihood import Likelihood, Sigmoids, distance_weights
-from rmsl_cli.methods.base import Annotator, labeled_rows
+from rmsl_cli.methods.base import Annotator
+from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.view import View
 from rmsl_cli.numerics.vote import tag_matrix, vote
 from rmsl_cli.rules import COUNT, POSITIVE, Choice, Rule

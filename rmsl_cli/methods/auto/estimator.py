@@ -16,11 +16,11 @@ from rmsl_cli.methods.auto.held_out import HeldOutScores, with_names, without_na
 from rmsl_cli.methods.auto.link import ClassLink, TagLink, own_log_odds
 from rmsl_cli.methods.auto.masked_ridge import ridge, weighted_ridge_held_out
 from rmsl_cli.methods.auto.view_kernels import WeightedKernel
-from rmsl_cli.methods.base import NEEDS_LABELS, Annotator, labeled_rows
+from rmsl_cli.methods.base import NEEDS_LABELS, Annotator
 from rmsl_cli.methods.filling import ABSENT_VIEWS, UNKNOWN_LABELS
 from rmsl_cli.methods.names.prior import NamePrior
 from rmsl_cli.numerics.calibration import HeldOut, reference_rows
-from rmsl_cli.numerics.labels import has_one_class_each
+from rmsl_cli.numerics.labels import has_one_class_each, labeled_rows
 from rmsl_cli.numerics.linalg import cholesky, triangular_solve
 from rmsl_cli.numerics.memory import require_memory
 from rmsl_cli.numerics.view import View

@@ -20,7 +20,7 @@ class Fit:
     coef: Array
     intercept: Array
     held_out: Array
-    levels: Array | float = 0.0
+    levels: Array
 
 
 def ridge(X: Array, T: Array, known: Array, noise: float, typical: Array | None = None) -> Fit:
@@ -49,12 +49,6 @@ def ridge(X: Array, T: Array, known: Array, noise: float, typical: Array | None 
     influence = 1 / len(X) + Q @ triangular_solve(factor, typical - mean)
     levels = typical @ coef + intercept - influence[:, None] * (T - held_out)
     return Fit(coef, intercept, held_out, levels)
-
-
-def weighted_ridge(X: Array, T: Array, weights: Array, penalty: float) -> tuple[Array, Array]:
-    """The coefficients and the free bias of weighted least squares."""
-    coef, intercept, _ = weighted_ridge_held_out(X, T, weights, penalty, np.arange(0))
-    return coef, intercept
 
 
 def weighted_ridge_held_out(

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.methods.base import RANDOM_STATE, Annotator, labeled_rows, seed_of
+from rmsl_cli.methods.base import RANDOM_STATE, Annotator, seed_of
 from rmsl_cli.methods.rmsl.choice import choose_solver, feature_type
 from rmsl_cli.methods.rmsl.dual import DualSpace
 from rmsl_cli.methods.rmsl.joint import JointSolver
@@ -18,6 +18,7 @@ from rmsl_cli.methods.rmsl.paper import solve_paper
 from rmsl_cli.methods.rmsl.primal import PrimalSpace
 from rmsl_cli.methods.rmsl.warm_start import graph_start
 from rmsl_cli.numerics.graph import laplacian, warn_unreached
+from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, NON_NEGATIVE, POSITIVE, Choice, Number, Rule
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from rmsl_cli.arrays import Array, row_blocks
-from rmsl_cli.evaluation.splits import VALIDATION_PART, has_validation_part
+from rmsl_cli.evaluation.partition import has_validation_part
+from rmsl_cli.evaluation.protocol import VALIDATION_PART
 from rmsl_cli.files import atomic_path, digest
 from rmsl_cli.limits import check_disk
 from rmsl_cli.numerics.scaling import Scaler
