@@ -52,6 +52,8 @@ def cost(tree: Path, path: Path) -> tuple[float, float, list[bytes]]:
     seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
     with h5py.File(path.with_name("out.h5")) as file:
         arrays = [array[()].tobytes() for array in (file["labels"], *file["views"].values())]
+    # One version of rmsl does not replace a file that an earlier one wrote.
+    path.with_name("out.h5").unlink()
     return seconds, 1000 * peak_gb, arrays
 
 

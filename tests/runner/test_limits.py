@@ -127,7 +127,7 @@ def test_an_interrupt_that_python_drops_still_keeps_the_old_file(monkeypatch, to
     before = {path: path.read_bytes() for path in Path().iterdir()}
     monkeypatch.setattr(imported, "absent_rows", absent_rows)
     with pytest.raises(SystemExit) as ended:
-        data.main(["import", "arrays", "new.npz", "--out", "toy.h5"])
+        data.main(["import", "arrays", "new.npz", "--out", "toy.h5", "--overwrite"])
     assert ended.value.code == 128 + number
     assert before == {path: path.read_bytes() for path in Path().iterdir()}
 

@@ -204,7 +204,8 @@ def test_a_smaller_run_leaves_no_stale_file_and_keeps_the_users(run, toy):
     Path("o/run-1.yaml").write_text("edited")
     run(toy, "method=pop", "out=o", draw=True)
     run(toy, "method=pop", "out=fresh", draw=True)
-    assert set(os.listdir("o")) == {*os.listdir("fresh"), "notes.md", "run-1.yaml"}
+    kept = {"notes.md", "run-1.yaml", "splits", "models"}
+    assert set(os.listdir("o")) == {*os.listdir("fresh"), *kept}
 
 
 def test_named_seeds(run, toy):
