@@ -16,7 +16,7 @@ from reference_markdown import Docstring, blocks, code, fenced, prose, table
 
 import rmsl_cli as rmsl
 from rmsl_cli import errors, limits
-from rmsl_cli.cli import data, run, tag
+from rmsl_cli.cli import data, run, tag_options
 from rmsl_cli.cli.listing import _FUSION, _docstring, _spelt, paper_of
 from rmsl_cli.config.catalog import BUILT_IN, Catalog
 from rmsl_cli.config.method_config import NOT_PARAMETERS
@@ -249,7 +249,7 @@ def option_groups(parser):
 
 
 def commands_page(catalog):
-    running, tagging = run._parser(), tag.build_parser()
+    running, tagging = run._parser(), tag_options.build_parser()
     commands = [
         ("rmsl-run", running, running.description),
         ("rmsl-tag", tagging, tagging.description),

@@ -6,15 +6,13 @@ import sys
 from rmsl_cli.cli import write_keywords
 from rmsl_cli.cli.console import run_command
 from rmsl_cli.cli.tag_inputs import open_session
-from rmsl_cli.cli.tag_options import DEFAULT_VIEWS, NAMES_VIEWS, build_parser, check_options
+from rmsl_cli.cli.tag_options import build_parser, check_options
 from rmsl_cli.cli.tag_outputs import Outputs
 from rmsl_cli.cli.tag_review import outliving_the_terminal, review
 from rmsl_cli.errors import warn
 from rmsl_cli.report.escape import plain
 from rmsl_cli.tagging import server
 from rmsl_cli.tagging.session import Session
-
-__all__ = ["DEFAULT_VIEWS", "NAMES_VIEWS", "build_parser", "main"]
 
 
 def main(argv: list[str] | None = None) -> None:

@@ -6,7 +6,6 @@ import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.evaluation.precision_recall import top_tags
-from rmsl_cli.features.collection import Collection
 from rmsl_cli.features.encoder import Encoder
 from rmsl_cli.methods.loop.estimator import LoopModel
 from rmsl_cli.model import RELEASED_THRESHOLD, Model
@@ -72,29 +71,3 @@ class Tagger:
     def min_precision(self) -> float | None:
         """The `--min-precision` that the thresholds keep to, or None."""
         return self.model.about.get(MIN_PRECISION)
-
-    def suggest(self, photos: Collection, count: int, judged: Array | None = None) -> Suggestions:
-        """Find the best tags of some photos.
-
-        Parameters
-        ----------
-        photos : Collection
-            The photos, from `check_photos`. Those that are not in the cache yet are encoded.
-        count : int
-            How many tags to suggest for each photo.
-        judged : ndarray of bool of shape (n_photos, n_tags), default=None
-            The tags not to suggest, such as those that a person has answered.
-
-        Returns
-        -------
-        Suggestions
-            Each photo's tags and their probabilities, best first.
-        """
-        if not len(photos):
-            shape = 0, min(count, len(self.classes))
-            return Suggestions(np.empty(shape, int), np.empty(shape))
-        photos.encode(self.encoders)
-        blocks_by_view = [photos.blocks(encoder) for encoder in self.encoders.values()]
-        blocks = zip(*blocks_by_view, strict=True)
-        probabilities = np.vstack([self.model.predict_proba(views) for views in blocks])
-        return Suggestions.best(probabilities, count, judged)

@@ -13,7 +13,7 @@ import pytest
 
 from rmsl_cli.archives import read_arrays, write_arrays
 from rmsl_cli.cli import extract
-from rmsl_cli.cli.tag import build_parser
+from rmsl_cli.cli.tag_options import build_parser
 from rmsl_cli.features import handcrafted
 from rmsl_cli.features.networks.pretrained import Pretrained
 from tests.tagging.commands import LEARN, MIXES, rows, tag
