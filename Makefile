@@ -53,10 +53,12 @@ docs: $(VENV)/.with-docs
 	$(BIN)/python scripts/make_reference.py
 	$(BIN)/mkdocs build
 
-BENCHMARKS ?= rmsl search sweep stored table1 large nuswide_fit rkml million limits review command
+# Those of speed and memory that need no photos. BESIDE=commit also measures that commit.
+BENCHMARKS ?= solvers large table1 nuswide_fit million stored command review
 bench: $(VENV)/.with-bench
 	@status=0; for name in $(BENCHMARKS); do \
-	  echo "== $$name"; $(BIN)/python scripts/bench_$$name.py $(ARGS) || status=1; \
+	  echo "== $$name"; \
+	  $(BIN)/python scripts/bench.py $$name $(if $(BESIDE),--beside '$(BESIDE)') $(ARGS) || status=1; \
 	done; exit $$status
 
 $(BIN)/pip:

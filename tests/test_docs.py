@@ -158,7 +158,7 @@ def test_the_site_builds_with_no_broken_link():
 
 
 def test_the_pages_that_the_source_mentions_exist():
-    sources = ("rmsl_cli/**/*.py", "configs/**/*.yaml", "scripts/*.py", "examples/**/*.py")
+    sources = ("rmsl_cli/**/*.py", "configs/**/*.yaml", "scripts/**/*.py", "examples/**/*.py")
     files = [file for pattern in sources for file in ROOT.glob(pattern)]
     mentioned = {page for f in files for page in re.findall(r"docs/[\w/-]+\.md", f.read_text())}
     assert mentioned and not [page for page in mentioned if not (ROOT / page).is_file()]

@@ -60,7 +60,7 @@ def test_holm_steps_down_and_keeps_the_order():
 @pytest.mark.parametrize("setting", [1, 3])
 def test_the_benchmark_finds_few_false_daggers_and_most_true_ones(setting, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "scripts")
-    bench = importlib.import_module("bench_tests")
+    bench = importlib.import_module("benchmarks.significance")
     found = bench.rates(bench.SETTINGS[setting], trials=100, seed_counts=(3, 5))
     assert max(rates["false"] for rates in found.values()) <= 8 < found[5]["false, t-test"]
     assert found[5]["power"] > 80

@@ -28,7 +28,7 @@ _UNNAMED_VARIANCES = {"look_variance": 8.0, "level_variance": 4.0}
 
 @dataclass(frozen=True)
 class Settings:
-    """The constants of a `Loop`'s model. scripts/bench_loop.py examines them.
+    """The constants of a `Loop`'s model. The benchmark `loop` examines them.
 
     Parameters
     ----------
