@@ -54,7 +54,7 @@ docs: $(VENV)/.with-docs
 	$(BIN)/mkdocs build
 
 # Those of speed and memory that need no photos. BESIDE=commit also measures that commit.
-BENCHMARKS ?= solvers large table1 nuswide_fit million stored command review
+BENCHMARKS ?= solvers large table1 plan nuswide_fit million stored command review
 bench: $(VENV)/.with-bench
 	@status=0; for name in $(BENCHMARKS); do \
 	  echo "== $$name"; \

@@ -39,4 +39,5 @@ def run(args):
         if views in NETWORKS:
             fast = seconds_and_map(args, views, "--fast")
             yield Figure(f"{views} with --fast", fast)
+            yield Figure(f"{views}, gain in speed", full["CPU seconds"] / fast["CPU seconds"])
             yield Figure(f"{views}, MAP lost to --fast", full["MAP"] - fast["MAP"], at_most=0.5)
