@@ -20,7 +20,8 @@ from benchlib.timing import measure
 from rmsl_cli import load
 from rmsl_cli.evaluation.evaluate import evaluate, scored
 from rmsl_cli.evaluation.jackknife import jackknife
-from rmsl_cli.evaluation.splits import Protocol, make_split
+from rmsl_cli.evaluation.protocol import Protocol
+from rmsl_cli.evaluation.splits import make_split
 
 PROGRAM = """
 import sys

@@ -21,7 +21,8 @@ from sklearn.semi_supervised import LabelSpreading
 
 import rmsl_cli as rmsl
 from rmsl_cli.errors import DataWarning
-from rmsl_cli.evaluation.splits import Protocol, make_split
+from rmsl_cli.evaluation.protocol import Protocol
+from rmsl_cli.evaluation.splits import make_split
 
 K = rmsl.RMSL().k
 OURS = ("rmsl", "rmsl_auto")

@@ -10,7 +10,8 @@ from benchlib.streaming import graph_recall, streamed_scores, streamed_views
 from benchlib.timing import in_child, measure
 
 from rmsl_cli import RMSL, load
-from rmsl_cli.evaluation.splits import Protocol, make_split
+from rmsl_cli.evaluation.protocol import Protocol
+from rmsl_cli.evaluation.splits import make_split
 from rmsl_cli.metrics import mean_average_precision
 from rmsl_cli.numerics.graph import laplacian
 

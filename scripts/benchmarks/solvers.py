@@ -16,7 +16,8 @@ from benchlib.timing import in_child, measure
 from sklearn.exceptions import ConvergenceWarning
 
 from rmsl_cli import RMSL, from_arrays
-from rmsl_cli.evaluation.splits import Protocol, make_split
+from rmsl_cli.evaluation.protocol import Protocol
+from rmsl_cli.evaluation.splits import make_split
 from rmsl_cli.numerics.view import View
 
 NUSWIDE = {"mu": 1e6, "gamma": 1e4, "lam": 1e4, "p": 0.8, "q": 1.9, "k": 15}
