@@ -32,6 +32,7 @@ nav:
       - docs/outputs.md
       - docs/methods.md
       - docs/datasets.md
+      - docs/plans.md
       - docs/importing.md
       - docs/features.md
       - docs/tagging.md

@@ -1,7 +1,8 @@
 defaults:
   - _self_
   # The dataset to run on. Give the name of a config in `dataset/`, the name of a file in
-  # `data_dir`, or a path that ends in `.h5`. `rmsl-run --list` names the built-in ones.
+  # `data_dir`, or the path of a dataset file (`.h5`) or of a plan (`.yaml`).
+  # `rmsl-run --list` names the built-in ones.
   - dataset: digits
   # The method to run. `method.mu=10` sets one of its parameters, and `rmsl-run --list METHOD`
   # explains them all.
@@ -20,6 +21,13 @@ datasets: null
 methods: null
 # The parameters of any method in the run, under its name, as in `params.sfss.mu=10`.
 params: {}
+
+# If `false`, a run stops if a view holds the labels or the class numbers as columns, or if the
+# classes are the split. `true` lets it go on.
+allow_labels_in_views: false
+# If `false`, a run stops if more than 1% of its test images have an exact twin among its training
+# images. `true` lets it go on. The captions count the twins either way.
+allow_twins: false
 
 # The views to use. Give their names joined by `+`, in any letter case, as in `LLC+FK`. `all` takes
 # every view, and `rkml` those that the dataset's config lists for the RKML paper.

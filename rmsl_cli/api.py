@@ -50,7 +50,7 @@ def load(name: PathLike, data_dir: PathLike | None = None) -> Dataset:
     ----------
     name : str or path-like
         The name of a built-in dataset such as "digits" or "corel5k", the name of a file in
-        `data_dir` without its `.h5`, or the path of a dataset file.
+        `data_dir` without its `.h5`, or the path of a dataset file or of a plan.
     data_dir : str or path-like, default=None
         The folder that holds the named datasets. With None, it is `$RMSL_DATA` if that is set, and
         otherwise `data`.
@@ -82,7 +82,7 @@ def load(name: PathLike, data_dir: PathLike | None = None) -> Dataset:
             for view in config.select_views(dataset, "all")
         }
     parts = {part.name: getattr(dataset, part.name) for part in fields(Dataset)}
-    parts.update(views=views, _file=None)
+    parts.update(views=views, _file=None, _open_files=None)
     return _Loaded(**parts, config=config)
 
 
@@ -253,7 +253,7 @@ def _dataset_config(name: PathLike, data_dir: PathLike | None) -> DatasetConfig:
     # A bare word is a name, even if the working folder has a file that is called so.
     is_path = isinstance(name, os.PathLike) or Path(name).suffix != ""
     if is_path and os.path.isfile(name):
-        return DatasetConfig(path=os.fspath(name))
+        return DatasetConfig(path=os.fspath(name)).with_plan()
     folder = os.environ.get("RMSL_DATA", "data") if data_dir is None else os.fspath(data_dir)
     return find_dataset(os.fspath(name), Catalog(), folder)
 
@@ -264,7 +264,8 @@ def _detached_view(dataset: Dataset, view: str, source: Source) -> Any:
     if source.path is None:
         return matrix
     attributes = dict(getattr(matrix, "attrs", {}))
-    return StoredView(source.path, view, matrix.shape, matrix.dtype, attributes, source.stamp)
+    shape, dtype = matrix.shape, matrix.dtype
+    return StoredView(source.path, view, shape, dtype, attributes, source.stamps, source.opener)
 
 
 def _config(data: Any, methods: Any, catalog: Catalog, keys: Mapping[str, Any]) -> Config:

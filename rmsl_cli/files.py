@@ -14,6 +14,12 @@ from typing import Any
 from rmsl_cli import interrupts
 from rmsl_cli.errors import DiskFull, InputError
 
+# File times are too coarse to tell two writes apart unless the last one is this old.
+SETTLED_SECONDS = 3
+
+# Some files, each with its `file_stamp`.
+Stamps = tuple[tuple[Path, tuple[int, ...]], ...]
+
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:

@@ -14,6 +14,7 @@ from rmsl_cli.config.run_datasets import Datasets
 from rmsl_cli.config.run_files import run_files
 from rmsl_cli.config.saved_configs import saved_choices, to_yaml
 from rmsl_cli.config.sweep import plan
+from rmsl_cli.data.file_format import ALLOWANCES
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.pack import packed_files, warn_of_other_version
@@ -108,6 +109,7 @@ class Pipeline:
             rerun=first.settings["rerun"],
             choices=saved_choices(first, searches),
             scored=self._photos.cells,
+            allowed=[key for key in ALLOWANCES if first.settings[key]],
         )
 
     def check_output(self, out: Path) -> None:

@@ -149,7 +149,7 @@ def test_the_site_builds_with_no_broken_link():
     site = Path("site").absolute()
     build = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", site]
     subprocess.run(build, cwd=ROOT, check=True)
-    assert "two commands" in (site / "index.html").read_text()
+    assert "from your own features" in (site / "index.html").read_text()
     # This also follows the links of the committed reports, which MkDocs only copies.
     for page in site.rglob("*.html"):
         if page.name != "404.html":

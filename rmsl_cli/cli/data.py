@@ -9,16 +9,20 @@ from typing import Any
 
 from rmsl_cli.cli.console import run_command
 from rmsl_cli.cli.replacing import DATASETS, OVERWRITE_HELP, check_replaceable
+from rmsl_cli.cli.table_options import add_encoding_argument, add_table_arguments
 from rmsl_cli.cli.tags_file import (
-    add_encoding_argument,
-    add_table_arguments,
+    RepeatableTags,
     check_one_source,
     list_photos,
     tags_from_photos,
     tags_in_folder,
+    tags_paths,
 )
-from rmsl_cli.data.dataset import open_dataset
-from rmsl_cli.data.describe import check_classes, check_views, describe
+from rmsl_cli.data.checks.answers import check_no_answers
+from rmsl_cli.data.checks.twins import check_own_split
+from rmsl_cli.data.dataset import Dataset, open_dataset
+from rmsl_cli.data.describe import check_classes, check_views, describe, warn_of_twins
+from rmsl_cli.data.file_format import ALLOWANCES, is_plan
 from rmsl_cli.data.formats import IMPORTERS, Importer, load
 from rmsl_cli.data.importers.imported import Imported
 from rmsl_cli.data.importers.source_files import Sources
@@ -29,6 +33,7 @@ from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.features.photos import is_photo_name
 from rmsl_cli.files import check_writable
+from rmsl_cli.written import Output
 
 
 def _count(text: str) -> int:
@@ -51,7 +56,8 @@ _READ_OPTIONS: dict[str, dict[str, Any]] = {
         "type": _names,
         "default": (),
         "metavar": "A,B",
-        "help": "the views to import; NEW=OLD renames one (default: all that are found)",
+        "help": "the views to import; NEW=OLD renames one, and none takes the labels alone "
+        "(default: all that are found)",
     },
     "part": {"choices": ["train", "test"], "help": "import only this part of the split"},
     "labels": {"metavar": "NAME", "help": "the variable, column or file that holds the labels"},
@@ -85,6 +91,10 @@ _READ_OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "[VIEW=]NAME",
         "help": "the variable that holds a vector for each class, and the view that it belongs to",
     },
+    "allow_labels_in_views": {
+        "action": "store_true",
+        "help": "go on if a view holds the labels as columns, or if the classes are the split",
+    },
 }
 
 
@@ -101,7 +111,13 @@ def _add_import_arguments(parser: argparse.ArgumentParser, importer: Importer) -
         metavar="SOURCE",
         help="the files, folders, or zip or tar archives to read",
     )
-    add("--out", type=Path, required=True, metavar="FILE.h5", help="the dataset file to write")
+    out = {"metavar": "FILE.h5", "help": "the dataset file to write"}
+    if importer.takes_tags:
+        out = {
+            "metavar": "FILE",
+            "help": "the plan to write (.yaml), which copies nothing, or the dataset file (.h5)",
+        }
+    add("--out", type=Path, required=True, metavar=out["metavar"], help=out["help"])
     add("--overwrite", action="store_true", help=OVERWRITE_HELP)
     for name in importer.read_options:
         add(_flag(name), **_READ_OPTIONS[name])
@@ -111,6 +127,7 @@ def _add_import_arguments(parser: argparse.ArgumentParser, importer: Importer) -
     if importer.takes_tags:
         add(
             "--tags",
+            action=RepeatableTags,
             type=Path,
             metavar="PATH",
             help="take the labels from this tags file, or folder of label files or Parquet files",
@@ -122,9 +139,11 @@ def _add_import_arguments(parser: argparse.ArgumentParser, importer: Importer) -
 
 def _add_info_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", type=Path, metavar="FILE.h5", help="the dataset file to describe")
+    add("file", type=Path, metavar="FILE", help="the dataset file or plan to describe")
     add("--classes", action="store_true", help="list every class, not only the first ones")
     add("--quick", action="store_true", help="do not read the views to check their values")
+    add("--allow-labels-in-views", action="store_true", help="do not look for labels in the views")
+    add("--allow-twins", action="store_true", help="only count the test images that have a twin")
 
 
 def _parser(words: list[str]) -> argparse.ArgumentParser:
@@ -165,7 +184,7 @@ def _parser(words: list[str]) -> argparse.ArgumentParser:
         extract.add_arguments(extracting)
         extracting.set_defaults(run=extract.run)
 
-    info = commands.add_parser("info", help="check a dataset file and say what it holds")
+    info = commands.add_parser("info", help="check a dataset file or plan, and say what it holds")
     _add_info_arguments(info)
     info.set_defaults(run=_info)
     return parser
@@ -194,9 +213,14 @@ def _take_labels_path(args: argparse.Namespace) -> None:
         raise InputError("--labels and --tags or --tags-from both name the labels. Give one.")
     if args.labels and os.path.isfile(args.labels):
         args.tags = Path(args.labels)
+    if len(paths := tags_paths(args)) > 1:
+        # They hold the labels of one part each, which their names tell.
+        args.sources += paths
+        args.tags = None
     if args.tags and not args.tags.is_dir():
-        args.sources.append(args.tags)
-        args.labels = args.tags.name
+        # First, so that it is known by this spelling even if it lies in a folder that is named.
+        args.sources.insert(0, args.tags)
+        args.labels = str(args.tags)
         args.tags = None
 
 
@@ -242,6 +266,8 @@ def _import(args: argparse.Namespace) -> int:
     if importer.takes_tags:
         _take_labels_path(args)
     check_writable(args.out, args.sources)
+    if is_plan(args.out):
+        return _propose_plan(args)
     if not args.overwrite:
         check_replaceable(args.out, remade=_names(args.views) if importer.with_photos else ())
     with Sources(args.sources, args.out.parent, getattr(args, "encoding", None)) as sources:
@@ -258,15 +284,54 @@ def _import(args: argparse.Namespace) -> int:
     with open_dataset(args.out, need_views=False) as dataset:
         print(describe(dataset), flush=True)
         check_classes(dataset)
+        warn_of_twins(dataset, imported.repeats)
     return 0
 
 
+def _propose_plan(args: argparse.Namespace) -> int:
+    from rmsl_cli.cli.plan_output import write_plan
+
+    if not IMPORTERS[args.kind].takes_tags:
+        raise InputError(f"only import arrays writes a plan. Give --out {args.out.stem}.h5")
+    plans = Output("plan", overwrite=args.overwrite)
+    plans.check(args.out)
+    with Sources(args.sources, encoding=args.encoding) as sources:
+        sources.exclude(args.out)
+        imported = _read_unpacked(args, sources)
+        print(*imported.notes, sep="\n", flush=True)
+    assert imported.plan is not None
+    with write_plan(imported.plan, args.out, plans) as dataset:
+        print(describe(dataset), flush=True)
+        check_classes(dataset)
+        warn_of_twins(dataset, check_views(dataset))
+    return 0
+
+
+def _overruling(key: str) -> str:
+    return f"give {_flag(key)} here and {key}=true to a run"
+
+
+def _opened(path: Path) -> Dataset:
+    if not is_plan(path):
+        return open_dataset(path, need_views=False)
+    from rmsl_cli.config.dataset_config import DatasetConfig
+    from rmsl_cli.data.plans.opening import open_plan
+
+    # This checks the keys beside `arrays`.
+    DatasetConfig(path=str(path)).with_plan()
+    return open_plan(path, need_views=False)
+
+
 def _info(args: argparse.Namespace) -> int:
-    with open_dataset(args.file, need_views=False) as dataset:
+    with _opened(args.file) as dataset:
         print(describe(dataset, args.classes), flush=True)
         check_classes(dataset)
         if not args.quick:
-            check_views(dataset)
+            dataset.allowed |= {key for key in ALLOWANCES if getattr(args, key)}
+            repeats = check_views(dataset)
+            check_no_answers(dataset, dataset.views, _overruling("allow_labels_in_views"))
+            if note := check_own_split(dataset, repeats, _overruling("allow_twins")):
+                warn(f"{dataset.source}: {note}.")
     return 0
 
 

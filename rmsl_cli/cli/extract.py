@@ -12,7 +12,9 @@ from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options
 from rmsl_cli.cli.replacing import DATASETS
 from rmsl_cli.cli.table_options import add_table_arguments, warn_of_idle_table_options
 from rmsl_cli.cli.tags_file import RepeatableTags, has_tags, photos_and_tags, tags_paths
+from rmsl_cli.data.checks.answers import ALLOWANCE, check_split_is_not_the_classes
 from rmsl_cli.data.dataset import Dataset, open_dataset
+from rmsl_cli.data.describe import warn_of_twins
 from rmsl_cli.data.given_split import split_by_photo_folders
 from rmsl_cli.data.masks import Fold, Masks
 from rmsl_cli.data.matching import match_photos
@@ -88,6 +90,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_table_arguments(parser)
     add_photo_arguments(parser)
+    parser.add_argument(
+        "--allow-labels-in-views",
+        action="store_true",
+        help="go on even if the classes are the split into training and test photos",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -117,6 +124,9 @@ def run(args: argparse.Namespace) -> int:
         if tagged.split is None and args.tags_from in (None, "keywords"):
             split = split_by_photo_folders(names, tagged.labeled, str(args.photos))
             tagged = replace(tagged, split=split)
+        if args.allow_labels_in_views:
+            tagged.allowed |= {ALLOWANCE}
+        check_split_is_not_the_classes(tagged, "give --allow-labels-in-views")
     plan = plan_views(split_views(args.views), options)
 
     if tagged is None:
@@ -153,6 +163,8 @@ def _add_views_and_replace_labels(
 def _print_summary(out: Path, written: Dataset) -> None:
     with open_dataset(out) as result:
         views = ", ".join(f"{name} ({view.shape[1]})" for name, view in result.views.items())
+        if result.split is not None:
+            warn_of_twins(result, {name: result.summarize(name).repeats for name in result.views})
     print(
         f"{out}: {len(written):,} photos ({int((~written.labeled).sum()):,} unlabelled), "
         f"{len(written.classes):,} classes; views: {views}"

@@ -21,7 +21,13 @@ def getting_datasets(run: Callable[[], int]) -> int:
             # The photos' libraries load slowly, and most runs never need them.
             from rmsl_cli.cli.get import offer
 
-            print(f"There is no {missing.dataset.path} yet. rmsl can get it now.\n")
+            print(
+                _runnable(
+                    f"There is no {missing.dataset.path} yet. If you have its features, answer no "
+                    f"and write a plan for them:\n{missing.dataset.own_features_command}\n"
+                    "If not, the dataset must be fetched.\n"
+                )
+            )
             if not offer(missing.dataset):
                 raise InputError(_runnable(str(missing))) from None
 

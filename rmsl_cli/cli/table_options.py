@@ -6,15 +6,13 @@ from typing import Any
 
 from rmsl_cli.data.formats import PHOTO_LAYOUTS
 from rmsl_cli.data.readers.shards import shards_in
-from rmsl_cli.data.table import TableOptions
+from rmsl_cli.data.table import SPELT_MARKS, TableOptions
 from rmsl_cli.data.text import tidy
 from rmsl_cli.errors import warn
 
-_SPELT_MARKS = {"tab": "\t", "\\t": "\t", "space": " "}
-
 
 def _mark(text: str) -> str:
-    return _SPELT_MARKS.get(text, text)
+    return SPELT_MARKS.get(text, text)
 
 
 def _separator(text: str) -> str:

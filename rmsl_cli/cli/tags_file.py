@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rmsl_cli.cli.table_options import add_encoding_argument as add_encoding_argument
-from rmsl_cli.cli.table_options import add_table_arguments as add_table_arguments
 from rmsl_cli.cli.table_options import table_options
 from rmsl_cli.data.formats import read_photo_layout, read_tags_folder
 from rmsl_cli.data.readers.several_files import read_named_files

@@ -12,6 +12,7 @@ from rmsl_cli.config.method_config import MethodConfig, parse_method
 from rmsl_cli.config.objects import Given
 from rmsl_cli.config.overrides import Override
 from rmsl_cli.config.pins import USER_FILE
+from rmsl_cli.config.plan_config import with_plan_as_path
 from rmsl_cli.config.settings import (
     RUN_RULES,
     SECTIONS,
@@ -22,6 +23,7 @@ from rmsl_cli.config.settings import (
     check_settings,
     flatten,
 )
+from rmsl_cli.data.file_format import is_plan
 from rmsl_cli.errors import InputError, unknown_name
 
 CONFIG_VERSION = 1
@@ -86,7 +88,9 @@ class Config:
         for key in (*cell_rules(), *RUN_RULES):
             if key not in self.settings:
                 raise InputError(f"the config has no '{key}'; it cannot be removed.")
-        self.main_dataset = DatasetConfig.parse(self.values["dataset"])
+        self.values["dataset"] = with_plan_as_path(self.values["dataset"], self.catalog)
+        set_by_user = {key.split(".")[0] for key in self.pinned_under("dataset.")}
+        self.main_dataset = DatasetConfig.parse(self.values["dataset"]).with_plan(set_by_user)
 
     def _refuse_misplaced_keys(self) -> None:
         """Name the section of a key that was given without it, as `mu` for `method.mu`."""
@@ -281,11 +285,13 @@ def _with_changes(node: dict[str, Any], changes: dict[str, Any]) -> dict[str, An
 def find_dataset(name: str, catalog: Catalog, data_dir: str) -> DatasetConfig:
     """A dataset by its config's name, by its name in `data_dir`, or by its path."""
     if name in catalog.files["dataset"]:
-        return DatasetConfig.parse(catalog.load("dataset", name, data_dir))
-    if Path(name).suffix.lower() in (".h5", ".hdf5"):
-        return DatasetConfig(path=name)
+        node = with_plan_as_path(catalog.load("dataset", name, data_dir), catalog)
+        return DatasetConfig.parse(node).with_plan()
+    if Path(name).suffix.lower() in (".h5", ".hdf5") or is_plan(name):
+        return DatasetConfig(path=name).with_plan()
     folder = Path(data_dir).expanduser()
-    if (folder / f"{name}.h5").is_file():
-        return DatasetConfig(path=str(folder / f"{name}.h5"))
-    in_folder = sorted(file.stem for file in folder.glob("*.h5"))
+    for file in (folder / f"{name}.h5", folder / f"{name}.yaml"):
+        if file.is_file():
+            return DatasetConfig(path=str(file)).with_plan()
+    in_folder = sorted(file.stem for file in (*folder.glob("*.h5"), *folder.glob("*.yaml")))
     raise unknown_name("dataset", name, [*catalog.files["dataset"], *in_folder])

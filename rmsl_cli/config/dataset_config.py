@@ -4,7 +4,7 @@ import hashlib
 import shlex
 import textwrap
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,10 @@ from typing import Any
 from omegaconf import OmegaConf
 
 from rmsl_cli.config.catalog import config_errors
+from rmsl_cli.config.plan_config import keys_beside_arrays
 from rmsl_cli.config.settings import check_keys
 from rmsl_cli.data.dataset import Dataset
+from rmsl_cli.data.file_format import is_plan
 from rmsl_cli.data.kinds import view_kind
 from rmsl_cli.downloads.origin import Origin
 from rmsl_cli.errors import InputError, MissingDataset
@@ -28,7 +30,7 @@ class DatasetConfig:
     Attributes
     ----------
     name, path : str or None
-        What tables call the dataset, and its file. With no name, it takes that of the file.
+        What tables call the dataset, and its file or plan. With no name, it takes that of the file.
     builtin : bool
         Whether it is the built-in digits, which have no file.
     published_as : str or None
@@ -111,10 +113,23 @@ class DatasetConfig:
 
     @property
     def file(self) -> Path:
-        """The dataset file, which need not exist."""
+        """The dataset file or plan, which need not exist. A plan stands in for a missing file."""
         if self.path is None:
             raise InputError("this dataset needs a file: add dataset.path=FILE.h5.")
-        return Path(str(self.path)).expanduser().absolute()
+        file = Path(str(self.path)).expanduser().absolute()
+        plan = file.with_suffix(".yaml")
+        return plan if self.name and not file.exists() and plan.is_file() else file
+
+    def with_plan(self, kept: Collection[str] = ()) -> "DatasetConfig":
+        """The config with what its plan, if it has one, says of all but the `kept` keys."""
+        if self.path is None or not (is_plan(self.file) and self.file.is_file()):
+            return self
+        keys = keys_beside_arrays(self.file)
+        try:
+            own = DatasetConfig.parse(keys)
+        except InputError as error:
+            raise InputError(f"{self.file}: {error}") from error
+        return replace(self, **{key: getattr(own, key) for key in keys if key not in kept})
 
     @property
     def is_at_hand(self) -> bool:
@@ -124,16 +139,43 @@ class DatasetConfig:
     def source(self) -> Source:
         """The dataset's place, or an error that says how to make the file."""
         if self.data is not None:
-            return Source(str(self.name), None, (id(self.data),), self.data)
+            return Source(str(self.name), data=self.data, data_id=id(self.data))
         if self.builtin:
             return Source(str(self.name))
         if not self.file.is_file():
-            raise MissingDataset(
-                f"no dataset file at {self.file}. Make it with\n{self.make_command}\n"
-                "or point data_dir= (or RMSL_DATA, or dataset.path=) at where it is.",
-                self,
-            )
-        return Source(str(self.name or self.file.stem), self.file, file_stamp(self.file))
+            raise MissingDataset(self._how_to_come_by(), self)
+        name = str(self.name or self.file.stem)
+        if not is_plan(self.file):
+            return Source(name, self.file, ((self.file, file_stamp(self.file)),))
+        # The readers of arrays load slowly, and most runs have no plan.
+        from rmsl_cli.data.plans.opening import open_plan, plan_files
+
+        stamps = tuple((file, file_stamp(file)) for file in plan_files(self.file))
+        return Source(name, self.file, stamps, opener=open_plan)
+
+    @property
+    def own_features_command(self) -> str:
+        """How to use features that the user has, indented for a message."""
+        plan = shlex.quote(str(Path(str(self.path)).with_suffix(".yaml")))
+        return f"    rmsl-data import arrays FILES --out {plan}"
+
+    @property
+    def both_ways(self) -> str:
+        """The two ways to this dataset, for a message."""
+        return (
+            "If you have its features, in HDF5, MATLAB or NumPy files, write a plan that reads "
+            f"them where they lie:\n{self.own_features_command}\n"
+            f"If not, make the dataset with\n{self.make_command}"
+        )
+
+    def _how_to_come_by(self) -> str:
+        if is_plan(self.file):
+            return f"no plan at {self.file}. Have one proposed with\n{self.own_features_command}"
+        ways = self.both_ways if self.name else f"Make it with\n{self.make_command}"
+        return (
+            f"no dataset file at {self.file}.\n{ways}\n"
+            "Or point data_dir= (or RMSL_DATA, or dataset.path=) at where it is."
+        )
 
     def select_views(self, dataset: Dataset, wanted: str | list[str]) -> tuple[str, ...]:
         """Stored view names for `all`, for `rkml`, or for names joined by +."""

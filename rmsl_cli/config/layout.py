@@ -107,10 +107,11 @@ def _datasets_to_show(names: list[str], config: Config) -> list[DatasetConfig]:
     for dataset in wanted:
         if not dataset.is_at_hand:
             instead = "leaving it out" if present else f"using {config.main_dataset.name} instead"
-            warn(
-                f"no {dataset.name or dataset.file.stem} file at {dataset.file}; {instead}. "
-                f"Make it with\n{dataset.make_command}"
-            )
+            # The paper's first dataset stands for all in naming the way of one's own features.
+            is_first = not present and dataset is wanted[0]
+            ways = dataset.both_ways if is_first else f"Make it with\n{dataset.make_command}"
+            name = dataset.name or dataset.file.stem
+            warn(f"no {name} file at {dataset.file}; {instead}. {ways}")
     return present or [config.main_dataset]
 
 

@@ -60,6 +60,8 @@ RUN_RULES: dict[str, Rule | None] = {
     "overwrite": FLAG,
     "save": Choice("splits", "scores", "models", "pack"),
     "rerun": FLAG,
+    "allow_labels_in_views": FLAG,
+    "allow_twins": FLAG,
     "against": None,
 }
 # The other top-level keys, which are checked where they are read.

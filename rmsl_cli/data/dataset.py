@@ -1,8 +1,8 @@
 """Reading a dataset: labels and lists at once, features a few rows at a time."""
 
-import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -10,17 +10,14 @@ from typing import Any
 import h5py
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks
+from rmsl_cli.arrays import Array
 from rmsl_cli.data import file_format, kinds
 from rmsl_cli.data.class_vectors import DESCRIPTIONS, read_class_vectors
 from rmsl_cli.data.masks import Fold, Masks, blanked, read_folds, read_known, read_present
 from rmsl_cli.data.provenance import Provenance
+from rmsl_cli.data.row_reading import read_rows, spans
+from rmsl_cli.data.scan import repeats_among, scan_blocks
 from rmsl_cli.errors import InputError, unknown_name, warn
-
-# One HDF5 read costs about as much as copying this many bytes, so smaller gaps are read through.
-GAP_BYTES = 64 * 2**10
-# Reads this small stay in the processor's cache while their rows are picked or checked.
-SPAN_BYTES = 4 * 2**20
 
 
 @dataclass(frozen=True)
@@ -33,10 +30,13 @@ class ViewSummary:
         A SHA-256 hash of the view's shape, type and values.
     zero_rows : int
         The number of rows that are all zeros, not counting the images that lack the view.
+    repeats : list of list of int
+        The groups of rows that have one checksum, and so are most likely equal.
     """
 
     digest: str
     zero_rows: int
+    repeats: list[list[int]] = field(default_factory=list)
 
 
 @dataclass
@@ -74,6 +74,8 @@ class Dataset:
         For a view that also embeds text, the name of each class in that view's space.
     provenance : Provenance
         Whether the images are a random sample, and whether their downloads were verified.
+    allowed : frozenset of str
+        The checks that its maker has overruled: "allow_labels_in_views" and "allow_twins".
     """
 
     source: str
@@ -89,6 +91,8 @@ class Dataset:
     folds: tuple[Fold, ...] = ()
     class_vectors: dict[str, Array] = field(default_factory=dict)
     provenance: Provenance = field(default_factory=Provenance)
+    allowed: frozenset[str] = frozenset()
+    _open_files: ExitStack | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -99,6 +103,8 @@ class Dataset:
     def __exit__(self, *_: object) -> None:
         if self._file is not None:
             self._file.close()
+        if self._open_files is not None:
+            self._open_files.close()
 
     def view_name(self, name: str) -> str:
         """Find a view whatever the letter case of its name.
@@ -144,7 +150,12 @@ class Dataset:
         if len(rows) and not 0 <= rows.min() <= rows.max() < len(matrix):
             raise IndexError(f"view {view} has rows 0 to {len(matrix) - 1}")
         with file_format.reading(self.source):
-            return blanked(_read_rows(matrix, rows), self._present(view, rows))
+            if hasattr(matrix, "read_rows"):
+                values = matrix.read_rows(rows)
+            else:
+                width, chunk = matrix.shape[1], _chunk_rows(matrix)
+                values = read_rows(matrix.__getitem__, rows, width, matrix.dtype, chunk)
+        return blanked(values, self._present(view, rows))
 
     def _present(self, view: str, rows: Array | slice) -> Array | None:
         return self.masks.present[view][rows] if view in self.masks.present else None
@@ -163,17 +174,19 @@ class Dataset:
             The hash, and the number of rows that are all zeros.
         """
         matrix = self.views[view]
-        digest = hashlib.sha256(f"{matrix.shape}{matrix.dtype}".encode())
-        zero_rows = 0
-        for block in row_blocks(len(matrix), matrix.shape[1], SPAN_BYTES):
-            with file_format.reading(self.source):
-                values = np.ascontiguousarray(blanked(matrix[block], self._present(view, block)))
-            file_format.check_finite(values, f"{self.source}: view {view}", block.start)
-            digest.update(values.data)
-            zero_rows += int((~values.any(axis=1)).sum())
-        if view in self.masks.present:
-            zero_rows -= int((~self.masks.present[view]).sum())
-        return ViewSummary(digest.hexdigest(), zero_rows)
+        row_bytes = matrix.shape[1] * matrix.dtype.itemsize
+
+        def blocks() -> Iterator[Array]:
+            for block in spans(len(matrix), row_bytes, _chunk_rows(matrix)):
+                with file_format.reading(self.source):
+                    yield blanked(matrix[block], self._present(view, block))
+
+        # The view of a plan was scanned when it was opened.
+        scan = getattr(matrix, "scan", None) or scan_blocks(
+            blocks(), matrix.shape, matrix.dtype, f"{self.source}: view {view}"
+        )
+        is_zero = scan.is_zero & self.masks.present.get(view, True)
+        return ViewSummary(scan.digest, int(is_zero.sum()), repeats_among(scan.checksums))
 
     def recipe(self, view: str) -> dict[str, Any]:
         """Tell how a view was made.
@@ -279,6 +292,7 @@ class Dataset:
             folds=tuple(Fold(fold.parts[rows], fold.masks.select(rows)) for fold in self.folds),
             class_vectors={},
             _file=None,
+            _open_files=None,
         )
 
 
@@ -290,26 +304,9 @@ def _json_attribute(holder: Any, name: str) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _read_rows(matrix: h5py.Dataset, rows: Array) -> Array:
-    """Read by slices, which HDF5 serves far faster than a list of rows."""
-    result = np.empty((len(rows), matrix.shape[1]), matrix.dtype)
-    if len(rows) == 0:
-        return result
-    if (np.diff(rows) == 1).all():
-        return matrix[rows[0] : rows[-1] + 1]
-    order = np.argsort(rows, kind="stable")
-    ascending = rows[order]
-    row_bytes = matrix.shape[1] * matrix.dtype.itemsize
-    # A chunk is unpacked whole for any one of its rows, so never visit one twice.
-    chunk = matrix.chunks[0] if matrix.chunks else 1
-    gap = max(GAP_BYTES // row_bytes, chunk)
-    span = max(SPAN_BYTES // (row_bytes * chunk), 1) * chunk
-    # One read covers a run of rows, which ends at a wide gap or at the end of a span.
-    ends_run = (np.diff(ascending) > gap) | (np.diff(ascending // span) > 0)
-    starts = 1 + np.flatnonzero(ends_run)
-    for run, places in zip(np.split(ascending, starts), np.split(order, starts), strict=True):
-        result[places] = matrix[run[0] : run[-1] + 1][run - run[0]]
-    return result
+def _chunk_rows(matrix: Any) -> int:
+    chunks = getattr(matrix, "chunks", None)
+    return chunks[0] if chunks else 1
 
 
 def open_dataset(path: Path, need_views: bool = True) -> Dataset:
@@ -371,6 +368,7 @@ def _dataset_in(file: h5py.File, source: str) -> Dataset:
         folds=read_folds(file, views, labels.shape),
         class_vectors=read_class_vectors(file, views, n_classes),
         provenance=Provenance.read(file),
+        allowed=frozenset(key for key in file_format.ALLOWANCES if np.all(file.attrs.get(key))),
     )
 
 

@@ -3,10 +3,11 @@
 import numpy as np
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.data.checks.twins import check_own_split
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.provenance import Provenance
 from rmsl_cli.data.text import listing
-from rmsl_cli.errors import warn
+from rmsl_cli.errors import InputError, warn
 
 _CLASSES_SHOWN = 24
 
@@ -99,11 +100,27 @@ def _caveat(dataset: Dataset) -> str:
     return dataset.provenance.note(len(dataset), dataset.official)
 
 
-def check_views(dataset: Dataset) -> None:
-    """Read every view: refuse values that are not finite, and count the rows of zeros."""
+def check_views(dataset: Dataset) -> dict[str, list[list[int]]]:
+    """Read every view: refuse values that are not finite, and count the rows of zeros.
+
+    Returns the groups of rows that seem equal in each view.
+    """
+    repeats = {}
     for name in dataset.views:
-        if n_zero := dataset.summarize(name).zero_rows:
-            warn(f"{dataset.source}: view {name} has {n_zero:,} all-zero rows.")
+        summary = dataset.summarize(name)
+        repeats[name] = summary.repeats
+        if summary.zero_rows:
+            warn(f"{dataset.source}: view {name} has {summary.zero_rows:,} all-zero rows.")
+    return repeats
+
+
+def warn_of_twins(dataset: Dataset, repeats: dict[str, list[list[int]]]) -> None:
+    """Say at once what a run will say of twins. The dataset is kept, since it may take hours."""
+    try:
+        if note := check_own_split(dataset, repeats, "give allow_twins=true to a run"):
+            warn(f"{dataset.source}: {note}.")
+    except InputError as error:
+        warn(f"a run will stop. {error}")
 
 
 def check_classes(dataset: Dataset) -> None:

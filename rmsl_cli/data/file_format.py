@@ -1,5 +1,6 @@
 """The dataset file: what each part must be, and the error if it is not."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -18,12 +19,20 @@ FORMAT_VERSION = 2
 # NumPy's kinds of type: boolean, signed, unsigned and floating.
 NUMERIC_KINDS = "biuf"
 OFFICIAL_ATTRIBUTES = ("official_name", "official_images")
+# The checks that the maker of a file may have overruled. Each is then an attribute.
+ALLOWANCES = ("allow_labels_in_views", "allow_twins")
 # A smaller array does no harm even if it was never written.
 _LARGE_BYTES = 2**30
 
 
+def is_plan(path: Path | str) -> bool:
+    """Whether a path is that of a plan, and not of a dataset file."""
+    return Path(path).suffix.lower() in (".yaml", ".yml")
+
+
 def _convert_hint(path: object) -> str:
-    return f"Convert it with: rmsl-data import arrays {path} --out FILE.h5"
+    quoted = shlex.quote(str(path))
+    return f"Have a plan made for it with: rmsl-data import arrays {quoted} --out mine.yaml"
 
 
 @contextmanager
@@ -135,7 +144,7 @@ def member(group: h5py.Group, name: str) -> h5py.Dataset | h5py.Group | None:
             return found
     raise InputError(
         f"{path}: {where} links to another file, and a dataset file must hold its own values. "
-        + _convert_hint(path)
+        f"Convert it with: rmsl-data import arrays {shlex.quote(path)} --out FILE.h5"
     )
 
 

@@ -259,12 +259,19 @@ class Importer:
     for_downloads: bool = False
 
 
-_LABEL_OPTIONS = ("classes", "labels", "label_count", "labels_first", "by_position")
+_LABEL_OPTIONS = (
+    "classes",
+    "labels",
+    "label_count",
+    "labels_first",
+    "by_position",
+    "allow_labels_in_views",
+)
 _ARRAY_OPTIONS = ("views", "part", "samples", "unknown_label", "decimal", "class_vectors")
 
 IMPORTERS = {
     "arrays": Importer(
-        "importers.array_files:import_arrays",
+        "importers.assembly:import_arrays",
         "features and labels: MATLAB, NumPy, HDF5, CSV, Excel, Parquet, LIBSVM and others",
         read_options=_LABEL_OPTIONS + _ARRAY_OPTIONS,
         takes_tags=True,
@@ -277,7 +284,7 @@ IMPORTERS = {
     "inria": Importer(
         "importers.inria:import_inria",
         "INRIA's features for Corel5k, IAPR TC-12 or ESP Game",
-        read_options=("classes", "views", "part"),
+        read_options=("classes", "views", "part", "allow_labels_in_views"),
         for_downloads=True,
     ),
     "nuswide": Importer(

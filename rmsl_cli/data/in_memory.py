@@ -1,6 +1,6 @@
 """Datasets for Python callers: made from arrays, or read from a file that is not kept open."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,14 @@ from scipy import sparse
 
 from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.data import file_format
+from rmsl_cli.data.checks.answers import ALLOWANCE, check_no_answers
 from rmsl_cli.data.class_vectors import checked_by_view
-from rmsl_cli.data.dataset import Dataset, open_dataset
+from rmsl_cli.data.dataset import Dataset
+from rmsl_cli.data.frames import in_one_order
 from rmsl_cli.data.masks import Fold, Masks, absent_rows, blanked
 from rmsl_cli.data.sparse_rows import SparseRows
 from rmsl_cli.errors import InputError
-from rmsl_cli.files import file_stamp
+from rmsl_cli.files import Stamps, file_stamp
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,8 @@ class StoredView:
     shape: tuple[int, int]
     dtype: np.dtype
     attrs: dict[str, Any]
-    stamp: tuple[int, ...]
+    stamps: Stamps
+    opener: Callable[[Path], Dataset]
     chunks = None
 
     def __len__(self) -> int:
@@ -35,14 +38,15 @@ class StoredView:
 
     def check_unchanged(self) -> None:
         """The labels were read at once, so the rows must still be theirs."""
-        if file_stamp(self.path) != self.stamp:
-            raise InputError(f"{self.path} has changed since it was loaded; load it again.")
+        for file, stamp in self.stamps:
+            if file_stamp(file) != stamp:
+                raise InputError(f"{file} has changed since it was loaded; load it again.")
 
     def __getitem__(self, index: Any) -> Array:
         self.check_unchanged()
         rows, *columns = index if isinstance(index, tuple) else (index,)
         chosen = np.arange(len(self))[rows]
-        with open_dataset(self.path) as dataset:
+        with self.opener(self.path) as dataset:
             values = dataset.read(self.name, np.ravel(chosen))
         return values.reshape(*np.shape(chosen), self.shape[1])[(..., *columns)]
 
@@ -86,8 +90,11 @@ def from_arrays(
     known: Any = None,
     folds: Any = None,
     class_vectors: Mapping[str, Any] | None = None,
+    allow_labels_in_views: bool = False,
 ) -> Dataset:
     """Make a dataset from arrays of features and labels.
+
+    Rows are images. If the arrays are pandas objects, their rows are joined by their index.
 
     Parameters
     ----------
@@ -117,6 +124,9 @@ def from_arrays(
         Given splits for `split=folds`, with 0 for training, 1 for test and 2 for validation.
     class_vectors : dict of str to array-like of shape (n_classes, n_columns), default=None
         For a view that also embeds text, the name of each class in that view's space.
+    allow_labels_in_views : bool, default=False
+        Whether a view may hold the labels or the class numbers as columns, and whether the classes
+        may be the split.
 
     Returns
     -------
@@ -126,7 +136,8 @@ def from_arrays(
     Raises
     ------
     InputError
-        If the shapes disagree, a feature is not finite, or a label has no clear meaning.
+        If the shapes disagree, a feature is not finite, a label has no clear meaning, or a view
+        holds the labels.
 
     Examples
     --------
@@ -149,7 +160,14 @@ def from_arrays(
            [1, 0],
            [1, 0]])
     """
-    matrices = _named_matrices(views)
+    views = _named(views)
+    lists = {"split": split, "labeled": labeled, "ids": ids, "present": present, "known": known}
+    by_image = {"labels": labels} | {f"view {key}": view for key, view in views.items()}
+    by_image |= {key: each for key, each in lists.items() if each is not None}
+    by_image = in_one_order(by_image, name)
+    labels = by_image["labels"]
+    split, labeled, ids, present, known = map(by_image.get, lists)
+    matrices = {key: _matrix(by_image[f"view {key}"]) for key in views}
     file_format.check_view_names(matrices, name)
     given = _dense(labels)
     if not matrices or given.ndim not in (1, 2) or not given.size:
@@ -172,7 +190,7 @@ def from_arrays(
     file_format.check_class_names(class_names, name)
     if split is not None:
         split = _flags(split, (n_images,), "split", "true for a test image").astype(np.uint8)
-    return Dataset(
+    dataset = Dataset(
         name,
         views=matrices,
         labels=truth,
@@ -183,17 +201,21 @@ def from_arrays(
         masks=Masks.of(has_view, is_known | ~is_labeled[:, None]),
         folds=() if folds is None else _folds(np.asarray(folds), n_images),
         class_vectors=_class_vectors(class_vectors, matrices, n_classes, name),
+        allowed=frozenset([ALLOWANCE] if allow_labels_in_views else []),
     )
+    check_no_answers(dataset, matrices, f"give from_arrays {ALLOWANCE}=True")
+    return dataset
 
 
-def _named_matrices(views: Any) -> dict[str, Any]:
-    if not isinstance(views, Mapping):
-        listed = list(views) if isinstance(views, list | tuple) else [views]
-        views = {f"view{number}": view for number, view in enumerate(listed, start=1)}
-    return {
-        str(key): SparseRows(view) if sparse.issparse(view) else np.asarray(view)
-        for key, view in views.items()
-    }
+def _named(views: Any) -> dict[str, Any]:
+    if isinstance(views, Mapping):
+        return {str(key): view for key, view in views.items()}
+    listed = list(views) if isinstance(views, list | tuple) else [views]
+    return {f"view{number}": view for number, view in enumerate(listed, start=1)}
+
+
+def _matrix(view: Any) -> Any:
+    return SparseRows(view) if sparse.issparse(view) else np.asarray(view)
 
 
 def _checked_views(

@@ -27,6 +27,8 @@ _DISTINCT_CELLS = 100
 _FLAG_VALUES = 3
 # Several numbers in one cell: a list of classes, or a row that was split at the wrong mark.
 _UNSPLIT_NUMBERS = re.compile(r"[-+\d.eE]*\d([\s,;|]+[-+\d.eE]+)+")
+# The marks that are hard to type, by the words for them.
+SPELT_MARKS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 # A row is its line's number and its cells.
 # A cell is text. In a typed format it may also be a float, or a list as a tuple of texts.

@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace as with_changes
 from pathlib import Path
 from typing import Any
 
@@ -83,6 +84,11 @@ class DatasetWriter:
         for key, array in (encoder or {}).items():
             self._file[f"encoders/{name}/{key}"] = array
 
+    def written(self, dataset: Dataset) -> Dataset:
+        """The dataset with the views that have been added so far."""
+        masks = Masks.of(dataset.masks.present | self._present, dataset.masks.known)
+        return with_changes(dataset, views=dict(self._file["views"]), masks=masks)
+
     def add_class_vectors(self, view: str, vectors: Array) -> None:
         """Store the classes' names as a view that is already here embeds them."""
         shape = self._file["labels"].shape[1], self._file["views"][view].shape[1]
@@ -102,6 +108,7 @@ def _write_labels(file: h5py.File, dataset: Dataset) -> None:
     if dataset.official is not None:
         file.attrs.update(zip(file_format.OFFICIAL_ATTRIBUTES, dataset.official, strict=True))
     dataset.provenance.write(file)
+    file.attrs.update(dict.fromkeys(dataset.allowed, 1))
     file.create_group("views", track_order=True)
     labels = dataset.labels if dataset.labels.dtype == bool else dataset.labels > 0
     file.create_dataset(

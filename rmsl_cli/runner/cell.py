@@ -1,7 +1,7 @@
 """The unit of work: one method with its parameters, on one split of some views."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from rmsl_cli.data.dataset import Dataset, open_dataset
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.protocol import Protocol
-from rmsl_cli.files import file_stamp
+from rmsl_cli.files import SETTLED_SECONDS, Stamps, file_stamp
 from rmsl_cli.runner.user_code import UserCode
 
 Params = tuple[tuple[str, Any], ...]
@@ -17,34 +17,45 @@ Params = tuple[tuple[str, Any], ...]
 
 @dataclass(frozen=True)
 class Source:
-    """Where a dataset is: a file, arrays in `data`, or with neither the built-in digits."""
+    """Where a dataset is: a file, arrays in `data`, or with neither the built-in digits.
+
+    The file may be a plan, which `opener` reads. `stamps` has the stamp of each file that the
+    dataset was made of when the run began.
+    """
 
     name: str
     path: Path | None = None
-    stamp: tuple[int, ...] = ()
+    stamps: Stamps = field(default=(), repr=False)
     data: Dataset | None = field(default=None, compare=False, repr=False)
+    data_id: int = 0
+    opener: Callable[[Path], Dataset] = field(default=open_dataset, compare=False, repr=False)
+
+    def __hash__(self) -> int:
+        # A plan may name a file for each image, and cells are hashed very often.
+        return hash((self.name, self.path, self.data_id))
 
     def open(self) -> Dataset:
         """Open the dataset as it was when the run began."""
         if self.data is not None:
-            return replace(self.data, _file=None)
+            return replace(self.data, _file=None, _open_files=None)
         if self.path is None:
             from rmsl_cli.data.digits import digits_dataset
 
             return digits_dataset()
         self.check_unchanged()
-        return open_dataset(self.path)
+        return self.opener(self.path)
 
     @property
-    def seconds_since_change(self) -> float:
-        """How long ago the file was last written or replaced, as its stamp has it."""
-        _size, _written_ns, changed_ns, _inode = self.stamp
-        return time.time() - changed_ns / 1e9
+    def is_settled(self) -> bool:
+        """Whether it has files, so old that another write would change their stamps."""
+        times = [changed_ns / 1e9 for _, (_, _, changed_ns, _) in self.stamps]
+        return bool(times) and time.time() - max(times) > SETTLED_SECONDS
 
     def check_unchanged(self) -> None:
         """Results are stored under the content seen at the start, so it must still be there."""
-        if self.path is not None and file_stamp(self.path) != self.stamp:
-            raise InputError(f"{self.path} changed during the run; start the run again.")
+        for file, stamp in self.stamps:
+            if file_stamp(file) != stamp:
+                raise InputError(f"{file} changed during the run; start the run again.")
 
 
 @dataclass(frozen=True)

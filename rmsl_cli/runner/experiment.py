@@ -4,7 +4,7 @@ The stages are the checks (`preflight`), tuning (`choices`), fitting (`ledger`) 
 measures that come afterwards (`measuring` and `thresholded`).
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from rmsl_cli.files import digest
 from rmsl_cli.numerics.view import fingerprint
 from rmsl_cli.runner.cell import Cell, Search
 from rmsl_cli.runner.choices import Choices
+from rmsl_cli.runner.data_checks import check_no_answers, twin_notes
 from rmsl_cli.runner.engines import Engine
 from rmsl_cli.runner.ledger import Ledger, Wanted
 from rmsl_cli.runner.measuring import Measurer
@@ -47,6 +48,8 @@ class Experiment:
         Saved outcomes, which spare their searches.
     scored : iterable of Cell
         The cells whose `scores` will be asked for.
+    allowed : collection of str
+        The checks of the data that the user has overruled, by their keys.
     """
 
     def __init__(
@@ -60,6 +63,7 @@ class Experiment:
         rerun: bool = False,
         choices: Mapping[Search, Chosen] | None = None,
         scored: Iterable[Cell] = (),
+        allowed: Collection[str] = (),
     ) -> None:
         self.cells = list(dict.fromkeys(cells))
         self.candidates: list[Record] = []
@@ -67,6 +71,7 @@ class Experiment:
         self._shared = shared
         self._save = save
         self._scored = set(scored)
+        self._allowed = allowed
 
         # A measure such as 1-HL is worked out from the loss that it complements.
         asked = {name: MEASURES[MEASURES[name].complement or name] for name in measures}
@@ -149,6 +154,11 @@ class Experiment:
         check_added_measures(self._added, self.cells, searches, self._shared)
         judges = [judge for search in searches for judge in search.judges]
         inputs = check_cells([*self.cells, *judges], self._shared, self._ledger.make_keys)
+        trained = [cell for cell in (*self.cells, *judges) if not cell.code.is_external]
+        make_keys = self._ledger.make_keys
+        if "allow_labels_in_views" not in self._allowed:
+            check_no_answers(trained, self._shared, make_keys, self._store)
+        self._ledger.twin_notes = twin_notes(trained, self._shared, make_keys, self._allowed)
         if "models" in self._save:
             for method in dict.fromkeys(c.method for c in self.cells if not c.code.is_built_in):
                 warn(f"no model of {method} is saved: only built-in methods can be")

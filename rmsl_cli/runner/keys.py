@@ -8,9 +8,10 @@ from typing import Any
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
+from rmsl_cli.data.file_format import is_plan
 from rmsl_cli.data.masks import Masks
 from rmsl_cli.errors import DataWarning
-from rmsl_cli.files import digest
+from rmsl_cli.files import Stamps, digest
 from rmsl_cli.numerics.view import fingerprint
 from rmsl_cli.runner.cell import Cell, Source
 from rmsl_cli.runner.command.arguments import placeholders
@@ -22,10 +23,7 @@ from rmsl_cli.runner.stage_code import (
     scoring_digest,
 )
 from rmsl_cli.runner.store import Store
-from rmsl_cli.runner.watched import Stamps, Watcher
-
-# File times are too coarse to tell two writes apart unless the last one is this old.
-_SETTLED_SECONDS = 3
+from rmsl_cli.runner.watched import Watcher
 
 
 @dataclass(frozen=True)
@@ -80,6 +78,7 @@ class KeyMaker:
         self._open = open_source
         self._labels = cache(self._labels_digest)
         self._view = cache(self._view_digest)
+        self._summary = cache(self._view_summary)
         self.watcher = Watcher(store)
 
     def __call__(self, cell: Cell) -> Keys:
@@ -94,8 +93,15 @@ class KeyMaker:
 
     def data(self, cell: Cell) -> str:
         """A hash of the labels and views that a cell reads."""
-        views = [self._view(cell.source, view) for view in cell.views]
-        return digest(self._labels(cell.source), views)
+        return self.data_of(cell.source, cell.views)
+
+    def data_of(self, source: Source, views: tuple[str, ...]) -> str:
+        """A hash of a dataset's labels and of some of its views."""
+        return digest(self._labels(source), [self._view(source, view) for view in views])
+
+    def repeats(self, source: Source, view: str) -> list[list[int]]:
+        """The groups of a view's rows that seem to be equal."""
+        return self._summary(source, view)["repeats"]
 
     def users_code(self, cell: Cell) -> str:
         """A hash of a user's class or of a command's files; empty for any other method."""
@@ -108,16 +114,22 @@ class KeyMaker:
         prints = [_of_optional(array) for array in (dataset.labels, dataset.labeled, dataset.split)]
         return digest(dataset.classes, prints, masks_digest(dataset))
 
-    def _view_digest(self, source: Source, view: str) -> str:
-        """Views may be many gigabytes, so the hash is kept for as long as the file is untouched."""
-        key = digest("view summary", reading_digest(), str(source.path), source.stamp, view)
-        can_be_kept = source.path is not None and source.seconds_since_change > _SETTLED_SECONDS
+    def _view_summary(self, source: Source, view: str) -> dict[str, Any]:
+        """Views may be many gigabytes, so the hash is kept while the file is untouched."""
+        stamps = [(str(file), stamp) for file, stamp in source.stamps]
+        key = digest("view summary", reading_digest(), stamps, view)
+        # A plan keeps its own, since the rows of its views depend on more than the files.
+        can_be_kept = source.is_settled and not is_plan(str(source.path))
         summary = self._store.read(key) if can_be_kept else None
         if summary is None:
             summary = asdict(self._open(source).summarize(view))
             source.check_unchanged()
             if can_be_kept:
                 self._store.write(key, summary)
+        return summary
+
+    def _view_digest(self, source: Source, view: str) -> str:
+        summary = self._summary(source, view)
         if summary["zero_rows"]:
             message = f"{source.name}: view {view} has {summary['zero_rows']} all-zero rows"
             warnings.warn(message, DataWarning, stacklevel=1)

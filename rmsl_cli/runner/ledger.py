@@ -11,7 +11,7 @@ from tqdm import tqdm
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.benchmarks import is_fair_sample
 from rmsl_cli.evaluation.record import Record
-from rmsl_cli.runner.cell import Cell
+from rmsl_cli.runner.cell import Cell, Source
 from rmsl_cli.runner.engines import Engine
 from rmsl_cli.runner.hold import Hold
 from rmsl_cli.runner.keys import KeyMaker, Keys
@@ -47,6 +47,7 @@ class Ledger:
         self.hold = Hold(store.folder)
         self.ran = 0
         self.reused = 0
+        self.twin_notes: dict[Source, str] = {}
         self._tested = tested
         self._keys: dict[Cell, Keys] = {}
         # Both by the record's key, since several cells may come to the same work.
@@ -116,10 +117,12 @@ class Ledger:
             "estimator": cell.code.class_name,
             "reconstructed": cell.code.reconstructed,
         }
+        share = dataset.provenance.note(len(dataset), dataset.official)
+        notes = share, self.twin_notes.get(cell.source)
         return replace(
             record,
             provenance=record.provenance | origin,
-            dataset_note=dataset.provenance.note(len(dataset), dataset.official),
+            dataset_note="; ".join(filter(None, notes)),
             fair_sample=is_fair_sample(dataset),
         )
 

@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 
 from rmsl_cli.errors import warn
-from rmsl_cli.files import digest, file_digest, file_stamp
+from rmsl_cli.files import Stamps, digest, file_digest, file_stamp
 from rmsl_cli.report.pack_manifest import read_manifest
 from rmsl_cli.runner import method_files
 from rmsl_cli.runner.cell import Cell
@@ -25,8 +25,6 @@ from rmsl_cli.runner.user_code import UserCode
 
 # A folder is known by its files' stamps, if their content is more than this.
 _FOLDER_BYTES = 256 * 2**20
-
-Stamps = tuple[tuple[Path, tuple[int, ...]], ...]
 
 
 @dataclass(frozen=True)

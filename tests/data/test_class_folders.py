@@ -102,8 +102,8 @@ def test_parts_without_classes_stop_and_both_ways_on_work(write, refused, extrac
     write("photos/train/p0.jpg", jpeg("p0"))
     write("photos/test/p1.jpg", jpeg("p1"))
     assert "Give --tags in place of" in refused("arrays", "photos", "--tags-from", "folders")
-    dataset = extracted("photos", "--tags-from", "folders-without-split").dataset
-    assert described(dataset) == {"train": "train", "test": "test"}
+    as_classes = "--tags-from", "folders-without-split", "--allow-labels-in-views"
+    assert described(extracted("photos", *as_classes).dataset) == {"train": "train", "test": "test"}
     write("tags.csv", "image,tags\np0.jpg,sky\np1.jpg,sea")
     dataset = extracted("photos", "--tags", "tags.csv").dataset
     assert described(dataset) == {"train": "sky", "test": "*sea"}

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from rmsl_cli.data.importers.arff import import_arff
-from rmsl_cli.data.importers.array_files import import_arrays
+from rmsl_cli.data.importers.assembly import import_arrays
 from rmsl_cli.data.importers.source_files import Sources
 from rmsl_cli.data.importers.variables import ReadOptions
 from rmsl_cli.data.tags import read_tags

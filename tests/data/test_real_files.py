@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from scipy.io import loadmat
 
+from rmsl_cli.data.checks.twins import Twins
+from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.data.importers.iaprtc12 import import_iaprtc12
 from rmsl_cli.data.importers.source_files import Sources
 
@@ -19,7 +21,6 @@ pytestmark = pytest.mark.slow
         ("arrays", "formats/mat/Handwritten_fea.mat", (2000, 10), [216, 76, 64, 6, 240, 47]),
         ("arff", "formats/mulan/emotions.arff", (593, 6), [72]),
         ("arff", "formats/mulan/Corel5k-sparse.arff", (5000, 374), [499]),
-        ("inria", "corel5k-inria/original", (4999, 260), []),
         ("inria", "iaprtc12", (19627, 291), []),
         ("inria", "espgame", (20770, 268), []),
         ("arrays", "saiapr/*.csv", (19996, 255), []),
@@ -31,6 +32,22 @@ def test_shapes(imported, real_data, kind, source, shape, widths):
     result = imported(kind, *sorted(real_data.glob(source)))
     assert result.labels.shape == shape
     assert [view.shape[1] for view in result.views.values()] == widths
+
+
+def test_features_of_the_test_images_alone_are_not_passed_over(imported, refused, real_data):
+    folder = real_data / "corel5k-inria/original"
+    assert "give --views none" in refused("inria", folder)
+    assert imported("inria", folder, "--views", "none").labels.shape == (4999, 260)
+
+
+def test_the_equal_rows_of_a_narrow_view_are_no_twins(imported, real_data):
+    imported("arrays", real_data / "formats/mat/my_UCI.mat")
+    halves = np.arange(0, 2000, 2), np.arange(1, 2000, 2)
+    with open_dataset("out/data.h5") as digits:
+        wide, narrow = ({view: digits.summarize(view).repeats} for view in ("X1", "X3"))
+        assert len(narrow["X3"]) > 100 and not Twins(digits, narrow).between(*halves)
+        # Six of the digits really are there twice.
+        assert len(wide["X1"]) == 6 and Twins(digits, wide).between(*halves)
 
 
 def test_corel5k_agrees_across_its_three_forms(imported, real_data):

@@ -86,7 +86,7 @@ def words(n, d):
 def test_a_large_sparse_view_is_never_dense_as_a_whole():
     X, classes = words(20_000, 50_000)
     tracemalloc.start()
-    data = rmsl.from_arrays({"words": X}, classes)
+    data = rmsl.from_arrays({"words": X}, np.random.default_rng(0).permutation(classes))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2e8 and data.read("words", np.array([19_999]))[0, 1] == 1

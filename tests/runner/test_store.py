@@ -9,7 +9,7 @@ import h5py
 import pytest
 
 from rmsl_cli.files import digest
-from rmsl_cli.runner import keys
+from rmsl_cli.runner import cell
 from rmsl_cli.runner.store import Store
 
 pytestmark = pytest.mark.slow
@@ -74,7 +74,7 @@ def test_key_follows_content_and_not_the_file_name(run, toy, write_dataset):
 
 
 def test_remembered_hash_of_a_view_does_not_outlive_the_file(run, toy, write_dataset, monkeypatch):
-    monkeypatch.setattr(keys, "_SETTLED_SECONDS", -1)
+    monkeypatch.setattr(cell, "SETTLED_SECONDS", -1)
     run(toy, "seeds=1")
     times = os.stat("toy.h5")
     write_dataset("new.h5", seed=1)

@@ -3,7 +3,6 @@
 import os
 import re
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 
 from rmsl_cli.data.formats import (
@@ -15,14 +14,13 @@ from rmsl_cli.data.formats import (
     array_format_of,
     load,
 )
-from rmsl_cli.data.importers.assembly import assemble
-from rmsl_cli.data.importers.imported import Imported
+from rmsl_cli.data.importers.class_lists import is_structured, read_class_list
+from rmsl_cli.data.importers.naming import file_stem
 from rmsl_cli.data.importers.source_files import Sources
 from rmsl_cli.data.importers.stored_file import SourceFile
-from rmsl_cli.data.importers.table_variables import read_text, tag_variables
+from rmsl_cli.data.importers.table_variables import read_text
 from rmsl_cli.data.importers.variables import ReadOptions, Variable
-from rmsl_cli.data.roles.of_variables import with_split_marked
-from rmsl_cli.data.tags import Tags
+from rmsl_cli.data.roles.role_words import role_of
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
 
@@ -39,19 +37,18 @@ _ADVICE_FOR_PHOTOS = (
 )
 
 
-def read_variables(file: SourceFile, sources: Sources, options: ReadOptions) -> list[Variable]:
-    """The variables of a file of any format that `import arrays` reads."""
-    return _read_files([file], sources, options)
-
-
-def _read_files(files: list[SourceFile], sources: Sources, options: ReadOptions) -> list[Variable]:
+def read_files(files: list[SourceFile], sources: Sources, options: ReadOptions) -> list[Variable]:
+    """The variables of files in any format that `import arrays` reads."""
     variables = []
     batches: dict[ArrayFormat, list[SourceFile]] = defaultdict(list)
     for file in files:
         array_format = array_format_of(file)
         if array_format is None:
             _check_may_be_table(file)
-            variables += read_text(file, options)
+            if role_of(file_stem(file)) == "classes" and is_structured(file):
+                variables.append(Variable(file, texts=read_class_list(file)))
+            else:
+                variables += read_text(file, options)
         elif array_format.reads_all_at_once:
             batches[array_format].append(file)
         else:
@@ -59,6 +56,11 @@ def _read_files(files: list[SourceFile], sources: Sources, options: ReadOptions)
     for array_format, batch in batches.items():
         variables += load(array_format.reader)(batch)
     return variables
+
+
+def is_text_file(path: Path) -> bool:
+    """Whether a list of names is in a file of text, and not among arrays."""
+    return not any(path.suffix.lower() in each.suffixes for each in ARRAY_FORMATS)
 
 
 def _check_may_be_table(file: SourceFile) -> None:
@@ -73,36 +75,9 @@ def _suffixes(in_folders: bool) -> list[str]:
     return [suffix for each in formats if each.in_folders == in_folders for suffix in each.suffixes]
 
 
-def import_arrays(sources: Sources, options: ReadOptions, tags: Tags | None = None) -> Imported:
-    """Every file named, and every array file in the folders and archives named.
-
-    `tags` that were read elsewhere are the labels, whatever else the files hold.
-    """
-    files, passed = _array_files(sources, options)
-    if not files and tags is None:
-        raise InputError(
-            f"{sources} holds no array file, only {listing(passed) or 'nothing'}. Array files end "
-            f"in {', '.join(_suffixes(in_folders=True))}; name "
-            f"{', '.join(_suffixes(in_folders=False))} files singly. {_ADVICE_FOR_PHOTOS}"
-        )
-    variables = _read_files(files, sources, options)
-    readings = list(dict.fromkeys(each.reading for each in variables if each.reading))
-    try:
-        variables = with_split_marked(variables, options)
-        options.table.check_applied(sources)
-        if tags is not None:
-            variables += tag_variables(SourceFile("tags", tags.source, tags.source), tags)
-            options = replace(options, labels=tags.source)
-        imported = assemble(variables, options, str(sources))
-    except InputError as error:
-        raise InputError("\n".join([str(error), *readings])) from error
-    imported.notes = readings + imported.notes
-    if passed:
-        imported.notes.append(f"not read: {listing(passed, 5)}")
-    return imported
-
-
-def _array_files(sources: Sources, options: ReadOptions) -> tuple[list[SourceFile], list[str]]:
+def array_files(
+    sources: Sources, options: ReadOptions, may_be_none: bool
+) -> tuple[list[SourceFile], list[str]]:
     """The files to read, and the names of the others."""
     suffixes = _suffixes(in_folders=True)
     named = set(map(str, sources.paths))
@@ -116,4 +91,12 @@ def _array_files(sources: Sources, options: ReadOptions) -> tuple[list[SourceFil
             passed.append(file.name)
         elif Path(file.origin).resolve() != class_list:
             files.append(file)
+    if class_list is not None and not is_text_file(class_list):
+        files.append(SourceFile.at(Path(str(options.classes))))
+    if not files and not may_be_none:
+        raise InputError(
+            f"{sources} holds no array file, only {listing(passed) or 'nothing'}. Array files end "
+            f"in {', '.join(suffixes)}; name "
+            f"{', '.join(_suffixes(in_folders=False))} files singly. {_ADVICE_FOR_PHOTOS}"
+        )
     return files, passed

@@ -7,9 +7,9 @@ from fractions import Fraction
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.data.importers.orientation import Stack
 from rmsl_cli.data.importers.variables import Variable
 from rmsl_cli.data.masks import TEST, TRAIN, VALIDATION, Fold, Masks
+from rmsl_cli.data.plans.orientation import Stack
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
 
@@ -19,22 +19,16 @@ _SHARE_IN_NAME = re.compile(r"TraindataRatio_(0\.\d+)", re.IGNORECASE)
 _USUAL_SHARE = Fraction("0.7")
 
 
-def cell_of(variable: Variable) -> str:
-    """The name of the variable, or of the cell array that it is an item of."""
-    return variable.cell_name
-
-
 def benchmark_folds(
     variables: list[Variable], views: dict[str, Stack], shape: tuple[int, ...]
 ) -> tuple[Fold, ...]:
     """The folds in a fold file's variables, for these views and labels of this shape."""
-    files = list(dict.fromkeys(str(variable.file) for variable in variables))
-    if len(files) > 1:
-        raise InputError(f"there are several fold files: {listing(files)}. Name one of them.")
-    cells = [[variable for variable in variables if cell_of(variable) == name] for name in CELLS]
+    cells = [[variable for variable in variables if variable.cell_name == name] for name in CELLS]
     if len(set(map(len, cells))) > 1:
         counts = ", ".join(f"{name} {len(cell)}" for name, cell in zip(CELLS, cells, strict=True))
-        raise InputError(f"{files[0]}: each cell needs one item a fold, but they have: {counts}.")
+        raise InputError(
+            f"{variables[0].file}: each cell needs one item a fold, but they have: {counts}."
+        )
     folds = []
     for order, present, known in zip(*cells, strict=True):
         has_view = _mask(present, shape[0])

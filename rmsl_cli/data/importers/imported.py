@@ -1,6 +1,6 @@
 """What every importer returns, and how it becomes a file."""
 
-import hashlib
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import compress
@@ -11,13 +11,18 @@ import numpy as np
 from tqdm import tqdm
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.data.checks.answers import check_no_answers, check_split_is_not_the_classes
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.importers.stored_file import SourceFile
 from rmsl_cli.data.masks import absent_rows
+from rmsl_cli.data.plans.plan import Plan
+from rmsl_cli.data.scan import repeats_among
 from rmsl_cli.data.text import listing
 from rmsl_cli.data.writer import create_dataset
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.limits import check_disk
+
+_OVERRULING = "give --allow-labels-in-views"
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,10 @@ class Imported:
         Each row's photo, if the source holds any. `attach` sets them.
     left_out : list of str
         Every image that lost its row, with the cause.
+    plan : Plan or None
+        The plan that was carried out, if the source is arrays.
+    repeats : dict of str to list of list of int
+        The groups of rows that seem equal in each view, once it has been written.
 
     Examples
     --------
@@ -80,6 +89,8 @@ class Imported:
     notes: list[str] = field(default_factory=list)
     photos: list[SourceFile] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
+    plan: Plan | None = None
+    repeats: dict[str, list[list[int]]] = field(default_factory=dict)
 
     def compare_with(self, title: str, **official: int) -> None:
         """Note that the counts (images, train, test, classes) are the official ones, or warn."""
@@ -141,29 +152,33 @@ class Imported:
     def write(self, path: Path) -> None:
         """Write the labels and stream each view into the file."""
         check_disk(sum(view.least_bytes for view in self.views), path, path.parent)
+        check_split_is_not_the_classes(self.dataset, _OVERRULING)
         names: dict[bytes, str] = {}
         with create_dataset(path, self.dataset) as writer:
             for view in self.views:
                 blocks = self._watched(view, names)
                 writer.add_view(view.name, blocks, view.recipe, nan_is_absent=True)
+                check_no_answers(writer.written(self.dataset), [view.name], _OVERRULING)
                 if view.name in self.dataset.class_vectors:
                     writer.add_class_vectors(view.name, self.dataset.class_vectors[view.name])
 
     def _watched(self, view: ViewSource, names: dict[bytes, str]) -> Iterator[Array]:
         """The view's blocks, with a progress bar, and then warnings of what is odd about them.
 
-        `names` has the views so far, by a digest of their values.
+        `names` has the views so far, by the checksums of their rows.
         """
         n_zero = n_absent = 0
-        digest = hashlib.sha256()
+        checksums: list[int] = []
         with tqdm(total=len(self.dataset), desc=view.name, delay=2, disable=None) as progress:
             for block in view.blocks():
                 n_zero += int((~block.any(axis=1)).sum())
                 n_absent += int(absent_rows(block).sum())
-                digest.update(np.ascontiguousarray(block).data)
+                checksums += map(zlib.crc32, np.ascontiguousarray(block))
                 progress.update(len(block))
                 yield block
-        twin = names.setdefault(digest.digest(), view.name)
+        by_row = np.array(checksums, np.uint32)
+        self.repeats[view.name] = repeats_among(by_row)
+        twin = names.setdefault(by_row.tobytes(), view.name)
         if twin != view.name:
             warn(f"view {view.name} is a copy of view {twin}; leave one out with --views.")
         if n_zero:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rmsl_cli.data.importers.array_files import read_variables
+from rmsl_cli.data.importers.array_files import read_files
 from rmsl_cli.data.importers.assembly import assemble
 from rmsl_cli.data.importers.binary import VECTOR_TYPES
 from rmsl_cli.data.importers.imported import Imported, warn_of_untagged
@@ -40,7 +40,7 @@ def _labels_from_tags(sources: Sources, name: str, part: str) -> Variable:
         raise InputError(f"{tags_file} has no line for {listing(absent)} of {image_list}.")
     labels = reorder(tags.labels[np.array(rows)], tags.classes, read_names(dictionary), tags.source)
     file = replace(tags_file, name=f"{name}_{part}_annot.csv")
-    return Variable(file, (), Matrix(labels), upright=True)
+    return Variable(file, (part,), Matrix(labels), upright=True)
 
 
 def import_inria(sources: Sources, options: ReadOptions | None = None) -> Imported:
@@ -58,7 +58,7 @@ def import_inria(sources: Sources, options: ReadOptions | None = None) -> Import
     parts = [options.part] if options.part else ["train", "test"]
     wanted = dict.fromkeys(file.basename for match, file in found if match["part"].lower() in parts)
     files = list(filter(None, map(sources.find, [*wanted, f"{name}_dictionary.txt"])))
-    variables = [v for file in files for v in read_variables(file, sources, options)]
+    variables = read_files(files, sources, options)
     for part in parts:
         starts = tuple(f"{name}_{part}_{word}.".lower() for word in ("annot", "label"))
         if not any(file.basename.lower().startswith(starts) for file in files):

@@ -1,10 +1,13 @@
 """From class ids, class words or a matrix in any coding to 0/1 labels and class names."""
 
+import re
+
 import numpy as np
 
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.file_format import check_finite, decode_labels
 from rmsl_cli.data.numbers import MISSING, looks_numeric
+from rmsl_cli.data.roles.role_words import NAME_LIST_HEADING
 from rmsl_cli.data.tag_vocabulary import encode_tags
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
@@ -19,7 +22,9 @@ _CODING = (
 )
 
 
-def with_unknowns(values: Array, where: str, unknown: str | None) -> tuple[Array, Array]:
+def with_unknowns(
+    values: Array, where: str, unknown: str | None, fix: str = "Use 1 and 0."
+) -> tuple[Array, Array]:
     """Labels from one column per class, and which of them are known. NaN is always unknown."""
     if values.dtype == bool and unknown != "0":
         return values, np.broadcast_to(True, values.shape)
@@ -29,7 +34,8 @@ def with_unknowns(values: Array, where: str, unknown: str | None) -> tuple[Array
     # Once the user has said what marks an unknown label, any other -1 means "no".
     kept = known if unknown is None else known & (values != -1)
     values = np.where(kept, values, 0)
-    fix = _CODING if values.min() == -1 and values.max() <= 1 else "Use 1 and 0, or see --labels."
+    if values.min() == -1 and values.max() <= 1:
+        fix = _CODING
     labels, labeled = decode_labels(values, np.asarray(known.any(axis=1)), where, fix, known)
     known[~labeled] = False
     return labels, known
@@ -90,10 +96,13 @@ def _from_numbers(
 def _numbers_for(names: list[str], numbers: Array, where: str) -> Array:
     """The class numbers that a list of names stands for, when some class has no image."""
     fitting = [start for start in (0, 1) if set(numbers) <= set(range(start, start + len(names)))]
-    if len(fitting) != 1:
+    # With a heading taken for a name, every class would get that of the one before.
+    has_heading = all(map(NAME_LIST_HEADING.fullmatch, re.split(r"[,;\t ]+", names[0])))
+    if len(fitting) != 1 or has_heading:
         raise InputError(
             f"{where} holds the {len(numbers)} class numbers {listing(numbers.tolist())}, but "
-            f"there are {len(names)} class names. Give one name for each with --classes."
+            f"there are {len(names)} class names: {listing(names, 4)}. "
+            "Give one name for each, and no heading, with --classes."
         )
     return np.arange(len(names)) + fitting[0]
 

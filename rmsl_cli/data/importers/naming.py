@@ -1,5 +1,7 @@
 """What to call each variable, and which part of the split it is of, judging by names."""
 
+import os
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import PurePath
@@ -14,17 +16,17 @@ from rmsl_cli.data.roles.role_words import (
     split_name,
     without_part,
 )
-from rmsl_cli.data.roles.role_words import role_of as role_of
 from rmsl_cli.data.text import count_shared_start
 
-PARTS = ("train", "validation", "test")
+_ARCHIVE = re.compile(r"([^/]+?)\.(?:zip|tar|tar\.\w+|tgz|tbz2?|txz)/", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Named:
     """A variable with the name, role and part of the split that it is taken to have.
 
-    `stem` is what tells its file from the other files.
+    `stem` is what tells its file from the other files. It `is_alone` if its file's name stands
+    for its own.
     """
 
     variable: Variable
@@ -32,11 +34,13 @@ class Named:
     role: VariableRole
     part: str | None
     stem: str
+    is_alone: bool
 
     def is_called(self, name: str) -> bool:
         """Whether a name that the user gave means this entry, or its cell array or file."""
         file, path = self.variable.file, self.variable.path
         aliases = {self.name, file.basename, file.origin, PurePath(file.name).stem, "/".join(path)}
+        aliases |= {self.stem, str(self.variable)}
         if path:
             aliases |= {path[-1], self.variable.cell_name, without_part(path[-1])}
         return name.lower() in {alias.lower() for alias in aliases}
@@ -56,10 +60,17 @@ def name_variables(variables: list[Variable]) -> list[Named]:
 def file_name(file: SourceFile) -> tuple[str | None, str]:
     """The part of the split and the other words of a file's name. A folder train/ counts too."""
     part, stem = split_name(PurePath(file.name).stem)
-    folder_part, other_words = split_name(PurePath(file.origin).parent.name)
+    folder_part, other_words = split_name(_holder(file))
     if part is None and not other_words:
         part = folder_part
+    if part is None and (archive := _ARCHIVE.search(file.origin.replace(os.sep, "/"))):
+        part = part_in(archive[1])
     return part, stem
+
+
+def _holder(file: SourceFile) -> str:
+    """The name of the folder or archive that a file lies in."""
+    return _ARCHIVE.sub(r"\1", f"{PurePath(file.origin).parent.name}/").rstrip("/")
 
 
 def file_part(file: SourceFile) -> str | None:
@@ -79,7 +90,7 @@ def _named(variable: Variable, stems: dict[str, str], n_in_file: int) -> Named:
     # The innermost name that says something counts, as in the struct data/train/X.
     part, own_name = file_part(variable.file), ""
     for name in variable.path:
-        inner_part, words = split_name(name)
+        inner_part, words = split_name(name.replace("*", ""))
         part = inner_part or part
         own_name = words or own_name
     if variable.role == "split":
@@ -88,13 +99,13 @@ def _named(variable: Variable, stems: dict[str, str], n_in_file: int) -> Named:
     is_alone = not own_name or n_in_file == 1
     role = decide_variable_role(variable, own_name, stem, is_alone)
     name = (stem or own_name or "Features") if is_alone else own_name
-    return Named(variable, name, role, part, stem)
+    return Named(variable, name, role, part, stem, is_alone)
 
 
 def _stems(files: list[SourceFile]) -> dict[str, str]:
     """By each file's origin, its stem without the words that all the stems begin with."""
     stems = {file.origin: file_stem(file) for file in files}
-    folders = {file.origin: without_part(PurePath(file.origin).parent.name) for file in files}
+    folders = {file.origin: without_part(_holder(file)) for file in files}
     if len(set(folders.values())) > 1:
         # As in hue/train.npy beside sift/train.npy.
         stems = {origin: stem or folders[origin] for origin, stem in stems.items()}
@@ -146,12 +157,11 @@ def _name_after_holder(entry: Named, views: list[Named]) -> str:
     parts = {view.part for view in in_file}
     is_only_view_in_file = len(names) == 1 and len(parts) == len(in_file)
     if is_only_view_in_file:
-        return entry.stem or entry.name
+        namesakes = [view for view in views if (view.stem, view.part) == (entry.stem, entry.part)]
+        # As in hue/features.npy beside sift/features.npy.
+        folder = without_part(_holder(entry.variable.file)) if len(namesakes) > 1 else ""
+        return folder or entry.stem or entry.name
     namesakes = [view for view in in_file if (view.name, view.part) == (entry.name, entry.part)]
     path = entry.variable.path
     words = path if len(namesakes) > 1 else (entry.stem, *path)
     return without_part("_".join(words))
-
-
-# Its released name.
-Entry = Named

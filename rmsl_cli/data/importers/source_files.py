@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from rmsl_cli.data.importers.file_listing import files_at, files_in_tar, files_i
 from rmsl_cli.data.importers.stored_file import SourceFile, unpacking
 from rmsl_cli.data.matching import PHOTO_SUFFIX
 from rmsl_cli.data.packed import how_to_unpack, is_packed
+from rmsl_cli.data.roles.role_words import part_in
 from rmsl_cli.data.text import describe_content, natural_key
 from rmsl_cli.errors import InputError
 from rmsl_cli.files import writing
@@ -77,7 +78,8 @@ class Sources:
         self.packed: list[str] = []
         """The RAR and 7z archives among them, which may or may not have been unpacked."""
         self._scratch = scratch
-        self._stack = ExitStack()
+        self.stack = ExitStack()
+        """What stays open until the `with` block ends."""
         self._by_name: dict[str, list[SourceFile]] = defaultdict(list)
 
     def __str__(self) -> str:
@@ -87,12 +89,12 @@ class Sources:
         try:
             self._gather()
         except BaseException:
-            self._stack.close()
+            self.stack.close()
             raise
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stack.close()
+        self.stack.close()
 
     def exclude(self, path: Path) -> None:
         """Forget a file, such as an earlier output that lies among the inputs."""
@@ -140,18 +142,18 @@ class Sources:
     def until_the_end(self, mapped: Array) -> Any:
         """A mapped array that lets go of its file when the import ends, before that is deleted."""
         holder = _Mapped(mapped)
-        self._stack.callback(delattr, holder, "array")
+        self.stack.callback(delattr, holder, "array")
         return holder
 
     def close_later(self, resource: object) -> None:
         """Keep an open file until the import ends."""
-        self._stack.callback(resource.close)  # type: ignore[attr-defined]
+        self.stack.callback(resource.close)  # type: ignore[attr-defined]
 
     def _new_folder(self) -> Path:
         if self._scratch is not None:
             self._scratch.mkdir(parents=True, exist_ok=True)
         folder = tempfile.TemporaryDirectory(prefix=".rmsl-unpacked-", dir=self._scratch)
-        return Path(self._stack.enter_context(folder))
+        return Path(self.stack.enter_context(folder))
 
     def _gather(self) -> None:
         found: dict[str, SourceFile] = {}
@@ -189,7 +191,7 @@ class Sources:
             path = self._checked_path(archive)
             if archive.suffix == ".zip":
                 with unpacking(archive):
-                    opened = self._stack.enter_context(zipfile.ZipFile(path))
+                    opened = self.stack.enter_context(zipfile.ZipFile(path))
                 members = files_in_zip(archive, path, opened)
             else:
                 members = files_in_tar(archive, path, self._new_folder())
@@ -198,9 +200,17 @@ class Sources:
             yield from fresh
 
     def _has_copy_of(self, member: SourceFile) -> bool:
+        """Whether a file is this member again. That of train.zip never is that of test.zip."""
+
+        def part_of(file: SourceFile) -> str | None:
+            holder = file.origin.replace(os.sep, "/").rpartition(member.name)[0]
+            return part_in(PurePosixPath(holder).name)
+
         return any(
-            f"/{file.origin}".replace(os.sep, "/").endswith(f"/{member.name}")
+            f"/{file.origin}".replace(os.sep, "/").removesuffix(".gz").endswith(f"/{member.name}")
+            and (part_of(file) == part_of(member) or None in (part_of(file), part_of(member)))
             and file.size() == member.size()
+            and file.digest() == member.digest()
             for file in self._by_name.get(member.basename.lower(), ())
         )
 

@@ -4,18 +4,23 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any
 
 import h5py
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks
-from rmsl_cli.data.file_format import NUMERIC_KINDS, as_text, reading, stored_whole
+from rmsl_cli.arrays import Array
+from rmsl_cli.data.file_format import ALLOWANCES, NUMERIC_KINDS, as_text, reading, stored_whole
 from rmsl_cli.data.importers.stored_file import SourceFile
 from rmsl_cli.data.roles.role_words import VariableRole
+from rmsl_cli.data.row_reading import read_rows, spans
 from rmsl_cli.data.table import TableOptions
 from rmsl_cli.data.text import tidy
 from rmsl_cli.limits import check_memory
+
+# The values of a row lie far apart in a matrix that is stored column by column.
+_TURNED_ROWS = 1024
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,14 @@ class ReadOptions:
     no_scores: bool = False
     difficult: str | None = None
     class_vectors: str | None = None
+    tags_from: str | None = None
+    allow_labels_in_views: bool = False
+    allow_twins: bool = False
+
+    @property
+    def allowed(self) -> frozenset[str]:
+        """The checks that the user has overruled."""
+        return frozenset(name for name in ALLOWANCES if getattr(self, name))
 
     @cached_property
     def table(self) -> TableOptions:
@@ -77,6 +90,19 @@ class Matrix:
         dense = values.toarray() if hasattr(values, "toarray") else np.asarray(values)
         return dense.reshape(len(dense), self.shape[1])
 
+    @property
+    def chunk_rows(self) -> int:
+        """How many rows are best read at once."""
+        if chunks := getattr(self.values, "chunks", None):
+            return chunks[-1] if self.turned else chunks[0]
+        return _TURNED_ROWS if self.turned else 1
+
+    def read_rows(self, rows: Array) -> Array:
+        """Any rows, in the order asked."""
+        if not isinstance(self.values, h5py.Dataset):
+            return self.rows(rows)
+        return read_rows(self.rows, rows, self.shape[1], self.values.dtype, self.chunk_rows)
+
 
 @dataclass(frozen=True)
 class Variable:
@@ -108,6 +134,23 @@ class Variable:
         return (len(self.texts or ()), 1) if self.matrix is None else self.matrix.shape
 
     @property
+    def dtype(self) -> np.dtype:
+        return np.dtype(str) if self.matrix is None else self.matrix.values.dtype
+
+    @property
+    def name(self) -> str:
+        """Its last name, or else that of its file."""
+        return self.path[-1] if self.path else PurePath(self.file.name).stem
+
+    @property
+    def size(self) -> str:
+        """Its shape for a message, or why it has none."""
+        rows, columns = self.shape
+        return self.problem or (
+            f"{rows} x {columns}" if self.texts is None else f"text, {rows} long"
+        )
+
+    @property
     def cell_name(self) -> str:
         """Its last name, or for an item such as X{2} that of its MATLAB cell array."""
         return self.path[-1].partition("{")[0] if self.path else ""
@@ -127,15 +170,18 @@ class Variable:
 
     def words(self) -> list[str]:
         """Its values as a flat list of texts."""
+        if self.texts is not None:
+            return list(self.texts)
         values = self.array().ravel()
-        if values.dtype.kind != "U" and (values % 1 == 0).all():
+        if values.dtype.kind == "b" or (values.dtype.kind == "f" and (values % 1 == 0).all()):
             values = values.astype(np.int64)
         return list(map(str, values.tolist()))
 
     def blocks(self) -> Iterator[Array]:
         """Its rows, a few at a time."""
         assert self.matrix is not None
-        for block in row_blocks(*self.shape):
+        row_bytes = self.shape[1] * self.dtype.itemsize
+        for block in spans(self.shape[0], row_bytes, self.matrix.chunk_rows):
             with reading(str(self.file)):
                 yield self.matrix.rows(block)
 
@@ -157,7 +203,3 @@ def variable_of(
             return Variable(file, path, texts=[tidy(as_text(item)) for item in items])
     kind = f"holds values of type {values.dtype}" if values.shape else "is a single value"
     return Variable(file, path, problem=kind)
-
-
-# Its released name.
-Options = ReadOptions

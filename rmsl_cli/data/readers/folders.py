@@ -34,7 +34,7 @@ def read_folders(photos: Mapping[str, Location], source: str) -> Tags:
         raise InputError(
             f"{source} has the parts of a split, but no folders that tell its photos apart within "
             "them. Give --tags in place of --tags-from. If the parts are classes, give "
-            "--tags-from folders-without-split."
+            "--tags-from folders-without-split --allow-labels-in-views."
         )
     _check_any_class(classes, source)
     split = split_of_parts([part_of.get(own) for own in tree.folders], labeled, source)

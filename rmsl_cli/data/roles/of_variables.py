@@ -1,22 +1,19 @@
 """The role of a variable of an array file: the one that its name suggests, if its content fits."""
 
 from dataclasses import replace
-from pathlib import PurePath
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
-from rmsl_cli.data.importers.variables import Matrix, ReadOptions, Variable
+from rmsl_cli.data.importers.variables import ReadOptions, Variable
 from rmsl_cli.data.matching import FILE_SUFFIX
 from rmsl_cli.data.roles.role_words import (
     FEATURES_NAME,
     SPLIT_FLAGS_NAME,
     VariableRole,
-    part_in,
+    names_ids,
     role_of,
     without_part,
 )
-from rmsl_cli.errors import InputError
 
 
 def decide_variable_role(
@@ -39,9 +36,15 @@ def decide_variable_role(
     is_single_value = max(variable.shape) <= 1
     if is_single_value:
         return "other"
+    values = variable.array()
+    is_whole = not (values % 1).any()
+    if is_whole and names_ids(variable.name) and len(np.unique(values)) == values.size:
+        return "ids"
     if suggested is not None:
         return suggested
-    return "view" if is_alone or _is_named_as_features(variable) else "other"
+    # A bare list of whole numbers may as well be ids, classes or a split.
+    is_measured = is_alone and (variable.upright or not is_whole)
+    return "view" if is_measured or _is_named_as_features(variable) else "other"
 
 
 def _role_of_texts(texts: list[str], suggested: VariableRole | None) -> VariableRole:
@@ -55,7 +58,7 @@ def _role_of_texts(texts: list[str], suggested: VariableRole | None) -> Variable
 
 
 def _is_named_as_features(variable: Variable) -> bool:
-    name = variable.path[-1]
+    name = variable.name
     is_item_of_cell = "{" in name
     return FEATURES_NAME.fullmatch(name if is_item_of_cell else without_part(name)) is not None
 
@@ -66,19 +69,10 @@ def with_split_marked(variables: list[Variable], options: ReadOptions) -> list[V
 
 
 def _marked_if_split(variable: Variable, options: ReadOptions) -> Variable:
-    name = (variable.path[-1] if variable.path else PurePath(variable.file.name).stem).lower()
+    name = variable.name.lower()
     is_named = name == options.split.lower() if options.split else SPLIT_FLAGS_NAME.fullmatch(name)
     is_vector = min(variable.shape) == 1 and variable.problem is None
     if not (is_named and is_vector):
         return variable
     options.table.applied.add(f"--split {name}")
-    if variable.matrix is not None and part_in(name) == "train":
-        variable = replace(variable, matrix=Matrix(_inverted(variable)))
     return replace(variable, role="split")
-
-
-def _inverted(is_train: Variable) -> Array:
-    values = is_train.array().ravel()
-    if not np.isin(values, (0, 1)).all():
-        raise InputError(f"{is_train} must hold 1 for a training image, and 0 for the others.")
-    return values == 0

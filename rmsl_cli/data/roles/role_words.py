@@ -70,9 +70,9 @@ _PART_IN_NAME = re.compile(
       | (?<=^[XYxy])                # or Xtrain,
       | (?<=^[A-Z])(?=[A-Z][a-z])   # or LTrain;
     )
-    (?i: (?P<train>train(?:ing)?|trn?)
+    (?i: (?P<train>train(?:ing|val)?|trn?)
        | (?P<test>test(?:ing)?|te|tst)
-       | (?P<validation>val(?:id(?:ation)?)?)
+       | (?P<validation>va(?:l(?:id(?:ation)?)?)?|dev)
     )
     (?: (?![A-Za-z])                # and it ends a word, as in train_X,
       | (?<=[a-z])(?=[A-Z])         # or trainData,
@@ -142,6 +142,19 @@ _VARIABLE_NAMES: dict[VariableRole, list[str]] = {
 SPLIT_FLAGS_NAME = _any_case(r"is_?test|is_?train|test_mask")
 # Under such a name, even a single column is a view. X{2} is an item of a MATLAB cell array.
 FEATURES_NAME = _any_case(r"(x|fea(t(ures?)?)?|data|views?)_?\d*|.*\{\d+\}")
+
+
+_IDS_WORD = _any_case(r"(^|_)((image|img|photo|sample|file)_?)?(ids?|names?|paths?|files|keys)$")
+
+
+def names_ids(name: str) -> bool:
+    """Whether a variable's name ends as that of a list of ids does, as in LLC_ids."""
+    return _IDS_WORD.search(without_part(name)) is not None
+
+
+def without_ids_word(name: str) -> str:
+    """What a list of ids is named after: LLC for LLC_train_ids."""
+    return _IDS_WORD.sub("", without_part(name))
 
 
 def role_of(name: str) -> VariableRole | None:

@@ -1,10 +1,8 @@
 """The vectors of the classes' names, which may come with the embeddings of images."""
 
-from rmsl_cli.arrays import Array
-from rmsl_cli.data.class_vectors import check_class_vectors
-from rmsl_cli.data.importers.orientation import Stack
-from rmsl_cli.data.importers.selection import Selection
+from rmsl_cli.data.guessing.selection import Parts, Selection
 from rmsl_cli.data.importers.variables import Variable
+from rmsl_cli.data.plans.plan import Reference
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError, warn
 
@@ -12,17 +10,19 @@ from rmsl_cli.errors import InputError, warn
 def take_class_vectors(chosen: Selection, names: list[str] | None) -> list[Variable]:
     """The matrices that have a row for each class and are as wide as a view. They are no views."""
     asked = chosen.options.class_vectors
-    labels = chosen.labels[0]
+    labels = next(iter(chosen.labels.values())).variable
     views = [entry for entry in chosen.entries if entry.role == "view"]
     if len(views) < 2 and asked is None:
         return []
-    n_classes = _count_classes(chosen.labels, names)
+    n_classes = chosen.count_classes(names)
     shapes = [entry.variable.shape for entry in views]
     widths = {width for n_rows, width in shapes if n_rows > n_classes}
     # A matrix as wide as there are images is a view whose columns are the images.
     widths.discard(max(labels.shape))
     fitting_shapes = {(n_classes, width) for width in widths}
-    entries = [entry for entry in views if entry.variable.shape in fitting_shapes]
+    entries = [
+        entry for entry in views if entry.variable.shape in fitting_shapes and entry.part is None
+    ]
     if asked is not None:
         chosen.take(entries)
         _, _, name = asked.rpartition("=")
@@ -36,25 +36,18 @@ def take_class_vectors(chosen: Selection, names: list[str] | None) -> list[Varia
     return [entry.variable for entry in entries]
 
 
-def _count_classes(labels: Stack, names: list[str] | None) -> int:
-    if names is not None:
-        return len(names)
-    if min(labels[0].shape) > 1:
-        return min(labels[0].shape)
-    return len({word for part in labels for word in part.words()})
-
-
 def class_vectors_by_view(
-    vectors: list[Variable], views: dict[str, Stack], n_classes: int, asked: str | None
-) -> dict[str, tuple[Variable, Array]]:
-    """For some views, the first of these variables that is as wide, and its values."""
-    by_view: dict[str, tuple[Variable, Array]] = {}
+    vectors: list[Variable], views: dict[str, Parts], asked: str | None
+) -> dict[str, Reference]:
+    """For some views, the first of these variables that is as wide."""
+    by_view: dict[str, Reference] = {}
     named_view, _, _ = (asked or "").lower().rpartition("=")
     for variable in vectors:
         fitting = [
             name
-            for name, stack in views.items()
-            if stack[0].shape[1] == variable.shape[1] and named_view in ("", name.lower())
+            for name, parts in views.items()
+            if all(variable.shape[1] in entry.variable.shape for entry in parts.values())
+            and named_view in ("", name.lower())
         ]
         if not fitting and asked is None:
             warn(f"{variable} has a vector for each class, but its view is not imported.")
@@ -66,7 +59,5 @@ def class_vectors_by_view(
         elif fitting[0] in by_view:
             warn(f"{variable} is not used, but could be the class vectors; see --class-vectors.")
         else:
-            shape = n_classes, variable.shape[1]
-            values = check_class_vectors(variable.array(), shape, str(variable))
-            by_view[fitting[0]] = variable, values
+            by_view[fitting[0]] = Reference.to(variable)
     return by_view

@@ -16,6 +16,16 @@ def sizes_of(stack: Stack, turned: bool = False) -> Sizes:
     return tuple(variable.shape[axis] for variable in stack)
 
 
+def possible_sizes(stack: Stack) -> list[Sizes]:
+    """The sizes of the parts, for each way in which a stack can be read."""
+    return [sizes_of(stack, turned) for turned in _readings(stack)]
+
+
+def fit(ours: Sizes, theirs: Sizes) -> bool:
+    """Whether two arrays could hold the same images. One may be in parts, and the other whole."""
+    return ours == theirs if len(ours) == len(theirs) else sum(ours) == sum(theirs)
+
+
 def as_columns(stack: Stack) -> Stack:
     """A stack in which each row vector has become a column."""
     if any(min(variable.shape) != 1 for variable in stack):
@@ -23,7 +33,8 @@ def as_columns(stack: Stack) -> Stack:
     return [each.turn() if each.shape[1] > 1 and not each.upright else each for each in stack]
 
 
-def _shapes(stack: Stack) -> str:
+def shapes_of(stack: Stack) -> str:
+    """A stack's shapes, for a message."""
     return ", ".join(
         f"{variable} is {variable.shape[0]} x {variable.shape[1]}" for variable in stack
     )
@@ -41,7 +52,7 @@ def _readings(stack: Stack) -> list[bool]:
         if len(set(widths)) == 1:
             readings.append(turned)
     if not readings:
-        raise InputError(f"the parts differ in width: {_shapes(stack)}. Correct the odd one.")
+        raise InputError(f"the parts differ in width: {shapes_of(stack)}. Correct the odd one.")
     return readings
 
 
@@ -49,48 +60,35 @@ def _settle(stack: Stack, readings: list[bool], samples: str | None) -> Stack:
     """The stack read in the one way that is left, or in the way that --samples says."""
     if len(readings) > 1 and samples is None:
         raise InputError(
-            f"{_shapes(stack)}, so its images could be its rows or its columns. "
+            f"{shapes_of(stack)}, so its images could be its rows or its columns. "
             "Say --samples rows or --samples columns."
         )
     turned = samples == "columns" if len(readings) > 1 else readings[0]
     return [variable.turn() for variable in stack] if turned else stack
 
 
-def orient_labels(labels: Stack, views: list[Stack], samples: str | None) -> Stack:
-    """The labels with images as rows, read the way that fits most views."""
+def orient_labels(labels: Stack, others: list[list[Sizes]], samples: str | None) -> Stack:
+    """The labels with images as rows, read the way that fits most other arrays.
+
+    `others` has the sizes that each of those may have.
+    """
     labels = as_columns(labels)
     readings = _readings(labels)
-    if labels[0].shape[1] == 1 or (not views and samples is None):
+    if labels[0].shape[1] == 1 or (not others and samples is None):
         readings = readings[:1]
-    view_sizes = [{sizes_of(view, turned) for turned in _readings(view)} for view in views]
     n_fitting = {
-        turned: sum(sizes_of(labels, turned) in sizes for sizes in view_sizes)
+        turned: sum(any(fit(sizes_of(labels, turned), each) for each in other) for other in others)
         for turned in readings
     }
     most = max(n_fitting.values())
     best = [turned for turned in readings if n_fitting[turned] == most]
-    if most < len(views):
-        # A view that fits neither way is reported later, so there is no need to ask which.
+    if most < len(others):
+        # An array that fits neither way is reported later, so there is no need to ask which.
         best = best[:1]
     return _settle(labels, best, samples)
 
 
-def orient_views(
-    views: dict[str, Stack], sizes: Sizes, counted: str, samples: str | None
-) -> dict[str, Stack]:
-    """The views with images as rows; `counted` names what gave the number of images."""
-    fitting = {
-        name: [turned for turned in _readings(stack) if sizes_of(stack, turned) == sizes]
-        for name, stack in views.items()
-    }
-    for name, readings in fitting.items():
-        if not readings:
-            others = "".join(f" and view {other}" for other in views if fitting[other])
-            off_by_one = abs(sum(sizes_of(views[name])) - sum(sizes)) == len(sizes)
-            header = " If a table's first line is misread, see --header." if off_by_one else ""
-            raise InputError(
-                f"view {name} does not fit: {_shapes(views[name])}, but there are "
-                f"{' + '.join(map(str, sizes))} images in {counted}{others}. Give it one row or "
-                f"column per image, or choose the views with --views.{header}"
-            )
-    return {name: _settle(stack, fitting[name], samples) for name, stack in views.items()}
+def orient_view(stack: Stack, sizes: Sizes, samples: str | None) -> Stack | None:
+    """A view with images as rows, or None if it has that many neither way."""
+    readings = [turned for turned in _readings(stack) if fit(sizes_of(stack, turned), sizes)]
+    return _settle(stack, readings, samples) if readings else None
