@@ -25,7 +25,7 @@ from rmsl_cli.written import Output
 
 # Raise it when the layout changes, or what an estimator's attributes stand for.
 FORMAT_VERSION = 3
-# The least probability of a keyword, for the taggers of releases 235f000 and f73527c.
+# The least probability of a keyword, for a saved tagger that has a calibration line.
 RELEASED_THRESHOLD = 0.5
 
 
@@ -146,7 +146,7 @@ class Model:
         """
         line = self.about.get("calibration")
         if line:
-            # A released tagger's ridge scores, from 0 to 1, enter its line by their logarithm.
+            # Such a tagger's ridge scores, from 0 to 1, enter its line by their logarithm.
             scores = (self.decision_function(views, present) + 1) / 2
             return Lines(line["slope"], line["offset"]).probabilities(np.arcsinh(scores / 0.1))
         if not hasattr(self.estimator, "predict_proba"):

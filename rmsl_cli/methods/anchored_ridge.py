@@ -1,4 +1,4 @@
-"""The estimator in the taggers that release f73527c saved."""
+"""The estimator of the saved taggers that hold a kernel ridge regression and no `Loop`."""
 
 from dataclasses import dataclass
 

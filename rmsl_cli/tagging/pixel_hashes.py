@@ -32,7 +32,7 @@ class PixelDigests(NamedTuple):
     """Hashes of a photo's decoded pixels, which writing keywords does not change.
 
     `stored` ignores the EXIF flag that turns the photo, so rotating does not change it either.
-    `upright` obeys the flag. Answers that release de28711 saved name their photos by that.
+    `upright` obeys the flag. Some saved answers name their photos by that.
     """
 
     stored: str

@@ -61,7 +61,7 @@ function keep({ photo, tag, present }, isSent = edits.get(pairKey(photo, tag))?.
   storeEdit({ photo, tag, present, id: nextEditId(), knownUntil: embedded.knownUntil, isSent, time });
 }
 
-// Release f73527c kept a sheet's edits in one item, by the photos' names.
+// Storage format 1 has a sheet's edits in one item, by the photos' names.
 function takeOverNamedEdits() {
   const key = `rmsl-tag 1 ${location.pathname} ${document.querySelector("h1").textContent}`;
   for (const [name, tag, present] of JSON.parse(localStorage.getItem(key) ?? "[]")) {
@@ -71,7 +71,7 @@ function takeOverNamedEdits() {
   if (canStore) localStorage.removeItem(key);
 }
 
-// Release de28711 kept them for all sheets at a path together, and told new ones by their time.
+// Storage format 2 has them for all sheets at a path together, and tells new ones by their time.
 function takeOverDatedEdits() {
   for (const [key, dated] of storedItems(`rmsl-tag 2 ${location.pathname} `)) {
     const edit = { ...dated, photo: embedded.storedIds[dated.photo] ?? dated.photo };
