@@ -7,7 +7,7 @@ What the columns mean is for roles/decide.py to say.
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, zip_longest
 from typing import Any, Literal
@@ -36,7 +36,7 @@ Row = tuple[int, list[Any]]
 Kind = Literal["blank", "photos", "numbers", "words", "lists", "vectors", "other"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TableOptions:
     """What the user said to settle how tables are read; see docs/importing.md."""
 
@@ -49,7 +49,6 @@ class TableOptions:
     tag_separator: str | None = None
     applied: set[str] = field(default_factory=set, compare=False)
     """The options that some file has had a use for, as in "--split part" or "--sheet"."""
-    _: KW_ONLY
     min_score: float | None = None
     no_scores: bool = False
     difficult: str | None = None

@@ -19,6 +19,7 @@ FITTING = (
     "rmsl_cli.data.dataset.Dataset.read",
     "rmsl_cli.data.masks.Fold",
     "rmsl_cli.data.masks.Masks",
+    "rmsl_cli.data.plans.view.PlannedView",
     "rmsl_cli.evaluation.protocol.Protocol",
     "rmsl_cli.runner.cell.Code",
 )

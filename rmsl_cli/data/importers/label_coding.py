@@ -41,13 +41,6 @@ def with_unknowns(
     return labels, known
 
 
-def from_matrix(values: Array, where: str, unknown: str | None) -> tuple[Array, Array]:
-    """Labels, and the rows in which all are known; the other rows are emptied."""
-    labels, known = with_unknowns(values, where, unknown)
-    whole = np.asarray(known.all(axis=1))
-    return labels & whole[:, None], whole
-
-
 def from_ids(
     ids: Array, where: str, unknown: str | None, names: list[str] | None
 ) -> tuple[Array, Array, list[str]]:
