@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from rmsl_cli.arrays import Array
+from rmsl_cli.data import part_words as words
 from rmsl_cli.data.part_names import Evidence, FolderTree, Part
-from rmsl_cli.data.roles import role_words as words
 from rmsl_cli.errors import InputError, warn
 
 

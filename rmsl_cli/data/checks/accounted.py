@@ -3,141 +3,58 @@
 A plan that the user wrote leaves things out by choice. So this check is for guessed plans.
 """
 
-from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
+from rmsl_cli.data.checks.stored_array import StoredArray
 from rmsl_cli.data.dataset import Dataset
-from rmsl_cli.data.importers.naming import Named
-from rmsl_cli.data.importers.variables import ReadOptions, Variable
-from rmsl_cli.data.plans.plan import Plan, Reference, SplitLists, Unclear
-from rmsl_cli.data.roles.role_words import SPLIT_FOLDERS
-from rmsl_cli.data.text import listing
-from rmsl_cli.errors import InputError
+from rmsl_cli.data.part_words import SPLIT_FOLDERS
 
-NO_VIEWS = "none"
-# Files that are not read from a folder, and that most likely hold features.
-_FEATURE_SUFFIXES = (".safetensors", ".parquet", ".pt", ".pth", ".pkl", ".pickle", ".feather")
 # A shorter list of numbers, for so many images, is hardly a part of their split.
 _SMALLEST_PART = 0.05
 
-_Use = Literal["a view", "the labels or the split", "a part of the split"]
+Use = Literal["a view", "the labels or the split", "a part of the split"]
 
 
-def check_accounted_for(
-    unused: list[Named], plan: Plan, dataset: Dataset, counts: set[int], options: ReadOptions
-) -> None:
-    """Stop at an unused array that could matter. `counts` are the possible numbers of images."""
-    lists = [each.variable.texts for each in unused if max(each.variable.shape) in counts]
-    names = {name for texts in (dataset.ids, *lists) for name in texts or ()}
-    for entry in unused:
-        use = _possible_use(entry, dataset, counts, names)
-        if use is None or (use != "a view" and len(plan.labels) > 1 and entry.role == "split"):
-            continue
-        if entry.role == "labels" and options.labels:
-            continue
-        is_settled = dataset.split is not None and options.split
-        if use == "a part of the split" or entry.role == "split":
-            if not (is_settled or (dataset.split is not None and options.views)):
-                raise _unused_split(entry, use, plan)
-        elif not options.views and not (use != "a view" and is_settled and options.labels):
-            raise _unused(entry, use, plan)
-    features = [
-        entry.variable
-        for entry in unused
-        if entry.role in ("view", "other") and entry.variable.texts is None
-        if entry.variable.problem != "is a single value" and entry.variable.shape != (1, 1)
-    ]
-    if features and not plan.views and not options.views:
-        raise InputError(
-            f"none of {listing(features, 5)} became a view, since a view has a row or a column for "
-            f"each of the {len(dataset):,} images. Store the features so, or give --views "
-            f"{NO_VIEWS} to import the labels alone."
-        )
+def possible_use(
+    variable: StoredArray,
+    role: str,
+    part: str | None,
+    dataset: Dataset,
+    counts: set[int],
+    names: set[str],
+) -> Use | None:
+    """What an unused array could be to a dataset, if anything.
 
-
-def check_no_file_is_passed_over(names: list[str], plan: Plan, options: ReadOptions) -> None:
-    """Stop if a folder holds features in a file that was not read."""
-    unread = [name for name in names if name.lower().endswith(_FEATURE_SUFFIXES)]
-    if unread and not options.views:
-        raise InputError(
-            f"{listing(unread, 5)} could hold a view, and would not be read. Name a Parquet or "
-            "safetensors file on the command line, and save any other as .npy. To go on without "
-            f"it, give {_views_option(plan)}."
-        )
-
-
-def _possible_use(entry: Named, dataset: Dataset, counts: set[int], names: set[str]) -> _Use | None:
-    """`names` are all that the images may be called."""
-    variable = entry.variable
-    if variable.problem is not None or entry.role in ("classes", "view names"):
+    `role` and `part` are what its name suggests. `counts` are the numbers of images in the dataset
+    and in its parts, and `names` are all that the images may be called.
+    """
+    if variable.problem is not None or role in ("classes", "view names"):
         return None
     if min(variable.shape) > 1:
-        is_part_of_a_view = entry.role == "view" and entry.part is not None
+        is_part_of_a_view = role == "view" and part is not None
         return "a view" if is_part_of_a_view or counts & set(variable.shape) else None
     length, n_distinct = max(variable.shape), len(set(variable.words()))
     if variable.texts is None and (variable.array() % 1 != 0).any():
         return None
     if length in counts and 1 < n_distinct < length:
-        is_worded = variable.texts is not None and entry.role != "split"
+        is_worded = variable.texts is not None and role != "split"
         if is_worded and not {text.lower() for text in variable.texts or ()} <= SPLIT_FOLDERS:
             return None
         return "the labels or the split"
     could_list_images = n_distinct == length < len(dataset) and length not in counts
     return (
-        "a part of the split" if could_list_images and _lists_rows(entry, dataset, names) else None
+        "a part of the split"
+        if could_list_images and _lists_rows(variable, part, dataset, names)
+        else None
     )
 
 
-def _lists_rows(entry: Named, dataset: Dataset, names: set[str]) -> bool:
-    variable, length = entry.variable, max(entry.variable.shape)
+def _lists_rows(variable: StoredArray, part: str | None, dataset: Dataset, names: set[str]) -> bool:
+    length = max(variable.shape)
     if variable.texts is not None:
-        return entry.part is not None or set(variable.texts) <= names
+        return part is not None or set(variable.texts) <= names
     is_long = length > max(3, _SMALLEST_PART * len(dataset)) and length != len(dataset.classes)
     are_rows = np.all((variable.array() >= 0) & (variable.array() <= len(dataset)))
-    return bool(are_rows and length > 1 and (is_long or entry.part is not None))
-
-
-def _views_option(plan: Plan) -> str:
-    return f"--views {','.join(plan.views) or NO_VIEWS}"
-
-
-def _described(variable: Variable) -> str:
-    return f"{variable} ({variable.shape[0]:,} x {variable.shape[1]:,})"
-
-
-def _unused(entry: Named, use: _Use, plan: Plan) -> InputError:
-    problem = f"{_described(entry.variable)} could be {use}, and would not be used."
-    leave_out = f"To leave it out, give {_views_option(plan)}."
-    reference = Reference.to(entry.variable)
-    if use == "a view" and entry.part is not None:
-        return InputError(
-            f"{problem} It is stored for {entry.part}, and not for every part that has labels. "
-            f"Add the other files, or import one part alone with --part. {leave_out}"
-        )
-    if use == "a view":
-        return Unclear(
-            f"{problem} {leave_out}",
-            replace(plan, views=plan.views | {entry.name: {None: reference}}),
-            {f"views.{entry.name}": "delete this line if it is no view"},
-        )
-    key = "labels" if len(set(entry.variable.words())) > 2 or plan.split else "split"
-    if key == "split" and len(plan.labels) == 1:
-        plan = replace(plan, split=reference)
-        remark = "1 marks a test image; delete this line if it is no split"
-    else:
-        key, remark = "labels", f"or {reference}"
-    return Unclear(f"{problem} {leave_out}", plan, {key: remark})
-
-
-def _unused_split(entry: Named, use: _Use, plan: Plan) -> Unclear:
-    reference = Reference.to(entry.variable)
-    problem = f"{_described(entry.variable)} could be {use}, and would not be used."
-    if len(plan.labels) > 1:
-        return Unclear(problem, plan, {"labels": f"these parts are the split, and not {reference}"})
-    if plan.split is not None:
-        return Unclear(problem, plan, {"split": f"or name {reference} here"})
-    split = reference if entry.role == "split" else SplitLists({"test": [reference]})
-    remark = "write train if it lists the training images; delete this line if it is no split"
-    return Unclear(problem, replace(plan, split=split), {"split": remark})
+    return bool(are_rows and length > 1 and (is_long or part is not None))

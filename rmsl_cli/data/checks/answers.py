@@ -12,7 +12,7 @@ import numpy as np
 
 from rmsl_cli.arrays import Array, row_blocks, spread_rows
 from rmsl_cli.data.dataset import Dataset
-from rmsl_cli.data.roles.role_words import SPLIT_FOLDERS
+from rmsl_cli.data.part_words import SPLIT_FOLDERS
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
 

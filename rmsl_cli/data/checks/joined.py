@@ -7,9 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.data.importers.variables import Variable
+from rmsl_cli.data.checks.stored_array import StoredArray
 from rmsl_cli.data.matching import FILE_SUFFIX, match_photos
-from rmsl_cli.data.roles.role_words import names_ids
 from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
 
@@ -55,7 +54,7 @@ def check_has_every_row(rows: Array, wanted: list[str], where: str) -> None:
         )
 
 
-def could_be_ids(variable: Variable, n_rows: int) -> bool:
+def could_be_ids(variable: StoredArray, n_rows: int) -> bool:
     """Whether a variable has a distinct word or whole number for each of so many rows."""
     if variable.problem is not None or sorted(variable.shape) != sorted((1, n_rows)):
         return False
@@ -64,24 +63,24 @@ def could_be_ids(variable: Variable, n_rows: int) -> bool:
     return len(set(variable.words())) == n_rows
 
 
-def are_out_of_step(ours: Variable, theirs: Variable) -> bool:
+def are_out_of_step(ours: StoredArray, theirs: StoredArray) -> bool:
     """Whether two lists that could be ids would put other images into the same row."""
     first, second = _bare_ids(ours), _bare_ids(theirs)
     if first == second or (is_counter(first) and is_counter(second)):
         return False
-    are_called_ids = all(each.ids or names_ids(each.name) for each in (ours, theirs))
+    are_called_ids = ours.is_called_ids and theirs.is_called_ids
     are_words = ours.texts is not None and theirs.texts is not None
-    if ours.file.origin == theirs.file.origin and not (are_called_ids or are_words):
+    if ours.origin == theirs.origin and not (are_called_ids or are_words):
         # Numbers beside ids may be a random order that someone saved.
         return False
     if 2 * len(set(first) & set(second)) > len(first):
         return True
     # A file may have two kinds of id, but the same kind in two files must agree.
-    are_one_kind = ours.file.origin != theirs.file.origin and ours.name == theirs.name
+    are_one_kind = ours.origin != theirs.origin and ours.name == theirs.name
     return are_called_ids and are_one_kind and not (is_counter(first) or is_counter(second))
 
 
-def _bare_ids(variable: Variable) -> list[str]:
+def _bare_ids(variable: StoredArray) -> list[str]:
     """The ids without folders and suffixes, unless only those tell them apart."""
     names = variable.ids or variable.words()
     if not any(map(FILE_SUFFIX.search, names[:10])):

@@ -6,7 +6,7 @@ from shlex import quote
 
 import numpy as np
 
-from rmsl_cli.data.checks.accounted import NO_VIEWS
+from rmsl_cli.data.guessing.leftovers import NO_VIEWS
 from rmsl_cli.data.importers.naming import Named
 from rmsl_cli.data.importers.variables import ReadOptions, Variable
 from rmsl_cli.data.plans.plan import PARTS, Reference, Stored

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from rmsl_cli.arrays import Array
-from rmsl_cli.data.checks.accounted import check_accounted_for, check_no_file_is_passed_over
 from rmsl_cli.data.file_format import check_finite, is_plan
 from rmsl_cli.data.guessing.guess import guess_plan
+from rmsl_cli.data.guessing.leftovers import check_accounted_for, check_no_file_is_passed_over
 from rmsl_cli.data.importers.array_files import array_files, read_files
 from rmsl_cli.data.importers.imported import Imported, ViewSource
 from rmsl_cli.data.importers.source_files import Sources

@@ -13,7 +13,7 @@ import numpy as np
 from rmsl_cli.arrays import Array
 from rmsl_cli.data.file_format import ALLOWANCES, NUMERIC_KINDS, as_text, reading, stored_whole
 from rmsl_cli.data.importers.stored_file import SourceFile
-from rmsl_cli.data.roles.role_words import VariableRole
+from rmsl_cli.data.roles.role_words import VariableRole, names_ids
 from rmsl_cli.data.row_reading import read_rows, spans
 from rmsl_cli.data.table import TableOptions
 from rmsl_cli.data.text import tidy
@@ -141,6 +141,14 @@ class Variable:
     def name(self) -> str:
         """Its last name, or else that of its file."""
         return self.path[-1] if self.path else PurePath(self.file.name).stem
+
+    @property
+    def origin(self) -> str:
+        return self.file.origin
+
+    @property
+    def is_called_ids(self) -> bool:
+        return bool(self.ids) or names_ids(self.name)
 
     @property
     def size(self) -> str:

@@ -54,15 +54,6 @@ TOTALS = ("total", "sum")
 
 # The parts of a split
 
-TRAIN_FOLDERS = {"train", "training"}
-VALIDATION_FOLDERS = {"val", "valid", "validation"}
-TEST_FOLDERS = {"test", "testing"}
-SPLIT_FOLDERS = TRAIN_FOLDERS | VALIDATION_FOLDERS | TEST_FOLDERS
-
-TRAIN_CELLS = TRAIN_FOLDERS | {"0"}
-VALIDATION_CELLS = VALIDATION_FOLDERS | {"dev"}
-TEST_CELLS = TEST_FOLDERS | {"1"}
-
 _PART_IN_NAME = re.compile(
     r"""
     (?: (?<![A-Za-z])               # it begins a word, as in X_train,
