@@ -30,9 +30,9 @@ if TYPE_CHECKING:
     from rmsl_cli.methods.base import Annotator
     from rmsl_cli.methods.fusion import EarlyFusion, LateFusion
     from rmsl_cli.methods.loop.loop import Loop
+    from rmsl_cli.methods.model import Model, load_model
     from rmsl_cli.methods.rkml.estimator import RKML
     from rmsl_cli.methods.rmsl.estimator import RMSL
-    from rmsl_cli.model import Model, load_model
     from rmsl_cli.report.results import Results
 
 __all__ = [
@@ -63,7 +63,7 @@ _HOMES = {
     "EarlyFusion": "rmsl_cli.methods.fusion",
     "LateFusion": "rmsl_cli.methods.fusion",
     "Loop": "rmsl_cli.methods.loop.loop",
-    "Model": "rmsl_cli.model",
+    "Model": "rmsl_cli.methods.model",
     "RKML": "rmsl_cli.methods.rkml.estimator",
     "RMSL": "rmsl_cli.methods.rmsl.estimator",
     "Results": "rmsl_cli.report.results",
@@ -71,7 +71,7 @@ _HOMES = {
     "estimator": "rmsl_cli.api",
     "from_arrays": "rmsl_cli.data.in_memory",
     "load": "rmsl_cli.api",
-    "load_model": "rmsl_cli.model",
+    "load_model": "rmsl_cli.methods.model",
     "load_results": "rmsl_cli.api",
 }
 

@@ -10,26 +10,26 @@ from typing import Any
 import numpy as np
 
 from rmsl_cli.config.catalog import Catalog
-from rmsl_cli.config.composed_run import compose_run
+from rmsl_cli.config.compose.composed_run import compose_run
+from rmsl_cli.config.compose.pins import COMMAND_LINE
 from rmsl_cli.config.config import Config, find_dataset
 from rmsl_cli.config.dataset_config import DatasetConfig
 from rmsl_cli.config.method_config import parse_method
 from rmsl_cli.config.objects import given_methods
-from rmsl_cli.config.pins import COMMAND_LINE
 from rmsl_cli.config.signatures import config_name
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.in_memory import StoredView
 from rmsl_cli.errors import InputError, unknown_name, warn
+from rmsl_cli.experiment.pipeline import Pipeline
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.registry import METHODS
-from rmsl_cli.pipeline import Pipeline
-from rmsl_cli.report.records_csv import read_results
+from rmsl_cli.report.files.records_csv import read_results
 from rmsl_cli.report.results import Results
 from rmsl_cli.runner.building import build
 from rmsl_cli.runner.cell import Source
 from rmsl_cli.runner.engines import local_engine
-from rmsl_cli.runner.keys import masks_digest
-from rmsl_cli.runner.store import Store
+from rmsl_cli.runner.store.keys import masks_digest
+from rmsl_cli.runner.store.store import Store
 
 PathLike = str | os.PathLike[str]
 

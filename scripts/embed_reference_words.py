@@ -4,9 +4,9 @@ import argparse
 
 import numpy as np
 
-from rmsl_cli.archives import write_arrays
 from rmsl_cli.features.views import Options, plan_views
 from rmsl_cli.methods.loop.reference_words import VECTORS_FILE, WORDS
+from rmsl_cli.utils.archives import write_arrays
 
 
 def main() -> None:

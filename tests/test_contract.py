@@ -9,7 +9,7 @@ from sklearn.exceptions import NotFittedError
 
 import rmsl_cli as rmsl
 from rmsl_cli.config.catalog import Catalog
-from rmsl_cli.config.composed_run import compose_run
+from rmsl_cli.config.compose.composed_run import compose_run
 from rmsl_cli.errors import InputError
 from rmsl_cli.methods import base
 from rmsl_cli.methods.registry import METHODS

@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import rmsl_cli as rmsl
-from rmsl_cli import written
 from rmsl_cli.errors import InputError
-from rmsl_cli.files import file_digest
-from rmsl_cli.written import LISTING, REPORT, Output
+from rmsl_cli.utils import written
+from rmsl_cli.utils.files import file_digest
+from rmsl_cli.utils.written import LISTING, REPORT, Output
 
 PLANS = Output("plan")
 

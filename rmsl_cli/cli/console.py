@@ -10,8 +10,8 @@ from typing import NoReturn
 
 from tqdm import tqdm
 
-from rmsl_cli import interrupts
 from rmsl_cli.errors import InputError
+from rmsl_cli.utils import interrupts
 
 _BAD_INPUT_STATUS = 2
 # As in a shell, a command that a signal ends exits with 128 plus the signal's number.

@@ -4,8 +4,8 @@ import argparse
 import os
 from pathlib import Path
 
-from rmsl_cli.data.text import check_legible, numbered_lines, read_whole, text_of, tidy
 from rmsl_cli.errors import InputError
+from rmsl_cli.utils.text import check_legible, numbered_lines, read_whole, text_of, tidy
 
 
 def given_names(text: str, encoding: str | None) -> list[str]:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from rmsl_cli.cli.name_options import given_descriptions
-from rmsl_cli.features import sift
 from rmsl_cli.features.collection import Workspace
 from rmsl_cli.features.decoding import WORKING_SIDE
 from rmsl_cli.features.networks.alexnet import DEFAULT_SOURCE
+from rmsl_cli.features.sift import descriptors as sift
 from rmsl_cli.features.views import Options
 
 

@@ -4,11 +4,11 @@ import argparse
 from dataclasses import fields
 from typing import Any
 
-from rmsl_cli.data.formats import PHOTO_LAYOUTS
-from rmsl_cli.data.readers.shards import shards_in
-from rmsl_cli.data.table import SPELT_MARKS, TableOptions
-from rmsl_cli.data.text import tidy
 from rmsl_cli.errors import warn
+from rmsl_cli.importing.formats import PHOTO_LAYOUTS
+from rmsl_cli.importing.tables.table import SPELT_MARKS, TableOptions
+from rmsl_cli.importing.tags.readers.shards import shards_in
+from rmsl_cli.utils.text import tidy
 
 
 def _mark(text: str) -> str:

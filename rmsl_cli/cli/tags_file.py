@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from rmsl_cli.cli.table_options import table_options
-from rmsl_cli.data.formats import read_photo_layout, read_tags_folder
-from rmsl_cli.data.readers.several_files import read_named_files
-from rmsl_cli.data.table import TableOptions
-from rmsl_cli.data.tags import Tags, read_tags
-from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.features.photos import Found, find_photos
-from rmsl_cli.report.escape import plain
-from rmsl_cli.written import Output
+from rmsl_cli.importing.formats import read_photo_layout, read_tags_folder
+from rmsl_cli.importing.tables.table import TableOptions
+from rmsl_cli.importing.tags.readers.several_files import read_named_files
+from rmsl_cli.importing.tags.reading import read_tags
+from rmsl_cli.importing.tags.tags import Tags
+from rmsl_cli.report.text.escape import plain
+from rmsl_cli.utils.text import listing
+from rmsl_cli.utils.written import Output
 
 RESULTS_OF_TAGGING = "result of tagging"
 

@@ -23,7 +23,7 @@ from yaml import YAMLError
 from rmsl_cli.config import signatures
 from rmsl_cli.config.command_config import command_signature
 from rmsl_cli.errors import InputError
-from rmsl_cli.report.pack_manifest import LOCAL_FILES, read_manifest
+from rmsl_cli.report.files.pack_manifest import LOCAL_FILES, read_manifest
 
 # Each group of configs, and the section of a run's config that its choice fills.
 SECTION_OF_GROUP = {

@@ -10,7 +10,7 @@ from rmsl_cli.config.signatures import NO_VALUE, NOT_PARAMETERS, Signature
 from rmsl_cli.errors import InputError
 from rmsl_cli.rules import FLAG, POSITIVE, Rule
 from rmsl_cli.runner.cell import COMMAND
-from rmsl_cli.runner.command.arguments import FILLED_BY_RUNNER, as_argument, placeholders
+from rmsl_cli.runner.outside.command.arguments import FILLED_BY_RUNNER, as_argument, placeholders
 
 _RULES: dict[str, Rule | None] = {
     "run": None,

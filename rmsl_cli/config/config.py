@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from rmsl_cli.config.catalog import Catalog
+from rmsl_cli.config.compose.overrides import Override
+from rmsl_cli.config.compose.pins import USER_FILE
 from rmsl_cli.config.dataset_config import DatasetConfig
 from rmsl_cli.config.method_config import MethodConfig, parse_method
 from rmsl_cli.config.objects import Given
-from rmsl_cli.config.overrides import Override
-from rmsl_cli.config.pins import USER_FILE
 from rmsl_cli.config.plan_config import with_plan_as_path
 from rmsl_cli.config.settings import (
     RUN_RULES,

@@ -17,10 +17,10 @@ from rmsl_cli.config.settings import check_keys
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.file_format import is_plan
 from rmsl_cli.data.kinds import view_kind
-from rmsl_cli.downloads.origin import Origin
 from rmsl_cli.errors import InputError, MissingDataset
-from rmsl_cli.files import file_stamp
+from rmsl_cli.importing.download.origin import Origin
 from rmsl_cli.runner.cell import Source
+from rmsl_cli.utils.files import file_stamp
 
 
 @dataclass
@@ -148,7 +148,7 @@ class DatasetConfig:
         if not is_plan(self.file):
             return Source(name, self.file, ((self.file, file_stamp(self.file)),))
         # The readers of arrays load slowly, and most runs have no plan.
-        from rmsl_cli.data.plans.opening import open_plan, plan_files
+        from rmsl_cli.importing.arrays.plans.opening import open_plan, plan_files
 
         stamps = tuple((file, file_stamp(file)) for file in plan_files(self.file))
         return Source(name, self.file, stamps, opener=open_plan)

@@ -16,7 +16,7 @@ _PLACES = ("path", "builtin", "get", "make")
 def keys_beside_arrays(path: Path) -> dict[str, Any]:
     """What a plan's file says of the dataset's name, parameters and so on."""
     # The readers of arrays load slowly, and most runs have no plan.
-    from rmsl_cli.data.plans.parsing import plan_text, read_plan
+    from rmsl_cli.importing.arrays.plans.parsing import plan_text, read_plan
 
     read_plan(path)
     try:

@@ -6,9 +6,9 @@ from typing import Any
 from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.evaluation.measures import MEASURES
 from rmsl_cli.evaluation.protocol import Protocol
-from rmsl_cli.limits import SEEDS
 from rmsl_cli.numerics.scaling import SCALINGS
 from rmsl_cli.rules import COUNT, FLAG, FRACTION, NON_NEGATIVE, SEED, Choice, Number, Rule
+from rmsl_cli.utils.limits import SEEDS
 
 Settings = dict[str, Any]
 

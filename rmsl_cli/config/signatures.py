@@ -17,7 +17,6 @@ from sklearn.base import BaseEstimator, clone
 
 from rmsl_cli.config.settings import as_list
 from rmsl_cli.errors import InputError, unknown_name
-from rmsl_cli.files import digest
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.fusion import FUSIONS
 from rmsl_cli.methods.registry import method_class
@@ -26,7 +25,8 @@ from rmsl_cli.numerics.view import fingerprint
 from rmsl_cli.rules import FLAG, Choice, Rule
 from rmsl_cli.runner.building import python_name
 from rmsl_cli.runner.cell import EXTERNAL, Code
-from rmsl_cli.runner.user_code import UserCode
+from rmsl_cli.runner.outside.user_code import UserCode
+from rmsl_cli.utils.files import digest
 
 NO_VALUE = inspect.Parameter.empty
 # The keys of a method's config that describe the method or its search.

@@ -6,9 +6,9 @@ from typing import Any
 import h5py
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.data import file_format
 from rmsl_cli.errors import InputError, unknown_name
+from rmsl_cli.utils.arrays import Array
 
 GROUP = "class_vectors"
 # The file's attribute with the texts that were embedded in the place of some names.

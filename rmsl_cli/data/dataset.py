@@ -10,7 +10,6 @@ from typing import Any
 import h5py
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.data import file_format, kinds
 from rmsl_cli.data.class_vectors import DESCRIPTIONS, read_class_vectors
 from rmsl_cli.data.masks import Fold, Masks, blanked, read_folds, read_known, read_present
@@ -18,6 +17,7 @@ from rmsl_cli.data.provenance import Provenance
 from rmsl_cli.data.row_reading import read_rows, spans
 from rmsl_cli.data.scan import repeats_among, scan_blocks
 from rmsl_cli.errors import InputError, unknown_name, warn
+from rmsl_cli.utils.arrays import Array
 
 
 @dataclass(frozen=True)

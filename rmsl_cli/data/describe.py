@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.data.checks.twins import check_own_split
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.provenance import Provenance
-from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError, warn
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.text import listing
 
 _CLASSES_SHOWN = 24
 

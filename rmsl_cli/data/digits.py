@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.datasets import load_digits
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
+from rmsl_cli.utils.arrays import Array
 
 ORIENTATIONS = 8
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks
-from rmsl_cli.data.text import decode, describe_content
 from rmsl_cli.errors import InputError
-from rmsl_cli.limits import COLUMNS, EXPANSION, check_labels
+from rmsl_cli.utils.arrays import Array, row_blocks
+from rmsl_cli.utils.limits import COLUMNS, EXPANSION, check_labels
+from rmsl_cli.utils.text import decode, describe_content
 
 # A file that needs nothing of masks.py is still written as version 1.
 FORMAT_VERSION = 2

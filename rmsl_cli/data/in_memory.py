@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.data import file_format
 from rmsl_cli.data.checks.answers import ALLOWANCE, check_no_answers
 from rmsl_cli.data.class_vectors import checked_by_view
@@ -17,7 +16,8 @@ from rmsl_cli.data.frames import in_one_order
 from rmsl_cli.data.masks import Fold, Masks, absent_rows, blanked
 from rmsl_cli.data.sparse_rows import SparseRows
 from rmsl_cli.errors import InputError
-from rmsl_cli.files import Stamps, file_stamp
+from rmsl_cli.utils.arrays import Array, row_blocks
+from rmsl_cli.utils.files import Stamps, file_stamp
 
 
 @dataclass(frozen=True)

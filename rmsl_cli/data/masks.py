@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import h5py
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.data import file_format
 from rmsl_cli.errors import InputError, unknown_name
+from rmsl_cli.utils.arrays import Array
 
 TRAIN, TEST, VALIDATION = range(3)
 # The entries of a file that need version 2.

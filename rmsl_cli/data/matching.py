@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rmsl_cli.data.text import listing, tidy
 from rmsl_cli.errors import InputError
+from rmsl_cli.utils.text import listing, tidy
 
 PHOTO_SUFFIX = re.compile(r"\.(jpe?g|jfif|png|gif|bmp|tiff?|webp|p[bgp]m|hei[cf]|avif)$", re.I)
 # Also cameras' RAW files, and the other pictures that a list may name and that are not read.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
+from rmsl_cli.utils.arrays import Array
 
 # One HDF5 read costs about as much as copying this many bytes, so smaller gaps are read through.
 GAP_BYTES = 64 * 2**10

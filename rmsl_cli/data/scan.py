@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from rmsl_cli import interrupts
-from rmsl_cli.arrays import Array
 from rmsl_cli.data.file_format import check_finite
 from rmsl_cli.data.masks import absent_rows, blanked
+from rmsl_cli.utils import interrupts
+from rmsl_cli.utils.arrays import Array
 
 
 class Scan(NamedTuple):

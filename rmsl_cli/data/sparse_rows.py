@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from rmsl_cli.arrays import Array
-from rmsl_cli.limits import check_memory
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.limits import check_memory
 
 
 class SparseRows:

@@ -12,14 +12,14 @@ from typing import Any
 import h5py
 import numpy as np
 
-from rmsl_cli import interrupts
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.data import class_vectors, file_format
 from rmsl_cli.data.dataset import Dataset, open_dataset
 from rmsl_cli.data.masks import PARTS, Masks, absent_rows, blanked, write_masks
 from rmsl_cli.errors import InputError
-from rmsl_cli.files import atomic_path
-from rmsl_cli.limits import check_disk
+from rmsl_cli.utils import interrupts
+from rmsl_cli.utils.arrays import Array, row_blocks
+from rmsl_cli.utils.files import atomic_path
+from rmsl_cli.utils.limits import check_disk
 
 # The entries that are written anew when a file is extended; any others are copied.
 _ROW_PARTS = {"views", "labels", "classes", "ids", "split", "labeled", *PARTS}

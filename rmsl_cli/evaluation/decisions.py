@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
+from rmsl_cli.utils.arrays import Array
 
 CALIBRATION_BINS = 15
 

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.evaluation.measures import BUILT_IN, Scored
 from rmsl_cli.evaluation.precision_recall import TOP_RANKS, top_tags
 from rmsl_cli.evaluation.splits import Split
-from rmsl_cli.files import digest
 from rmsl_cli.numerics.view import fingerprint
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.files import digest
 
 
 def _tag_frequency(split: Split) -> Array:

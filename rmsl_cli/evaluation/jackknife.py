@@ -1,7 +1,7 @@
 """How much a measure owes to the sample of test images: its value with each group left out.
 
 An image's group depends on its row in the dataset alone, so all methods and seeds leave out the
-same images together. `report/significance.py` turns these values into tests.
+same images together. `report/analysis/significance.py` turns these values into tests.
 """
 
 import warnings
@@ -12,9 +12,9 @@ from functools import partial
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.evaluation.measures import MEASURES, Scored
 from rmsl_cli.evaluation.precision_recall import TOP_RANKS
+from rmsl_cli.utils.arrays import Array
 
 GROUPS = 20
 # A measure may be undefined without this many groups, as AUC is without a class's only positive.

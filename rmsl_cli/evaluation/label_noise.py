@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.evaluation.protocol import Protocol, Stream, random_stream
+from rmsl_cli.utils.arrays import Array
 
 
 def add_label_noise(labels: Array, protocol: Protocol, stream: int = Stream.NOISE) -> Array:

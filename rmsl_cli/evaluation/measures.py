@@ -12,12 +12,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.precision_recall import TOP_RANKS, annotation_measures, average_precisions
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.evaluation.tag_ranking import macro_auc, ranking_measures
 from rmsl_cli.rules import Choice
+from rmsl_cli.utils.arrays import Array
 
 
 @dataclass

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.masks import TEST, TRAIN, VALIDATION, Masks
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.protocol import Protocol, Stream, random_rows, random_stream
+from rmsl_cli.utils.arrays import Array
 
 # The share of test images with split=dataset, if the dataset has no split of its own.
 _DEFAULT_TEST_FRACTION = 0.5

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.errors import DataWarning, InputError
 from rmsl_cli.numerics.top_k import smallest_per_row
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 TOP_RANKS = range(1, 11)
 TAGS_PER_IMAGE = 5

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
+from rmsl_cli.utils.arrays import Array
 
 # As a protocol's `fold`: the validation part, in place of a fold of the training images.
 VALIDATION_PART = (0, 1)

@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.data.dataset import Dataset
-from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.hiding import drop_views, hide_labels
 from rmsl_cli.evaluation.label_noise import add_label_noise, keep_single_positives
@@ -23,6 +21,8 @@ from rmsl_cli.evaluation.protocol import (
     random_rows,
     random_stream,
 )
+from rmsl_cli.utils.arrays import Array, row_blocks
+from rmsl_cli.utils.text import listing
 
 # A view that loses this much less than `missing_views` gets a note.
 _MISSING_VIEWS_TOLERANCE = 0.05

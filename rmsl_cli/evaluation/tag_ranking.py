@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 
 class _TrueTags(NamedTuple):

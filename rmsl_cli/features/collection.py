@@ -16,8 +16,6 @@ from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from rmsl_cli.arrays import Array
-from rmsl_cli.data.text import listing
 from rmsl_cli.errors import warn
 from rmsl_cli.features.decoding import is_nearly_one_colour
 from rmsl_cli.features.encoder import Batch, Encoder
@@ -28,7 +26,9 @@ from rmsl_cli.features.photo_cache import (
     rows_from_bytes,
 )
 from rmsl_cli.features.photos import BrokenPhoto, Photo
-from rmsl_cli.files import cache_folder, write_text
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.files import cache_folder, write_text
+from rmsl_cli.utils.text import listing
 
 S = TypeVar("S")
 T = TypeVar("T")

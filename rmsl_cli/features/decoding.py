@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rmsl_cli.features.bands import BIG_TIFF_MARKS, with_true_alpha
-from rmsl_cli.limits import check_memory
+from rmsl_cli.utils.limits import check_memory
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.features.photo_cache import make_key
+from rmsl_cli.utils.arrays import Array
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -7,9 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.data.dataset import Dataset, open_dataset
-from rmsl_cli.data.text import listing
 from rmsl_cli.data.writer import DatasetWriter, create_dataset, extend_dataset
 from rmsl_cli.errors import DataWarning, InputError
 from rmsl_cli.features.collection import Collection, check_photos
@@ -23,6 +21,8 @@ from rmsl_cli.features.views import (
     needs_fitting,
     stored_recipe,
 )
+from rmsl_cli.utils.arrays import Array, row_blocks
+from rmsl_cli.utils.text import listing
 
 # A message names this many broken photos at most.
 _LISTED = 20

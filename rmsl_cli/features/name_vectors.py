@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.features.collection import Workspace
 from rmsl_cli.features.encoder import Encoder
 from rmsl_cli.features.networks.siglip import Siglip
 from rmsl_cli.methods.loop.reference_words import WORDS, packaged_vectors
+from rmsl_cli.utils.arrays import Array
 
 
 def reads_names(encoders: Mapping[str, Encoder | None]) -> bool:

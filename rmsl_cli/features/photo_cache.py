@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rmsl_cli.archives import read_arrays, write_arrays
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import DataWarning, InputError
+from rmsl_cli.utils.archives import read_arrays, write_arrays
+from rmsl_cli.utils.arrays import Array
 
 # Part of every key. Raise it when decoding or an encoder changes its output.
 VERSION = 1

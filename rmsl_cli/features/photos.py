@@ -11,17 +11,17 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
-from rmsl_cli.data.packed import how_to_unpack, is_packed
-from rmsl_cli.data.painted import is_painted
-from rmsl_cli.data.photo_files import Location, pillow_formats, size_of
-from rmsl_cli.data.readers.parquet import photo_archive
-from rmsl_cli.data.readers.shards import shards_in
-from rmsl_cli.data.text import natural_key
 from rmsl_cli.errors import InputError
-from rmsl_cli.extras import require
 from rmsl_cli.features.bands import as_stored
 from rmsl_cli.features.decoding import upright_rgb, why_unidentified
-from rmsl_cli.limits import PIXELS, check_memory
+from rmsl_cli.importing.packed import how_to_unpack, is_packed
+from rmsl_cli.importing.painted import is_painted
+from rmsl_cli.importing.photo_files import Location, pillow_formats, size_of
+from rmsl_cli.importing.tables.parquet import photo_archive
+from rmsl_cli.importing.tags.readers.shards import shards_in
+from rmsl_cli.utils.extras import require
+from rmsl_cli.utils.limits import PIXELS, check_memory
+from rmsl_cli.utils.text import natural_key
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -12,15 +12,11 @@ from typing import Any
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.data.file_format import check_view_names
 from rmsl_cli.errors import InputError, unknown_name
-from rmsl_cli.extras import require
-from rmsl_cli.features import sift
 from rmsl_cli.features.collection import Collection, Workspace, announce
 from rmsl_cli.features.encoder import Encoder
-from rmsl_cli.features.handcrafted import WIDTHS, SiftEncoder, SiftTrainer
 from rmsl_cli.features.networks import alexnet, vgg
 from rmsl_cli.features.networks.alexnet import DEFAULT_SOURCE, AlexNetLayer
 from rmsl_cli.features.networks.precision import why_no_gain
@@ -28,6 +24,10 @@ from rmsl_cli.features.networks.pretrained import Network, Pretrained
 from rmsl_cli.features.networks.siglip import Siglip
 from rmsl_cli.features.networks.weight_files import find_weights
 from rmsl_cli.features.photo_cache import VERSION
+from rmsl_cli.features.sift import descriptors as sift
+from rmsl_cli.features.sift.handcrafted import WIDTHS, SiftEncoder, SiftTrainer
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.extras import require
 
 NAMED_NETWORKS = {
     "resnet50": "microsoft/resnet-50",

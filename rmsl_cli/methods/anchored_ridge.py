@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, spread_rows
 from rmsl_cli.methods.filling import UNKNOWN_LABELS
 from rmsl_cli.methods.names.prior import NamePrior
 from rmsl_cli.methods.ridge import KernelRidge
@@ -13,6 +12,7 @@ from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.linalg import cholesky, cholesky_solve, definite_inverse
 from rmsl_cli.numerics.memory import require_square_matrices
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array, spread_rows
 
 ANCHORS = 300
 # The variance of a tag's level, beside a kernel whose diagonal was 1.

@@ -8,13 +8,13 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.errors import InputError, NotApplicable
 from rmsl_cli.methods import filling
 from rmsl_cli.methods.input_checks import check_names, check_views, listed_views, signed_labels
 from rmsl_cli.numerics.scaling import check_magnitude
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import Number, Rule
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 NEEDS_LABELS = "it needs labelled images, and there are none"
 NEEDS_NAMES = "a view with class vectors, such as siglip"

@@ -17,9 +17,9 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.errors import NotApplicable
 from rmsl_cli.numerics.view import View, fingerprint
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 CONSTRAINTS = ("topics", "classes", "hierarchy", "joint", "shared_tags")
 

@@ -6,8 +6,8 @@ label of a labelled image counts as absent.
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks, spread_rows
 from rmsl_cli.numerics.view import View, fingerprint
+from rmsl_cli.utils.arrays import Array, row_blocks, spread_rows
 
 ABSENT_VIEWS = "absent views"
 UNKNOWN_LABELS = "unknown labels"

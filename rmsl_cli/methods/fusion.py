@@ -3,10 +3,10 @@
 import numpy as np
 from sklearn.base import clone
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.filling import UNKNOWN_LABELS
 from rmsl_cli.numerics.view import View, concatenate
+from rmsl_cli.utils.arrays import Array
 
 
 def _fitted(estimator: Annotator, view: View, Y: Array) -> Annotator:

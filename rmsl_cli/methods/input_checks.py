@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.data.class_vectors import check_class_vectors
 from rmsl_cli.data.sparse_rows import SparseRows
 from rmsl_cli.errors import InputError
@@ -14,6 +13,7 @@ from rmsl_cli.numerics.cache import Cache
 from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.name_scores import ClassVectors
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 # A label matrix with more entries than this takes one byte for each.
 _MAX_DOUBLE_LABELS = 2**26

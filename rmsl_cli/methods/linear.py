@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array
 
 
 class LinearAnnotator(Annotator):

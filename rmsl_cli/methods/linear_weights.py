@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.fusion import EarlyFusion, LateFusion
 from rmsl_cli.methods.linear import LinearAnnotator
 from rmsl_cli.methods.rmsl.estimator import RMSL
+from rmsl_cli.utils.arrays import Array
 
 Weights = tuple[list[Array], Array]
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.linear import LinearAnnotator
 from rmsl_cli.numerics.kernels import KERNELS, Kernel, kernel_scores, mean_kernel
@@ -13,6 +12,7 @@ from rmsl_cli.numerics.memory import require_square_matrices
 from rmsl_cli.numerics.regression import ridge_regression
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import POSITIVE, Choice, Rule
+from rmsl_cli.utils.arrays import Array
 
 
 class Ridge(LinearAnnotator):

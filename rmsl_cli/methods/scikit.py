@@ -8,11 +8,11 @@ from sklearn.pipeline import Pipeline
 from sklearn.semi_supervised import LabelPropagation, LabelSpreading, SelfTrainingClassifier
 from sklearn.utils import get_tags
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array
 
 _SEMI_SUPERVISED = (LabelPropagation, LabelSpreading, SelfTrainingClassifier)
 # The score of a class that all labelled images have. It lies beyond any learnt score.

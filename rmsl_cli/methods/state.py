@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
 from rmsl_cli.methods.stored_classes import tag_of, tagged_class
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array
 
 
 def _required_tag(cls: type) -> str:

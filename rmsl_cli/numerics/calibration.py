@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, log_expit, logit, logsumexp
 
-from rmsl_cli.arrays import Array, spread_rows
+from rmsl_cli.utils.arrays import Array, spread_rows
 
 NEWTON_STEPS = 50
 HALVINGS = 20

@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import DataWarning, InputError
 from rmsl_cli.numerics.neighbours import search
 from rmsl_cli.numerics.top_k import smallest_per_row
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array
 
 # Up to this many images the distances come from the Gram matrix, which other work shares.
 MAX_GRAM_ROWS = 5000

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import NotApplicable
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array
 
 # Each row of A meets this many rows of B at a time, so that they stay in the processor's cache.
 _TILE = 256

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, spread_rows
 from rmsl_cli.numerics.histogram_distances import (
     chi2_distances,
     pairwise_chi2,
 )
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array, spread_rows
 
 KERNELS = ("rbf", "chi2", "linear")
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.errors import NotApplicable
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 
 def squared_lengths(rows: Array) -> Array:

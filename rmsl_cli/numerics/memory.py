@@ -1,7 +1,7 @@
 """Declining a fit that would not fit in memory, before it starts."""
 
 from rmsl_cli.errors import NotApplicable
-from rmsl_cli.limits import usable_memory
+from rmsl_cli.utils.limits import usable_memory
 
 
 def require_memory(needed: float, what: str, advice: str) -> None:

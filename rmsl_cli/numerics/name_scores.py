@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.numerics.scaling import Scaler
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array
 
 _UNIT = Scaler("unit")
 

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rmsl_cli.arrays import BLOCK_BYTES, Array, row_blocks
 from rmsl_cli.errors import DataWarning
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.top_k import smallest_unsorted
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import BLOCK_BYTES, Array, row_blocks
 
 # Each image is compared with about this many others at most; a smaller view is searched whole.
 MAX_CANDIDATES = 10_000

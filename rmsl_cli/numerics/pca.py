@@ -6,9 +6,9 @@ import numpy as np
 from scipy import linalg
 from sklearn.utils.extmath import randomized_range_finder
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.numerics.memory import require_square_matrices
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 # Above this size a few leading eigenvectors may come from a randomised subspace iteration.
 EXACT_EIGEN_SIZE = 1500

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.numerics.linalg import cholesky, cholesky_solve, solve_with_bias
 from rmsl_cli.numerics.memory import require_square_matrices
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array
 
 
 def mean_and_scatter(view: View) -> tuple[Array, Array]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array
 
 SCALINGS = ("auto", "none", "unit", "l1", "hellinger", "standard")
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
+from rmsl_cli.utils.arrays import Array
 
 
 def smallest_unsorted(values: Array, k: int) -> Array:

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rmsl_cli.arrays import BLOCK_BYTES, Array, row_blocks
 from rmsl_cli.numerics.cache import Cache
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.memory import require_memory
+from rmsl_cli.utils.arrays import BLOCK_BYTES, Array, row_blocks
 
 T = TypeVar("T")
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.top_k import smallest_unsorted
 from rmsl_cli.numerics.view import View, fingerprint
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 # A second search goes this deep whatever k is, so that a grid over k costs two at most.
 SEARCH_DEPTH = 1200

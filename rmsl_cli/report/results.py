@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.record import Record
-from rmsl_cli.report.against import tests_frame
+from rmsl_cli.report.analysis.against import tests_frame
+from rmsl_cli.report.analysis.overview import overview, ranks_of
 from rmsl_cli.report.exhibit import TABLE_KINDS, Exhibit
-from rmsl_cli.report.folder import Content, Folder
-from rmsl_cli.report.overview import overview, ranks_of
-from rmsl_cli.report.pack_manifest import read_manifest
-from rmsl_cli.report.records_csv import read_results, results_csv, results_table
-from rmsl_cli.report.results_json import SavedResults, read_json, to_json
-from rmsl_cli.report.terminal import render
-from rmsl_cli.report.write import report_files
+from rmsl_cli.report.files.folder import Content, Folder
+from rmsl_cli.report.files.pack_manifest import read_manifest
+from rmsl_cli.report.files.records_csv import read_results, results_csv, results_table
+from rmsl_cli.report.files.results_json import SavedResults, read_json, to_json
+from rmsl_cli.report.files.write import report_files
+from rmsl_cli.report.tables.terminal import render
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -223,7 +223,7 @@ class Results:
         return "\n\n".join(map(render, tables or drawn or self.exhibits))
 
     def _repr_html_(self) -> str:
-        from rmsl_cli.report.notebook import fragment
+        from rmsl_cli.report.files.notebook import fragment
 
         return fragment([exhibit for exhibit in self.exhibits if exhibit.kind != "convergence"])
 

@@ -9,8 +9,8 @@ from typing import Any
 from rmsl_cli.data.dataset import Dataset, open_dataset
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.protocol import Protocol
-from rmsl_cli.files import SETTLED_SECONDS, Stamps, file_stamp
-from rmsl_cli.runner.user_code import UserCode
+from rmsl_cli.runner.outside.user_code import UserCode
+from rmsl_cli.utils.files import SETTLED_SECONDS, Stamps, file_stamp
 
 Params = tuple[tuple[str, Any], ...]
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from rmsl_cli.errors import warn
 from rmsl_cli.evaluation.record import Record
-from rmsl_cli.files import digest
 from rmsl_cli.runner.cell import Cell, Search
 from rmsl_cli.runner.engines import Engine
 from rmsl_cli.runner.ledger import Ledger, Wanted
 from rmsl_cli.runner.tuning import Chosen, describe, run_searches
+from rmsl_cli.utils.files import digest
 
 _HASH_LENGTH = 12
 

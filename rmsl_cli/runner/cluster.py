@@ -15,12 +15,12 @@ from submitit.core.utils import FailedJobError, FailedSubmissionError, Uncomplet
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from rmsl_cli import interrupts
 from rmsl_cli.errors import InputError
 from rmsl_cli.runner.engines import Engine, OnDone, make_tasks, run_task
 from rmsl_cli.runner.shared import Shared
-from rmsl_cli.runner.store import Store
+from rmsl_cli.runner.store.store import Store
 from rmsl_cli.runner.worker import Document, Job
+from rmsl_cli.utils import interrupts
 
 # submitit takes these as they are, and the others with the cluster's name in front.
 _COMMON = (

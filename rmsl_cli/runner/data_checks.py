@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 
 from rmsl_cli.data.checks import answers, twins
-from rmsl_cli.files import digest
 from rmsl_cli.runner.cell import Cell, Source
-from rmsl_cli.runner.keys import KeyMaker
 from rmsl_cli.runner.shared import Shared
-from rmsl_cli.runner.store import Store
+from rmsl_cli.runner.store.keys import KeyMaker
+from rmsl_cli.runner.store.store import Store
+from rmsl_cli.utils.files import digest
 
 
 def check_no_answers(

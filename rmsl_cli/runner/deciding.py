@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import NotApplicable
 from rmsl_cli.evaluation.decisions import Predictions
 from rmsl_cli.evaluation.evaluate import first_tags
@@ -23,6 +22,7 @@ from rmsl_cli.numerics.calibration import (
 from rmsl_cli.numerics.labels import has_one_class_each, labeled_rows
 from rmsl_cli.runner.building import build_estimator
 from rmsl_cli.runner.cell import Cell
+from rmsl_cli.utils.arrays import Array
 
 # The labelled images are scored in this many folds, each by a model that did not see it.
 CALIBRATION_FOLDS = 3

@@ -17,7 +17,7 @@ from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
 from rmsl_cli.errors import warn
 from rmsl_cli.runner.shared import Shared
-from rmsl_cli.runner.store import Store
+from rmsl_cli.runner.store.store import Store
 from rmsl_cli.runner.worker import Document, Job, Worker
 
 OnDone = Callable[[str], None]

@@ -8,12 +8,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from rmsl_cli.archives import write_arrays
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.evaluation.measures import BUILT_IN, MEASURES
 from rmsl_cli.evaluation.record import Record
-from rmsl_cli.files import digest
 from rmsl_cli.numerics.view import fingerprint
 from rmsl_cli.runner.cell import Cell, Search
 from rmsl_cli.runner.choices import Choices
@@ -24,9 +21,12 @@ from rmsl_cli.runner.measuring import Measurer
 from rmsl_cli.runner.preflight import check_added_measures, check_cells
 from rmsl_cli.runner.shared import Shared
 from rmsl_cli.runner.split_file import split_arrays
-from rmsl_cli.runner.store import Store
+from rmsl_cli.runner.store.store import Store
 from rmsl_cli.runner.thresholded import ThresholdedMeasures
 from rmsl_cli.runner.tuning import Chosen, grids_within_budget
+from rmsl_cli.utils.archives import write_arrays
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.files import digest
 
 
 class Experiment:

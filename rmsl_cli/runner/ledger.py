@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.data.benchmarks import is_fair_sample
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.runner.cell import Cell, Source
 from rmsl_cli.runner.engines import Engine
-from rmsl_cli.runner.hold import Hold
-from rmsl_cli.runner.keys import KeyMaker, Keys
 from rmsl_cli.runner.shared import Shared
-from rmsl_cli.runner.store import Store, record_of
+from rmsl_cli.runner.store.hold import Hold
+from rmsl_cli.runner.store.keys import KeyMaker, Keys
+from rmsl_cli.runner.store.store import Store, record_of
 from rmsl_cli.runner.worker import Document, Job
+from rmsl_cli.utils.arrays import Array
 
 _LOST = {
     "status": "failed",

@@ -10,11 +10,11 @@ from rmsl_cli.evaluation.evaluate import scored
 from rmsl_cli.evaluation.jackknife import Jackknife, jackknife, measure_rows
 from rmsl_cli.evaluation.measures import MEASURES, Scored
 from rmsl_cli.evaluation.record import Record
-from rmsl_cli.files import digest
 from rmsl_cli.runner.cell import Cell
-from rmsl_cli.runner.keys import Keys
 from rmsl_cli.runner.shared import Shared
-from rmsl_cli.runner.store import Store
+from rmsl_cli.runner.store.keys import Keys
+from rmsl_cli.runner.store.store import Store
+from rmsl_cli.utils.files import digest
 
 
 class Measurer:

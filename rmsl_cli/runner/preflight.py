@@ -7,12 +7,12 @@ import numpy as np
 
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.evaluation.measures import MEASURES
-from rmsl_cli.files import digest
 from rmsl_cli.numerics.view import fingerprint
 from rmsl_cli.runner.cell import Cell, Search
-from rmsl_cli.runner.external import external_scores, path_values, scores_path
-from rmsl_cli.runner.keys import KeyMaker
+from rmsl_cli.runner.outside.external import external_scores, path_values, scores_path
 from rmsl_cli.runner.shared import Shared
+from rmsl_cli.runner.store.keys import KeyMaker
+from rmsl_cli.utils.files import digest
 
 _SEEN_BY_PROJECTION = (
     "{dataset}: the projection behind {view} was fitted on some of the scored images, which it "

@@ -8,7 +8,6 @@ from functools import cache, partial
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks, spread_rows
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.errors import InputError
 from rmsl_cli.methods.base import Annotator
@@ -16,6 +15,7 @@ from rmsl_cli.methods.linear_weights import Weights, linear_weights
 from rmsl_cli.numerics.cache import Cache
 from rmsl_cli.numerics.scaling import Scaler
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array, row_blocks, spread_rows
 
 # A test set of more rows is streamed in blocks, once for all the models that wait for it.
 WHOLE_TEST_ROWS = 5000

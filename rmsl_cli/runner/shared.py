@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.errors import NotApplicable
 from rmsl_cli.evaluation.protocol import Protocol
 from rmsl_cli.evaluation.splits import Split, make_split, present_views
-from rmsl_cli.files import digest
 from rmsl_cli.numerics.cache import Cache
 from rmsl_cli.numerics.name_scores import ClassVectors
 from rmsl_cli.numerics.scaling import Scaler, fit_scaler
 from rmsl_cli.numerics.view import View, fingerprint
 from rmsl_cli.runner.cell import Cell, Source
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.files import digest
 
 CACHE_BYTES = 1536 * 2**20
 # A larger view stays on disk, and the method decides how much of it to hold.

@@ -5,17 +5,17 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import NotApplicable, warn
 from rmsl_cli.evaluation.jackknife import left_out
 from rmsl_cli.evaluation.record import Record
-from rmsl_cli.files import digest
 from rmsl_cli.runner.cell import Cell
 from rmsl_cli.runner.deciding import calibrating_cells, predicted
 from rmsl_cli.runner.engines import Engine
-from rmsl_cli.runner.keys import decisions_key
 from rmsl_cli.runner.ledger import Ledger, Wanted
+from rmsl_cli.runner.store.keys import decisions_key
 from rmsl_cli.runner.worker import Document
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.files import digest
 
 
 class ThresholdedMeasures:

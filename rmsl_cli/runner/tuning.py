@@ -13,8 +13,8 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.measures import MEASURES
 from rmsl_cli.evaluation.protocol import VALIDATION_PART
 from rmsl_cli.evaluation.record import Record
-from rmsl_cli.limits import CANDIDATES
 from rmsl_cli.runner.cell import Cell, Search
+from rmsl_cli.utils.limits import CANDIDATES
 
 Values = dict[str, Any]
 Grid = dict[str, Sequence[Any]]

@@ -12,27 +12,27 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rmsl_cli import interrupts
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError, NotApplicable
 from rmsl_cli.evaluation.evaluate import evaluate, scored
 from rmsl_cli.evaluation.jackknife import jackknife
-from rmsl_cli.files import file_stamp
 from rmsl_cli.methods.base import NEEDS_LABELS, Annotator
 from rmsl_cli.methods.filling import ABSENT_VIEWS, UNKNOWN_LABELS
-from rmsl_cli.model import Model, load_model, write_model
+from rmsl_cli.methods.model import Model, load_model, write_model
 from rmsl_cli.numerics.cache import size_in_bytes
 from rmsl_cli.runner import scoring
 from rmsl_cli.runner.building import build_estimator, running
 from rmsl_cli.runner.cell import Cell
-from rmsl_cli.runner.command.launch import Launch
 from rmsl_cli.runner.environment import environment
-from rmsl_cli.runner.external import read_given_scores, scores_path
-from rmsl_cli.runner.keys import Keys
+from rmsl_cli.runner.outside.command.launch import Launch
+from rmsl_cli.runner.outside.external import read_given_scores, scores_path
+from rmsl_cli.runner.outside.watched import must_not_change
 from rmsl_cli.runner.shared import Shared
-from rmsl_cli.runner.stage_code import code_digest
-from rmsl_cli.runner.store import Store
-from rmsl_cli.runner.watched import must_not_change
+from rmsl_cli.runner.store.keys import Keys
+from rmsl_cli.runner.store.stage_code import code_digest
+from rmsl_cli.runner.store.store import Store
+from rmsl_cli.utils import interrupts
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.files import file_stamp
 
 # A record as the store keeps it.
 Document = dict[str, Any]

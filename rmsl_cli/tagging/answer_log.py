@@ -10,11 +10,11 @@ from typing import Any
 from filelock import FileLock
 
 from rmsl_cli.errors import InputError
-from rmsl_cli.files import file_stamp, write_text
 from rmsl_cli.tagging.hand_edits import take_up_edits
 from rmsl_cli.tagging.history import Entry, History
 from rmsl_cli.tagging.pictures import Pictures
 from rmsl_cli.tagging.verdicts import Verdict, read_verdicts, verdicts_text
+from rmsl_cli.utils.files import file_stamp, write_text
 
 FORMAT_VERSION = 1
 _ABSENT = ()

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
-from rmsl_cli.data.text import tidy
 from rmsl_cli.errors import InputError
 from rmsl_cli.tagging.answer_log import AnswerLog
 from rmsl_cli.tagging.history import Entry, History
 from rmsl_cli.tagging.notes import Notes
 from rmsl_cli.tagging.pictures import Pictures
 from rmsl_cli.tagging.verdicts import Verdict, tag_key
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.text import tidy
 
 _LONGEST_TAG = 200
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from rmsl_cli.data.text import listing
-from rmsl_cli.files import digest
 from rmsl_cli.tagging.changes import Changes, counted
 from rmsl_cli.tagging.history import DATED, HAND, PAGE, SHEET, TYPED, Entry, History
 from rmsl_cli.tagging.verdicts import Verdict
+from rmsl_cli.utils.files import digest
+from rmsl_cli.utils.text import listing
 
 # The `asked_by` of a download's row, as templates/sheet.js writes it.
 _SHEET_EDIT = re.compile(r"sheet/(?P<author>\w+)/(?P<version>\d+)/(?P<known_until>\S*)")

@@ -6,12 +6,12 @@ from typing import Any
 from urllib.parse import quote
 
 from rmsl_cli.features.photos import THUMBNAILS_SUFFIX
-from rmsl_cli.files import write_text
 from rmsl_cli.tagging.answers import Answers
 from rmsl_cli.tagging.history import SHEET
 from rmsl_cli.tagging.outcome import Result
 from rmsl_cli.tagging.page import catalogue, render
 from rmsl_cli.tagging.thumbnails import can_link, large_name, thumbnail_name
+from rmsl_cli.utils.files import write_text
 
 PAGE_PHOTOS = 120
 _DOWNLOAD_SUFFIX = ".corrected.csv"

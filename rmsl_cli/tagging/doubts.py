@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
+from rmsl_cli.utils.arrays import Array
 
 # The kinds of doubt: a yes that is probably wrong, and a no where the tag is probably missing.
 WRONG = "wrong"

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.collection import Collection
 from rmsl_cli.features.encoder import Encoder
@@ -19,8 +18,9 @@ from rmsl_cli.methods.loop.audit import Audit
 from rmsl_cli.methods.loop.certified import certified_thresholds
 from rmsl_cli.methods.loop.estimator import LoopModel
 from rmsl_cli.methods.loop.loop import Loop
-from rmsl_cli.model import Model
+from rmsl_cli.methods.model import Model
 from rmsl_cli.tagging.tagger import MIN_PRECISION, Tagger
+from rmsl_cli.utils.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from rmsl_cli.data.readers.keyword_fields import (
+from rmsl_cli.errors import InputError
+from rmsl_cli.importing.tags.readers.keyword_fields import (
     CATEGORIES,
     IPTC,
     MICROSOFT_NAMESPACE,
@@ -16,7 +17,6 @@ from rmsl_cli.data.readers.keyword_fields import (
     XP_KEYWORDS,
     Fields,
 )
-from rmsl_cli.errors import InputError
 
 # Perl code that declares our own XMP fields. It also keeps ExifTool from dropping the final slash
 # of Microsoft's namespace, which digiKam writes.

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from rmsl_cli.errors import InputError
-from rmsl_cli.files import atomic_path, writing
+from rmsl_cli.utils.files import atomic_path, writing
 
 _READ_AND_WRITE = 0o666
 

@@ -7,7 +7,7 @@ answers knows nothing of it. One that the owner has deleted is not guessed again
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from rmsl_cli.data.readers.keyword_fields import (
+from rmsl_cli.importing.tags.readers.keyword_fields import (
     ACDSEE,
     ADDED,
     DIGIKAM,
@@ -26,7 +26,12 @@ from rmsl_cli.data.readers.keyword_fields import (
     levels_of,
     traces_of,
 )
-from rmsl_cli.data.readers.photo_keywords import Keywords, PhotoFields, keys_of, keyword_key
+from rmsl_cli.importing.tags.readers.photo_keywords import (
+    Keywords,
+    PhotoFields,
+    keys_of,
+    keyword_key,
+)
 
 # New keywords always go into the first fields, and into the second where those are in use.
 _COMMON_FIELDS = (SUBJECT, LIGHTROOM)

@@ -13,10 +13,13 @@ from typing import cast
 
 from tqdm import tqdm
 
-from rmsl_cli.data.readers.keyword_fields import Fields, fields_in_photo, fields_in_sidecar
-from rmsl_cli.data.readers.photo_keywords import PhotoFields, SidecarFinder, Sidecars
 from rmsl_cli.errors import DiskFull, InputError
-from rmsl_cli.files import file_stamp, writing
+from rmsl_cli.importing.tags.readers.keyword_fields import (
+    Fields,
+    fields_in_photo,
+    fields_in_sidecar,
+)
+from rmsl_cli.importing.tags.readers.photo_keywords import PhotoFields, SidecarFinder, Sidecars
 from rmsl_cli.tagging.exiftool import Edit, edit_files
 from rmsl_cli.tagging.file_content import create_beside, replace_content
 from rmsl_cli.tagging.keyword_edits import (
@@ -25,6 +28,7 @@ from rmsl_cli.tagging.keyword_edits import (
     edited_shared_sidecar,
     edited_sidecar,
 )
+from rmsl_cli.utils.files import file_stamp, writing
 
 # Photos of other formats get a sidecar.
 _HOLD_XMP = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif"}

@@ -2,9 +2,9 @@
 
 import json
 
-from rmsl_cli.data.readers.keyword_fields import as_iptc
-from rmsl_cli.data.tag_table import EXIFTOOL_SEPARATOR
-from rmsl_cli.report.escape import csv_cell, csv_text
+from rmsl_cli.importing.tags.readers.keyword_fields import as_iptc
+from rmsl_cli.importing.tags.tag_table import EXIFTOOL_SEPARATOR
+from rmsl_cli.report.text.escape import csv_cell, csv_text
 from rmsl_cli.tagging.outcome import Result
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from rmsl_cli.archives import read_arrays, write_arrays
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
-from rmsl_cli.files import digest
 from rmsl_cli.methods.loop.audit import Audit
 from rmsl_cli.tagging.pictures import Pictures
 from rmsl_cli.tagging.verdicts import tag_key
+from rmsl_cli.utils.archives import read_arrays, write_arrays
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.files import digest
 
 FORMAT_VERSION = 2
 # A collection is recognised by its landmarks: this many pictures, those with the lowest digests.

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.features.photos import Photo
 from rmsl_cli.methods.loop.audit import Audit
 from rmsl_cli.methods.loop.loop import Loop
-from rmsl_cli.report.escape import csv_text
+from rmsl_cli.report.text.escape import csv_text
 from rmsl_cli.tagging.doubts import Doubt, find_doubts
 from rmsl_cli.tagging.pictures import Pictures
 from rmsl_cli.tagging.session import Session, State
 from rmsl_cli.tagging.tagger import Suggestions
+from rmsl_cli.utils.arrays import Array
 
 NO_ESTIMATE = "The keywords' quality is unknown until you check some in the audit of --review."
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from rmsl_cli.arrays import Array
-from rmsl_cli.report.escape import encodable
+from rmsl_cli.report.text.escape import encodable
 from rmsl_cli.tagging.answers import Answers
 from rmsl_cli.tagging.outcome import Result
 from rmsl_cli.tagging.verdicts import tag_key
+from rmsl_cli.utils.arrays import Array
 
 _TEMPLATES = Environment(
     loader=PackageLoader("rmsl_cli.tagging"),

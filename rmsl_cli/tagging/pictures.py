@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
-from rmsl_cli.data.text import listing
 from rmsl_cli.errors import warn
 from rmsl_cli.features.collection import Collection
 from rmsl_cli.tagging.pixel_hashes import PixelDigests, turned_digests
 from rmsl_cli.tagging.verdicts import Verdict
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.text import listing
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from rmsl_cli.data.photo_files import pillow_formats
 from rmsl_cli.features.collection import Collection
 from rmsl_cli.features.decoding import WORKING_SIDE, upright_rgb
 from rmsl_cli.features.photo_cache import Shelf, make_key
 from rmsl_cli.features.photos import Photo
+from rmsl_cli.importing.photo_files import pillow_formats
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -15,12 +15,12 @@ from http import HTTPStatus
 from typing import Any
 
 from rmsl_cli.errors import InputError
-from rmsl_cli.extras import require
 from rmsl_cli.features.photos import BrokenPhoto
 from rmsl_cli.tagging.desk import Desk, Reply
 from rmsl_cli.tagging.page import render
 from rmsl_cli.tagging.pictures import Pictures
 from rmsl_cli.tagging.thumbnails import LARGE_SIDE, SIDE, as_jpeg
+from rmsl_cli.utils.extras import require
 
 LOOPBACK = "127.0.0.1"
 # A fixed port can be forwarded before the command starts.

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.loop.audit import Audit
 from rmsl_cli.methods.loop.loop import Loop
 from rmsl_cli.tagging.answers import Answers
 from rmsl_cli.tagging.encoded import Encoded
 from rmsl_cli.tagging.notes import Frozen
 from rmsl_cli.tagging.verdicts import AUDIT
+from rmsl_cli.utils.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.evaluation.precision_recall import top_tags
 from rmsl_cli.features.encoder import Encoder
 from rmsl_cli.methods.loop.estimator import LoopModel
-from rmsl_cli.model import RELEASED_THRESHOLD, Model
+from rmsl_cli.methods.model import RELEASED_THRESHOLD, Model
+from rmsl_cli.utils.arrays import Array
 
 # The key under which a model's `about` holds the --min-precision that it was saved with.
 MIN_PRECISION = "min_precision"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.views import load_encoder, stored_recipe
-from rmsl_cli.model import load_model, write_model
+from rmsl_cli.methods.model import load_model, write_model
 from rmsl_cli.tagging.tagger import Tagger
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from rmsl_cli.errors import InputError
-from rmsl_cli.model import load_model
+from rmsl_cli.methods.model import load_model
 
 # How the suggestions, the doubts, the keywords and the contact sheet begin.
 _OPENING = re.compile(

@@ -10,11 +10,11 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from rmsl_cli.data import tag_vocabulary
-from rmsl_cli.data.numbers import flag_of
-from rmsl_cli.data.text import text_of, tidy
 from rmsl_cli.errors import InputError
-from rmsl_cli.report.escape import csv_text
+from rmsl_cli.importing.tables.numbers import flag_of
+from rmsl_cli.importing.tags import tag_vocabulary
+from rmsl_cli.report.text.escape import csv_text
+from rmsl_cli.utils.text import text_of, tidy
 
 COLUMNS = ("image", "tag", "present", "digest", "pixels", "asked_by", "time")
 _NEEDED_COLUMNS = COLUMNS[:3]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rmsl_cli.data.readers.photo_keywords import (
+from rmsl_cli.importing.tags.readers.photo_keywords import (
     Keywords,
     PhotoFields,
     SidecarFinder,

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.numerics.cache import Cache
 from rmsl_cli.numerics.graph import nearest
 from rmsl_cli.numerics.scaling import fit_scaler
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 
 def streamed_views(dataset: Dataset, train: Array, test: Array) -> tuple[list[View], list[View]]:

@@ -12,11 +12,12 @@ from benchlib.figures import Figure
 from sklearn.datasets import load_sample_images
 from threadpoolctl import threadpool_limits
 
-from rmsl_cli.features import handcrafted, sift
 from rmsl_cli.features.collection import BATCH_PHOTOS
 from rmsl_cli.features.encoder import Batch
-from rmsl_cli.features.fitting import fit_pca
 from rmsl_cli.features.photos import Photo, find_photos
+from rmsl_cli.features.sift import descriptors as sift
+from rmsl_cli.features.sift import handcrafted
+from rmsl_cli.features.sift.fitting import fit_pca
 
 
 def add_arguments(parser):

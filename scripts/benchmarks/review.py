@@ -13,7 +13,6 @@ from benchlib.generated import generated_labels
 from benchlib.timing import measure, peak_gb
 
 from rmsl_cli import Loop
-from rmsl_cli.arrays import row_blocks
 from rmsl_cli.features.collection import Collection, Workspace
 from rmsl_cli.features.photos import Photo
 from rmsl_cli.tagging.answers import Answers, Given
@@ -23,6 +22,7 @@ from rmsl_cli.tagging.pictures import Pictures
 from rmsl_cli.tagging.pixel_hashes import PixelDigests
 from rmsl_cli.tagging.session import Session
 from rmsl_cli.tagging.verdicts import Verdict
+from rmsl_cli.utils.arrays import row_blocks
 
 WIDTH, N_TAGS, ROUNDS = 768, 50, 10
 

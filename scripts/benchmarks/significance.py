@@ -14,13 +14,13 @@ import numpy as np
 from benchlib.figures import Figure
 
 from rmsl_cli import from_arrays
-from rmsl_cli.arrays import Array
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.evaluation.evaluate import scored
 from rmsl_cli.evaluation.jackknife import jackknife
 from rmsl_cli.evaluation.protocol import Protocol
 from rmsl_cli.evaluation.splits import Split, make_split
-from rmsl_cli.report.significance import estimate, sample
+from rmsl_cli.report.analysis.significance import estimate, sample
+from rmsl_cli.utils.arrays import Array
 
 POOL, CLASSES, COLUMNS = 300, 3, 8
 SEPARATIONS = {"A": 1.5, "B": 1.5, "better": 2.0}

@@ -4,7 +4,7 @@ from scipy import linalg, optimize
 from sklearn.linear_model import Ridge
 
 from rmsl_cli.errors import NotApplicable
-from rmsl_cli.methods.cca import CCALS, CCASVM
+from rmsl_cli.methods.baselines.cca import CCALS, CCASVM
 from tests.baselines.problems import problem
 
 

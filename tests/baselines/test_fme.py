@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
-from rmsl_cli.methods.fme import FME
+from rmsl_cli.methods.baselines.fme import FME
 from rmsl_cli.methods.registry import method_class
 from tests.baselines.problems import manifold_matrices, problem
 

@@ -3,7 +3,7 @@ import pytest
 from sklearn import semi_supervised
 from sklearn.neighbors import KNeighborsRegressor
 
-from rmsl_cli.methods.label_spreading import LabelSpreading
+from rmsl_cli.methods.baselines.label_spreading import LabelSpreading
 from tests.baselines.problems import dense_graph, problem
 
 

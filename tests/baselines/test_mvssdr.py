@@ -6,7 +6,7 @@ from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Ridge
 
-from rmsl_cli.methods.mvssdr import MVSSDRLS
+from rmsl_cli.methods.baselines.mvssdr import MVSSDRLS
 from tests.baselines.problems import never_rises, problem
 
 

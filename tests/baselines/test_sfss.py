@@ -3,9 +3,9 @@ import pytest
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import MultiTaskLasso
 
-from rmsl_cli.methods import sfss
+from rmsl_cli.methods.baselines import sfss
+from rmsl_cli.methods.baselines.sfss import SFSS
 from rmsl_cli.methods.fusion import LateFusion
-from rmsl_cli.methods.sfss import SFSS
 from rmsl_cli.numerics.view import View
 from tests.baselines.problems import manifold_matrices, never_rises, problem
 

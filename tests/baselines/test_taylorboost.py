@@ -1,7 +1,7 @@
 import numpy as np
 from scipy import optimize, special, stats
 
-from rmsl_cli.methods.taylorboost import (
+from rmsl_cli.methods.baselines.taylorboost import (
     TaylorBoost,
     WeakLearners,
     laplace_derivatives,

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from rmsl_cli.data.table import TableOptions
-from rmsl_cli.data.tags import read_tags
 from rmsl_cli.errors import DataWarning, InputError
+from rmsl_cli.importing.tables.table import TableOptions
+from rmsl_cli.importing.tags.reading import read_tags
 from tests.features.samples import colour_network, noise
 
 pytestmark = pytest.mark.filterwarnings("ignore::rmsl_cli.errors.DataWarning")

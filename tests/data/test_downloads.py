@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 from rmsl_cli.data.dataset import open_dataset
-from rmsl_cli.data.importers.fashion import gradient_histograms
+from rmsl_cli.importing.benchmarks.fashion import gradient_histograms
 from tests.features.samples import colour_network
 
 

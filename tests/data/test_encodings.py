@@ -4,9 +4,9 @@ import h5py
 import pytest
 
 from rmsl_cli.data.file_format import read_names
-from rmsl_cli.data.tags import read_tags
-from rmsl_cli.data.text import text_of
 from rmsl_cli.errors import InputError
+from rmsl_cli.importing.tags.reading import read_tags
+from rmsl_cli.utils.text import text_of
 
 pytestmark = pytest.mark.filterwarnings("error::rmsl_cli.errors.DataWarning")
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]

@@ -5,10 +5,11 @@ import json
 
 import pytest
 
-from rmsl_cli.data import formats, in_memory
-from rmsl_cli.data.table import TableOptions, TypedTable, sampled_columns
-from rmsl_cli.data.tags import read_tags
+from rmsl_cli.data import in_memory
 from rmsl_cli.errors import DataWarning, InputError
+from rmsl_cli.importing import formats
+from rmsl_cli.importing.tables.table import TableOptions, TypedTable, sampled_columns
+from rmsl_cli.importing.tags.reading import read_tags
 from tests.data.test_brought_tags import coco, parquet
 
 

@@ -13,8 +13,8 @@ from PIL import Image
 from scipy import sparse
 from scipy.io import savemat
 
-from rmsl_cli import limits
 from rmsl_cli.features.photos import BrokenPhoto, Photo
+from rmsl_cli.utils import limits
 from tests.features.samples import colour_network, file_bytes, noise
 
 

@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from rmsl_cli.data.formats import read_tags_folder
-from rmsl_cli.data.table import TableOptions
-from rmsl_cli.data.tags import read_tags
 from rmsl_cli.errors import InputError
+from rmsl_cli.importing.formats import read_tags_folder
+from rmsl_cli.importing.tables.table import TableOptions
+from rmsl_cli.importing.tags.reading import read_tags
 from tests.data.test_layouts import PHOTOS, TRUTH, tags_in, voc
 
 pytestmark = pytest.mark.filterwarnings("ignore::rmsl_cli.errors.DataWarning")

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score
 
-from rmsl_cli.data.formats import read_tags_folder
-from rmsl_cli.data.table import TableOptions
-from rmsl_cli.data.tags import read_tags
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.photos import find_photos
+from rmsl_cli.importing.formats import read_tags_folder
+from rmsl_cli.importing.tables.table import TableOptions
+from rmsl_cli.importing.tags.reading import read_tags
 from tests.data.test_brought_tags import parquet
 from tests.data.test_layouts import NAMES, TRUTH, hub, jpeg, tags_in, voc, yolo
 

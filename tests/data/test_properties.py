@@ -13,12 +13,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from rmsl_cli.data.importers.arff import import_arff
-from rmsl_cli.data.importers.assembly import import_arrays
-from rmsl_cli.data.importers.source_files import Sources
-from rmsl_cli.data.importers.variables import ReadOptions
-from rmsl_cli.data.tags import read_tags
 from rmsl_cli.errors import InputError
+from rmsl_cli.importing.arrays.assembly import import_arrays
+from rmsl_cli.importing.arrays.readers.arff import import_arff
+from rmsl_cli.importing.arrays.variables import ReadOptions
+from rmsl_cli.importing.source_files import Sources
+from rmsl_cli.importing.tags.reading import read_tags
 
 pytestmark = pytest.mark.filterwarnings("ignore::rmsl_cli.errors.DataWarning")
 WORDS = ["sky", "café", "海", "it's", 'the"one', "2024", "c#", "50%", "a-b", "picture"]

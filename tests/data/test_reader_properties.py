@@ -10,13 +10,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rmsl_cli.data.readers.folders import read_folders
-from rmsl_cli.data.readers.label_files import read_label_files
-from rmsl_cli.data.readers.photo_keywords import read_keywords
-from rmsl_cli.data.table import TableOptions
-from rmsl_cli.data.tags import read_tags
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.photos import find_photos
+from rmsl_cli.importing.tables.table import TableOptions
+from rmsl_cli.importing.tags.readers.folders import read_folders
+from rmsl_cli.importing.tags.readers.label_files import read_label_files
+from rmsl_cli.importing.tags.readers.photo_keywords import read_keywords
+from rmsl_cli.importing.tags.reading import read_tags
 from tests.data.test_brought_tags import parquet, workbook
 from tests.data.test_layouts import jpeg, voc, xmp
 

@@ -6,8 +6,8 @@ from scipy.io import loadmat
 
 from rmsl_cli.data.checks.twins import Twins
 from rmsl_cli.data.dataset import open_dataset
-from rmsl_cli.data.importers.iaprtc12 import import_iaprtc12
-from rmsl_cli.data.importers.source_files import Sources
+from rmsl_cli.importing.benchmarks.iaprtc12 import import_iaprtc12
+from rmsl_cli.importing.source_files import Sources
 
 pytestmark = pytest.mark.slow
 

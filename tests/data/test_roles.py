@@ -9,9 +9,9 @@ import openpyxl
 import pytest
 from scipy.io import savemat
 
-from rmsl_cli.data.table import TableOptions
-from rmsl_cli.data.tags import read_tags
 from rmsl_cli.errors import InputError
+from rmsl_cli.importing.tables.table import TableOptions
+from rmsl_cli.importing.tags.reading import read_tags
 from tests.data.test_brought_tags import parquet
 from tests.data.test_incomplete_files import cells
 

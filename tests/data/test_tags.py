@@ -1,8 +1,8 @@
 import pytest
 
 from rmsl_cli.data.matching import match_photos
-from rmsl_cli.data.tags import read_tags
 from rmsl_cli.errors import DataWarning, InputError
+from rmsl_cli.importing.tags.reading import read_tags
 
 PHOTOS = ["a.jpg", "b.jpg", "c.jpg", "d.jpg"]
 CLEAN = "image,tags\na.jpg,sky sun\nb.jpg,café\nc.jpg,\n"

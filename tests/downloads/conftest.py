@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from rmsl_cli.downloads import waiting
+from rmsl_cli.importing.download import waiting
 from tests.data.conftest import rmsl_data  # noqa: F401
 
 

@@ -10,7 +10,7 @@ import zipfile
 import numpy as np
 
 from rmsl_cli.data.benchmarks import BENCHMARKS
-from rmsl_cli.data.importers.mirflickr import CONCEPTS
+from rmsl_cli.importing.benchmarks.mirflickr import CONCEPTS
 from tests.features.samples import file_bytes, painted
 
 INRIA_VIEWS = [

@@ -15,12 +15,12 @@ from email.utils import format_datetime
 import numpy as np
 import pytest
 
-from rmsl_cli.downloads import waiting
-from rmsl_cli.downloads.fetch import Fetcher
-from rmsl_cli.downloads.locate import locate
-from rmsl_cli.downloads.origin import Download
-from rmsl_cli.downloads.transfer import OVERLAP_BYTES
 from rmsl_cli.errors import DataWarning, DiskFull, InputError
+from rmsl_cli.importing.download import waiting
+from rmsl_cli.importing.download.fetch import Fetcher
+from rmsl_cli.importing.download.locate import locate
+from rmsl_cli.importing.download.origin import Download
+from rmsl_cli.importing.download.transfer import OVERLAP_BYTES
 from tests.downloads.miniatures import zipped
 
 CHUNK = 2**16
@@ -300,7 +300,7 @@ def test_a_disk_that_fills_up_keeps_the_part(fetch, server, monkeypatch, tmp_pat
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patch, pytest.raises(DiskFull, match=r"a\.zip.*No space left"):
-        patch.setattr("rmsl_cli.downloads.transfer.tqdm.update", until_full)
+        patch.setattr("rmsl_cli.importing.download.transfer.tqdm.update", until_full)
         fetch()
     assert fetch().path.read_bytes() == ARCHIVE
     assert server.requests[-1][1] == f"bytes={2 * CHUNK - OVERLAP_BYTES}-"

@@ -17,14 +17,15 @@ import pandas as pd
 import pytest
 import yaml
 
-from rmsl_cli.cli import get, run
+from rmsl_cli.cli import run
+from rmsl_cli.cli.data import get
 from rmsl_cli.config.catalog import Catalog
 from rmsl_cli.config.dataset_config import DatasetConfig
 from rmsl_cli.data.dataset import open_dataset
-from rmsl_cli.downloads import waiting
-from rmsl_cli.downloads.transfer import OVERLAP_BYTES
-from rmsl_cli.features import handcrafted
 from rmsl_cli.features.networks import vgg
+from rmsl_cli.features.sift import handcrafted
+from rmsl_cli.importing.download import waiting
+from rmsl_cli.importing.download.transfer import OVERLAP_BYTES
 from tests.downloads.miniatures import (
     INRIA_VIEWS,
     iaprtc12_files,

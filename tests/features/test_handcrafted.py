@@ -8,10 +8,11 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import pairwise_distances
 from sklearn.mixture import GaussianMixture
 
-from rmsl_cli.features import coding, shortlists, sift
 from rmsl_cli.features.encoder import Batch
-from rmsl_cli.features.fitting import fit_mixture, fit_pca, fit_words
-from rmsl_cli.features.handcrafted import SiftEncoder
+from rmsl_cli.features.sift import coding, shortlists
+from rmsl_cli.features.sift import descriptors as sift
+from rmsl_cli.features.sift.fitting import fit_mixture, fit_pca, fit_words
+from rmsl_cli.features.sift.handcrafted import SiftEncoder
 from tests.features.samples import noise
 
 

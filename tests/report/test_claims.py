@@ -7,10 +7,10 @@ import yaml
 from scipy.stats import ttest_rel
 
 from rmsl_cli.errors import InputError
-from rmsl_cli.report.csv_tables import to_csv
+from rmsl_cli.report.analysis.summary import summarise
 from rmsl_cli.report.exhibit import Entry
-from rmsl_cli.report.summary import summarise
-from rmsl_cli.report.terminal import render
+from rmsl_cli.report.tables.csv_tables import to_csv
+from rmsl_cli.report.tables.terminal import render
 from tests.report.examples import exhibit, gap, record, seeds
 
 BASE = np.array([0.3, 0.5, 0.7])

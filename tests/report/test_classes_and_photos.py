@@ -7,13 +7,13 @@ from dataclasses import replace
 import pytest
 
 from rmsl_cli.errors import DataWarning, InputError
+from rmsl_cli.report.analysis.summary import summarise
 from rmsl_cli.report.example_photos import RIGHT, UNKNOWN, WRONG, Example, PredictedTag
 from rmsl_cli.report.exhibit import Entry
-from rmsl_cli.report.figures import compose
-from rmsl_cli.report.html_report import report_title
+from rmsl_cli.report.figures.figure import compose
+from rmsl_cli.report.files.html_report import report_title
+from rmsl_cli.report.files.results_json import SavedResults, to_json
 from rmsl_cli.report.results import Results
-from rmsl_cli.report.results_json import SavedResults, to_json
-from rmsl_cli.report.summary import summarise
 from tests.report.examples import exhibit, record, seeds
 
 

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from rmsl_cli.report import escape
+from rmsl_cli.report.text import escape
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+SUM(A1)", "-2+3", "@x", " =1", "\t1"])

@@ -5,10 +5,10 @@ from itertools import pairwise
 import pytest
 from matplotlib.text import Text
 
-from rmsl_cli.report.convergence import convergence_plots
+from rmsl_cli.report.analysis.convergence import convergence_plots
+from rmsl_cli.report.analysis.summary import summarise
 from rmsl_cli.report.exhibit import Entry
-from rmsl_cli.report.figures import compose, draw
-from rmsl_cli.report.summary import summarise
+from rmsl_cli.report.figures.figure import compose, draw
 from tests.report.examples import TIMES, exhibit, gallery, gap, hostile, seeds
 
 GALLERY = {shown.name: shown for shown in gallery() if shown.kind not in ("table", "claims")}

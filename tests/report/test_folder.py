@@ -5,9 +5,9 @@ import os
 import pytest
 
 from rmsl_cli.errors import InputError
-from rmsl_cli.report.pack_manifest import MANIFEST, Manifest
+from rmsl_cli.report.files.pack_manifest import MANIFEST, Manifest
 from rmsl_cli.report.results import Results
-from rmsl_cli.written import LISTING
+from rmsl_cli.utils.written import LISTING
 
 
 def pack(out, files):

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from rmsl_cli.report.analysis.summary import summarise
 from rmsl_cli.report.exhibit import KINDS, Entry
-from rmsl_cli.report.latex import to_latex
-from rmsl_cli.report.summary import summarise
+from rmsl_cli.report.tables.latex import to_latex
 from tests.report.examples import (
     exhibit,
     gallery,

@@ -5,11 +5,11 @@ import pytest
 
 from rmsl_cli.evaluation.precision_recall import MEASURES
 from rmsl_cli.methods.registry import METHODS
-from rmsl_cli.report.published import find_published
+from rmsl_cli.report.analysis.published import find_published
 
 
 def rows(paper):
-    text = (files("rmsl_cli.report") / "papers" / f"{paper}.csv").read_text()
+    text = (files("rmsl_cli.report.analysis") / "papers" / f"{paper}.csv").read_text()
     return list(csv.DictReader(text.splitlines()))
 
 

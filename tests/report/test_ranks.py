@@ -3,12 +3,12 @@ import csv
 import pytest
 from scipy.stats import chi2
 
-from rmsl_cli.report.csv_tables import to_csv
-from rmsl_cli.report.drawing import drawing_of
+from rmsl_cli.report.analysis.ranks import critical_difference
+from rmsl_cli.report.analysis.summary import summarise
 from rmsl_cli.report.exhibit import Entry
-from rmsl_cli.report.figures import compose
-from rmsl_cli.report.ranks import critical_difference
-from rmsl_cli.report.summary import summarise
+from rmsl_cli.report.figures.drawing import drawing_of
+from rmsl_cli.report.figures.figure import compose
+from rmsl_cli.report.tables.csv_tables import to_csv
 from tests.report.examples import exhibit, gap, seeds
 
 

@@ -12,10 +12,10 @@ import rmsl_cli as rmsl
 from rmsl_cli.config.catalog import Catalog
 from rmsl_cli.data.benchmarks import BENCHMARKS, is_fair_sample
 from rmsl_cli.data.dataset import Dataset, open_dataset
-from rmsl_cli.data.importers.mirflickr import CONCEPTS
 from rmsl_cli.data.provenance import Provenance
 from rmsl_cli.data.writer import write_dataset
 from rmsl_cli.errors import DataWarning, InputError
+from rmsl_cli.importing.benchmarks.mirflickr import CONCEPTS
 
 OFFICIAL = ("MIRFLICKR-25000", 25_000)
 NUMBERED = [f"class{number}" for number in range(24)]
@@ -142,7 +142,7 @@ def test_the_real_class_names_are_recognised(real_data, name, file):
 
 
 def test_every_published_or_tuned_dataset_has_its_benchmark():
-    for table in (files("rmsl_cli.report") / "papers").iterdir():
+    for table in (files("rmsl_cli.report.analysis") / "papers").iterdir():
         rows = csv.DictReader(table.read_text(encoding="utf-8").splitlines())
         assert {row["dataset"] for row in rows} <= set(BENCHMARKS)
     catalog = Catalog()

@@ -7,9 +7,9 @@ import pytest
 from scipy.stats import t, ttest_1samp
 
 from rmsl_cli.evaluation.jackknife import GROUPS
+from rmsl_cli.report.analysis.significance import Basis, estimate, holm, sample
 from rmsl_cli.report.exhibit import Entry
 from rmsl_cli.report.results import Results
-from rmsl_cli.report.significance import Basis, estimate, holm, sample
 from tests.report.examples import exhibit, seeds
 
 

@@ -4,9 +4,9 @@ import pytest
 from scipy.stats import ttest_rel
 
 from rmsl_cli.evaluation.measures import MEASURES, Measure
-from rmsl_cli.report.captions import captioned
+from rmsl_cli.report.analysis.summary import summarise
 from rmsl_cli.report.exhibit import Entry
-from rmsl_cli.report.summary import summarise
+from rmsl_cli.report.text.captions import captioned
 from tests.report.examples import exhibit, gap, record, seeds
 
 

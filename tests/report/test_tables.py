@@ -3,14 +3,14 @@ from dataclasses import replace
 
 import pytest
 
-from rmsl_cli.report.csv_tables import to_csv
+from rmsl_cli.report.analysis.summary import summarise
 from rmsl_cli.report.exhibit import Entry
-from rmsl_cli.report.latex import to_latex
-from rmsl_cli.report.markdown import to_markdown
-from rmsl_cli.report.notebook import fragment
-from rmsl_cli.report.records_csv import results_csv
-from rmsl_cli.report.summary import summarise
-from rmsl_cli.report.terminal import render
+from rmsl_cli.report.files.notebook import fragment
+from rmsl_cli.report.files.records_csv import results_csv
+from rmsl_cli.report.tables.csv_tables import to_csv
+from rmsl_cli.report.tables.latex import to_latex
+from rmsl_cli.report.tables.markdown import to_markdown
+from rmsl_cli.report.tables.terminal import render
 from tests.report.examples import exhibit, gallery, gap, hostile, record, seeds
 
 SMALL = exhibit(

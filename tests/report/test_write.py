@@ -6,13 +6,13 @@ from html.parser import HTMLParser
 
 import pytest
 
-from rmsl_cli.report import figures
-from rmsl_cli.report.class_ap import MAX_NUMBERS, class_tables
+from rmsl_cli.report.analysis.summary import summarise
 from rmsl_cli.report.exhibit import Entry
-from rmsl_cli.report.folder import Folder
-from rmsl_cli.report.notebook import fragment
-from rmsl_cli.report.summary import summarise
-from rmsl_cli.report.terminal import render
+from rmsl_cli.report.figures import figure as figures
+from rmsl_cli.report.files.class_ap import MAX_NUMBERS, class_tables
+from rmsl_cli.report.files.folder import Folder
+from rmsl_cli.report.files.notebook import fragment
+from rmsl_cli.report.tables.terminal import render
 from tests.report.examples import HOSTILE, exhibit, hostile, record, records_of, seeds, write_report
 
 

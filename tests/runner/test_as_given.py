@@ -21,9 +21,9 @@ import rmsl_cli as rmsl
 from rmsl_cli.errors import DataWarning
 from rmsl_cli.evaluation.protocol import VALIDATION_PART, Protocol
 from rmsl_cli.evaluation.splits import make_split
-from rmsl_cli.files import digest
 from rmsl_cli.runner.engines import Engine
-from rmsl_cli.runner.store import Store
+from rmsl_cli.runner.store.store import Store
+from rmsl_cli.utils.files import digest
 from tests.runner.test_evidence import twins
 from tests.runner.test_user_code import method, write
 

@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import pytest
 import submitit
 
-from rmsl_cli import interrupts
 from rmsl_cli.methods.annotators.pop import Pop
 from rmsl_cli.runner import cluster
+from rmsl_cli.utils import interrupts
 
 SLURM = ("method=pop", "seeds=2", "jobs=2", "hydra/launcher=submitit_slurm")
 

@@ -8,15 +8,15 @@ import pytest
 
 import rmsl_cli as rmsl
 from rmsl_cli.evaluation.protocol import Protocol
-from rmsl_cli.files import digest
 from rmsl_cli.methods.registry import METHODS
-from rmsl_cli.runner import stage_code
 from rmsl_cli.runner.cell import Cell, Code, Source
-from rmsl_cli.runner.code_hash import Package, our_package
-from rmsl_cli.runner.definitions import plain_syntax
-from rmsl_cli.runner.keys import KeyMaker
-from rmsl_cli.runner.store import Store
+from rmsl_cli.runner.store import stage_code
+from rmsl_cli.runner.store.code_hash import Package, our_package
+from rmsl_cli.runner.store.definitions import plain_syntax
+from rmsl_cli.runner.store.keys import KeyMaker
+from rmsl_cli.runner.store.store import Store
 from rmsl_cli.runner.worker import Worker
+from rmsl_cli.utils.files import digest
 
 OURS = Path(rmsl.__file__).parent
 WATCHED = ("ridge", "rmsl", "dca", "kdca", "kpca", "rca")
@@ -72,7 +72,7 @@ def test_an_edit_to_a_message_or_a_reader_retrains_nothing(changed_by):
         ("rmsl_cli.runner.shared", "no training image has", "not one training image has"),
         ("rmsl_cli.data.dataset", "file_format.check_version(file)", "pass"),
         ("rmsl_cli.data.masks", "def read_known(", "def read_known(extra, "),
-        ("rmsl_cli.data.text", "\ndef ", "\ndef other_"),
+        ("rmsl_cli.utils.text", "\ndef ", "\ndef other_"),
         ("rmsl_cli.numerics.scaling", "\ndef ", "\n# A comment.\ndef "),
     )
 

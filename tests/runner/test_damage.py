@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rmsl_cli.runner.store import Store
+from rmsl_cli.runner.store.store import Store
 
 
 @pytest.mark.slow

@@ -10,10 +10,10 @@ import rmsl_cli as rmsl
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.measures import MEASURES
 from rmsl_cli.metrics import add_measure
-from rmsl_cli.report.csv_tables import to_csv
-from rmsl_cli.report.latex import to_latex
-from rmsl_cli.report.markdown import to_markdown
-from rmsl_cli.report.summary import summarise
+from rmsl_cli.report.analysis.summary import summarise
+from rmsl_cli.report.tables.csv_tables import to_csv
+from rmsl_cli.report.tables.latex import to_latex
+from rmsl_cli.report.tables.markdown import to_markdown
 
 BOTH = "seeds and test images"
 CLAIM = {"says": "It learns", "rule": {"test": "beats"}, "rows": {"methods": ["ridge", "pop"]}}

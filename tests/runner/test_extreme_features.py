@@ -7,9 +7,9 @@ import pytest
 from scipy import sparse
 
 import rmsl_cli as rmsl
-from rmsl_cli import limits
 from rmsl_cli.errors import DataWarning, InputError
 from rmsl_cli.numerics import memory
+from rmsl_cli.utils import limits
 
 
 def images(n_test=100):

@@ -9,9 +9,9 @@ from unittest.mock import Mock
 import pytest
 import yaml
 
-from rmsl_cli.config import overrides
 from rmsl_cli.config.catalog import Catalog
-from rmsl_cli.config.composed_run import compose_run
+from rmsl_cli.config.compose import overrides
+from rmsl_cli.config.compose.composed_run import compose_run
 from tests.runner.test_settings import EXAMPLES, own
 
 RIDGE = ("method=ridge", "seeds=1")

@@ -11,10 +11,10 @@ import numpy as np
 import psutil
 import pytest
 
-from rmsl_cli import interrupts
 from rmsl_cli.cli import data
-from rmsl_cli.data.importers import imported
+from rmsl_cli.importing import imported
 from rmsl_cli.runner import engines
+from rmsl_cli.utils import interrupts
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
 VALUES = str(list(range(1, 102))).replace(" ", "")

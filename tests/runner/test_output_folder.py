@@ -7,9 +7,10 @@ import pytest
 
 import rmsl_cli as rmsl
 from rmsl_cli.errors import InputError
-from rmsl_cli.report import folder, results
-from rmsl_cli.report.default_folder import claimed_folder
-from rmsl_cli.written import LISTING
+from rmsl_cli.report import results
+from rmsl_cli.report.files import folder
+from rmsl_cli.report.files.default_folder import claimed_folder
+from rmsl_cli.utils.written import LISTING
 
 RIDGE = ("method=ridge", "seeds=1")
 DEFAULT = Path("results/runs/toy-ridge")

@@ -12,7 +12,7 @@ from scipy.io import savemat
 
 import rmsl_cli as rmsl
 from rmsl_cli.cli import data
-from rmsl_cli.data.plans import scans
+from rmsl_cli.importing.arrays.plans import scans
 
 N = 120
 RNG = np.random.default_rng(0)

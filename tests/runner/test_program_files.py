@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from rmsl_cli.runner.mentions import Mentions
+from rmsl_cli.runner.outside.mentions import Mentions
 from tests.runner.programs import RIDGE, write_program
 from tests.runner.test_pack import move_to_another_machine
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import h5py
 import pytest
 
-from rmsl_cli.files import digest
 from rmsl_cli.runner import cell
-from rmsl_cli.runner.store import Store
+from rmsl_cli.runner.store.store import Store
+from rmsl_cli.utils.files import digest
 
 pytestmark = pytest.mark.slow
 

@@ -109,7 +109,7 @@ def test_editing_what_a_method_reads_retrains_it(run, ridge, monkeypatch, file, 
 @pytest.mark.slow
 @pytest.mark.parametrize("most_bytes", [0, 1000])
 def test_editing_a_folder_that_a_parameter_names_retrains(run, ridge, monkeypatch, most_bytes):
-    monkeypatch.setattr("rmsl_cli.runner.watched._FOLDER_BYTES", most_bytes)
+    monkeypatch.setattr("rmsl_cli.runner.outside.watched._FOLDER_BYTES", most_bytes)
     body = "self.alpha = int(Path(self.weights, 'deep/alpha').read_text())"
     arguments = (*method(body), "method.weights=tables")
     for alpha in (1, 1000):

@@ -6,9 +6,9 @@ import pytest
 from PIL import ExifTags, Image
 
 from rmsl_cli.cli.tag import main
-from rmsl_cli.cli.tag_inputs import open_session
-from rmsl_cli.cli.tag_options import build_parser
-from rmsl_cli.data.tags import read_tags
+from rmsl_cli.cli.tag.inputs import open_session
+from rmsl_cli.cli.tag.options import build_parser
+from rmsl_cli.importing.tags.reading import read_tags
 from rmsl_cli.tagging.desk import Desk
 
 MIXES = [["red"], ["green"], ["blue"], ["red", "blue"]]

@@ -3,9 +3,9 @@
 import subprocess
 import warnings
 
-from rmsl_cli.data.readers.keyword_fields import keywords_in
-from rmsl_cli.data.readers.photo_keywords import PhotoFields, SidecarFinder, read_keywords
 from rmsl_cli.features.photos import is_photo_name
+from rmsl_cli.importing.tags.readers.keyword_fields import keywords_in
+from rmsl_cli.importing.tags.readers.photo_keywords import PhotoFields, SidecarFinder, read_keywords
 
 
 def exiftool(*words):

@@ -9,7 +9,7 @@ import pytest
 
 from rmsl_cli.cli.data import main as rmsl_data
 from rmsl_cli.data.dataset import open_dataset
-from rmsl_cli.data.readers.keyword_fields import (
+from rmsl_cli.importing.tags.readers.keyword_fields import (
     DIGIKAM,
     IPTC,
     LIGHTROOM,
@@ -17,7 +17,7 @@ from rmsl_cli.data.readers.keyword_fields import (
     keywords_in,
     levels_of,
 )
-from rmsl_cli.data.readers.photo_keywords import Keywords, PhotoFields
+from rmsl_cli.importing.tags.readers.photo_keywords import Keywords, PhotoFields
 from rmsl_cli.tagging.keyword_edits import PhotoTags, edited_photo, edited_sidecar
 from rmsl_cli.tagging.keyword_files import write_keywords
 from tests.data.test_layouts import xmp

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rmsl_cli.data.tags import read_tags
+from rmsl_cli.importing.tags.reading import read_tags
 from tests.features.samples import painted
 from tests.tagging.commands import LEARN, MIXES, rows, tag
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from rmsl_cli.archives import read_arrays, write_arrays
 from rmsl_cli.features.collection import Workspace, check_photos
 from rmsl_cli.features.photos import find_photos
 from rmsl_cli.tagging.pixel_hashes import pixel_digests
 from rmsl_cli.tagging.verdicts import COLUMNS
+from rmsl_cli.utils.archives import read_arrays, write_arrays
 from tests.features.samples import noise, painted
 from tests.tagging.commands import append, ids_of, keywords, open_desk, rows, tag, turn, verdicts
 from tests.tagging.libraries import labels

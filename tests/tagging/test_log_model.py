@@ -20,7 +20,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from rmsl_cli.report.escape import csv_text
+from rmsl_cli.report.text.escape import csv_text
 from rmsl_cli.tagging.verdicts import COLUMNS
 from tests.features.samples import painted
 from tests.tagging.commands import MIXES, append, ids_of, keywords, open_desk, rows, tag, turn

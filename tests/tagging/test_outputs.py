@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from rmsl_cli.written import LISTING
+from rmsl_cli.utils.written import LISTING
 from tests.tagging.commands import LEARN, rows, tag
 
 pytestmark = pytest.mark.usefixtures("folder")

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from rmsl_cli.cli.tag_inputs import open_session
-from rmsl_cli.cli.tag_options import build_parser
+from rmsl_cli.cli.tag.inputs import open_session
+from rmsl_cli.cli.tag.options import build_parser
 from rmsl_cli.tagging.desk import Desk
 from rmsl_cli.tagging.tagger_file import load_tagger
 from rmsl_cli.tagging.verdicts import COLUMNS

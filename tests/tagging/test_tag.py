@@ -11,11 +11,11 @@ from urllib.parse import unquote
 import numpy as np
 import pytest
 
-from rmsl_cli.archives import read_arrays, write_arrays
-from rmsl_cli.cli import extract
-from rmsl_cli.cli.tag_options import build_parser
-from rmsl_cli.features import handcrafted
+from rmsl_cli.cli.data import extract
+from rmsl_cli.cli.tag.options import build_parser
 from rmsl_cli.features.networks.pretrained import Pretrained
+from rmsl_cli.features.sift import handcrafted
+from rmsl_cli.utils.archives import read_arrays, write_arrays
 from tests.tagging.commands import LEARN, MIXES, rows, tag
 
 pytestmark = pytest.mark.usefixtures("folder")

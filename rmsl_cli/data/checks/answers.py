@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks, spread_rows
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.part_words import SPLIT_FOLDERS
-from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
+from rmsl_cli.utils.arrays import Array, row_blocks, spread_rows
+from rmsl_cli.utils.text import listing
 
 ALLOWANCE = "allow_labels_in_views"
 # Matches that are this unlikely, about one in a thousand for the whole view, are no chance.

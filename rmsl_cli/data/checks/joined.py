@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.data.checks.stored_array import StoredArray
 from rmsl_cli.data.matching import FILE_SUFFIX, match_photos
-from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.text import listing
 
 NO_ROW = -1
 

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from rmsl_cli.arrays import Array
+from rmsl_cli.utils.arrays import Array
 
 
 class StoredArray(Protocol):

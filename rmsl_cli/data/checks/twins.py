@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks, spread_rows
 from rmsl_cli.data.dataset import Dataset
-from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError
+from rmsl_cli.utils.arrays import Array, row_blocks, spread_rows
+from rmsl_cli.utils.text import listing
 
 ALLOWANCE = "allow_twins"
 MOST_TWINS = 0.01

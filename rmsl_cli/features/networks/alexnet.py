@@ -5,13 +5,13 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
-from rmsl_cli.extras import require
 from rmsl_cli.features.encoder import Batch
 from rmsl_cli.features.networks.pretrained import Network
 from rmsl_cli.features.networks.runtime import Session
 from rmsl_cli.features.networks.weight_files import Weights, find_weights
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.extras import require
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
-from rmsl_cli.extras import require
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.extras import require
 
 PIXELS = "pixels"
 _PHOTOS_SHAPE = ("photos", 3, "height", "width")

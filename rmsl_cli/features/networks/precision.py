@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
-from rmsl_cli.extras import require
 from rmsl_cli.features.networks.onnx_builder import Graph
 from rmsl_cli.features.networks.runtime import gpu_providers, open_session
 from rmsl_cli.features.photo_cache import cached_arrays, make_key
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.extras import require
 
 # The products are only a part of a network's time, so a smaller gain is not worth the error.
 LEAST_GAIN = 1.25

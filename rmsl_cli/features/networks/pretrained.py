@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
-from rmsl_cli.extras import require
 from rmsl_cli.features.collection import announce
 from rmsl_cli.features.encoder import Batch, Encoder
 from rmsl_cli.features.networks.resnet import build_resnet
 from rmsl_cli.features.networks.runtime import Session
 from rmsl_cli.features.networks.transformer import build_transformer
 from rmsl_cli.features.networks.weight_files import CONFIG, PREPROCESSING, Weights, find_weights
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.extras import require
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.features.networks.onnx_builder import PIXELS, Graph
+from rmsl_cli.utils.arrays import Array
 
 _BATCH_NORM_EPSILON = 1e-5
 _BOTTLENECK_LAYERS = 3

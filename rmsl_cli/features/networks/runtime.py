@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
-from rmsl_cli.extras import require
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.extras import require
 
 _GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider")
 _LOG_FATAL_ONLY = 4

@@ -8,10 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
-from rmsl_cli.data.text import listing
 from rmsl_cli.errors import InputError, warn
-from rmsl_cli.extras import require
 from rmsl_cli.features.collection import Workspace
 from rmsl_cli.features.encoder import Batch
 from rmsl_cli.features.networks.pretrained import Network
@@ -19,6 +16,9 @@ from rmsl_cli.features.networks.runtime import Session, open_session
 from rmsl_cli.features.networks.siglip_towers import DEFAULTS, TOKENS, build_text, build_vision
 from rmsl_cli.features.networks.weight_files import Weights
 from rmsl_cli.features.photo_cache import Shelf, make_key, row_to_bytes, rows_from_bytes
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.extras import require
+from rmsl_cli.utils.text import listing
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.features.networks.onnx_builder import PIXELS, Graph
 from rmsl_cli.features.networks.transformer import (
     KEY_AXES,
@@ -13,6 +12,7 @@ from rmsl_cli.features.networks.transformer import (
     as_tokens,
     attention,
 )
+from rmsl_cli.utils.arrays import Array
 
 TOKENS = "tokens"
 # A config.json leaves out the values that are transformers' defaults.

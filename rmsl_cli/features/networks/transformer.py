@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.features.networks.onnx_builder import PIXELS, Graph
+from rmsl_cli.utils.arrays import Array
 
 # Orders for the axes of batch x tokens x heads x channels. Keys end in channels x tokens, so that
 # queries @ keys compares all pairs of tokens.

@@ -6,15 +6,15 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
-from rmsl_cli.extras import require
 from rmsl_cli.features.encoder import Batch
 from rmsl_cli.features.networks.onnx_builder import PIXELS, Graph
 from rmsl_cli.features.networks.pretrained import IMAGENET_MEAN, IMAGENET_STD, Network, standardised
 from rmsl_cli.features.networks.runtime import Session, gpu_providers, open_session
 from rmsl_cli.features.networks.weight_files import Weights, find_weights
 from rmsl_cli.features.networks.winograd import TiledMap
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.extras import require
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from rmsl_cli.errors import InputError
-from rmsl_cli.extras import require
+from rmsl_cli.utils.extras import require
 
 # A model's weights are in the first of these files that it has.
 _FILES = ("model.safetensors", "onnx/model.onnx", "model.onnx")

@@ -19,8 +19,8 @@ from math import ceil
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.features.networks.onnx_builder import Graph
+from rmsl_cli.utils.arrays import Array
 
 _TILE = 6  # the side of d
 _RESULT = 4  # the side of Y

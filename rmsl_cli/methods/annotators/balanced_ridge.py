@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.ridge import KernelRidge
 from rmsl_cli.numerics.view import View, concatenate, fingerprint
 from rmsl_cli.numerics.vote import tag_matrix
 from rmsl_cli.rules import NON_NEGATIVE, POSITIVE, Rule
+from rmsl_cli.utils.arrays import Array
 
 
 @dataclass(eq=False, repr=False)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.numerics.view import View
 from rmsl_cli.numerics.vote import tag_matrix
+from rmsl_cli.utils.arrays import Array
 
 
 class Pop(Annotator):

@@ -13,7 +13,6 @@ import numpy as np
 from scipy import linalg
 from sklearn.exceptions import ConvergenceWarning
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.linear import LinearAnnotator
 from rmsl_cli.numerics.kernels import Kernel, kernel_scores, mean_kernel
@@ -23,6 +22,7 @@ from rmsl_cli.numerics.memory import require_square_matrices
 from rmsl_cli.numerics.regression import mean_and_scatter, ridge_regression
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, POSITIVE, Choice, Rule
+from rmsl_cli.utils.arrays import Array
 
 # The splitting's over-relaxation and step length. They change its speed, and not its result.
 RELAXATION = 1.7

@@ -8,7 +8,6 @@ from typing import ClassVar
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import NotApplicable
 from rmsl_cli.methods.annotators.distances import DISTANCE, BaseDistances
 from rmsl_cli.methods.annotators.tagprop_likelihood import Likelihood, Sigmoids, distance_weights
@@ -17,6 +16,7 @@ from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.view import View
 from rmsl_cli.numerics.vote import tag_matrix, vote
 from rmsl_cli.rules import COUNT, POSITIVE, Choice, Rule
+from rmsl_cli.utils.arrays import Array
 
 # The likelihood is summed over this many labelled images at most; all serve as neighbours.
 MAX_FITTED_IMAGES = 20_000

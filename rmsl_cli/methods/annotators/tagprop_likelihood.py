@@ -6,7 +6,7 @@ import numpy as np
 from scipy import optimize, sparse
 from scipy.special import softmax
 
-from rmsl_cli.arrays import Array
+from rmsl_cli.utils.arrays import Array
 
 # A neighbour without a tag still gives it this probability, which keeps the logarithm finite.
 EPSILON = 1e-5

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.annotators.distances import DISTANCE, BaseDistances
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.view import View
 from rmsl_cli.numerics.vote import tag_matrix, vote
 from rmsl_cli.rules import Number, Rule
+from rmsl_cli.utils.arrays import Array
 
 
 @dataclass(eq=False, repr=False)

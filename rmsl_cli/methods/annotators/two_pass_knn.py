@@ -6,13 +6,13 @@ from typing import ClassVar
 import numpy as np
 from scipy import sparse
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.annotators.distances import DISTANCE, BaseDistances
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.view import View, concatenate
 from rmsl_cli.numerics.vote import most_similar, tag_matrix, tags_key
 from rmsl_cli.rules import COUNT, NON_NEGATIVE, Rule
+from rmsl_cli.utils.arrays import Array
 
 # A tag's peak is this quantile of its scores, over a sample of the labelled images.
 PEAK_QUANTILE = 1 - 1 / 500

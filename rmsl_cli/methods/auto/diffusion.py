@@ -6,11 +6,11 @@ import numpy as np
 from numpy.polynomial import Chebyshev
 from scipy import sparse
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods import filling
 from rmsl_cli.numerics.graph import mutual_graph, nearest
 from rmsl_cli.numerics.linalg import cholesky, triangular_solve
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array
 
 NEIGHBOURS = 15
 # The share of a signal that passes each edge. Nearer to 1, longer paths count for more.

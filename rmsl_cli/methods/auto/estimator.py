@@ -8,7 +8,6 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.special import expit, softmax
 
-from rmsl_cli.arrays import Array, spread_rows
 from rmsl_cli.errors import NotApplicable
 from rmsl_cli.methods.auto.diffusion import diffusion_features, graph_of
 from rmsl_cli.methods.auto.evidence import weigh
@@ -25,6 +24,7 @@ from rmsl_cli.numerics.linalg import cholesky, triangular_solve
 from rmsl_cli.numerics.memory import require_memory
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import FLAG, Rule
+from rmsl_cli.utils.arrays import Array, spread_rows
 
 # These limits keep the cost linear in the number of images. The kernel's centres are up to
 # LABELED_CENTRES labelled images, topped up to CENTRES with unlabelled ones.

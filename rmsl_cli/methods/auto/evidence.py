@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.auto.view_kernels import WeightedKernel
 from rmsl_cli.numerics.linalg import cholesky, definite_inverse
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array
 
 # The prior is normal in the logarithms, about equal weights and this noise.
 PRIOR_NOISE = 0.3

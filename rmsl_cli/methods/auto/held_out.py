@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.auto.masked_ridge import Fit
 from rmsl_cli.methods.names.prior import NamePrior
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array
 
 NAME_FOLDS = 5
 

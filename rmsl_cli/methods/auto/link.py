@@ -7,10 +7,10 @@ from scipy import linalg
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit
 
-from rmsl_cli.arrays import Array, spread_rows
 from rmsl_cli.methods.auto.held_out import folds
 from rmsl_cli.numerics.calibration import HeldOut, Lines, class_lines, leads, tag_lines
 from rmsl_cli.numerics.linalg import cholesky, triangular_solve
+from rmsl_cli.utils.arrays import Array, spread_rows
 
 # An image's profile is the vector of all its scores, at unit length. The correction is a kernel
 # regression on profiles, with at most this many centres.

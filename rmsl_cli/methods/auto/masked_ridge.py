@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.numerics.linalg import cholesky, cholesky_solve, squared_lengths, triangular_solve
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 FILLING_ROUNDS = 4
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks, spread_rows
 from rmsl_cli.numerics.kernels import Kernel
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.view import View, presence
+from rmsl_cli.utils.arrays import Array, row_blocks, spread_rows
 
 # A kernel's scale is measured on this many images at most.
 SCALE_ROWS = 2000

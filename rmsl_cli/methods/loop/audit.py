@@ -12,9 +12,9 @@ import numpy as np
 from scipy.special import betaln, logsumexp
 from scipy.stats import betabinom
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
 from rmsl_cli.rules import FRACTION, Number
+from rmsl_cli.utils.arrays import Array
 
 RISK = 0.05
 # The working prior on the precision. Any gives valid intervals; this one leans towards high ones.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.loop.audit import Audit
+from rmsl_cli.utils.arrays import Array
 
 # The audit's probabilities were computed in single precision, and the model's are in double.
 _SINGLE_ROUNDING = 1e-4

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.loop.keyworder import Keyworder, finite_log_odds
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array
 
 
 class LoopModel(Annotator):

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import logit
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.methods.loop.photo_space import Points, Space
 from rmsl_cli.methods.loop.posterior import Posterior, Process
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 # Photos are typically 1 apart. Rounding moves one by less than this, and a new shot by far more.
 _SAME_PHOTO = 1e-4

@@ -9,9 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import InputError
-from rmsl_cli.limits import check_memory
 from rmsl_cli.methods.input_checks import check_names, check_views, signed_labels
 from rmsl_cli.methods.loop.audit import Audit, sign_of
 from rmsl_cli.methods.loop.keyworder import Keyworder, Memory
@@ -37,6 +35,8 @@ from rmsl_cli.methods.loop.restraint import LOWEST_THRESHOLD, Restraint, allowed
 from rmsl_cli.numerics.scaling import Scaler, fit_scaler
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import SEED, Number
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.limits import check_memory
 
 # A tag has settled if its next answer promises less F1 than this.
 _SETTLED_GAIN = 0.002

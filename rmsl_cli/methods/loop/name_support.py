@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.data.class_vectors import check_class_vectors
 from rmsl_cli.errors import InputError
 from rmsl_cli.methods.loop.reference_words import vectors_like
 from rmsl_cli.numerics.name_scores import ClassVectors, mean_cosines
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 # Some names are near every photo, so this share of a name's mean lead is taken off.
 _NAME_SHARE = 0.2

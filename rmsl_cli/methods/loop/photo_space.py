@@ -11,12 +11,12 @@ import numpy as np
 from scipy.special import ndtri
 from scipy.stats import kurtosis
 
-from rmsl_cli.arrays import Array, row_blocks, spread_rows
 from rmsl_cli.methods.names.prior import NamePrior
 from rmsl_cli.numerics.kernels import Kernel, mean_distance
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.name_scores import ClassVectors
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array, row_blocks, spread_rows
 
 # The prior is fitted to this many photos at most, and the kernel centred over this many of those.
 _SAMPLE_ROWS = 10_000

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_ndtr, logit, ndtr, ndtri
 
-from rmsl_cli.arrays import Array, row_blocks, spread_rows
 from rmsl_cli.methods.loop.photo_space import Points, Space
 from rmsl_cli.numerics.calibration import Lines, Spread
 from rmsl_cli.numerics.linalg import definite_inverse
+from rmsl_cli.utils.arrays import Array, row_blocks, spread_rows
 
 # EP is cubic in the answers, so a tag with more learns from this many of them.
 MOST_ANSWERS = 400

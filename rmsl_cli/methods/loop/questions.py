@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.loop.photo_space import Points
 from rmsl_cli.methods.loop.posterior import Process, best_cut
+from rmsl_cli.utils.arrays import Array
 
 # This many photos are candidates for a question.
 _CANDIDATES = 40

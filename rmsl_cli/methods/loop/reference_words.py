@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rmsl_cli.archives import read_arrays
-from rmsl_cli.arrays import Array
 from rmsl_cli.numerics.scaling import Scaler
+from rmsl_cli.utils.archives import read_arrays
+from rmsl_cli.utils.arrays import Array
 
 _WORDS = """
 horse, goat, bear, lion, monkey, mouse, whale, fish, frog, spider, ant, swan, eagle, gull,

@@ -10,7 +10,6 @@ import numpy as np
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import RANDOM_STATE, Annotator, seed_of
 from rmsl_cli.methods.filling import UNKNOWN_LABELS
 from rmsl_cli.methods.loop.keyworder import Memory, finite_log_odds
@@ -18,6 +17,7 @@ from rmsl_cli.methods.loop.loop import Loop
 from rmsl_cli.methods.loop.photo_space import Points
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, FRACTION, POSITIVE, Choice, Number, Rule
+from rmsl_cli.utils.arrays import Array
 
 _RULES: dict[str, Rule] = {
     "answers": Number(0, whole=True),

@@ -10,7 +10,6 @@ from typing import Any, ClassVar, dataclass_transform
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import RANDOM_STATE, Annotator, seed_of
 from rmsl_cli.methods.constraints import CONSTRAINTS, Links, image_groups, image_links
 from rmsl_cli.methods.metric.principal_axes import SHARED_AXES, Axes, principal_axes, sample_of
@@ -19,6 +18,7 @@ from rmsl_cli.numerics.memory import require_memory
 from rmsl_cli.numerics.view import View, fingerprint
 from rmsl_cli.numerics.vote import Neighbours, nearest, shared_search, tag_matrix, vote
 from rmsl_cli.rules import COUNT, Choice, Number, Rule
+from rmsl_cli.utils.arrays import Array
 
 # Up to this many images, their coordinates are cached for the other learners.
 EMBEDDED_AT_ONCE = 20_000

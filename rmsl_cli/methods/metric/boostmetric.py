@@ -7,13 +7,13 @@ from scipy import linalg, sparse
 from scipy.optimize import brentq
 from scipy.special import logsumexp, softmax
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import seed_of
 from rmsl_cli.methods.metric.base import ConstrainedLearner
 from rmsl_cli.methods.metric.scatter import differences
 from rmsl_cli.methods.metric.triplets import nearest_links
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, POSITIVE, Number
+from rmsl_cli.utils.arrays import Array
 
 
 class BoostMetric(ConstrainedLearner):

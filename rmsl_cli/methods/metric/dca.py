@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import linalg
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.metric.scatter import ScatterLearner, group_means, whitening, with_ridge
+from rmsl_cli.utils.arrays import Array
 
 
 class DCA(ScatterLearner):

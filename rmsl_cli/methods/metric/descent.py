@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import seed_of
 from rmsl_cli.methods.metric.base import EmbeddingLearner
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, POSITIVE
+from rmsl_cli.utils.arrays import Array
 
 # From some images' row numbers and their squared distances to all images: the sum of those
 # images' losses, and its derivative by each distance.

@@ -3,11 +3,11 @@
 from dataclasses import field
 from typing import Any
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.methods.metric.base import NeighbourVote
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.view import View
 from rmsl_cli.numerics.vote import Neighbours, join, most_similar
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 CACHED_DISTANCES = 2**24
 BLOCK_ROWS = 2048

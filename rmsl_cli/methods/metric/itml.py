@@ -10,7 +10,6 @@ from scipy.optimize import minimize
 from scipy.spatial.distance import pdist
 from sklearn.exceptions import ConvergenceWarning
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import seed_of
 from rmsl_cli.methods.metric.base import ConstrainedLearner
 from rmsl_cli.methods.metric.principal_axes import sample_of
@@ -18,6 +17,7 @@ from rmsl_cli.methods.metric.scatter import differences
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, POSITIVE, Number
+from rmsl_cli.utils.arrays import Array
 
 # The bounds are percentiles of the squared distances among this many images.
 IMAGES_FOR_BOUNDS = 1000

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import seed_of
 from rmsl_cli.methods.metric.base import EmbeddingLearner
 from rmsl_cli.methods.metric.dca import DCA
@@ -14,6 +13,7 @@ from rmsl_cli.methods.metric.principal_axes import Axes, kernel_axes, sample_of
 from rmsl_cli.numerics.kernels import KERNELS, Kernel
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, POSITIVE, Choice
+from rmsl_cli.utils.arrays import Array
 
 
 class Kernelized(EmbeddingLearner):

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.metric.base import ConstrainedLearner
 from rmsl_cli.methods.metric.descent import DescentLearner, Loss
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array
 
 
 class LDML(DescentLearner, ConstrainedLearner):

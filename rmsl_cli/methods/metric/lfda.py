@@ -4,7 +4,6 @@ import numpy as np
 from sklearn.metrics import euclidean_distances
 from sklearn.neighbors import NearestNeighbors
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.methods.metric.scatter import (
     ScatterLearner,
     discriminants,
@@ -12,6 +11,7 @@ from rmsl_cli.methods.metric.scatter import (
     within_scatter,
 )
 from rmsl_cli.rules import COUNT
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 # An image's distance to this neighbour in its group is the unit of its affinities.
 SCALING_NEIGHBOUR = 7

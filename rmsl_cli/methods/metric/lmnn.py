@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.metric.base import ConstrainedLearner
 from rmsl_cli.methods.metric.descent import DescentLearner, Loss
 from rmsl_cli.methods.metric.triplets import nearest_links
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, FRACTION
+from rmsl_cli.utils.arrays import Array
 
 
 class LMNN(DescentLearner, ConstrainedLearner):

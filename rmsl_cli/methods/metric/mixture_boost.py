@@ -12,7 +12,6 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import softmax
 from sklearn.metrics import pairwise_distances_argmin
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import seed_of
 from rmsl_cli.methods.constraints import one_hot
 from rmsl_cli.methods.metric.base import ConstrainedLearner
@@ -20,6 +19,7 @@ from rmsl_cli.methods.metric.triplets import Partners, nearest_links
 from rmsl_cli.numerics.view import View
 from rmsl_cli.numerics.vote import Neighbours, largest_inner_products
 from rmsl_cli.rules import COUNT, POSITIVE, Number
+from rmsl_cli.utils.arrays import Array
 
 # An image's cannot-links are the nearest in a random pool of about this many images.
 CANNOT_LINK_POOL = 10

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.metric.descent import DescentLearner, Loss
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array
 
 
 class MLKR(DescentLearner):

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import euclidean_distances
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import seed_of
 from rmsl_cli.methods.constraints import group_memberships
 from rmsl_cli.methods.metric.base import ConstrainedLearner
 from rmsl_cli.methods.metric.scatter import whitening, with_ridge
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, POSITIVE
+from rmsl_cli.utils.arrays import Array
 
 
 class PRCA(ConstrainedLearner):

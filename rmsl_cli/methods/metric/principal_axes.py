@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.numerics.kernels import Kernel
 from rmsl_cli.numerics.pca import leading_eigenpairs, pca
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 # This many axes are found whatever a learner asks for, so that one decomposition serves all.
 SHARED_AXES = 300

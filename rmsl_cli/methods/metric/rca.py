@@ -1,7 +1,7 @@
 """Relevant component analysis (Bar-Hillel, Hertz, Shental and Weinshall, JMLR 2005)."""
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.metric.scatter import ScatterLearner, whitening, with_ridge, within_scatter
+from rmsl_cli.utils.arrays import Array
 
 
 class RCA(ScatterLearner):

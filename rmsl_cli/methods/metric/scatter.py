@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.constraints import one_hot
 from rmsl_cli.methods.metric.base import ConstrainedLearner
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import POSITIVE
+from rmsl_cli.utils.arrays import Array
 
 
 def group_means(Z: Array, groups: Array) -> Array:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.methods.constraints import Links
 from rmsl_cli.methods.metric.descent import sq_distances
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 
 class Partners(NamedTuple):

@@ -7,13 +7,13 @@ import numpy as np
 from scipy import linalg
 from scipy.special import expit, log_softmax, softmax
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.errors import NotApplicable
 from rmsl_cli.methods.base import NEEDS_LABELS, NEEDS_NAMES, Annotator
 from rmsl_cli.numerics.labels import has_one_class_each, labeled_rows
 from rmsl_cli.numerics.name_scores import ClassVectors, mean_cosines
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import POSITIVE, Number, Rule
+from rmsl_cli.utils.arrays import Array
 
 MOMENTUM = 0.9
 STEPS_PER_NAME_STEP = 10

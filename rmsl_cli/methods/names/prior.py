@@ -14,12 +14,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit
 
-from rmsl_cli.arrays import Array, spread_rows
 from rmsl_cli.numerics.calibration import Lines, Spread
 from rmsl_cli.numerics.linalg import cholesky, cholesky_solve
 from rmsl_cli.numerics.name_scores import ClassVectors, mean_cosines
 from rmsl_cli.numerics.scaling import Scaler
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array, spread_rows
 
 SAMPLE_ROWS = 10_000
 

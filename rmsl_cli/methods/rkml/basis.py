@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from rmsl_cli.arrays import BLOCK_BYTES, Array, row_blocks
 from rmsl_cli.numerics.kernels import Kernel, mean_kernel
 from rmsl_cli.numerics.view import View, concatenate
+from rmsl_cli.utils.arrays import BLOCK_BYTES, Array, row_blocks
 
 Blocks = Iterator[tuple[slice, Array]]
 

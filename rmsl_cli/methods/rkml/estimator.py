@@ -5,7 +5,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import RANDOM_STATE, Annotator, seed_of
 from rmsl_cli.methods.constraints import CONSTRAINTS, image_groups, one_hot
 from rmsl_cli.methods.rkml.basis import Basis, Features, LandmarkKernel, TrainingKernel
@@ -16,6 +15,7 @@ from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.view import View, concatenate
 from rmsl_cli.numerics.vote import largest_inner_products, shared_search, tag_matrix, tags_key, vote
 from rmsl_cli.rules import COUNT, NON_NEGATIVE, POSITIVE, Choice, Number, Rule
+from rmsl_cli.utils.arrays import Array
 
 
 @dataclass(eq=False, repr=False)

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.rkml.basis import Basis, Features, TrainingKernel
 from rmsl_cli.methods.rkml.spectrum import Spectrum, damped_inverse
 from rmsl_cli.methods.rkml.target import Target
 from rmsl_cli.numerics.kernels import mean_kernel
 from rmsl_cli.numerics.memory import require_square_matrices
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import Array
 
 # Above this many values of c in all, products and embeddings are in single precision.
 SINGLE_PRECISION_ABOVE = 2**28

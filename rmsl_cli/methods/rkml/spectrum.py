@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from rmsl_cli.arrays import Array
+from rmsl_cli.utils.arrays import Array
 
 
 @dataclass(frozen=True)

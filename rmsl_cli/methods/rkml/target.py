@@ -7,8 +7,8 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.special import xlogy
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.numerics.linalg import squared_lengths
+from rmsl_cli.utils.arrays import Array
 
 # The supplement's Tables 4 and 5. Tags are 0 or 1, so a local weight is one constant, and a
 # global weight depends only on the tag's number of images and on the number of all images.

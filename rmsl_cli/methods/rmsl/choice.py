@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rmsl_cli.arrays import BLOCK_BYTES
 from rmsl_cli.errors import InputError, NotApplicable
 from rmsl_cli.numerics import memory
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import BLOCK_BYTES
 
 # The primal solver holds more feature values than this in single precision.
 MAX_DOUBLE_VALUES = 2**27

@@ -4,9 +4,9 @@ from typing import Protocol
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.rmsl.coupling import Coupling
 from rmsl_cli.numerics import linalg
+from rmsl_cli.utils.arrays import Array
 
 # A factorisation is kept until a weight in it is off by this factor.
 STALE = 3.0

@@ -21,8 +21,8 @@ from functools import cached_property
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.rmsl.objective import Problem
+from rmsl_cli.utils.arrays import Array
 
 
 def per_image(blocks: Array, scores: Array) -> Array:

@@ -79,10 +79,10 @@ estimator's `SHORTCUT_TOL`, `shortcuts` allows three more savings:
 import numpy as np
 from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.rmsl.classifier_space import cholesky, stale_images
 from rmsl_cli.methods.rmsl.coupling import Coupling
 from rmsl_cli.numerics.linalg import cholesky_solve, triangular_solve
+from rmsl_cli.utils.arrays import Array
 
 # The hub costs about four factorisations. It is used once conjugate gradients would otherwise face
 # a condition number above this.

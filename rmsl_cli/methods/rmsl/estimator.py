@@ -8,7 +8,6 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.base import RANDOM_STATE, Annotator, seed_of
 from rmsl_cli.methods.rmsl.choice import choose_solver, feature_type
 from rmsl_cli.methods.rmsl.dual import DualSpace
@@ -21,6 +20,7 @@ from rmsl_cli.numerics.graph import laplacian, warn_unreached
 from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, NON_NEGATIVE, POSITIVE, Choice, Number, Rule
+from rmsl_cli.utils.arrays import Array
 
 EXPONENT = Number(0, 2, above_low=True)
 # A fit to a finer tolerance would feel the rounding that the dual form's shortcuts allow.

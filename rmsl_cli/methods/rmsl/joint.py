@@ -60,10 +60,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rmsl_cli.arrays import Array, row_blocks
 from rmsl_cli.methods.rmsl.classifier_space import Space
 from rmsl_cli.methods.rmsl.coupling import Coupling
 from rmsl_cli.methods.rmsl.objective import Problem, Solution, row_dots
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 MAX_CG_STEPS = 12
 # Conjugate gradients stop at a step that gains less than this share of the gain so far.

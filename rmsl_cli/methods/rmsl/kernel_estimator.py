@@ -5,7 +5,6 @@ from typing import ClassVar
 import numpy as np
 from scipy import sparse
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.rmsl.estimator import RMSL
 from rmsl_cli.numerics.graph import check_k, laplacian_of, mutual_graph
 from rmsl_cli.numerics.kernels import KERNELS, Kernel, kernel_scores, mean_kernel
@@ -14,6 +13,7 @@ from rmsl_cli.numerics.memory import require_square_matrices
 from rmsl_cli.numerics.top_k import smallest_per_row
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import POSITIVE, Choice, Rule
+from rmsl_cli.utils.arrays import Array
 
 
 class KernelRMSL(RMSL):

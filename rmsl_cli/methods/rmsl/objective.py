@@ -36,8 +36,8 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.numerics.graph import label_weights
+from rmsl_cli.utils.arrays import Array
 
 
 def row_dots(a: Array, b: Array) -> Array:

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import linalg, sparse
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.rmsl.objective import Problem, Solution
+from rmsl_cli.utils.arrays import Array
 
 
 def random_start(features: list[Array], c: int, seed: int) -> tuple[Array, list[Array], Array]:

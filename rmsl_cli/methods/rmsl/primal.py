@@ -11,11 +11,11 @@ again, before the matrix is factored.
 
 import numpy as np
 
-from rmsl_cli.arrays import BLOCK_BYTES, Array, row_blocks
 from rmsl_cli.methods.rmsl.classifier_space import cholesky, stale_images
 from rmsl_cli.methods.rmsl.coupling import Coupling
 from rmsl_cli.numerics.linalg import cholesky_solve
 from rmsl_cli.numerics.view import View
+from rmsl_cli.utils.arrays import BLOCK_BYTES, Array, row_blocks
 
 # An image's S is cut to its diagonal if the rest of each row is under this share of the diagonal.
 LOOSE_TIES = 0.3

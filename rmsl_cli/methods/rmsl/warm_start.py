@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from rmsl_cli.arrays import Array
 from rmsl_cli.methods.rmsl.coupling import Coupling
 from rmsl_cli.methods.rmsl.joint import JointSolver
 from rmsl_cli.methods.rmsl.objective import Problem
 from rmsl_cli.numerics.view import View, fingerprint
+from rmsl_cli.utils.arrays import Array
 
 # The start helps while mu is at most this share of the graph's mean degree.
 WEAK_PULL = 0.1

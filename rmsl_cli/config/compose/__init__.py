@@ -1,0 +1,1 @@
+"""Having Hydra compose the config files and the overrides."""

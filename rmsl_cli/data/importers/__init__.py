@@ -1,1 +1,0 @@
-"""From downloads and array files to datasets; one module for each kind of source."""

@@ -1,0 +1,1 @@
+"""From a config to its cells and exhibits, and through the runner to results."""

@@ -1,0 +1,1 @@
+"""Views from dense SIFT: bags of words, LLC and Fisher vectors."""

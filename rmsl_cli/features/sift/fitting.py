@@ -1,0 +1,74 @@
+"""Vocabularies, mixtures and projections, fitted to a bounded sample."""
+
+import warnings
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.mixture import GaussianMixture
+
+from rmsl_cli.numerics.pca import pca
+from rmsl_cli.utils.arrays import Array
+
+ITERATIONS = 12  # of k-means, and of EM
+_POINTS_PER_WORD = 4
+# Flat patches share one descriptor, whose Gaussian would otherwise have no width.
+_SMALLEST_VARIANCE = 1e-4
+
+
+def first_words(points: Array, size: int) -> Array:
+    """Random distinct points to start k-means from: `size`, or one in four if that is fewer."""
+    rng = np.random.default_rng(0)
+    # Distinct points have distinct projections, and one column sorts far faster than 128.
+    projections = np.einsum("ij,j->i", points, rng.random(points.shape[1]))
+    _, distinct = np.unique(projections, return_index=True)
+    size = min(size, max(1, len(distinct) // _POINTS_PER_WORD))
+    return points[rng.choice(distinct, size, replace=False)]
+
+
+def fit_words(points: Array, size: int) -> Array:
+    """k-means centres; fewer than `size` unless there are four distinct points for each."""
+    start = first_words(points, size)
+    k_means = KMeans(len(start), init=start, n_init=1, max_iter=ITERATIONS)
+    return k_means.fit(points).cluster_centers_
+
+
+def fit_mixture(points: Array, size: int) -> dict[str, Array]:
+    """The weights, means and variances of a mixture of diagonal Gaussians."""
+    # EM starts from the k-means centres, with equal weights and half the points' variance.
+    centres = fit_words(points, size)
+    n_gaussians = len(centres)
+    precision = 2 / (points.var(axis=0) + _SMALLEST_VARIANCE)
+    mixture = GaussianMixture(
+        n_gaussians,
+        covariance_type="diag",
+        reg_covar=_SMALLEST_VARIANCE,
+        max_iter=ITERATIONS,
+        init_params="random_from_data",
+        weights_init=np.full(n_gaussians, 1 / n_gaussians),
+        means_init=centres,
+        precisions_init=np.tile(precision, (n_gaussians, 1)),
+        random_state=0,
+    )
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        mixture.fit(points.astype(np.float64))
+    return {"weights": mixture.weights_, "means": mixture.means_, "variances": mixture.covariances_}
+
+
+def fit_pca(rows: Array, size: int, dtype: type = np.float32) -> tuple[Array, Array]:
+    """The mean and the leading principal axes, columns x `size`. `rows` is centred in place.
+
+    There are fewer axes if the rows span fewer, but at least one.
+    """
+    mean = rows.mean(axis=0, dtype=np.float64).astype(rows.dtype)
+    rows -= mean
+    n_rows, n_columns = rows.shape
+    if n_columns <= n_rows:
+        # No axis is dropped for a small variance, so the width does not depend on the sample.
+        _, axes = pca(rows, size, noise=-1.0, floor=-np.inf, dtype=dtype)
+    else:
+        _, axes = pca(rows, min(size, n_rows - 1), noise=1e-5, floor=1e-11, dtype=dtype)
+    if not axes.size:
+        axes = np.eye(n_columns, 1, dtype=dtype)
+    return mean, axes

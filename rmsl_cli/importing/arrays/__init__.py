@@ -1,0 +1,1 @@
+"""Precomputed features: `guessing` proposes a plan, and `plans` carries it out."""

@@ -1,0 +1,1 @@
+"""An importer for each benchmark's own files."""

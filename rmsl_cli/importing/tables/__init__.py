@@ -1,0 +1,1 @@
+"""Tables in any format, and what their columns mean."""

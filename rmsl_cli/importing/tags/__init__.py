@@ -1,0 +1,1 @@
+"""The tags of photos, from any source."""

@@ -1,0 +1,1 @@
+"""The methods that the RMSL paper compares with."""

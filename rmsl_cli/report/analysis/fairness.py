@@ -1,0 +1,125 @@
+"""Where each method's parameters came from, and what its times include."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from rmsl_cli.evaluation.measures import measure_named
+from rmsl_cli.evaluation.record import Record
+from rmsl_cli.report.exhibit import Entry
+from rmsl_cli.report.grouping import distinct, grouped
+from rmsl_cli.report.text.units import unit
+from rmsl_cli.report.text.words import listed, span
+
+_MOST_NAMES = 6
+_JUDGES = {"validation": "the training images", "test": "the test set"}
+# A saved choice, by what has changed since its search.
+_SAVED = {
+    "data": "not tuned on these data, but chosen on an earlier version of the dataset{}",
+    "code": "not tuned for this code, but chosen for an earlier version of the method{}",
+    "unknown": "tuned{}, in an earlier run that did not record its data",
+}
+# What may tell apart the records of one method that were treated differently.
+_PARTS: dict[str, Callable[[Record], str]] = {
+    "on {}": lambda record: record.dataset,
+    "at {} per class": lambda record: str(record.labeled_per_class),
+    "with {}": lambda record: "+".join(record.views),
+}
+
+
+def parameters_note(records: Sequence[Record], labels: Mapping[str, str]) -> list[str]:
+    """One sentence, which names the methods if they were not all treated alike."""
+    records = [record for record in records if record.status == "ok"]
+    treatments = grouped(records, _treatment)
+    if len(treatments) < 2:
+        return [f"Parameters: {how}{_effort(same, labels)}." for how, same in treatments.items()]
+    by_method = grouped(records, lambda record: record.method)
+    # The treatment of most methods comes last, where they can go unnamed.
+    ordered = sorted(treatments, key=lambda how: len({r.method for r in treatments[how]}))
+    parts = []
+    for how in ordered:
+        same = treatments[how]
+        names = [
+            labels.get(method, method) + _which(own, by_method[method])
+            for method, own in grouped(same, lambda record: record.method).items()
+        ]
+        is_the_rest = how == ordered[-1] and len(names) > _MOST_NAMES
+        who = "The rest" if is_the_rest else ", ".join(names)
+        parts.append(f"{who}: {how}{_effort(same, labels)}")
+    return [f"Parameters were not chosen alike. {'. '.join(parts)}."]
+
+
+def time_notes(entries: Sequence[Entry], labels: Mapping[str, str]) -> Iterator[str]:
+    """What a reader must know to compare the times that some entries show."""
+    timed = [entry for entry in entries if unit(entry.measure) == "seconds"]
+    records = [record for entry in timed for record in entry.records if record.status == "ok"]
+
+    def names(estimator: str) -> str:
+        methods = (r.method for r in records if r.provenance.get("estimator") == estimator)
+        return listed((labels.get(method, method) for method in methods), _MOST_NAMES)
+
+    if any(entry.measure in ("tuning_seconds", "total_seconds") for entry in timed):
+        yield (
+            "Tuning time is that of training and scoring every candidate, each as if it ran alone. "
+            "A search that serves several seeds or settings counts whole for each."
+        )
+    if programs := names("command"):
+        yield f"Timed as whole programs, with start-up, reading and scoring: {programs}."
+    if given := names("external"):
+        yield f"Timed elsewhere, as the scores' files report: {given}."
+
+
+def _treatment(record: Record) -> str:
+    """How a record's parameters were chosen, as a phrase."""
+    tuning = record.tuning
+    source = tuning.get("source", "search" if record.tune in _JUDGES else "")
+    if not record.views or record.method == "external":
+        return "unknown, as the scores were made elsewhere"
+    if source == "search":
+        return _search(record)
+    if source == "dataset":
+        note = str(tuning.get("note") or "").rstrip(". ")
+        return f"from the dataset's config ({note})" if note else "from the dataset's config"
+    if record.tune == "test":
+        return "as given, with no search in this run"
+    if source == "no_grid":
+        return "defaults or as given, with no grid to search"
+    return "defaults or as given, with no search" if source else "no search in this run"
+
+
+def _search(record: Record) -> str:
+    tuning = record.tuning
+    how = ""
+    if tuning.get("per"):
+        how += f" per {tuning['per']}"
+    if tuning.get("measure"):
+        how += f" for {measure_named(tuning['measure']).label}"
+    images = tuning.get("on") or _JUDGES.get(record.tune, "unknown images")
+    how += f" on {images} (tune={record.tune})"
+    if tuning.get("budget"):
+        how += f", budget {tuning['budget']}"
+    return _SAVED.get(tuning.get("changed", ""), "tuned{}").format(how)
+
+
+def _effort(records: Sequence[Record], labels: Mapping[str, str]) -> str:
+    """How many candidates the searches tried; by method, if that differs among a few."""
+    searched = [record for record in records if record.tuning.get("candidates")]
+    if not searched:
+        return ""
+    counts = {
+        labels.get(method, method): span(record.tuning["candidates"] for record in own)
+        for method, own in grouped(searched, lambda record: record.method).items()
+    }
+    if len(set(counts.values())) > 1 and len(counts) <= _MOST_NAMES:
+        return "; candidates: " + ", ".join(f"{name} {count}" for name, count in counts.items())
+    return f"; {span(r.tuning['candidates'] for r in searched)} candidates"
+
+
+def _which(some: Sequence[Record], every: Sequence[Record]) -> str:
+    """A phrase that picks out `some` among all records of a method, such as " on corel5k"."""
+    if len(some) == len(every):
+        return ""
+    for phrase, part in _PARTS.items():
+        own = distinct(map(part, some))
+        matching = [record for record in every if part(record) in own]
+        if len(matching) == len(some):
+            return " " + phrase.format(listed(own, 5, "/"))
+    return " in part"

@@ -1,0 +1,1 @@
+"""The words of captions and notes, and their escaping."""

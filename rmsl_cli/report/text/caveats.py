@@ -1,0 +1,57 @@
+"""The notes that go on every output of an exhibit, CSV files included."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
+
+from rmsl_cli.evaluation.record import Record
+from rmsl_cli.methods.filling import ABSENT_VIEWS, UNKNOWN_LABELS
+from rmsl_cli.report.analysis.fairness import parameters_note
+from rmsl_cli.report.grouping import distinct, grouped
+from rmsl_cli.report.text.words import listed
+
+TUNED_ON_TEST = "Parameters were tuned on the test set (tune=test), so results are optimistic."
+_FILLING = {
+    ABSENT_VIEWS: "An absent view is filled with its training mean",
+    UNKNOWN_LABELS: "An unknown label counts as absent",
+}
+
+
+def caveats(records: Sequence[Record], labels: Mapping[str, str] | None = None) -> list[str]:
+    """What a reader must know before trusting these records. `labels` are the methods'."""
+    labels = labels or {}
+    notes = []
+    if any(record.tune == "test" for record in records):
+        notes.append(TUNED_ON_TEST)
+    notes += parameters_note(records, labels)
+    notes += _filling_notes(records, labels)
+    notes += _learned_notes(records, labels)
+    rebuilt = distinct(r.method for r in records if r.provenance.get("reconstructed"))
+    if rebuilt:
+        names = ", ".join(labels.get(method, method) for method in rebuilt)
+        notes.append(f"Reconstructed without the original source: {names}.")
+    return notes
+
+
+def _filling_notes(records: Sequence[Record], labels: Mapping[str, str]) -> Iterator[str]:
+    """The methods that could not leave out what the data lack, and what they got in its place."""
+    for what, rule in _FILLING.items():
+        names = [labels.get(r.method, r.method) for r in records if what in r.filled]
+        if names:
+            yield f"{rule}, for {listed(names, 8)}."
+
+
+def _learned_notes(records: Sequence[Record], labels: Mapping[str, str]) -> Iterator[str]:
+    """What a method chose by itself, if all its records differ by their seed alone."""
+    by_method = grouped((record for record in records if record.learned), lambda r: r.method)
+    for method, own in by_method.items():
+        first = own[0]
+        if all(_differ_by_seed_alone(record, first) for record in own):
+            means = {name: fmean(record.learned[name] for record in own) for name in first.learned}
+            chosen = (f"{name.replace('_', ' ', 1)} {mean:.2f}" for name, mean in means.items())
+            yield f"{labels.get(method, method)} chose, on average: {', '.join(chosen)}."
+
+
+def _differ_by_seed_alone(record: Record, other: Record) -> bool:
+    shared = ("dataset", "views", "labeled_per_class", "params", "setting")
+    is_same_cell = all(getattr(record, name) == getattr(other, name) for name in shared)
+    return is_same_cell and record.learned.keys() == other.learned.keys()

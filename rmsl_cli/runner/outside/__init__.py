@@ -1,0 +1,1 @@
+"""Methods that are not ours: users' code, programs and given scores."""
