@@ -97,7 +97,7 @@ def test_each_stage_hashes_its_own_code(changed_by, module, stage):
 
 
 def functions_called_by(method, work):
-    """The module and outermost definitions of our functions that run inside `method`."""
+    """The module and the code of each function of ours that runs inside `method`."""
     called = set()
 
     def note(frame, event, _):
@@ -105,7 +105,7 @@ def functions_called_by(method, work):
         # What a dataclass generates has no file.
         is_written = frame.f_code.co_filename.endswith(".py")
         if event == "call" and module.startswith("rmsl_cli.") and is_written:
-            called.add((module, frame.f_code.co_qualname))
+            called.add((module, frame.f_code))
 
     def watched(*arguments):
         sys.setprofile(note)
@@ -118,7 +118,7 @@ def functions_called_by(method, work):
     return called
 
 
-@pytest.mark.parametrize("method", ["ridge", "rmsl", "kdca", "rmsl_auto", "loop"])
+@pytest.mark.parametrize("method", METHODS)
 def test_every_function_that_a_fit_runs_is_hashed(method, monkeypatch):
     random = np.random.default_rng(0)
     labels = np.eye(3)[np.arange(60) % 3]
@@ -131,13 +131,17 @@ def test_every_function_that_a_fit_runs_is_hashed(method, monkeypatch):
         results = rmsl.compare(data, method, labeled_per_class=5, n_train=45, seeds=1, store=None)
         assert results.records[0].status == "ok"
 
-    hashed = our_package().reached(stage_code.fit_roots(code_of(method)), stage_code.BESIDE_FITTING)
+    package, hashed_lines = our_package(), set()
+    roots = stage_code.fit_roots(code_of(method))
+    for module, name in package.reached(roots, stage_code.BESIDE_FITTING):
+        for node in package._module(module).statements[name]:
+            first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+            hashed_lines |= {(module, line) for line in range(first, node.end_lineno + 1)}
     for_the_record = (stage_code.__name__, "rmsl_cli.runner.environment")
     missed = {
-        name
-        for module, name in functions_called_by(fit, work)
-        if not {(module, ".".join(name.split(".")[:n])) for n in (1, 2)} & hashed.keys()
-        and module not in for_the_record
+        code.co_qualname
+        for module, code in functions_called_by(fit, work)
+        if (module, code.co_firstlineno) not in hashed_lines and module not in for_the_record
     }
     assert missed <= {"_check_our_code", "Source.__hash__"}
 
