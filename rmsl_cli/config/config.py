@@ -11,7 +11,7 @@ from rmsl_cli.config.compose.overrides import Override
 from rmsl_cli.config.compose.pins import USER_FILE
 from rmsl_cli.config.dataset_config import DatasetConfig
 from rmsl_cli.config.method_config import MethodConfig, parse_method
-from rmsl_cli.config.objects import Given
+from rmsl_cli.config.objects import GivenMethod
 from rmsl_cli.config.plan_config import with_plan_as_path
 from rmsl_cli.config.settings import (
     RUN_RULES,
@@ -66,7 +66,7 @@ class Config:
     pinned: dict[str, int] = field(default_factory=dict)
     swept: dict[str, Any] = field(default_factory=dict)
     experiment: str | None = None
-    methods_given: dict[str, Given] = field(default_factory=dict)
+    methods_given: dict[str, GivenMethod] = field(default_factory=dict)
     data_given: list[DatasetConfig] = field(default_factory=list)
     overrides: Sequence[Override] = ()
     references: dict[str, Any] = field(default_factory=dict)

@@ -12,7 +12,7 @@ from rmsl_cli.methods.registry import METHODS
 
 
 @dataclass(frozen=True)
-class Given:
+class GivenMethod:
     """A method that was passed to `compare`.
 
     Attributes
@@ -36,11 +36,11 @@ class Given:
     is_plain: bool = False
 
 
-def given_methods(methods: Any, catalog: Catalog) -> dict[str, Given]:
+def given_methods(methods: Any, catalog: Catalog) -> dict[str, GivenMethod]:
     """By name, from a mapping of names to methods, a list of methods, or one method."""
     if isinstance(methods, Mapping):
         return {
-            str(name): _given(str(name), method, catalog, is_labelled=True)
+            str(name): _given(str(name), method, catalog, is_labeled=True)
             for name, method in methods.items()
         }
     is_list = isinstance(methods, Sequence) and not isinstance(methods, str)
@@ -49,17 +49,17 @@ def given_methods(methods: Any, catalog: Catalog) -> dict[str, Given]:
     if len(set(names)) < len(names):
         raise InputError(f"two methods share a name in {names}; pass a dict of names to them.")
     return {
-        name: _given(name, method, catalog, is_labelled=not isinstance(method, str))
+        name: _given(name, method, catalog, is_labeled=not isinstance(method, str))
         for name, method in zip(names, listed, strict=True)
     }
 
 
-def _given(name: str, method: Any, catalog: Catalog, is_labelled: bool) -> Given:
-    label = {"label": name, "latex": ""} if is_labelled else {}
+def _given(name: str, method: Any, catalog: Catalog, is_labeled: bool) -> GivenMethod:
+    label = {"label": name, "latex": ""} if is_labeled else {}
     if isinstance(method, str):
         if method not in catalog.files["method"]:
             raise unknown_name("method", method, catalog.files["method"])
-        return Given(catalog.load("method", method, "") | label, is_plain=not is_labelled)
+        return GivenMethod(catalog.load("method", method, "") | label, is_plain=not is_labeled)
 
     # One of our estimators is its config with other values, so that it shares that one's grid and
     # stored cells. A config cannot hold a seed, so any other is copied as an object.
@@ -67,7 +67,7 @@ def _given(name: str, method: Any, catalog: Catalog, is_labelled: bool) -> Given
     configs = _configs_of_class(type(estimator), catalog)
     if not configs or getattr(estimator, "random_state", None) is not None:
         signature = signatures.from_object(method, f"the method '{name}'")
-        return Given({"name": name} | label, signature, is_estimator=True)
+        return GivenMethod({"name": name} | label, signature, is_estimator=True)
 
     params = {signatures.config_name(key): value for key, value in estimator.get_params().items()}
     params.pop("random_state", None)
@@ -80,7 +80,7 @@ def _given(name: str, method: Any, catalog: Catalog, is_labelled: bool) -> Given
 
     # One class may stand behind several methods, as RKML does behind rlml.
     nearest = min(configs, key=lambda config: len(changed_from(config)))
-    return Given(nearest | params | label, is_estimator=True, changed=changed_from(nearest))
+    return GivenMethod(nearest | params | label, is_estimator=True, changed=changed_from(nearest))
 
 
 def _unfused(method: Any) -> tuple[Any, str | None]:

@@ -48,10 +48,10 @@ def _images(dataset: Dataset) -> str:
 
 def _labels(dataset: Dataset) -> str:
     per_image = dataset.labels.sum(axis=1)[dataset.labeled]
-    n_labelled = len(per_image)
+    n_labeled = len(per_image)
     return (
-        f"{per_image.sum() / max(n_labelled, 1):.2f} per labelled image; "
-        f"{(per_image == 0).sum():,} with no class, {len(dataset) - n_labelled:,} unlabelled"
+        f"{per_image.sum() / max(n_labeled, 1):.2f} per labelled image; "
+        f"{(per_image == 0).sum():,} with no class, {len(dataset) - n_labeled:,} unlabelled"
     )
 
 

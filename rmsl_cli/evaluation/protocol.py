@@ -102,7 +102,7 @@ class Stream(IntEnum):
     """
 
     PARTITION = 0
-    LABELLED = 1
+    LABELED = 1
     SAMPLE = 2
     FOLDS = 3
     NOISE = 4

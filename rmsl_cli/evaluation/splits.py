@@ -78,7 +78,7 @@ class _TrainingSample(NamedTuple):
     """The dataset's row numbers of the training images, and which of them keep their labels."""
 
     rows: Array
-    is_labelled: Array
+    is_labeled: Array
 
 
 def make_split(dataset: Dataset, protocol: Protocol) -> Split:
@@ -177,7 +177,7 @@ def _draw_per_class(
     """
     wanted = int(protocol.labeled_per_class)
     frequency = labels.sum(axis=0)
-    rng = random_stream(protocol.seed, Stream.LABELLED)
+    rng = random_stream(protocol.seed, Stream.LABELED)
     queues = [
         iter(rng.permutation(np.flatnonzero(labels[:, j])))
         for j in np.argsort(frequency, kind="stable")
@@ -205,18 +205,18 @@ def _training_size(pool: Array, protocol: Protocol) -> int:
     return len(pool) if protocol.n_train == "all" else int(protocol.n_train)
 
 
-def _sample_around(labelled: Array, pool: Array, protocol: Protocol) -> _TrainingSample:
+def _sample_around(labeled: Array, pool: Array, protocol: Protocol) -> _TrainingSample:
     """The labelled images, and random others from the pool up to `n_train`."""
     size = _training_size(pool, protocol)
-    if len(labelled) > size:
+    if len(labeled) > size:
         raise InputError(
-            f"labeled_per_class={protocol.labeled_per_class} labels {len(labelled)} images, more "
+            f"labeled_per_class={protocol.labeled_per_class} labels {len(labeled)} images, more "
             f"than n_train={size}. Raise n_train, or lower labeled_per_class or top_classes."
         )
     shuffled = random_stream(protocol.seed, Stream.SAMPLE).permutation(pool)
-    others = shuffled[~np.isin(shuffled, labelled)]
-    rows = np.sort(np.concatenate([labelled, others[: size - len(labelled)]]))
-    return _TrainingSample(rows, np.isin(rows, labelled))
+    others = shuffled[~np.isin(shuffled, labeled)]
+    rows = np.sort(np.concatenate([labeled, others[: size - len(labeled)]]))
+    return _TrainingSample(rows, np.isin(rows, labeled))
 
 
 def _sample_with_all_labels(pool: Array, has_labels: Array, protocol: Protocol) -> _TrainingSample:
@@ -225,15 +225,15 @@ def _sample_with_all_labels(pool: Array, has_labels: Array, protocol: Protocol) 
     With `labeled_fraction`, only that share of the sample keeps its labels.
     """
     shuffled = random_stream(protocol.seed, Stream.SAMPLE).permutation(pool)
-    labelled_first = shuffled[np.argsort(~has_labels[shuffled], kind="stable")]
-    rows = np.sort(labelled_first[: _training_size(pool, protocol)])
+    labeled_first = shuffled[np.argsort(~has_labels[shuffled], kind="stable")]
+    rows = np.sort(labeled_first[: _training_size(pool, protocol)])
     if not protocol.labeled_fraction:
         return _TrainingSample(rows, has_labels[rows])
     candidates = np.flatnonzero(has_labels[rows])
     size = protocol.labeled_fraction * len(rows)
-    is_labelled = np.zeros(len(rows), dtype=bool)
-    is_labelled[random_rows(candidates, size, protocol.seed, Stream.LABELLED)] = True
-    return _TrainingSample(rows, is_labelled)
+    is_labeled = np.zeros(len(rows), dtype=bool)
+    is_labeled[random_rows(candidates, size, protocol.seed, Stream.LABELED)] = True
+    return _TrainingSample(rows, is_labeled)
 
 
 def _training_labels(
@@ -244,8 +244,8 @@ def _training_labels(
     columns: Array,
 ) -> Array:
     """The sample's labels as 1, -1 and 0, after the protocol has spoilt or hidden some."""
-    labelled = sample.rows[sample.is_labelled]
-    tags = _part(shown.labels, labelled, columns)
+    labeled = sample.rows[sample.is_labeled]
+    tags = _part(shown.labels, labeled, columns)
     tags = keep_single_positives(tags, protocol, Stream.SINGLE_POSITIVE)
     tags = add_label_noise(tags, protocol)
     # From 0/1 to -1/1 in place: a million images by a thousand tags is a gigabyte a copy.
@@ -253,15 +253,15 @@ def _training_labels(
     signs *= 2
     signs -= 1
     if shown.known is not None:
-        signs *= _part(shown.known, labelled, columns)
+        signs *= _part(shown.known, labeled, columns)
     if protocol.labeled_per_class != 0 and signs.max(initial=0) < 1:
         raise InputError(f"{dataset.source}: no labelled training image has any class.")
     if protocol.missing_labels:
         hide_labels(signs, protocol.missing_labels, random_stream(protocol.seed, Stream.HIDDEN))
-    if sample.is_labelled.all():
+    if sample.is_labeled.all():
         return signs
     labels = np.zeros((len(sample.rows), len(columns)), dtype=np.int8)
-    labels[sample.is_labelled] = signs
+    labels[sample.is_labeled] = signs
     return labels
 
 
@@ -271,12 +271,12 @@ def _scored_rows(
     if protocol.fold == VALIDATION_PART:
         return parts.validation
     if protocol.scored_on == "train":
-        rows = sample.rows[sample.is_labelled]
+        rows = sample.rows[sample.is_labeled]
         if not len(rows):
             raise InputError("scored_on=train needs labelled images. Raise labeled_per_class.")
         return rows
     if protocol.scored_on == "unlabeled":
-        rows = sample.rows[~sample.is_labelled & dataset.labeled[sample.rows]]
+        rows = sample.rows[~sample.is_labeled & dataset.labeled[sample.rows]]
         if not len(rows):
             raise InputError(
                 f"{dataset.source}: scored_on=unlabeled needs training images whose labels are "
@@ -323,12 +323,12 @@ def _with_fold_held_out(split: Split, seed: int, fold: int, n_folds: int) -> Spl
 
     Images are dealt to the folds in order of their rarest class, which spreads each class.
     """
-    labelled = np.flatnonzero(split.train_labels.any(axis=1))
-    labelled = random_stream(seed, Stream.FOLDS).permutation(labelled)
-    positive = split.train_labels[labelled] > 0
+    labeled = np.flatnonzero(split.train_labels.any(axis=1))
+    labeled = random_stream(seed, Stream.FOLDS).permutation(labeled)
+    positive = split.train_labels[labeled] > 0
     classes_by_rarity = np.argsort(positive.sum(axis=0), kind="stable")
     rarest_class = positive[:, classes_by_rarity].argmax(axis=1)
-    dealing_order = labelled[np.argsort(rarest_class, kind="stable")]
+    dealing_order = labeled[np.argsort(rarest_class, kind="stable")]
     held_out = np.sort(dealing_order[fold::n_folds])
     return replace(
         split,
@@ -342,8 +342,8 @@ def _with_fold_held_out(split: Split, seed: int, fold: int, n_folds: int) -> Spl
 
 def _with_reference(split: Split, protocol: Protocol) -> Split:
     """Move some unlabelled images from training to scoring, with every label unknown."""
-    unlabelled = np.flatnonzero(~split.train_labels.any(axis=1))
-    moved = np.sort(random_rows(unlabelled, protocol.n_reference, protocol.seed, Stream.REFERENCE))
+    unlabeled = np.flatnonzero(~split.train_labels.any(axis=1))
+    moved = np.sort(random_rows(unlabeled, protocol.n_reference, protocol.seed, Stream.REFERENCE))
     rows_below = ((0, len(moved)), (0, 0))
     return replace(
         split,

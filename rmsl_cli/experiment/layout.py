@@ -65,7 +65,7 @@ class Layout:
             yield from convergence_plots(exhibit)
 
 
-class _Panel(NamedTuple):
+class _PanelSpec(NamedTuple):
     """`node` has the panel's `rows` and `columns`: it is that of the exhibit, or of a claim."""
 
     label: Label
@@ -73,7 +73,7 @@ class _Panel(NamedTuple):
     node: Mapping[str, Any]
 
 
-class _Located(NamedTuple):
+class _LabeledPlace(NamedTuple):
     """A place, and its labels under "panel", "row" and "column"."""
 
     labels: dict[str, Label]
@@ -157,7 +157,7 @@ def _layout(name: str, spec: ExhibitSpec, shown: list[DatasetConfig], axes: Axis
     )
 
 
-def _places(spec: ExhibitSpec, dataset: DatasetConfig, axes: AxisWalker) -> list[_Located]:
+def _places(spec: ExhibitSpec, dataset: DatasetConfig, axes: AxisWalker) -> list[_LabeledPlace]:
     """Every place of an exhibit on one dataset, unless their cells would be too many."""
     located = []
     n_cells = 0
@@ -167,11 +167,11 @@ def _places(spec: ExhibitSpec, dataset: DatasetConfig, axes: AxisWalker) -> list
                 n_cells += len(place.settings["seeds"])
                 CELLS.check(n_cells, f"exhibit {spec.name}")
                 labels = {"panel": panel.label, "row": row, "column": column}
-                located.append(_Located(labels, place))
+                located.append(_LabeledPlace(labels, place))
     return located
 
 
-def _panels(spec: ExhibitSpec, dataset: DatasetConfig, axes: AxisWalker) -> list[_Panel]:
+def _panels(spec: ExhibitSpec, dataset: DatasetConfig, axes: AxisWalker) -> list[_PanelSpec]:
     start = Place(
         dataset,
         views=axes.datasets.views(dataset, (spec.shared | spec.own)["views"]),
@@ -185,10 +185,10 @@ def _panels(spec: ExhibitSpec, dataset: DatasetConfig, axes: AxisWalker) -> list
     if "claims" in spec.node:
         return [_claim_panel(claim, base, axes) for claim in spec.node["claims"]]
     places = axes.expand(spec.node.get("panels"), base)
-    return [_Panel(label, place, spec.node) for label, place in places]
+    return [_PanelSpec(label, place, spec.node) for label, place in places]
 
 
-def _claim_panel(claim: Any, base: Place, axes: AxisWalker) -> _Panel:
+def _claim_panel(claim: Any, base: Place, axes: AxisWalker) -> _PanelSpec:
     """A claim is a panel with axes of its own."""
     check_keys(claim, ("says", "rule", *PLACING_KEYS), "a claim")
     if "says" not in claim or "rule" not in claim:
@@ -196,7 +196,7 @@ def _claim_panel(claim: Any, base: Place, axes: AxisWalker) -> _Panel:
     read_rule(claim["says"], claim["rule"])
     own = axes.config.unpinned(exhibit_settings(claim.get("with", {}), "a claim's 'with'"))
     place = axes.changed(axes.moved(base, own), claim.get("base", {}))
-    return _Panel(claim["says"], place, claim)
+    return _PanelSpec(claim["says"], place, claim)
 
 
 def _entries_at(

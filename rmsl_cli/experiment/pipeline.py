@@ -143,7 +143,7 @@ class Pipeline:
             packed = packed_files(self._configs, cells, stored, experiment.watcher)
             held += [file for file in stored.values() if file.suffix == ".npz"]
         # What the report is yet to copy must outlast the pruning.
-        experiment.hold.only(held)
+        experiment.reservation.only(held)
         self._store.prune()
 
         distinct = _distinct(records.values())
@@ -159,7 +159,7 @@ class Pipeline:
             inputs=self._inputs(),
             ran=experiment.ran,
             reused=experiment.reused,
-            scratch=(self._scratch, experiment.hold),
+            scratch=(self._scratch, experiment.reservation),
             packed=packed,
             notices=self._notices,
         )

@@ -15,7 +15,7 @@ from rmsl_cli.features.name_vectors import checked_descriptions, embed_classes
 from rmsl_cli.features.photos import Photo
 from rmsl_cli.features.views import (
     Options,
-    Plan,
+    ViewEncoders,
     encode_views,
     load_encoder,
     needs_fitting,
@@ -49,7 +49,12 @@ def readable_photos(photos: Sequence[Photo], options: Options) -> tuple[Collecti
 
 
 def write_views(
-    out: Path, dataset: Dataset, rows: Array, photos: Collection, plan: Plan, options: Options
+    out: Path,
+    dataset: Dataset,
+    rows: Array,
+    photos: Collection,
+    plan: ViewEncoders,
+    options: Options,
 ) -> Dataset:
     """Write some rows of a dataset, with its own views and the planned views of their photos.
 
@@ -83,7 +88,7 @@ def write_views(
     return kept
 
 
-def unplanned_views(dataset: Dataset, plan: Plan) -> list[str]:
+def unplanned_views(dataset: Dataset, plan: ViewEncoders) -> list[str]:
     """The dataset's views that the plan does not replace. Letter case does not count."""
     planned = {name.lower() for name in plan}
     return [name for name in dataset.views if name.lower() not in planned]
@@ -97,7 +102,7 @@ def _copy_view(dataset: Dataset, name: str, rows: Array, writer: DatasetWriter) 
         writer.add_class_vectors(name, dataset.class_vectors[name])
 
 
-def _descriptions(dataset: Dataset, plan: Plan, options: Options) -> dict[str, str]:
+def _descriptions(dataset: Dataset, plan: ViewEncoders, options: Options) -> dict[str, str]:
     """The classes' descriptions. The user's come first, then the dataset's, then --like's."""
     stored = dataset.descriptions()
     if options.like is not None:

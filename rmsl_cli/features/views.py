@@ -41,7 +41,7 @@ BUILT_IN = {name.lower(): name for name in (*WIDTHS, *alexnet.LAYERS, *vgg.LAYER
 _NETWORKS = {"network": Pretrained, "alexnet": AlexNetLayer, "siglip": Siglip, "vgg": vgg.VggLayer}
 
 # Each view's encoder by the view's name, or None where it is still to be fitted.
-Plan = dict[str, Encoder | None]
+ViewEncoders = dict[str, Encoder | None]
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def split_views(text: str) -> list[str]:
     return [item.strip() for item in re.split("[,+]", text) if item.strip()]
 
 
-def plan_views(requests: Sequence[str], options: Options) -> Plan:
+def plan_views(requests: Sequence[str], options: Options) -> ViewEncoders:
     """Choose the encoders of some views. Weights are downloaded now, before any long work.
 
     Parameters
@@ -120,7 +120,7 @@ def plan_views(requests: Sequence[str], options: Options) -> Plan:
     if not requests:
         raise InputError(f"no view was named. Give --views, from: {', '.join(BUILT_IN.values())}.")
     check_requests(requests)
-    plan: Plan = {}
+    plan: ViewEncoders = {}
     for name, source in map(_name_and_source, requests):
         if name in WIDTHS:
             plan[name] = None
@@ -133,7 +133,7 @@ def plan_views(requests: Sequence[str], options: Options) -> Plan:
     return _made_fast(plan, options.workspace) if options.fast else plan
 
 
-def needs_fitting(plan: Plan) -> bool:
+def needs_fitting(plan: ViewEncoders) -> bool:
     """Whether any of the plan's encoders is still to be fitted."""
     return any(encoder is None for encoder in plan.values())
 
@@ -149,7 +149,7 @@ def check_requests(requests: Sequence[str]) -> None:
     require("PIL.Image", "photos")
 
 
-def _made_fast(plan: Plan, workspace: Workspace) -> Plan:
+def _made_fast(plan: ViewEncoders, workspace: Workspace) -> ViewEncoders:
     """The plan with each network in 8 bits where that is faster. The user is told of the rest."""
     networks = {
         name: encoder.in_int8()
@@ -193,7 +193,7 @@ def _looks_like_weights(text: str) -> bool:
     return len(path.parts) > 1 or path.exists() or path.suffix.lower() == ".onnx"
 
 
-def _stored_plan(path: Path, requests: Sequence[str]) -> Plan:
+def _stored_plan(path: Path, requests: Sequence[str]) -> ViewEncoders:
     with open_dataset(path) as dataset:
         names = [dataset.view_name(request) for request in requests] or list(dataset.views)
         return {
@@ -203,7 +203,7 @@ def _stored_plan(path: Path, requests: Sequence[str]) -> Plan:
 
 
 def encode_views(
-    plan: Plan, photos: Collection, training: Array, options: Options
+    plan: ViewEncoders, photos: Collection, training: Array, options: Options
 ) -> dict[str, Encoder]:
     """Fit the encoders that a plan lacks, and encode all photos into the cache.
 

@@ -46,7 +46,7 @@ class Imported:
     Attributes
     ----------
     dataset : Dataset
-        The labels, classes, split and image names, with no views. `labelled_dataset` makes one.
+        The labels, classes, split and image names, with no views. `labeled_dataset` makes one.
     views : list of ViewSource
         The features, which are read only while the file is written.
     notes : list of str
@@ -69,7 +69,7 @@ class Imported:
     ...     ids, tags, *columns = zip(*rows)
     ...     classes = sorted(set(tags))
     ...     labels = np.array(tags)[:, None] == classes
-    ...     dataset = labelled_dataset(sources, labels, classes, split=None, ids=list(ids))
+    ...     dataset = labeled_dataset(sources, labels, classes, split=None, ids=list(ids))
     ...     features = np.array(columns, float).T
     ...     view = ViewSource("Features", blocks=lambda: [features], recipe={"importer": "lines"})
     ...     return Imported(dataset, [view], notes=[f"read {len(rows)} lines"])
@@ -197,7 +197,7 @@ def _filtered(view: ViewSource, wanted: Array) -> ViewSource:
     return ViewSource(view.name, blocks, view.recipe)
 
 
-def labelled_dataset(
+def labeled_dataset(
     source: object, labels: Array, classes: list[str], split: Array | None, ids: list[str] | None
 ) -> Dataset:
     """A dataset whose labels, images x classes, are all known.

@@ -63,24 +63,24 @@ class AnchoredRidge(KernelRidge):
     alpha: float = 0.1
 
     def _fit(self, views: list[View], Y: Array) -> None:
-        labelled = np.flatnonzero(labeled_rows(Y))
+        labeled = np.flatnonzero(labeled_rows(Y))
         anchors = spread_rows(len(Y), ANCHORS)
-        centres = np.union1d(labelled, anchors)
+        centres = np.union1d(labeled, anchors)
         require_square_matrices(5, len(centres))
         names = self.class_vectors_
         self.names_ = NamePrior.fit(names, views, Y) if any(names) else None
-        self.shares_ = (Y > 0).sum(axis=0) / max(len(labelled), 1)
+        self.shares_ = (Y > 0).sum(axis=0) / max(len(labeled), 1)
         self.views_ = [view.subset(centres) for view in views]
         self.kernels_ = [Kernel.fit(view, self.kernel, self.width) for view in self.views_]
         K = mean_kernel(self.kernels_, self.views_, self.views_)
         # The places, among the centres, of the labelled images and of the anchors.
-        given = np.searchsorted(centres, labelled)
+        given = np.searchsorted(centres, labeled)
         sample = np.searchsorted(centres, anchors)
         means = K[:, sample].mean(axis=1)
         shift = means[sample].mean() + LEVEL_VARIANCE - means[given]
-        residuals = Y[labelled] - self._prior(self.views_)[given]
+        residuals = Y[labeled] - self._prior(self.views_)[given]
         centred = K[np.ix_(given, given)] - means[given, None] + shift
-        coef = _solve_known(centred, residuals, Y[labelled] != 0, self.alpha)
+        coef = _solve_known(centred, residuals, Y[labeled] != 0, self.alpha)
         # The centring moves into the coefficients, so that scoring takes the plain kernel.
         self.dual_coef_ = np.zeros((len(centres), Y.shape[1]))
         self.dual_coef_[given] = coef

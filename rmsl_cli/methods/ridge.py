@@ -89,7 +89,7 @@ class KernelRidge(Annotator):
 
     Attributes
     ----------
-    dual_coef_ : array of shape (n_labelled, n_classes)
+    dual_coef_ : array of shape (n_labeled, n_classes)
         The weights of the kernel values to the labelled images.
     intercept_ : array of shape (n_classes,)
         The mean label b.

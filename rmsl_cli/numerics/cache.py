@@ -70,7 +70,7 @@ class Timing:
         return self.elapsed + saved
 
 
-class _Entry(NamedTuple):
+class _Kept(NamedTuple):
     value: Any
     n_bytes: int
     # The seconds that this result took, and that each result which it drew on took.
@@ -82,7 +82,7 @@ class Cache:
 
     def __init__(self, max_bytes: int = 2**30) -> None:
         self.max_bytes = max_bytes
-        self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
+        self._entries: OrderedDict[Hashable, _Kept] = OrderedDict()
         self._bytes = 0
         self._open_timings: list[Timing] = []
 
@@ -116,7 +116,7 @@ class Cache:
         for timing in self._open_timings:
             timing.computed[key] = own_seconds
         freeze(value)
-        entry = _Entry(
+        entry = _Kept(
             value, size_in_bytes(value), inner.reused | inner.computed | {key: own_seconds}
         )
         self._entries[key] = entry

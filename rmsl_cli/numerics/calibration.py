@@ -129,10 +129,10 @@ class HeldOut(NamedTuple):
     is_learnt: Array
 
 
-def reference_rows(unlabelled: Array) -> Array:
+def reference_rows(unlabeled: Array) -> Array:
     """The unlabelled images that serve as the reference; none, if there are too few."""
-    size = MOST_REFERENCE_ROWS if len(unlabelled) >= LEAST_REFERENCE_ROWS else 0
-    return unlabelled[spread_rows(len(unlabelled), size)]
+    size = MOST_REFERENCE_ROWS if len(unlabeled) >= LEAST_REFERENCE_ROWS else 0
+    return unlabeled[spread_rows(len(unlabeled), size)]
 
 
 def deviation(scores: Array) -> float:

@@ -28,7 +28,7 @@ _TYPES: dict[str, tuple[tuple[type, ...], str]] = {
 
 
 @dataclass(frozen=True)
-class Rule:
+class ClaimRule:
     """How a claim is judged.
 
     Attributes
@@ -70,7 +70,7 @@ class Rule:
         }[self.test]
 
 
-def read_rule(says: str, given: Mapping[str, Any]) -> Rule:
+def read_rule(says: str, given: Mapping[str, Any]) -> ClaimRule:
     """The checked rule of the claim `says`."""
     where = f"the rule of the claim '{says}'"
     if not isinstance(given, Mapping) or given.get("test") not in list(_KEYS):
@@ -82,7 +82,7 @@ def read_rule(says: str, given: Mapping[str, Any]) -> Rule:
         types, wanted = _TYPES[key]
         if type(given[key]) not in types:
             raise InputError(f"{key} in {where} must be {wanted}, not {given[key]!r}.")
-    rule = Rule(**given)
+    rule = ClaimRule(**given)
     low, high = rule.bounds
     # This is also false for a margin of NaN.
     can_hold = low < high

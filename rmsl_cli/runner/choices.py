@@ -7,8 +7,8 @@ from typing import Any
 from rmsl_cli.errors import warn
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.runner.cell import Cell, Search
+from rmsl_cli.runner.cell_runner import CellRunner, Wanted
 from rmsl_cli.runner.engines import Engine
-from rmsl_cli.runner.ledger import Ledger, Wanted
 from rmsl_cli.runner.tuning import Chosen, describe, run_searches
 from rmsl_cli.utils.files import digest
 
@@ -19,10 +19,10 @@ class Choices:
     """`chosen` has each search's outcome, and `tried` the candidates' cells of this run."""
 
     def __init__(
-        self, searches: Sequence[Search], saved: Mapping[Search, Chosen], ledger: Ledger
+        self, searches: Sequence[Search], saved: Mapping[Search, Chosen], cell_runner: CellRunner
     ) -> None:
         self._searches = searches
-        self._ledger = ledger
+        self._cell_runner = cell_runner
         self.chosen = dict(saved)
         self.tried: list[Wanted] = []
         self._changed_since = {search: self._what_changed(search) for search in saved}
@@ -38,7 +38,7 @@ class Choices:
                 Wanted(cell, ("scores",) if search.measure in added_measures else ())
                 for search, cell in batch
             ]
-            self._ledger.run(wanted, engine, title)
+            self._cell_runner.run(wanted, engine, title)
             self.tried += wanted
 
         open_searches = [search for search in self._searches if search not in self.chosen]
@@ -71,7 +71,7 @@ class Choices:
         return None if cell.tuning.source == "dataset" else 0.0
 
     def _searched_with(self, search: Search) -> dict[str, str]:
-        make_keys = self._ledger.make_keys
+        make_keys = self._cell_runner.make_keys
         data = digest(sorted({make_keys.data(judge) for judge in search.judges}))
         code = make_keys.users_code(search.judges[0])
         return {"data": data[:_HASH_LENGTH], "code": code[:_HASH_LENGTH]}

@@ -76,8 +76,8 @@ def calibrating_cells(cell: Cell, split: Split, needs_probabilities: bool = Fals
         return []
     if has_one_class_each(labels) and not needs_probabilities:
         return []
-    unlabelled = np.flatnonzero(~labeled_rows(labels))
-    n_reference = len(reference_rows(unlabelled[::REFERENCE_STRIDE]))
+    unlabeled = np.flatnonzero(~labeled_rows(labels))
+    n_reference = len(reference_rows(unlabeled[::REFERENCE_STRIDE]))
     whole = cell.with_protocol(scored_on="train", n_reference=n_reference)
     most_positives = int((labels > 0).sum(axis=0).max())
     if most_positives < 2 and not traits.takes_names:

@@ -1,6 +1,6 @@
 """An experiment is a list of cells. This takes one through its stages, to a record for each.
 
-The stages are the checks (`preflight`), tuning (`choices`), fitting (`ledger`) and the
+The stages are the checks (`preflight`), tuning (`choices`), fitting (`cell_runner`) and the
 measures that come afterwards (`measuring` and `thresholded`).
 """
 
@@ -13,10 +13,10 @@ from rmsl_cli.evaluation.measures import BUILT_IN, MEASURES
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.numerics.view import fingerprint
 from rmsl_cli.runner.cell import Cell, Search
+from rmsl_cli.runner.cell_runner import CellRunner, Wanted
 from rmsl_cli.runner.choices import Choices
 from rmsl_cli.runner.data_checks import check_no_answers, twin_notes
 from rmsl_cli.runner.engines import Engine
-from rmsl_cli.runner.ledger import Ledger, Wanted
 from rmsl_cli.runner.measuring import Measurer
 from rmsl_cli.runner.preflight import check_added_measures, check_cells
 from rmsl_cli.runner.shared import Shared
@@ -85,49 +85,49 @@ class Experiment:
         )
         needs_probabilities = any(measure.of_probabilities for measure in asked.values())
 
-        self._ledger = Ledger(store, shared, rerun, self._tested)
+        self._cell_runner = CellRunner(store, shared, rerun, self._tested)
         self._measurer = Measurer(store, shared)
-        self._thresholded = ThresholdedMeasures(self._ledger, needs_probabilities)
-        self.hold = self._ledger.hold
-        self.watcher = self._ledger.make_keys.watcher
+        self._thresholded = ThresholdedMeasures(self._cell_runner, needs_probabilities)
+        self.reservation = self._cell_runner.reservation
+        self.watcher = self._cell_runner.make_keys.watcher
 
         searches = list(dict.fromkeys(c.tuning.search for c in self.cells if c.tuning.search))
         # The files that this run reads, beside its datasets.
         self.inputs = self._check(searches)
-        self._choices = Choices(searches, choices or {}, self._ledger)
+        self._choices = Choices(searches, choices or {}, self._cell_runner)
         self.choices = self._choices.chosen
 
     @property
     def ran(self) -> int:
         """How many cells have been trained."""
-        return self._ledger.ran
+        return self._cell_runner.ran
 
     @property
     def reused(self) -> int:
         """How many cells the store already had."""
-        return self._ledger.reused
+        return self._cell_runner.reused
 
     def run(self, engine: Engine) -> dict[Cell, Record]:
         """Each cell's record. Whatever the store holds is not made again."""
         self._choices.search(engine, self._measured, self._added)
         tried = dict.fromkeys(each.cell for each in self._choices.tried)
         self.candidates = [self._candidate(cell) for cell in tried]
-        self._ledger.run(self._wanted(self.cells), engine, "fitting")
+        self._cell_runner.run(self._wanted(self.cells), engine, "fitting")
         self._thresholded.measure(self._wanted(self._thresholded_cells), engine)
         return {cell: self._result(cell) for cell in self.cells}
 
     def scores(self, cell: Cell) -> Array | None:
         """The scores of one of the `scored` cells; None if it failed."""
-        return self._ledger.scores(self._choices.settled(cell))
+        return self._cell_runner.scores(self._choices.settled(cell))
 
     def files(self, cell: Cell) -> dict[str, Path]:
         """The files that `save` asks for and that a cell has, by kind."""
         settled = self._choices.settled(cell)
         found = {}
         # A result that was not stored has a warning of its own.
-        if self._ledger.is_stored(settled):
+        if self._cell_runner.is_stored(settled):
             kinds = self._archives_of(cell).intersection(self._save)
-            for kind, path in self._ledger.archives(settled, kinds).items():
+            for kind, path in self._cell_runner.archives(settled, kinds).items():
                 found[kind] = self._existing(path)
         if "splits" in self._save:
             found["splits"] = self._split_file(cell)
@@ -139,9 +139,9 @@ class Experiment:
         wanted += [Wanted(cell, ("scores",)) for cell in self._thresholded.undecided]
         paths = list(self._thresholded.stored_files())
         for cell, archives in wanted:
-            if self._ledger.is_stored(cell):
-                paths.append(self._store.path(self._ledger.keys(cell).record))
-                paths += self._ledger.archives(cell, archives).values()
+            if self._cell_runner.is_stored(cell):
+                paths.append(self._store.path(self._cell_runner.keys(cell).record))
+                paths += self._cell_runner.archives(cell, archives).values()
         return {path.relative_to(self._store.folder): self._existing(path) for path in paths}
 
     def settled_cells(self) -> list[Cell]:
@@ -153,12 +153,12 @@ class Experiment:
             grids_within_budget(search)
         check_added_measures(self._added, self.cells, searches, self._shared)
         judges = [judge for search in searches for judge in search.judges]
-        inputs = check_cells([*self.cells, *judges], self._shared, self._ledger.make_keys)
+        inputs = check_cells([*self.cells, *judges], self._shared, self._cell_runner.make_keys)
         trained = [cell for cell in (*self.cells, *judges) if not cell.code.is_external]
-        make_keys = self._ledger.make_keys
+        make_keys = self._cell_runner.make_keys
         if "allow_labels_in_views" not in self._allowed:
             check_no_answers(trained, self._shared, make_keys, self._store)
-        self._ledger.twin_notes = twin_notes(trained, self._shared, make_keys, self._allowed)
+        self._cell_runner.twin_notes = twin_notes(trained, self._shared, make_keys, self._allowed)
         if "models" in self._save:
             for method in dict.fromkeys(c.method for c in self.cells if not c.code.is_built_in):
                 warn(f"no model of {method} is saved: only built-in methods can be")
@@ -169,9 +169,11 @@ class Experiment:
         settled = {cell: self._choices.settled(cell) for cell in cells}
         archives: dict[str, set[str]] = {}
         for cell in settled:
-            key = self._ledger.keys(settled[cell]).record
+            key = self._cell_runner.keys(settled[cell]).record
             archives.setdefault(key, set()).update(self._archives_of(cell))
-        return [Wanted(cell, archives[self._ledger.keys(cell).record]) for cell in settled.values()]
+        return [
+            Wanted(cell, archives[self._cell_runner.keys(cell).record]) for cell in settled.values()
+        ]
 
     def _archives_of(self, cell: Cell) -> set[str]:
         archives = set()
@@ -191,15 +193,15 @@ class Experiment:
         arrays = split_arrays(cell, self._shared)
         key = digest(cell.source.name, [fingerprint(array) for array in arrays.values()])
         path = self._store.archive("splits", key)
-        self.hold.add([path])
+        self.reservation.add([path])
         if not self._store.holds("splits", key):
             write_arrays(path, arrays)
         return self._store.find(path)
 
     def _measured(self, cell: Cell, *, tested: bool = False) -> Record:
         """A cell's record with the user's own measures, and if `tested` with the jackknives."""
-        record, keys = self._ledger.record(cell), self._ledger.keys(cell)
-        if self._ledger.has_scores(cell):
+        record, keys = self._cell_runner.record(cell), self._cell_runner.keys(cell)
+        if self._cell_runner.has_scores(cell):
             record = self._measurer.with_added(record, cell, keys, self._added, tested=tested)
         if tested:
             record = self._measurer.with_jackknife(record, cell, keys, self._tested)

@@ -69,8 +69,8 @@ def _check_given_scores(
     split, path = shared.split(cell), scores_path(cell)
     # The seed draws the absent views, even where every seed has the same images.
     absent_views = cell.protocol.missing_views and (cell.protocol.missing_views, cell.protocol.seed)
-    labelled = fingerprint(split.train), fingerprint(split.train_labels)
-    training = digest(cell.source.name, labelled, absent_views)
+    labeled = fingerprint(split.train), fingerprint(split.train_labels)
+    training = digest(cell.source.name, labeled, absent_views)
     earlier_training, earlier = first_use.setdefault(path, (training, cell))
     if training != earlier_training:
         here, there = path_values(cell), path_values(earlier)

@@ -9,9 +9,9 @@ from rmsl_cli.errors import NotApplicable, warn
 from rmsl_cli.evaluation.jackknife import left_out
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.runner.cell import Cell
+from rmsl_cli.runner.cell_runner import CellRunner, Wanted
 from rmsl_cli.runner.deciding import calibrating_cells, predicted
 from rmsl_cli.runner.engines import Engine
-from rmsl_cli.runner.ledger import Ledger, Wanted
 from rmsl_cli.runner.store.keys import decisions_key
 from rmsl_cli.runner.worker import Document
 from rmsl_cli.utils.arrays import Array
@@ -21,8 +21,8 @@ from rmsl_cli.utils.files import digest
 class ThresholdedMeasures:
     """They are stored apart from the record, since only some runs ask for them."""
 
-    def __init__(self, ledger: Ledger, needs_probabilities: bool) -> None:
-        self._ledger = ledger
+    def __init__(self, cell_runner: CellRunner, needs_probabilities: bool) -> None:
+        self._cell_runner = cell_runner
         self._needs_probabilities = needs_probabilities
         # By the record's key: the measures and their jackknife, or a warning.
         self._found: dict[str, Document] = {}
@@ -31,26 +31,28 @@ class ThresholdedMeasures:
 
     def measure(self, wanted: Sequence[Wanted], engine: Engine) -> None:
         """Find the measures of some cells that have been run, unless the store has them."""
-        ledger = self._ledger
+        cell_runner = self._cell_runner
         lacking: dict[str, Wanted] = {}
         for cell, archives in wanted:
-            key = ledger.keys(cell).record
-            stored = None if ledger.rerun else ledger.store.read(self._store_key(key))
+            key = cell_runner.keys(cell).record
+            stored = None if cell_runner.rerun else cell_runner.store.read(self._store_key(key))
             if stored:
                 self._found[key] = stored
-            elif ledger.document(cell)["status"] == "ok":
+            elif cell_runner.document(cell)["status"] == "ok":
                 lacking[key] = Wanted(cell, {*archives, "scores"})
 
         fits = list(lacking.values())
         for cell, _ in lacking.values():
-            extra = calibrating_cells(cell, ledger.shared.split(cell), self._needs_probabilities)
+            extra = calibrating_cells(
+                cell, cell_runner.shared.split(cell), self._needs_probabilities
+            )
             fits += [Wanted(each, ("scores",)) for each in extra]
-        ledger.run(fits, engine, "calibrating")
+        cell_runner.run(fits, engine, "calibrating")
 
         for key, (cell, _) in lacking.items():
             try:
                 self._found[key] = self._measures(cell)
-                ledger.store.write(self._store_key(key), self._found[key])
+                cell_runner.store.write(self._store_key(key), self._found[key])
             except NotApplicable as reason:
                 note = f"{cell.method} has no thresholded measures: {reason}"
                 warn(note)
@@ -72,19 +74,19 @@ class ThresholdedMeasures:
         """Where the store keeps the measures that were found."""
         for key, found in self._found.items():
             if "measures" in found:
-                yield self._ledger.store.path(self._store_key(key))
+                yield self._cell_runner.store.path(self._store_key(key))
 
     def _measures(self, cell: Cell) -> Document:
-        shared = self._ledger.shared
+        shared = self._cell_runner.shared
         split = shared.split(cell)
         predictions = predicted(cell, shared.split, self._scores, self._needs_probabilities)
         measures_of = partial(predictions.measures, split.test_labels, split.test_known)
         return {"measures": measures_of(), "jackknife": left_out(split.test, measures_of)}
 
     def _scores(self, cell: Cell) -> Array:
-        scores = self._ledger.scores(cell)
+        scores = self._cell_runner.scores(cell)
         if scores is None:
-            reason = self._ledger.document(cell).get("reason", "the store has lost its scores")
+            reason = self._cell_runner.document(cell).get("reason", "the store has lost its scores")
             raise NotApplicable(f"a fit for its calibration gave no scores ({reason})")
         return scores
 

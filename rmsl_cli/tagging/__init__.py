@@ -3,7 +3,7 @@
 `answers` holds what a person has said. The page, `hand_edits` and `brought` files all add to one
 `history`, which the `answer_log` keeps on disk. A `session` teaches it to the labelling loop. Its
 `outcome` goes into CSV files, a `contact_sheet` and the photos' own keywords. With --review, the
-`server` shows a page whose requests a `desk` carries out.
+`server` shows a page whose requests `review` carries out.
 
 A few words recur:
 

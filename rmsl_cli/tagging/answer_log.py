@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.tagging.hand_edits import take_up_edits
-from rmsl_cli.tagging.history import Entry, History
+from rmsl_cli.tagging.history import History, LogEntry
 from rmsl_cli.tagging.pictures import Pictures
 from rmsl_cli.tagging.verdicts import Verdict, read_verdicts, verdicts_text
 from rmsl_cli.utils.files import file_stamp, write_text
@@ -82,7 +82,7 @@ class AnswerLog:
         else:
             self._stamps = stamps
 
-    def _read_entries(self) -> list[Entry]:
+    def _read_entries(self) -> list[LogEntry]:
         try:
             header, *lines = map(json.loads, self.path.read_bytes().splitlines())
             if header["format_version"] != FORMAT_VERSION:
@@ -104,12 +104,12 @@ class AnswerLog:
 
 
 @lru_cache(maxsize=2**17)
-def _line(entry: Entry) -> str:
+def _line(entry: LogEntry) -> str:
     # Cached, since each answer writes the whole file again.
     return json.dumps(entry._asdict() | {"verdict": entry.verdict._asdict()})
 
 
-def _entry_of(line: dict[str, Any]) -> Entry:
-    entry = Entry(**line)
+def _entry_of(line: dict[str, Any]) -> LogEntry:
+    entry = LogEntry(**line)
     verdict = Verdict(**line["verdict"])
     return entry._replace(verdict=verdict, former_names=tuple(entry.former_names))

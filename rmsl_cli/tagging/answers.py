@@ -8,7 +8,7 @@ import numpy as np
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.tagging.answer_log import AnswerLog
-from rmsl_cli.tagging.history import Entry, History
+from rmsl_cli.tagging.history import History, LogEntry
 from rmsl_cli.tagging.notes import Notes
 from rmsl_cli.tagging.pictures import Pictures
 from rmsl_cli.tagging.verdicts import Verdict, tag_key
@@ -18,7 +18,7 @@ from rmsl_cli.utils.text import tidy
 _LONGEST_TAG = 200
 
 
-class Given(NamedTuple):
+class GivenTags(NamedTuple):
     """The tags that the command line gives. `signs` is pictures x classes."""
 
     classes: list[str]
@@ -31,7 +31,7 @@ class Answers:
     The verdicts are in the `log`. `row_of` has each picture's row by its key.
     """
 
-    def __init__(self, pictures: Pictures, given: Given, source: Path, out: Path) -> None:
+    def __init__(self, pictures: Pictures, given: GivenTags, source: Path, out: Path) -> None:
         self.pictures = pictures
         self.given = given
         self.row_of = pictures.row_of
@@ -98,7 +98,7 @@ class Answers:
         """Write an answer to disk, or with None take one back."""
         verdict = self.pictures.about(row, Verdict("", tag, present, asked_by=asked_by))
         with self.log.editing() as history:
-            history.add(Entry(verdict))
+            history.add(LogEntry(verdict))
 
     def add_tag(self, typed: str) -> str:
         """Add a tag, and return its spelling."""
@@ -111,7 +111,7 @@ class Answers:
         self._check_not_given(tag)
         with self.log.editing() as history:
             for verdict in self._verdicts_on(tag, history):
-                history.add(Entry(verdict._replace(present=None)))
+                history.add(LogEntry(verdict._replace(present=None)))
         self.notes.replace_tag(tag, None)
 
     def rename_tag(self, tag: str, typed: str) -> str:
@@ -121,10 +121,10 @@ class Answers:
         name = _tidied(typed) if is_respelt else self.spelling(typed)
         with self.log.editing() as history:
             for verdict in self._verdicts_on(tag, history):
-                history.add(Entry(verdict._replace(present=None)))
+                history.add(LogEntry(verdict._replace(present=None)))
                 moved = verdict._replace(tag=name)
                 if history.answer(moved.key) is None:
-                    history.add(Entry(moved))
+                    history.add(LogEntry(moved))
         self.notes.replace_tag(tag, name)
         return name
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rmsl_cli.tagging.changes import Changes, counted
-from rmsl_cli.tagging.history import DATED, HAND, PAGE, SHEET, TYPED, Entry, History
+from rmsl_cli.tagging.history import DATED, HAND, PAGE, SHEET, TYPED, History, LogEntry
 from rmsl_cli.tagging.verdicts import Verdict
 from rmsl_cli.utils.files import digest
 from rmsl_cli.utils.text import listing
@@ -20,7 +20,7 @@ _OWN_WAYS = (PAGE, HAND, TYPED)
 class _Offer(NamedTuple):
     """A row as an entry, and the time of the last entry that its author can have known of."""
 
-    entry: Entry
+    entry: LogEntry
     known_until: str
 
 
@@ -57,13 +57,15 @@ def _offers(history: History, path: Path, rows: list[Verdict]) -> Iterator[_Offe
     for row in rows:
         verdict = history.located(row)
         if edit := _SHEET_EDIT.fullmatch(row.asked_by):
-            entry = Entry(verdict._replace(asked_by=SHEET), SHEET, edit["author"], edit["version"])
+            entry = LogEntry(
+                verdict._replace(asked_by=SHEET), SHEET, edit["author"], edit["version"]
+            )
             offer = _Offer(entry, edit["known_until"])
         elif row.time or row.pixels:
             # A log gave the row its time, unless it came from a browser, whose clock says nothing.
             # One with hashes and no time is a row by hand that an older release has passed on.
             known_until = "" if row.asked_by == SHEET else row.time
-            offer = _Offer(Entry(verdict, DATED, version=row.time), known_until)
+            offer = _Offer(LogEntry(verdict, DATED, version=row.time), known_until)
         else:
             typed.append(row)
             continue
@@ -73,7 +75,7 @@ def _offers(history: History, path: Path, rows: list[Verdict]) -> Iterator[_Offe
         yield _Offer(entry, history.latest_time)
 
 
-def _is_known(history: History, new: Entry) -> bool:
+def _is_known(history: History, new: LogEntry) -> bool:
     """Whether the history has this very edit, or a later one by the same author."""
     for old in history.about(new.verdict.key):
         agrees = old.verdict.present == new.verdict.present
@@ -86,7 +88,7 @@ def _is_known(history: History, new: Entry) -> bool:
     return False
 
 
-def _new_typed_entries(history: History, author: str, rows: list[Verdict]) -> list[Entry]:
+def _new_typed_entries(history: History, author: str, rows: list[Verdict]) -> list[LogEntry]:
     """The typed rows that are new or changed since the file at this path was last given."""
     version = digest([(row.image, row.tag, row.present) for row in rows])
     earlier = [entry for entry in history.entries if entry.way == TYPED]
@@ -96,7 +98,7 @@ def _new_typed_entries(history: History, author: str, rows: list[Verdict]) -> li
         return []
     said = {each.verdict.key: each.verdict.present for each in earlier if each.author == author}
     last_rows = {verdict.key: verdict for verdict in map(history.located, rows)}
-    entries = [Entry(verdict, TYPED, author, version) for verdict in last_rows.values()]
+    entries = [LogEntry(verdict, TYPED, author, version) for verdict in last_rows.values()]
     new = [each for each in entries if (each.verdict.key, each.verdict.present) not in said.items()]
     # Even a version that says nothing new must be known when a copy of it comes.
     return new or [entries[0]._replace(counts=False)]

@@ -13,7 +13,7 @@ from rmsl_cli.features.name_vectors import (
     embed_references,
     reads_names,
 )
-from rmsl_cli.features.views import Options, Plan, encode_views
+from rmsl_cli.features.views import Options, ViewEncoders, encode_views
 from rmsl_cli.methods.loop.audit import Audit
 from rmsl_cli.methods.loop.certified import certified_thresholds
 from rmsl_cli.methods.loop.estimator import LoopModel
@@ -36,7 +36,7 @@ class Encoded:
     start: Tagger | None = None
 
     @classmethod
-    def of(cls, photos: Collection, plan: Plan, options: Options) -> "Encoded":
+    def of(cls, photos: Collection, plan: ViewEncoders, options: Options) -> "Encoded":
         """Encode the photos."""
         # Encoders see no tags, so they are fitted on all photos, and new tags never refit them.
         training = np.ones(len(photos), bool)
@@ -87,7 +87,7 @@ class Encoded:
         return [np.vstack(list(self.photos.blocks(each))) for each in self.encoders.values()]
 
 
-def check_learnable(signs: Array, plan: Plan, source: str) -> None:
+def check_learnable(signs: Array, plan: ViewEncoders, source: str) -> None:
     """Unless a view reads the tags' names, there must be two tagged photos, a yes and a no."""
     if reads_names(plan):
         return

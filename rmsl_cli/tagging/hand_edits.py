@@ -1,7 +1,7 @@
 """Finding what a person has changed in the verdicts file, and entering it in the history."""
 
 from rmsl_cli.tagging.changes import Changes, counted
-from rmsl_cli.tagging.history import DATED, HAND, Entry, History
+from rmsl_cli.tagging.history import DATED, HAND, History, LogEntry
 from rmsl_cli.tagging.verdicts import Pair, Verdict
 
 
@@ -33,7 +33,7 @@ def take_up_edits(history: History, rows: list[Verdict]) -> str:
     changes = Changes()
     for pair, row in wanted.items():
         changes.count(history.present(pair), row.present)
-        history.add(Entry(row, HAND))
+        history.add(LogEntry(row, HAND))
     if not wanted:
         return ""
     remark = f"your edits added {changes}."
@@ -49,7 +49,7 @@ def _restore_dated_rows(history: History, rows: list[Verdict]) -> None:
     """Begin the history of a verdicts file that has no log. The times tell an audit's answers."""
     for row in sorted(rows, key=lambda row: row.time):
         if row.time:
-            history.restore(Entry(row, DATED, version=row.time))
+            history.restore(LogEntry(row, DATED, version=row.time))
 
 
 def _is_undated(row: Verdict) -> bool:

@@ -16,7 +16,7 @@ SHEET = "sheet"  # an edit in a sheet's download
 DATED = "dated"  # a row that rmsl-tag wrote elsewhere, or that an older release wrote
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     """An answer or a take-back, and where it came from.
 
     For a sheet, `author` names the browser, and `version` sorts its edits. For a typed row, they
@@ -39,17 +39,17 @@ class History:
     Each entry's time is later than all before it, whatever the clock says.
     """
 
-    def __init__(self, pictures: Pictures, entries: Iterable[Entry] = ()) -> None:
+    def __init__(self, pictures: Pictures, entries: Iterable[LogEntry] = ()) -> None:
         self.pictures = pictures
-        self.entries: list[Entry] = []
+        self.entries: list[LogEntry] = []
         self.latest_time = ""
-        self._of_pair: dict[Pair, list[Entry]] = defaultdict(list)
+        self._of_pair: dict[Pair, list[LogEntry]] = defaultdict(list)
         self._standing: dict[Pair, Verdict] = {}
         self._of_name: dict[str, Verdict] = {}
         for entry in entries:
             self.restore(entry)
 
-    def restore(self, entry: Entry) -> None:
+    def restore(self, entry: LogEntry) -> None:
         """Append an entry with the time that it has, under its photo's name of today."""
         verdict = self.pictures.located(entry.verdict)
         former_names = entry.former_names
@@ -64,7 +64,7 @@ class History:
             self._standing.pop(verdict.key, None)
             self._standing[verdict.key] = verdict
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: LogEntry) -> None:
         """Append an entry as the newest."""
         verdict = entry.verdict._replace(time=self._next_time())
         before = self.answer(verdict.key)
@@ -88,7 +88,7 @@ class History:
         known = self._of_name[row.image]
         return row._replace(image=known.image, digest=known.digest, pixels=known.pixels)
 
-    def about(self, pair: Pair) -> list[Entry]:
+    def about(self, pair: Pair) -> list[LogEntry]:
         """A pair's entries, oldest first."""
         return self._of_pair.get(pair, [])
 

@@ -16,9 +16,9 @@ from typing import Any
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.photos import BrokenPhoto
-from rmsl_cli.tagging.desk import Desk, Reply
 from rmsl_cli.tagging.page import render
 from rmsl_cli.tagging.pictures import Pictures
+from rmsl_cli.tagging.review import LiveReview, Reply
 from rmsl_cli.tagging.thumbnails import LARGE_SIDE, SIDE, as_jpeg
 from rmsl_cli.utils.extras import require
 
@@ -29,7 +29,7 @@ _SIDES = {"small": 2 * SIDE, "large": LARGE_SIDE}
 _REVIEW_PAGE_PHOTOS = 48
 _LARGEST_REQUEST_BYTES = 2**16
 _PRIVATE = "This page is private. Open the whole address that rmsl-tag printed when it last began."
-# The methods of the desk that the page may call.
+# The methods of `LiveReview` that the page may call.
 _ACTIONS = (
     "questions",
     "audit",
@@ -67,8 +67,8 @@ def serve(app: Any, listener: socket.socket) -> None:
     require("waitress", "review").create_server(app, sockets=[listener], threads=8).run()
 
 
-def make_app(desk: Desk, pictures: Pictures, title: str, lock: threading.Lock) -> Any:
-    """The Flask application. The desk does one thing at a time, under `lock`.
+def make_app(live_review: LiveReview, pictures: Pictures, title: str, lock: threading.Lock) -> Any:
+    """The Flask application. The review does one thing at a time, under `lock`.
 
     Its page is at the path `config["PAGE_PATH"]`, which is new each time.
     """
@@ -125,7 +125,7 @@ def make_app(desk: Desk, pictures: Pictures, title: str, lock: threading.Lock) -
 
     @app.post(f"/{secret}/api/<any({', '.join(_ACTIONS)}):action>")
     def act(action: str) -> Any:
-        method = getattr(desk, action)
+        method = getattr(live_review, action)
         arguments = flask.request.get_json()
         _check_arguments(method, arguments)
         with lock:

@@ -11,11 +11,11 @@ from rmsl_cli.importing.tags.readers.photo_keywords import (
     keys_of,
     keyword_key,
 )
-from rmsl_cli.tagging.answers import Answers, Given
+from rmsl_cli.tagging.answers import Answers, GivenTags
 from rmsl_cli.tagging.verdicts import tag_key
 
 
-def without_written_answers(answers: Answers, names: Sequence[str]) -> Given:
+def without_written_answers(answers: Answers, names: Sequence[str]) -> GivenTags:
     """The given tags, less the keywords that rmsl-tag wrote for answers in its own log.
 
     Otherwise such an answer could never be taken back, nor its tag renamed. A tag that has no
@@ -36,4 +36,4 @@ def without_written_answers(answers: Answers, names: Sequence[str]) -> Given:
 
     is_named = np.isin(list(column_of), [tag_key(name) for name in names])
     kept = np.flatnonzero(is_named | ~had_yes | (signs > 0).any(axis=0))
-    return Given([classes[column] for column in kept], signs[:, kept])
+    return GivenTags([classes[column] for column in kept], signs[:, kept])

@@ -68,13 +68,13 @@ def fit_others(path, n):
     split, train, test = task(path, n)
     X, T = (np.hstack([v.rows(slice(None), "f4") for v in views]) for views in (train, test))
     Y = split.train_labels
-    labelled = np.flatnonzero(Y.any(axis=1))
+    labeled = np.flatnonzero(Y.any(axis=1))
     classes = np.where(Y.any(axis=1), Y.argmax(axis=1), -1)
     spreading = measure(LabelSpreading("knn", n_neighbors=K).fit, X, classes)
     fits = [("LabelSpreading", spreading.seconds, spreading.result.label_distributions_)]
     weights = measure(gl.weightmatrix.knn, X, K)
     for name, learner in ("Laplace learning", gl.ssl.laplace), ("Poisson learning", gl.ssl.poisson):
-        fit = measure(learner(weights.result).fit, labelled, classes[labelled])
+        fit = measure(learner(weights.result).fit, labeled, classes[labeled])
         fits.append((name, weights.seconds + fit.seconds, fit.result))
     near = NearestNeighbors(n_neighbors=K).fit(X).kneighbors(T, return_distance=False)
     return {name: outcome(seconds, split, F[near].mean(axis=1)) for name, seconds, F in fits}

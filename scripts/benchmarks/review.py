@@ -15,11 +15,11 @@ from benchlib.timing import measure, peak_gb
 from rmsl_cli import Loop
 from rmsl_cli.features.collection import Collection, Workspace
 from rmsl_cli.features.photos import Photo
-from rmsl_cli.tagging.answers import Answers, Given
+from rmsl_cli.tagging.answers import Answers, GivenTags
 from rmsl_cli.tagging.brought import take_up_file
-from rmsl_cli.tagging.desk import Desk
 from rmsl_cli.tagging.pictures import Pictures
 from rmsl_cli.tagging.pixel_hashes import PixelDigests
+from rmsl_cli.tagging.review import LiveReview
 from rmsl_cli.tagging.session import Session
 from rmsl_cli.tagging.verdicts import Verdict
 from rmsl_cli.utils.arrays import row_blocks
@@ -62,20 +62,24 @@ def run(args):
     pixels = [PixelDigests(digest, digest) for digest in digests]
     pictures = Pictures.of(Collection(photos, digests, Workspace()), pixels)
     with tempfile.TemporaryDirectory(dir=".") as folder:
-        given = Given(classes, np.zeros(truth.shape, np.int8))
+        given = GivenTags(classes, np.zeros(truth.shape, np.int8))
         answers = Answers(pictures, given, Path(folder), Path(folder, "predicted.csv"))
         with answers.log.editing() as history:
             take_up_file(history, Path(folder, "earlier.csv"), verdicts)
-        desk = Desk(Session(answers, SimpleNamespace(loop=lambda _: loop)), 5, None, str)
+        live_review = LiveReview(
+            Session(answers, SimpleNamespace(loop=lambda _: loop)), 5, None, str
+        )
         yield Figure("seconds for all probabilities, once", measure(loop.probabilities).seconds)
         taking, rounds = [], []
         for _ in range(ROUNDS):
-            reply = measure(desk.questions)
+            reply = measure(live_review.questions)
             rounds.append(reply.seconds)
             for photo in reply.result["photos"]:
                 name = photo["chips"][0]["tag"]
                 present = bool(truth[int(photo["id"], 16), classes.index(name)])
-                taking.append(measure(desk.answer, photo["id"], name, present, "question").seconds)
+                taking.append(
+                    measure(live_review.answer, photo["id"], name, present, "question").seconds
+                )
 
     for what, times, limit in [
         ("until an answer is on disk", taking, 0.1),

@@ -71,11 +71,11 @@ def draw_dataset(setting: Setting, rng: np.random.Generator) -> Dataset:
 
 def ridge_sample(features: Array, split: Split) -> Array:
     """Ridge regression's MAP in percent, with its jackknife."""
-    is_labelled = split.train_labels.any(axis=1)
-    X = features[split.train[is_labelled]]
+    is_labeled = split.train_labels.any(axis=1)
+    X = features[split.train[is_labeled]]
     centred = X - X.mean(axis=0)
     gram = centred.T @ centred + PENALTY * np.eye(COLUMNS)
-    W = np.linalg.solve(gram, centred.T @ split.train_labels[is_labelled])
+    W = np.linalg.solve(gram, centred.T @ split.train_labels[is_labeled])
     judged = scored(split, features[split.test] @ W)
     left_out = jackknife(judged, split.test, ["map"])["map"]
     return 100 * sample(float(np.nanmean(judged.class_ap)), left_out)

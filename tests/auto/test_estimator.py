@@ -99,18 +99,18 @@ def test_probabilities_hold_with_half_of_everything_missing(one_class_each):
         assert truth[600:][among].mean() == pytest.approx(chances[among].mean(), abs=0.06)
 
 
-@pytest.mark.parametrize("n_labelled", [30, 200])
+@pytest.mark.parametrize("n_labeled", [30, 200])
 def test_calibration_keeps_each_tags_ranking_and_with_many_labels_each_images(
-    n_labelled, monkeypatch
+    n_labeled, monkeypatch
 ):
     monkeypatch.setattr(link, "ONE_LINE_IMAGES", 200)
     (views, truth), (new, _) = tagged(300, 0), tagged(100, 1)
-    model = AutoRMSL().fit(views, truth, np.arange(300) < n_labelled)
+    model = AutoRMSL().fit(views, truth, np.arange(300) < n_labeled)
     calibrated = model.decision_function(new)
     model.link_ = replace(model.link_, lines=Lines(1.0, 0.0))
     plain = model.decision_function(new)
     assert np.array_equal(calibrated.argsort(axis=0), plain.argsort(axis=0))
-    assert np.array_equal(calibrated.argsort(axis=1), plain.argsort(axis=1)) == (n_labelled == 200)
+    assert np.array_equal(calibrated.argsort(axis=1), plain.argsort(axis=1)) == (n_labeled == 200)
 
 
 @pytest.mark.slow

@@ -4,13 +4,13 @@ import numpy as np
 from sklearn.neighbors import kneighbors_graph
 
 
-def problem(n=60, widths=(8,), c=3, labelled=24, seed=0):
+def problem(n=60, widths=(8,), c=3, labeled=24, seed=0):
     """Views with class structure, and Y with one class per image and zeros when unlabelled."""
     rng = np.random.default_rng(seed)
     classes = np.arange(n) % c
     views = [rng.normal(size=(c, d))[classes] + rng.normal(size=(n, d)) + 2 for d in widths]
     Y = np.where(classes[:, None] == np.arange(c), 1.0, -1.0)
-    Y[labelled:] = 0
+    Y[labeled:] = 0
     return views, Y
 
 

@@ -21,7 +21,7 @@ def canonical_features(views, rows, epsilon, count):
 
 
 def test_correlations_are_the_cosines_of_the_principal_angles():
-    views, Y = problem(n=200, widths=(6, 4), labelled=200)
+    views, Y = problem(n=200, widths=(6, 4), labeled=200)
     angles = linalg.subspace_angles(*(X - X.mean(axis=0) for X in views))
     model = CCALS(epsilon=0, n_components=4).fit(views, Y)
     np.testing.assert_allclose(model.correlations_, np.cos(angles)[::-1], atol=1e-10)

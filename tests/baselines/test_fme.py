@@ -22,7 +22,7 @@ def test_fme_matches_its_closed_form(d):
 
 
 def test_fme_with_every_row_labelled_is_ridge():
-    (X,), Y = problem(labelled=60)
+    (X,), Y = problem(labeled=60)
     scores = FME(mu=1, gamma=4).fit(X, Y).decision_function(X)
     np.testing.assert_allclose(scores, Ridge(alpha=4).fit(X, Y).predict(X), atol=1e-7)
 

@@ -71,7 +71,7 @@ def class_without_positives(views, Y):
     Y[:10, 0] = -1
 
 
-def one_labelled_image(views, Y):
+def one_labeled_image(views, Y):
     Y[1:] = 0
 
 
@@ -89,11 +89,11 @@ def one_labelled_image(views, Y):
         one_constant_view,
         only_constant_views,
         class_without_positives,
-        one_labelled_image,
+        one_labeled_image,
     ],
 )
 def test_scores_stay_finite(name, widths, spoil):
-    views, Y = problem(n=20, widths=widths, labelled=10)
+    views, Y = problem(n=20, widths=widths, labeled=10)
     spoil(views, Y)
     scores = build(name).fit(views, Y).decision_function(views)
     assert scores.shape == Y.shape
@@ -102,7 +102,7 @@ def test_scores_stay_finite(name, widths, spoil):
 
 @pytest.mark.parametrize("name", ON_A_GRAPH)
 def test_images_that_reach_no_label_are_counted(name):
-    (X,), Y = problem(n=20, labelled=6)
+    (X,), Y = problem(n=20, labeled=6)
     X[10:] += 1000
     with pytest.warns(DataWarning, match=r"\b10 .*images reach no label"):
         model = build(name).fit(X, Y)
@@ -112,7 +112,7 @@ def test_images_that_reach_no_label_are_counted(name):
 @pytest.mark.parametrize("name", ON_A_GRAPH)
 def test_more_neighbours_than_images_is_refused(name):
     with pytest.raises(InputError, match=r"k=15 .* 10 training images"):
-        build(name, k=15).fit(*problem(n=10, labelled=6))
+        build(name, k=15).fit(*problem(n=10, labeled=6))
 
 
 @pytest.mark.parametrize("name", ["sfss", "fme"])

@@ -20,7 +20,7 @@ def square_root(A):
     [("rbf", "sqeuclidean"), ("chi2", lambda a, b: np.sum((a - b) ** 2 / (a + b)))],
 )
 def test_it_reaches_the_optimum_of_a_convex_solver(p, kernel, distance):
-    everything, Y = problem(n=40, widths=(6, 4), labelled=12)
+    everything, Y = problem(n=40, widths=(6, 4), labeled=12)
     everything = [np.abs(X) for X in everything]
     Y = Y[:30]
     Y[:3, 0] = 1
@@ -36,11 +36,11 @@ def test_it_reaches_the_optimum_of_a_convex_solver(p, kernel, distance):
 
     A = cp.Variable((30, 3))
     b = cp.Variable((1, 3))
-    unlabelled = cp.Variable((18, 3))
-    F = cp.vstack([Y[:12] - mean, unlabelled])
+    unlabeled = cp.Variable((18, 3))
+    F = cp.vstack([Y[:12] - mean, unlabeled])
     gaps = cp.norm(K[:30] @ A + np.ones((30, 1)) @ b - F, axis=1)
     classifier = cp.sum(gaps**p) + 0.4 * cp.sum_squares(square_root(K[:30]).T @ A)
-    graph = cp.sum_squares(square_root(L).T @ F) + cp.sum_squares(unlabelled)
+    graph = cp.sum_squares(square_root(L).T @ F) + cp.sum_squares(unlabeled)
     optimum = cp.Problem(cp.Minimize(graph + 5 * classifier)).solve(solver="CLARABEL")
 
     model = KernelRMSL(mu=5, gamma=0.4, p=p, k=4, kernel=kernel, graph_weight=20, tol=1e-9)

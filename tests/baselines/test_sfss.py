@@ -45,7 +45,7 @@ def test_sfss_ends_where_the_published_iteration_does(d):
 
 @pytest.mark.parametrize("d", [20, 90])
 def test_sfss_with_every_row_labelled_is_the_multi_task_lasso(d):
-    (X,), Y = problem(widths=(d,), labelled=60)
+    (X,), Y = problem(widths=(d,), labeled=60)
     lasso = MultiTaskLasso(alpha=15 / (2 * 2 * 60), tol=1e-12, max_iter=10**5).fit(X, Y)
     scores = SFSS(mu=2, gamma=15, tol=1e-14).fit(X, Y).decision_function(X)
     np.testing.assert_allclose(scores, lasso.predict(X), atol=1e-4)

@@ -25,7 +25,7 @@ def test_the_loss_comes_from_the_laplace_distribution():
 
 
 def test_the_weak_learners_with_the_logistic_loss_give_logitboost():
-    (X,), Y = problem(labelled=60)
+    (X,), Y = problem(labeled=60)
     learners = WeakLearners(X)
     ours = np.zeros(Y.shape)
     logitboost = np.zeros(Y.shape)
@@ -40,7 +40,7 @@ def test_the_weak_learners_with_the_logistic_loss_give_logitboost():
 
 
 def test_taylorboost_follows_its_rounds_written_out():
-    (X,), Y = problem(labelled=60)
+    (X,), Y = problem(labeled=60)
     scores = TaylorBoost(n_rounds=3, max_step=2).fit(X, Y).decision_function(X)
     for y, column in zip(Y.T, scores.T, strict=True):
         f = np.zeros(len(y))

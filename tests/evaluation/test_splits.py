@@ -17,7 +17,7 @@ def dataset(n=300, own_split=True):
     return Dataset("toy", {}, labels, list("abcd"), np.ones(n, dtype=bool), split)
 
 
-def labelled(split):
+def labeled(split):
     return split.train[split.train_labels.any(axis=1)]
 
 
@@ -28,20 +28,20 @@ def test_the_papers_protocol(seed, per_class, kind, own_split):
     split = make_split(data, protocol)
     assert len(set(split.train)) == 90 and not set(split.train) & set(split.test)
     assert len(split.test) == (30 if kind == "random" else 100 if own_split else 150)
-    assert len(labelled(split)) == 4 * per_class
+    assert len(labeled(split)) == 4 * per_class
     assert ((split.train_labels > 0).sum(axis=0) >= per_class).all()
     known = split.train_labels.any(axis=1)
     assert np.array_equal(split.train_labels[known], 2 * data.labels[split.train[known]] - 1)
     more = make_split(data, replace(protocol, labeled_per_class=per_class + 1))
-    assert set(labelled(split)) < set(labelled(more))
-    assert set(labelled(split)) != set(labelled(make_split(data, replace(protocol, seed=seed + 1))))
+    assert set(labeled(split)) < set(labeled(more))
+    assert set(labeled(split)) != set(labeled(make_split(data, replace(protocol, seed=seed + 1))))
 
 
 def test_scarce_class_is_used_whole_and_named():
     data = dataset()
     data.labels[:, 2] = np.isin(np.arange(300), [3, 7, 250])
     split = make_split(data, Protocol(labeled_per_class=5))
-    assert {3, 7} <= set(labelled(split)) and len(set(split.train)) == len(split.train)
+    assert {3, 7} <= set(labeled(split)) and len(set(split.train)) == len(split.train)
     assert "'c' has 2" in split.notes[0]
 
 
@@ -61,7 +61,7 @@ def test_images_with_unknown_labels_are_never_labelled_or_scored(own_split):
     data = dataset(own_split=own_split)
     data.labeled[::2] = False
     split = make_split(data, Protocol(labeled_per_class="all", n_train="all"))
-    assert (labelled(split) % 2 == 1).all() and (split.test % 2 == 1).all()
+    assert (labeled(split) % 2 == 1).all() and (split.test % 2 == 1).all()
     assert (split.train % 2 == 0).sum() == (100 if own_split else 150)
 
 
@@ -69,7 +69,7 @@ def test_folds_partition_the_labelled_images_and_spread_each_class():
     data = replace(dataset(), labels=np.eye(4, dtype=bool)[np.arange(300) % 4])
     whole = make_split(data, Protocol(labeled_per_class=3))
     folds = [make_split(data, Protocol(labeled_per_class=3, fold=(i, 3))) for i in range(3)]
-    assert sorted(np.concatenate([fold.test for fold in folds])) == list(labelled(whole))
+    assert sorted(np.concatenate([fold.test for fold in folds])) == list(labeled(whole))
     for fold in folds:
         assert set(fold.train) == set(whole.train) - set(fold.test)
         assert fold.test_labels.sum(axis=0).tolist() == [1, 1, 1, 1]

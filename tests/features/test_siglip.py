@@ -134,11 +134,11 @@ def vector(name):
 
 def test_the_text_tower_is_loaded_only_for_new_names(extract, monkeypatch):
     assert extract("red blue", "--views", VIEW) == {"blue": vector("blue"), "red": vector("red")}
-    relabelled = extract("red green", "--views", "hues.onnx")
-    assert relabelled == {"green": vector("green"), "red": vector("red")}
+    relabeled = extract("red green", "--views", "hues.onnx")
+    assert relabeled == {"green": vector("green"), "red": vector("red")}
     monkeypatch.setattr(siglip, "build_text", None)
-    assert extract("", "--views", "hues.onnx") == relabelled
-    assert extract("green red", "--views", VIEW, out="other.h5") == relabelled
+    assert extract("", "--views", "hues.onnx") == relabeled
+    assert extract("green red", "--views", VIEW, out="other.h5") == relabeled
 
 
 @pytest.mark.slow

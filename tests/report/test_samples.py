@@ -22,7 +22,7 @@ NUMBERED = [f"class{number}" for number in range(24)]
 OTHER_NAMES = [f"{letter}-shaped" for letter in "abcdefghijklmnopqrstuvwx"]
 
 
-def labelled(n_images, classes):
+def labeled(n_images, classes):
     """A dataset without views, whose labels take no memory."""
     labels = np.broadcast_to(True, (n_images, len(classes)))
     return Dataset("test", {}, labels, list(classes), labels[:, 0])
@@ -115,15 +115,15 @@ def test_fewer_classes_than_the_papers_are_not_compared(compare):
 @pytest.mark.parametrize("name", BENCHMARKS)
 def test_a_benchmark_is_known_by_its_counts_alone_and_is_no_other(name):
     own = BENCHMARKS[name]
-    whole = labelled(own.n_images, [str(number) for number in range(own.n_classes)])
+    whole = labeled(own.n_images, [str(number) for number in range(own.n_classes)])
     assert [key for key, each in BENCHMARKS.items() if not each.difference(whole)] == [name]
     assert is_fair_sample(whole)
     for n_images in (own.n_images // 2, own.n_images * 2):
-        assert "images, not" in own.difference(labelled(n_images, whole.classes))
+        assert "images, not" in own.difference(labeled(n_images, whole.classes))
 
 
 def test_iaprs_images_with_a_frequent_label_are_all_that_the_paper_used():
-    dataset = labelled(19_293, [str(number) for number in range(40)])
+    dataset = labeled(19_293, [str(number) for number in range(40)])
     assert is_fair_sample(replace(dataset, official=("IAPR TC-12", 20_000)))
 
 
@@ -138,7 +138,7 @@ def test_iaprs_images_with_a_frequent_label_are_all_that_the_paper_used():
 )
 def test_the_real_class_names_are_recognised(real_data, name, file):
     classes = (real_data / file).read_text().split()
-    assert BENCHMARKS[name].difference(labelled(100, classes)) is None
+    assert BENCHMARKS[name].difference(labeled(100, classes)) is None
 
 
 def test_every_published_or_tuned_dataset_has_its_benchmark():

@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import t, ttest_1samp
 
 from rmsl_cli.evaluation.jackknife import GROUPS
-from rmsl_cli.report.analysis.significance import Basis, estimate, holm, sample
+from rmsl_cli.report.analysis.significance import TestBasis, estimate, holm, sample
 from rmsl_cli.report.exhibit import Entry
 from rmsl_cli.report.results import Results
 from tests.report.examples import exhibit, seeds
@@ -21,7 +21,7 @@ def of_images(leads):
 def test_seeds_that_repeat_one_split_give_the_t_test_over_images():
     leads = np.random.default_rng(0).normal(0.4, size=GROUPS)
     found, expected = estimate(of_images([leads] * 3)), ttest_1samp(leads, 0)
-    assert found.basis is Basis.IMAGES and found.p_value == pytest.approx(expected.pvalue)
+    assert found.basis is TestBasis.IMAGES and found.p_value == pytest.approx(expected.pvalue)
     assert found.interval() == pytest.approx(tuple(expected.confidence_interval()))
 
 
@@ -34,7 +34,7 @@ def test_each_source_of_chance_gets_its_own_quantile():
     def reach(level):
         return math.sqrt(t.isf(level / 2, 2) ** 2 * seeds + t.isf(level / 2, 19) ** 2 * images)
 
-    assert found.basis is Basis.BOTH
+    assert found.basis is TestBasis.BOTH
     assert found.interval(4)[1] - leads.mean() == pytest.approx(reach(0.05 / 4))
     assert reach(found.p_value) == pytest.approx(leads.mean())
 
@@ -42,7 +42,7 @@ def test_each_source_of_chance_gets_its_own_quantile():
 def test_one_seed_without_a_jackknife_makes_it_the_weaker_test():
     samples = [*of_images(np.arange(40.0).reshape(2, GROUPS)), sample(3.0, None)]
     found = estimate(samples)
-    assert found.basis is Basis.SEEDS_ONLY
+    assert found.basis is TestBasis.SEEDS_ONLY
     assert found.p_value == pytest.approx(ttest_1samp([9.5, 29.5, 3], 0).pvalue)
 
 

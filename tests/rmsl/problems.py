@@ -5,7 +5,7 @@ from rmsl_cli.numerics.view import View
 from tests.rmsl.literal import LiteralRMSL
 
 
-def clustered(n, widths, c=3, labelled=9, seed=0, spread=1.0):
+def clustered(n, widths, c=3, labeled=9, seed=0, spread=1.0):
     """Views of c noisy clusters, Y with the first rows labelled, and everyone's true labels."""
     rng = np.random.default_rng(seed)
     classes = np.arange(n) % c
@@ -14,12 +14,12 @@ def clustered(n, widths, c=3, labelled=9, seed=0, spread=1.0):
         for d in widths
     ]
     truth = np.where(classes[:, None] == np.arange(c), 1.0, -1.0)
-    return views, truth * (np.arange(n) < labelled)[:, None], truth
+    return views, truth * (np.arange(n) < labeled)[:, None], truth
 
 
 def awkward(widths):
     """Duplicate rows, a constant feature, and a far group with no edge to the rest."""
-    views, Y, _ = clustered(24, widths, labelled=6)
+    views, Y, _ = clustered(24, widths, labeled=6)
     for X in views:
         X[[7, 8, 9]] = X[0]
         X[:, 0] = 3.0

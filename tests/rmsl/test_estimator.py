@@ -65,7 +65,7 @@ def test_max_iter_warns(solver):
 @quiet
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_a_far_cluster_without_labels_is_counted(solver):
-    (X,), Y, _ = clustered(20, (3,), labelled=4)
+    (X,), Y, _ = clustered(20, (3,), labeled=4)
     X[10:] += 1000
     with pytest.warns(DataWarning, match="10 images reach no label"):
         model = RMSL(k=3, solver=solver).fit([X], Y)
@@ -164,7 +164,7 @@ def test_what_cannot_fit_is_declined_before_a_row_is_read(solver):
 @pytest.mark.slow
 def test_a_large_fit_holds_no_square_matrix():
     n = 14_000
-    views, Y, truth = clustered(n, (6,), labelled=30, spread=2.0)
+    views, Y, truth = clustered(n, (6,), labeled=30, spread=2.0)
     tracemalloc.start()
     model = RMSL(k=5).fit(views, Y)
     peak = tracemalloc.get_traced_memory()[1]

@@ -118,8 +118,8 @@ def test_squared_losses_give_the_closed_form(solver):
 @pytest.mark.slow
 @pytest.mark.parametrize("labelled", [12, 90])
 @pytest.mark.parametrize("settings", [(1e6, 0.3, 1e4, 1, 1.9), (10, 0.01, 1e4, 1, 1)])
-def test_every_form_gives_the_same_scores(settings, labelled, monkeypatch):
-    views, Y, _ = clustered(90, (6, 20, 9), labelled=labelled)
+def test_every_form_gives_the_same_scores(settings, labeled, monkeypatch):
+    views, Y, _ = clustered(90, (6, 20, 9), labeled=labeled)
 
     def scores(solver):
         model = RMSL(*settings, k=5, solver=solver, tol=1e-10).fit(views, Y)
@@ -162,7 +162,7 @@ def test_one_images_network_is_solved_exactly():
 def test_the_dual_form_solves_the_systems_of_its_derivation(lam, uses_hub):
     """With two views and diagonal Laplacians, nothing in the preconditioner is approximate."""
     m, n, c = 2, 12, 3
-    views, Y, _ = clustered(n, (20, 15), labelled=3)
+    views, Y, _ = clustered(n, (20, 15), labeled=3)
     rng = np.random.default_rng(0)
     grams = [X @ X.T for X in views]
     laplacians = [sparse.diags_array(rng.uniform(1, 3, n)).tocsr() for _ in views]
@@ -197,7 +197,7 @@ GRID = list(product((1e-4, 1, 1e4), (1e-6, 1e-2, 1, 1e4)))
 @pytest.mark.slow
 @pytest.mark.parametrize(("mu", "gamma"), GRID)
 def test_shortcuts_end_near_the_fit_without_them(mu, gamma, monkeypatch):
-    views, Y, _ = clustered(60, (150, 120), labelled=12)
+    views, Y, _ = clustered(60, (150, 120), labeled=12)
     quick = RMSL(mu, gamma, 1, 1, 1, k=5).fit(views, Y)
     monkeypatch.setattr(Problem, "convex", False)
     plain = RMSL(mu, gamma, 1, 1, 1, k=5, tol=1e-10).fit(views, Y)

@@ -9,7 +9,7 @@ from rmsl_cli.cli.tag import main
 from rmsl_cli.cli.tag.inputs import open_session
 from rmsl_cli.cli.tag.options import build_parser
 from rmsl_cli.importing.tags.reading import read_tags
-from rmsl_cli.tagging.desk import Desk
+from rmsl_cli.tagging.review import LiveReview
 
 MIXES = [["red"], ["green"], ["blue"], ["red", "blue"]]
 LEARN = "photos --tags tags.csv --views hues.onnx"
@@ -58,12 +58,12 @@ def is_right(image, name):
 
 def open_desk(line, min_precision=None):
     session = open_session(build_parser().parse_args(line.split()))
-    return Desk(session, 5, min_precision, lambda: "the files")
+    return LiveReview(session, 5, min_precision, lambda: "the files")
 
 
-def ids_of(desk):
+def ids_of(live_review):
     """The key by which the page knows each photo."""
-    return {photo["name"]: photo["id"] for photo in desk.catalogue()["photos"]}
+    return {photo["name"]: photo["id"] for photo in live_review.catalogue()["photos"]}
 
 
 def append(*lines, path="predicted.verdicts.csv"):

@@ -87,8 +87,8 @@ def served(folder):
     servers = []
 
     def start(line, min_precision=None):
-        desk = open_desk(line, min_precision)
-        app = make_app(desk, desk._answers.pictures, "photos", threading.Lock())
+        live_review = open_desk(line, min_precision)
+        app = make_app(live_review, live_review._answers.pictures, "photos", threading.Lock())
         servers.append(make_server(LOOPBACK, 0, app, threaded=True))
         threading.Thread(target=servers[-1].serve_forever, args=(0.02,)).start()
         return f"http://{LOOPBACK}:{servers[-1].port}{app.config['PAGE_PATH']}"

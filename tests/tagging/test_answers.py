@@ -21,10 +21,10 @@ COLOURS = ["red", "green", "blue"]
 NAMES = "photos --names red,green,blue"
 
 
-def answer_round(desk, photos, asked_by):
+def answer_round(live_review, photos, asked_by):
     for photo in photos:
         name = photo["chips"][0]["tag"]
-        desk.answer(photo["id"], name, is_right(photo["name"], name), asked_by)
+        live_review.answer(photo["id"], name, is_right(photo["name"], name), asked_by)
 
 
 def write_verdicts(*lines):
@@ -62,10 +62,10 @@ def test_answers_about_one_tag_leave_the_others_as_they_were():
 
 def test_the_saved_model_gives_the_commands_keywords_and_probabilities():
     write_verdicts("0.png,red,0", "1.png,red,1", "2.png,blue,1", "5.png,green,1")
-    desk = open_desk(NAMES)
-    desk.start_audit()
-    drawn = desk.audit()["photos"][0]
-    desk.answer(drawn["id"], drawn["chips"][0]["tag"], False, "audit")
+    live_review = open_desk(NAMES)
+    live_review.start_audit()
+    drawn = live_review.audit()["photos"][0]
+    live_review.answer(drawn["id"], drawn["chips"][0]["tag"], False, "audit")
     tag(f"{NAMES} --save-model mine.model")
     photos, _ = check_photos(find_photos(Path("photos")).photos, Workspace())
     (features,) = photos.blocks(load_tagger(Path("mine.model")).encoders["siglip"])
@@ -82,14 +82,14 @@ def test_the_saved_model_gives_the_commands_keywords_and_probabilities():
 
 @pytest.mark.slow
 def test_min_precision_keeps_only_what_the_audit_has_shown(capsys):
-    desk = open_desk(NAMES, 0.8)
-    desk.start_audit()
-    answer_round(desk, desk.audit()["photos"], "audit")
+    live_review = open_desk(NAMES, 0.8)
+    live_review.start_audit()
+    answer_round(live_review, live_review.audit()["photos"], "audit")
     tag(f"{NAMES} --min-precision 0.8")
     assert keywords() == {pair for pair, present in verdicts().items() if present}
     assert "0 keywords are shown to reach 80%. More answers" in capsys.readouterr().out
     for _ in range(3):
-        answer_round(desk, desk.audit()["photos"], "audit")
+        answer_round(live_review, live_review.audit()["photos"], "audit")
     Path("photos").rename("moved")
     tag(f"{NAMES} --min-precision 0.8".replace("photos", "moved"))
     printed = capsys.readouterr().out
@@ -99,14 +99,14 @@ def test_min_precision_keeps_only_what_the_audit_has_shown(capsys):
 
 
 def test_chosen_answers_never_count_in_the_audit_and_outdate_it():
-    desk = open_desk(NAMES)
-    desk.start_audit()
-    drawn = desk.audit()["photos"]
-    answer_round(desk, drawn[:2], "audit")
-    answer_round(desk, drawn[2:], "browse")
-    for photo in desk.catalogue()["photos"][:12]:
-        desk.answer(photo["id"], "green", True, "question")
-    reply = desk.audit()
+    live_review = open_desk(NAMES)
+    live_review.start_audit()
+    drawn = live_review.audit()["photos"]
+    answer_round(live_review, drawn[:2], "audit")
+    answer_round(live_review, drawn[2:], "browse")
+    for photo in live_review.catalogue()["photos"][:12]:
+        live_review.answer(photo["id"], "green", True, "question")
+    reply = live_review.audit()
     assert reply["audit"][0]["checked"] == 2 and "Since then" in reply["summary"]
 
 

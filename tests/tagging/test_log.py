@@ -27,8 +27,8 @@ def release():
     return "de28711"
 
 
-def say(desk, number, present):
-    desk.answer(ids_of(desk)[f"{number}.png"], "red", present, "question")
+def say(live_review, number, present):
+    live_review.answer(ids_of(live_review)[f"{number}.png"], "red", present, "question")
 
 
 def reds(path=VERDICTS):
@@ -41,9 +41,9 @@ def digests(name):
 
 
 def test_a_row_by_hand_is_the_newest_wherever_it_stands(capsys):
-    desk = open_desk(NAMES)
+    live_review = open_desk(NAMES)
     for number in (3, 0, 1, 2):
-        say(desk, number, True)
+        say(live_review, number, True)
     headings, _, *lines = VERDICTS.read_text().splitlines()
     copied = lines[0].replace("0.png", "8.png")
     by_hand = ["./1.png,red,0", *lines, "2.png,red,", copied, "typo.png,red,1"]
@@ -57,25 +57,25 @@ def test_a_row_by_hand_is_the_newest_wherever_it_stands(capsys):
 
 
 def test_an_editor_that_stayed_open_loses_no_later_answer():
-    desk = open_desk(NAMES)
-    say(desk, 0, True)
-    say(desk, 1, True)
+    live_review = open_desk(NAMES)
+    say(live_review, 0, True)
+    say(live_review, 1, True)
     opened = VERDICTS.read_text()
-    say(desk, 0, False)
-    say(desk, 1, None)
-    say(desk, 2, True)
+    say(live_review, 0, False)
+    say(live_review, 1, None)
+    say(live_review, 2, True)
     VERDICTS.write_text(f"{opened}3.png,red,1\n")
-    desk.catalogue()
+    live_review.catalogue()
     assert reds() == {0: False, 2: True, 3: True}
 
 
 def test_a_cell_that_is_changed_and_changed_back_counts_both_times():
-    desk = open_desk(NAMES)
-    say(desk, 0, True)
+    live_review = open_desk(NAMES)
+    say(live_review, 0, True)
     opened = VERDICTS.read_text()
     for text, expected in ((opened.replace(",red,1,", ",red,0,"), False), (opened, True)):
         VERDICTS.write_text(text)
-        assert desk.catalogue()["verdicts"][0]["present"] is expected
+        assert live_review.catalogue()["verdicts"][0]["present"] is expected
 
 
 @pytest.mark.parametrize(
@@ -88,9 +88,9 @@ def test_a_cell_that_is_changed_and_changed_back_counts_both_times():
 )
 def test_a_file_of_three_columns_counts_once(text, capsys):
     Path("mine.csv").write_text(text, newline="")
-    desk = open_desk(f"{NAMES} --verdicts mine.csv")
+    live_review = open_desk(f"{NAMES} --verdicts mine.csv")
     assert reds() == {0: True, 1: False} and "added 2 answers." in capsys.readouterr().out
-    say(desk, 0, None)
+    say(live_review, 0, None)
     shutil.copy("mine.csv", "copy.csv")
     open_desk(f"{NAMES} --verdicts mine.csv --verdicts copy.csv")
     assert reds() == {1: False} and capsys.readouterr().out.count("added nothing new") == 2
@@ -105,12 +105,12 @@ def test_of_a_file_that_has_grown_only_the_new_rows_count():
 
 
 def test_a_backup_changes_nothing_and_a_copy_that_went_on_elsewhere_does():
-    desk = open_desk(NAMES)
+    live_review = open_desk(NAMES)
     for number in range(3):
-        say(desk, number, True)
+        say(live_review, number, True)
     shutil.copy(VERDICTS, "backup.csv")
     shutil.copy(VERDICTS, "laptop.verdicts.csv")
-    say(desk, 0, None)
+    say(live_review, 0, None)
     say(open_desk(f"{NAMES} --out laptop.csv"), 1, False)
     open_desk(f"{NAMES} --verdicts laptop.verdicts.csv --verdicts backup.csv")
     assert reds() == {1: False, 2: True}
@@ -118,11 +118,11 @@ def test_a_backup_changes_nothing_and_a_copy_that_went_on_elsewhere_does():
 
 def test_answers_count_though_this_machines_clock_went_back():
     VERDICTS.write_text(f"{HEADINGS}\n0.png,red,1,,,question,2099-01-01T00:00:00.000Z\n")
-    desk = open_desk(NAMES)
-    say(desk, 0, False)
-    desk.start_audit()
-    drawn = desk.audit()["photos"][0]
-    desk.answer(drawn["id"], drawn["chips"][0]["tag"], True, "audit")
+    live_review = open_desk(NAMES)
+    say(live_review, 0, False)
+    live_review.start_audit()
+    drawn = live_review.audit()["photos"][0]
+    live_review.answer(drawn["id"], drawn["chips"][0]["tag"], True, "audit")
     assert open_desk(NAMES).audit()["audit"][0]["checked"] == 1 and not verdicts()["0.png", "red"]
 
 
@@ -177,9 +177,9 @@ def test_an_answer_that_was_written_and_read_back_can_still_be_taken_back():
         Path(f"photos/{number}.png").unlink()
     append("0.png,red,1", "1.png,red,1", "2.png,tpyo,1")
     tag(f"{NAMES} --write-keywords sidecars")
-    desk = open_desk(f"{NAMES} --tags-from keywords")
-    say(desk, 1, None)
-    desk.rename_tag("tpyo", "typo")
+    live_review = open_desk(f"{NAMES} --tags-from keywords")
+    say(live_review, 1, None)
+    live_review.rename_tag("tpyo", "typo")
     tag(f"{NAMES} --tags-from keywords --write-keywords sidecars")
     assert labels(Path("photos")) == {"0.png": {"red"}, "2.png": {"typo"}}
 
@@ -202,12 +202,12 @@ def test_the_downloads_of_release_de28711_add_their_edits_and_nothing_else():
 
 
 def test_an_audit_in_notes_of_format_1_goes_on():
-    desk = open_desk(NAMES)
-    desk.add_tag("people")
-    desk.start_audit()
-    for photo in desk.audit()["photos"][:3]:
-        desk.answer(photo["id"], photo["chips"][0]["tag"], True, "audit")
-    before = desk.audit()
+    live_review = open_desk(NAMES)
+    live_review.add_tag("people")
+    live_review.start_audit()
+    for photo in live_review.audit()["photos"][:3]:
+        live_review.answer(photo["id"], photo["chips"][0]["tag"], True, "audit")
+    before = live_review.audit()
     (path,) = Path("predicted.review").glob("*.npz")
     arrays = read_arrays(path) | {"format_version": 1, "time": np.array("2026-01-01T00:00:00.000Z")}
     del arrays["source"]
@@ -221,9 +221,9 @@ def test_the_review_that_release_de28711_left_is_taken_up_whole(released):
         own.unlink()
     before = rows(VERDICTS)
     for _ in range(2):
-        desk = open_desk("photos --names sky,sea,tree")
-        assert desk.catalogue()["classes"] == ["sky", "sea", "tree", "people"]
-        everything = desk.audit()["audit"][0]
+        live_review = open_desk("photos --names sky,sea,tree")
+        assert live_review.catalogue()["classes"] == ["sky", "sea", "tree", "people"]
+        everything = live_review.audit()["audit"][0]
         assert (everything["keywords"], everything["checked"]) == (15, 3)
         after = rows(VERDICTS)
         assert len(after) == 8 and [row | {"digest": ""} for row in after] == [

@@ -83,13 +83,15 @@ class Library(RuleBasedStateMachine):
         self.model = Model()
         self.sheets, self.edits = {}, {"ann": {}, "bob": {}}
         self.n_edits, self.downloads, self.typed_files = 0, [], []
-        self.desk = open_desk(COMMAND)
+        self.live_review = open_desk(COMMAND)
         self.send_sheets(["ann", "bob"])
 
     @rule(pair=pairs, present=answers)
     def answer_in_the_page(self, pair, present):
         photo, name = pair
-        self.desk.answer(ids_of(self.desk)[self.names[photo]], name, present, "question")
+        self.live_review.answer(
+            ids_of(self.live_review)[self.names[photo]], name, present, "question"
+        )
         self.model.say(OWNER, pair, present)
 
     @rule(pair=pairs, present=answers)
@@ -176,12 +178,12 @@ class Library(RuleBasedStateMachine):
             for file in Path("before").glob(f"{old_name}*"):
                 file.rename(Path("photos", file.name.replace(old_name, name)))
         Path("before").rmdir()
-        self.desk = open_desk(COMMAND)
+        self.live_review = open_desk(COMMAND)
 
     @rule(photo=photos, orientation=st.integers(1, 8))
     def rotate(self, photo, orientation):
         turn(f"photos/{self.names[photo]}", orientation)
-        self.desk = open_desk(COMMAND)
+        self.live_review = open_desk(COMMAND)
 
     @precondition(lambda _: shutil.which("exiftool"))
     @rule()
@@ -203,10 +205,10 @@ class Library(RuleBasedStateMachine):
 
     @invariant()
     def the_page_and_the_file_have_the_models_answers(self):
-        number_of = {key: self.names.index(name) for name, key in ids_of(self.desk).items()}
+        number_of = {key: self.names.index(name) for name, key in ids_of(self.live_review).items()}
         in_page = {
             (number_of[each["photo"]], each["tag"]): each["present"]
-            for each in self.desk.catalogue()["verdicts"]
+            for each in self.live_review.catalogue()["verdicts"]
             if each["present"] is not None
         }
         assert in_page == self.model.answers

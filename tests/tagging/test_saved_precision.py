@@ -6,7 +6,7 @@ import pytest
 
 from rmsl_cli.cli.tag.inputs import open_session
 from rmsl_cli.cli.tag.options import build_parser
-from rmsl_cli.tagging.desk import Desk
+from rmsl_cli.tagging.review import LiveReview
 from rmsl_cli.tagging.tagger_file import load_tagger
 from rmsl_cli.tagging.verdicts import COLUMNS
 from tests.tagging.commands import is_right, keywords, tag
@@ -16,12 +16,12 @@ NAMES = "photos --names red,green,blue"
 
 
 def audit(n_rounds):
-    desk = Desk(open_session(build_parser().parse_args(NAMES.split())), 5, 0.8, str)
-    desk.start_audit()
+    live_review = LiveReview(open_session(build_parser().parse_args(NAMES.split())), 5, 0.8, str)
+    live_review.start_audit()
     for _ in range(n_rounds):
-        for photo in desk.audit()["photos"]:
+        for photo in live_review.audit()["photos"]:
             name = photo["chips"][0]["tag"]
-            desk.answer(photo["id"], name, is_right(photo["name"], name), "audit")
+            live_review.answer(photo["id"], name, is_right(photo["name"], name), "audit")
 
 
 @pytest.mark.parametrize(("n_rounds", "is_certified"), [(1, False), (4, True)])

@@ -144,16 +144,16 @@ def main():
 
     data, split = np.load(args.data), np.load(args.split)
     train = read_images(data, "train", split["train_labels"], device)
-    labelled = train.labels.any(dim=1).nonzero()[:, 0].cpu()
+    labeled = train.labels.any(dim=1).nonzero()[:, 0].cpu()
     if "labels_validation" in data:
         validation = read_images(data, "validation", data["labels_validation"], device)
     else:
-        shuffled = labelled[torch.randperm(len(labelled))]
-        n_held_out = max(1, round(HELD_OUT * len(labelled)))
-        validation, labelled = train.subset(shuffled[:n_held_out]), shuffled[n_held_out:]
+        shuffled = labeled[torch.randperm(len(labeled))]
+        n_held_out = max(1, round(HELD_OUT * len(labeled)))
+        validation, labeled = train.subset(shuffled[:n_held_out]), shuffled[n_held_out:]
 
     model = MeanFusion(train, args.dropout).to(device)
-    fit(model, train.subset(labelled), validation, args.lr)
+    fit(model, train.subset(labeled), validation, args.lr)
     log_odds = predict(model, read_images(data, "test", None, device))
     # Double precision keeps confident probabilities from tying.
     np.savez(args.out, rows=split["test"], scores=log_odds.double().sigmoid().cpu().numpy())

@@ -25,7 +25,7 @@ from rmsl_cli.features.extraction import (
     write_views,
 )
 from rmsl_cli.features.photos import Photo
-from rmsl_cli.features.views import BUILT_IN, Options, Plan, plan_views, split_views
+from rmsl_cli.features.views import BUILT_IN, Options, ViewEncoders, plan_views, split_views
 from rmsl_cli.importing.tags.given_split import split_by_photo_folders
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.files import check_writable
@@ -143,7 +143,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _add_views(out: Path, photos: list[Photo], plan: Plan, options: Options) -> Dataset:
+def _add_views(out: Path, photos: list[Photo], plan: ViewEncoders, options: Options) -> Dataset:
     with open_dataset(out, need_views=False) as old:
         _check_replaceable(old, plan)
         rows, collection = _photos_of_rows(old, photos, options)
@@ -151,13 +151,13 @@ def _add_views(out: Path, photos: list[Photo], plan: Plan, options: Options) -> 
 
 
 def _add_views_and_replace_labels(
-    out: Path, photos: list[Photo], tagged: Dataset, plan: Plan, options: Options
+    out: Path, photos: list[Photo], tagged: Dataset, plan: ViewEncoders, options: Options
 ) -> Dataset:
     collection, readable = readable_photos(photos, options)
     with open_dataset(out, need_views=False) as old:
-        relabelled = _relabel(old, tagged.select(readable), plan, options)
-        all_rows = np.arange(len(relabelled))
-        return write_views(out, relabelled, all_rows, collection, plan, options)
+        relabeled = _relabel(old, tagged.select(readable), plan, options)
+        all_rows = np.arange(len(relabeled))
+        return write_views(out, relabeled, all_rows, collection, plan, options)
 
 
 def _print_summary(out: Path, written: Dataset) -> None:
@@ -171,7 +171,7 @@ def _print_summary(out: Path, written: Dataset) -> None:
     )
 
 
-def _check_replaceable(old: Dataset, plan: Plan) -> None:
+def _check_replaceable(old: Dataset, plan: ViewEncoders) -> None:
     """Refuse to replace a view that could not be made again from photos."""
     kept = unplanned_views(old, plan)
     for name in old.views:
@@ -203,7 +203,7 @@ def _photos_of_rows(
     return np.array(list(present))[readable], collection
 
 
-def _relabel(old: Dataset, tagged: Dataset, plan: Plan, options: Options) -> Dataset:
+def _relabel(old: Dataset, tagged: Dataset, plan: ViewEncoders, options: Options) -> Dataset:
     """The tags file's labels with the file's other views, which must still be valid for them."""
     _check_replaceable(old, plan)
     others = unplanned_views(old, plan)
@@ -222,19 +222,19 @@ def _relabel(old: Dataset, tagged: Dataset, plan: Plan, options: Options) -> Dat
     views = {name: old.views[name] for name in others}
     has_no_new_photos = set(tagged.ids or ()) <= set(old.ids or ())
     official = old.official if has_no_new_photos else None
-    relabelled = replace(tagged, views=views, _file=old._file, official=official)
+    relabeled = replace(tagged, views=views, _file=old._file, official=official)
     # Other rows are no longer the sample that was drawn, but may come from the same downloads.
-    relabelled.provenance = old.provenance
+    relabeled.provenance = old.provenance
     if not has_same_rows:
-        relabelled.provenance = replace(old.provenance, sampled_from=None)
-    relabelled.class_vectors = {
+        relabeled.provenance = replace(old.provenance, sampled_from=None)
+    relabeled.class_vectors = {
         name: renamed_vectors(old, name, tagged.classes, options)
         for name in others
         if name in old.class_vectors
     }
     if not has_same_rows:
-        return relabelled
+        return relabeled
     # The masks of absent views are kept. Those of unknown labels belonged to the old labels.
     present = {view: mask for view, mask in old.masks.present.items() if view in others}
     folds = tuple(Fold(fold.parts, Masks(fold.masks.present)) for fold in old.folds)
-    return replace(relabelled, masks=Masks(present, tagged.masks.known), folds=folds)
+    return replace(relabeled, masks=Masks(present, tagged.masks.known), folds=folds)

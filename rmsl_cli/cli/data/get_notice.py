@@ -22,7 +22,7 @@ class _Work(NamedTuple):
     weights_bytes: float = 0
 
 
-class _View(NamedTuple):
+class _ViewCost(NamedTuple):
     n_columns: int
     work: _Work
 
@@ -35,15 +35,15 @@ _SIFT = _Work(0.06, fitting_seconds=500)
 _VGG = _Work(0.2, weights=vgg.DEFAULT_SOURCE, weights_bytes=553e6)
 # Views with the same work share one pass over the photos.
 _VIEWS = {
-    "llc": _View(4096, _SIFT),
-    "fk": _View(4096, _SIFT),
-    "bow": _View(1000, _SIFT),
-    "vgg16_fc6": _View(4096, _VGG),
-    "vgg16_fc7": _View(4096, _VGG),
-    "resnet50": _View(2048, _network("resnet50", 0.12, weights_bytes=102e6)),
-    "dinov2": _View(768, _network("dinov2", 0.18, weights_bytes=88e6)),
-    "siglip": _View(768, _network("siglip", 0.5, weights_bytes=813e6)),
-    "siglip2": _View(768, _network("siglip2", 0.5, weights_bytes=1.5e9)),
+    "llc": _ViewCost(4096, _SIFT),
+    "fk": _ViewCost(4096, _SIFT),
+    "bow": _ViewCost(1000, _SIFT),
+    "vgg16_fc6": _ViewCost(4096, _VGG),
+    "vgg16_fc7": _ViewCost(4096, _VGG),
+    "resnet50": _ViewCost(2048, _network("resnet50", 0.12, weights_bytes=102e6)),
+    "dinov2": _ViewCost(768, _network("dinov2", 0.18, weights_bytes=88e6)),
+    "siglip": _ViewCost(768, _network("siglip", 0.5, weights_bytes=813e6)),
+    "siglip2": _ViewCost(768, _network("siglip2", 0.5, weights_bytes=1.5e9)),
 }
 _BYTES_PER_VALUE = 4
 _FISHER_PROJECTION_BYTES = 210e6
@@ -138,7 +138,7 @@ def _cost_lines(order: Order, lacking: list[Download]) -> Iterator[str]:
         yield f"A random sample takes less: --photos {sample} about {_duration(order, sample)}."
 
 
-def _known_views(order: Order) -> dict[str, _View]:
+def _known_views(order: Order) -> dict[str, _ViewCost]:
     """Those of the order's views whose costs are known."""
     names = [view.lower() for view in order.views]
     return {name: view for name, view in _VIEWS.items() if name in names}

@@ -83,9 +83,9 @@ def write_file(
         # The published views are written first, so that a fault in them shows before the long part.
         with atomic_path(out) as draft:
             imported.write(draft)
-            with open_dataset(draft, need_views=False) as labelled:
-                rows = np.arange(len(labelled))
-                write_views(draft, labelled, rows, collection, plan, options)
+            with open_dataset(draft, need_views=False) as labeled:
+                rows = np.arange(len(labeled))
+                write_views(draft, labeled, rows, collection, plan, options)
     else:
         imported.write(out)
     DATASETS.note(out)

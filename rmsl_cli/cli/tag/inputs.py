@@ -11,11 +11,11 @@ from rmsl_cli.errors import InputError, warn
 from rmsl_cli.features.extraction import readable_photos
 from rmsl_cli.features.name_vectors import checked_descriptions, reads_names
 from rmsl_cli.features.photos import THUMBNAILS_SUFFIX, Found
-from rmsl_cli.features.views import Options, Plan, plan_views, split_views
+from rmsl_cli.features.views import Options, ViewEncoders, plan_views, split_views
 from rmsl_cli.importing.tags.tags import Tags
 from rmsl_cli.report.text.escape import plain
 from rmsl_cli.tagging.answer_log import AnswerLog
-from rmsl_cli.tagging.answers import Answers, Given
+from rmsl_cli.tagging.answers import Answers, GivenTags
 from rmsl_cli.tagging.brought import take_up_file
 from rmsl_cli.tagging.encoded import Encoded, check_learnable
 from rmsl_cli.tagging.pictures import Pictures
@@ -47,7 +47,7 @@ def open_session(args: argparse.Namespace) -> Session:
 
     photos, readable = readable_photos(found.photos, options)
     pictures = Pictures.of(photos, pixel_digests(photos))
-    given = Given(aligned.classes, pictures.signs(aligned.select(readable)))
+    given = GivenTags(aligned.classes, pictures.signs(aligned.select(readable)))
     answers = Answers(pictures, given, args.photos, args.out)
     _take_up(brought, answers.log)
     if args.tags_from == "keywords":
@@ -89,7 +89,7 @@ def _photos_and_tags(args: argparse.Namespace) -> tuple[Found, Tags]:
     return found, tags
 
 
-def _plan(args: argparse.Namespace, options: Options) -> Plan:
+def _plan(args: argparse.Namespace, options: Options) -> ViewEncoders:
     by_name = args.names is not None or options.descriptions
     default = NAMES_VIEWS if by_name else DEFAULT_VIEWS
     plan = plan_views(split_views(args.views or default), options)

@@ -17,8 +17,8 @@ from rmsl_cli.cli.tag import write_keywords
 from rmsl_cli.cli.tag.outputs import Outputs
 from rmsl_cli.report.text.escape import plain
 from rmsl_cli.tagging import server
-from rmsl_cli.tagging.desk import Desk
 from rmsl_cli.tagging.outcome import unfound_names
+from rmsl_cli.tagging.review import LiveReview
 from rmsl_cli.tagging.session import Session
 from rmsl_cli.utils import interrupts
 
@@ -37,8 +37,8 @@ def review(
     for line in unfound_names(session.state().loop):
         print(plain(line))
     lock = threading.Lock()
-    desk = Desk(session, args.top, args.min_precision, write)
-    app = server.make_app(desk, session.answers.pictures, outputs.title, lock)
+    live_review = LiveReview(session, args.top, args.min_precision, write)
+    app = server.make_app(live_review, session.answers.pictures, outputs.title, lock)
     _, port = listener.getsockname()
     address = f"http://{server.LOOPBACK}:{port}{app.config['PAGE_PATH']}"
     browser = nullcontext() if args.no_browser else _opened_in_browser(address, args.out.parent)

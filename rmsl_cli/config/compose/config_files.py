@@ -16,7 +16,7 @@ from rmsl_cli.errors import InputError, unknown_name
 _NOT_GROUPS = {*cell_rules(), *RUN_RULES, *SECTIONS} - set(GROUPS)
 
 # The overrides that Hydra is given, by their keys.
-Choices = Mapping[str, Override]
+GroupChoices = Mapping[str, Override]
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def is_for_hydra(override: Override, catalog: Catalog) -> bool:
     return any((folder / group).is_dir() for folder in (BUILT_IN, *catalog.folders))
 
 
-def compose_files(catalog: Catalog, config_name: str, choices: Choices) -> Composition:
+def compose_files(catalog: Catalog, config_name: str, choices: GroupChoices) -> Composition:
     """Compose a primary config that has a defaults list."""
     node = open_node(catalog, config_name, choices)
     pinned = pinned_by_files(catalog, config_name, [each.line for each in choices.values()])
@@ -74,7 +74,7 @@ def compose_files(catalog: Catalog, config_name: str, choices: Choices) -> Compo
     return completed(catalog, config_name, choices, node, pinned, method)
 
 
-def open_node(catalog: Catalog, config_name: str, choices: Choices) -> DictConfig:
+def open_node(catalog: Catalog, config_name: str, choices: GroupChoices) -> DictConfig:
     """The config as Hydra composes it, made open to new keys."""
     node = catalog.compose(config_name, [each.line for each in choices.values()])
     OmegaConf.set_struct(node, False)
@@ -84,7 +84,7 @@ def open_node(catalog: Catalog, config_name: str, choices: Choices) -> DictConfi
 def completed(
     catalog: Catalog,
     config_name: str,
-    choices: Choices,
+    choices: GroupChoices,
     node: DictConfig,
     pinned: set[str],
     method: str | None,

@@ -11,8 +11,8 @@ from omegaconf import DictConfig, OmegaConf
 
 from rmsl_cli.config.catalog import DEFAULT_CONFIG, SECTION_OF_GROUP, Catalog, config_errors
 from rmsl_cli.config.compose.config_files import (
-    Choices,
     Composition,
+    GroupChoices,
     completed,
     compose_files,
     open_node,
@@ -27,7 +27,7 @@ _DEFAULT_CHOICES = {"method": "rmsl", "dataset": "digits"}
 
 
 def lay_over_defaults(
-    catalog: Catalog, config_name: str, content: dict[str, Any], choices: Choices
+    catalog: Catalog, config_name: str, content: dict[str, Any], choices: GroupChoices
 ) -> Composition:
     """Compose the defaults, and put the `content` of the file `config_name` over them."""
     node = open_node(catalog, DEFAULT_CONFIG, choices)
@@ -56,7 +56,7 @@ def lay_over_defaults(
     return completed(catalog, config_name, choices, node, kept, _method_name(node, choices))
 
 
-def _method_name(node: DictConfig, choices: Choices) -> str | None:
+def _method_name(node: DictConfig, choices: GroupChoices) -> str | None:
     """The file's method, unless it names none or the command line has chosen one."""
     section = node.get("method")
     if "method" not in choices and OmegaConf.is_dict(section) and section.get("name"):

@@ -25,14 +25,14 @@ _SAMPLE_VALUES = 2**21
 _MOST_SUSPECTS = 256
 
 
-class _Labels(NamedTuple):
+class _KnownLabels(NamedTuple):
     """Where some images are known to have each class, and known to lack it, as 1 and 0."""
 
     has: Array
     lacks: Array
 
     @classmethod
-    def of(cls, dataset: Dataset, rows: Array) -> "_Labels":
+    def of(cls, dataset: Dataset, rows: Array) -> "_KnownLabels":
         has = dataset.labels[rows]
         known = True if dataset.masks.known is None else dataset.masks.known[rows]
         return cls(has.astype(np.float32), (~has & known).astype(np.float32))
@@ -65,7 +65,7 @@ def check_split_is_not_the_classes(dataset: Dataset, way_on: str) -> None:
     is_split = len(names) > 1 and names <= SPLIT_FOLDERS | {"dev", "trainval"}
     if dataset.split is not None and not is_split:
         rows = np.flatnonzero(dataset.labeled)
-        matches = _class_columns(dataset.split[rows, None], _Labels.of(dataset, rows))
+        matches = _class_columns(dataset.split[rows, None], _KnownLabels.of(dataset, rows))
         names = {dataset.classes[match.of_class or 0] for match in matches}
         is_split = any(match.bits > _CONVINCING_BITS for match in matches)
     if is_split:
@@ -107,7 +107,7 @@ def _matches(dataset: Dataset, rows: Array, values: Array, width: int) -> list[_
     usable = np.isfinite(values).all(axis=1)
     if not usable.any():
         return []
-    values, labels = values[usable], _Labels.of(dataset, rows[usable])
+    values, labels = values[usable], _KnownLabels.of(dataset, rows[usable])
     n_tried = np.log2(width), np.log2(labels.has.shape[1])
     return [
         *(each._replace(bits=each.bits - sum(n_tried)) for each in _class_columns(values, labels)),
@@ -115,7 +115,7 @@ def _matches(dataset: Dataset, rows: Array, values: Array, width: int) -> list[_
     ]
 
 
-def _class_columns(values: Array, labels: _Labels) -> list[_Match]:
+def _class_columns(values: Array, labels: _KnownLabels) -> list[_Match]:
     """The columns of two values, of which one stands just where the images have some class."""
     if not len(values):
         return []
@@ -137,7 +137,7 @@ def _bits_of_choice(n_with: float, n_without: float) -> float:
     return ways / math.log(2)
 
 
-def _number_columns(values: Array, labels: _Labels) -> list[_Match]:
+def _number_columns(values: Array, labels: _KnownLabels) -> list[_Match]:
     """The columns in which each value stands for a class that all of its images have."""
     is_tagged = labels.has.any(axis=1)
     values, has, lacks = values[is_tagged], labels.has[is_tagged], labels.lacks[is_tagged]

@@ -8,8 +8,8 @@ import numpy as np
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.encoder import Batch
 from rmsl_cli.features.networks.pretrained import Network
-from rmsl_cli.features.networks.runtime import Session
-from rmsl_cli.features.networks.weight_files import Weights, find_weights
+from rmsl_cli.features.networks.runtime import LoadedNetwork
+from rmsl_cli.features.networks.weight_files import WeightsFile, find_weights
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.extras import require
 
@@ -28,7 +28,7 @@ _MATRICES = [(4096, 9216), (4096, 4096)]
 _WANTED = f"FC6 and FC7 need Caffe's AlexNet as an ONNX file, such as {DEFAULT_SOURCE}"
 
 # FC6 and FC7 share one copy of the 240 MB of weights.
-_sessions: WeakValueDictionary[str, Session] = WeakValueDictionary()
+_sessions: WeakValueDictionary[str, LoadedNetwork] = WeakValueDictionary()
 
 
 class AlexNetLayer(Network):
@@ -47,7 +47,9 @@ class AlexNetLayer(Network):
     def prepare(self) -> None:
         weights = self.weights()
         digest = self.recipe["sha256"]
-        self._session = _sessions.get(digest) or Session(_hidden_layers(weights), weights.source)
+        self._session = _sessions.get(digest) or LoadedNetwork(
+            _hidden_layers(weights), weights.source
+        )
         _sessions[digest] = self._session
 
     def encode(self, batch: Batch) -> Array:
@@ -70,7 +72,7 @@ def _caffe_pixels(image: "Image", side: int) -> Array:
     return (warped[crop, crop, ::-1] - _MEAN_BGR).transpose(2, 0, 1)
 
 
-def _hidden_layers(weights: Weights) -> bytes:
+def _hidden_layers(weights: WeightsFile) -> bytes:
     """The model with FC6 and FC7 as its outputs, found by structure since names vary."""
     onnx = require("onnx", "networks")
     try:

@@ -10,9 +10,9 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.features.collection import announce
 from rmsl_cli.features.encoder import Batch, Encoder
 from rmsl_cli.features.networks.resnet import build_resnet
-from rmsl_cli.features.networks.runtime import Session
+from rmsl_cli.features.networks.runtime import LoadedNetwork
 from rmsl_cli.features.networks.transformer import build_transformer
-from rmsl_cli.features.networks.weight_files import CONFIG, PREPROCESSING, Weights, find_weights
+from rmsl_cli.features.networks.weight_files import CONFIG, PREPROCESSING, WeightsFile, find_weights
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.extras import require
 
@@ -32,11 +32,11 @@ _WIDEST_ASPECT = 2.0
 class Network(Encoder):
     """An encoder whose weights stay in their own file; the recipe holds its digest."""
 
-    def __init__(self, recipe: dict[str, Any], weights: Weights | None = None) -> None:
+    def __init__(self, recipe: dict[str, Any], weights: WeightsFile | None = None) -> None:
         super().__init__(recipe)
         self._weights = weights
 
-    def weights(self) -> Weights:
+    def weights(self) -> WeightsFile:
         """The weights that the recipe was made with."""
         if self._weights is None:
             found = find_weights(self.recipe["source"])
@@ -72,7 +72,7 @@ class Pretrained(Network):
         return cls.of(find_weights(source))
 
     @classmethod
-    def of(cls, weights: Weights) -> "Pretrained":
+    def of(cls, weights: WeightsFile) -> "Pretrained":
         """The encoder for weights that were found."""
         weights.need(CONFIG)
         recipe = {"kind": "network", "source": weights.source, "sha256": weights.digest()}
@@ -85,7 +85,7 @@ class Pretrained(Network):
     def prepare(self) -> None:
         weights = self.weights()
         model = weights.path if weights.is_onnx else self._build()
-        self._session = Session(model, weights.source)
+        self._session = LoadedNetwork(model, weights.source)
         outputs = self._session.outputs
         self._output = next((name for name in _PREFERRED_OUTPUTS if name in outputs), outputs[0])
 
@@ -150,7 +150,7 @@ def _pool(output: Array) -> Array:
     return output.reshape(len(output), -1).mean(axis=1)
 
 
-def _family(weights: Weights) -> str:
+def _family(weights: WeightsFile) -> str:
     """Which code runs the network: "onnx", "resnet" or "transformer"."""
     if weights.is_onnx:
         return "onnx"
@@ -169,7 +169,7 @@ def _family(weights: Weights) -> str:
     )
 
 
-def _preprocessing(weights: Weights) -> dict[str, Any]:
+def _preprocessing(weights: WeightsFile) -> dict[str, Any]:
     """The input's side, the multiple that sizes are rounded to, and the channel statistics."""
     # transformers keeps these in a file of their own, and timm in a part of config.json.
     settings = weights.preprocessing

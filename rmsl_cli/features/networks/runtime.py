@@ -37,7 +37,7 @@ def open_session(model: bytes | Path, source: str) -> Any:
         raise InputError(f"{source} is not a whole, valid ONNX model: {error}") from error
 
 
-class Session:
+class LoadedNetwork:
     """A loaded model with one input, photos x 3 x height x width.
 
     `outputs` has the names of its outputs. `size` is the width and height that it needs, or None

@@ -12,9 +12,9 @@ from rmsl_cli.errors import InputError, warn
 from rmsl_cli.features.collection import Workspace
 from rmsl_cli.features.encoder import Batch
 from rmsl_cli.features.networks.pretrained import Network
-from rmsl_cli.features.networks.runtime import Session, open_session
+from rmsl_cli.features.networks.runtime import LoadedNetwork, open_session
 from rmsl_cli.features.networks.siglip_towers import DEFAULTS, TOKENS, build_text, build_vision
-from rmsl_cli.features.networks.weight_files import Weights
+from rmsl_cli.features.networks.weight_files import WeightsFile
 from rmsl_cli.features.photo_cache import Shelf, make_key, row_to_bytes, rows_from_bytes
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.extras import require
@@ -36,7 +36,7 @@ class Siglip(Network):
     """SigLIP's image tower, with the text tower for `embed`."""
 
     @classmethod
-    def of(cls, weights: Weights) -> "Siglip":
+    def of(cls, weights: WeightsFile) -> "Siglip":
         """The encoder of a model that has transformers' layout."""
         vision = DEFAULTS | weights.config.get("vision_config", {})
         text = DEFAULTS | weights.config.get("text_config", {})
@@ -55,7 +55,7 @@ class Siglip(Network):
     def prepare(self) -> None:
         with self._tower("vision") as (config, weights):
             model = build_vision(config, weights, self.is_int8)
-        self._session = Session(model, self.recipe["source"])
+        self._session = LoadedNetwork(model, self.recipe["source"])
 
     def encode(self, batch: Batch) -> Array:
         photos = [self.pixels(image) for image in batch.images]

@@ -10,8 +10,8 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.features.encoder import Batch
 from rmsl_cli.features.networks.onnx_builder import PIXELS, Graph
 from rmsl_cli.features.networks.pretrained import IMAGENET_MEAN, IMAGENET_STD, Network, standardised
-from rmsl_cli.features.networks.runtime import Session, gpu_providers, open_session
-from rmsl_cli.features.networks.weight_files import Weights, find_weights
+from rmsl_cli.features.networks.runtime import LoadedNetwork, gpu_providers, open_session
+from rmsl_cli.features.networks.weight_files import WeightsFile, find_weights
 from rmsl_cli.features.networks.winograd import TiledMap
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.extras import require
@@ -56,7 +56,7 @@ class VggLayer(Network):
         return layers[self.recipe["layer"]]
 
 
-def _load(weights: Weights) -> "_Vgg":
+def _load(weights: WeightsFile) -> "_Vgg":
     reader = require("safetensors.numpy", "networks")
     try:
         return _Vgg(reader.load_file(weights.path), weights.source)
@@ -71,7 +71,7 @@ class _Vgg:
     """The loaded network."""
 
     def __init__(self, weights: Mapping[str, Array], source: str) -> None:
-        self._early = Session(_build(weights, _EARLY_BLOCKS), source)
+        self._early = LoadedNetwork(_build(weights, _EARLY_BLOCKS), source)
         self._late = open_session(_build(weights, _LATE_BLOCKS), source)
         self._dense = [
             (weights[f"pre_logits.{name}.weight"], weights[f"pre_logits.{name}.bias"])

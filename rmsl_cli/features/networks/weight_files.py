@@ -27,7 +27,7 @@ _ANSWERS = {
 
 
 @dataclass(frozen=True)
-class Weights:
+class WeightsFile:
     """A safetensors or ONNX file, the source that finds it again, and its settings."""
 
     source: str
@@ -63,7 +63,7 @@ class Weights:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def find_weights(source: str) -> Weights:
+def find_weights(source: str) -> WeightsFile:
     """The weights in a file, in a folder, or in `owner/model` or `owner/model/file` on the hub."""
     local = Path(source).expanduser().absolute()
     if local.is_file():
@@ -80,8 +80,10 @@ def find_weights(source: str) -> Weights:
     return _download(source, on_hub["model"], names)
 
 
-def _in_folder(source: str, folder: Path, path: Path) -> Weights:
-    return Weights(source, path, _read_json(folder / CONFIG), _read_json(folder / PREPROCESSING))
+def _in_folder(source: str, folder: Path, path: Path) -> WeightsFile:
+    return WeightsFile(
+        source, path, _read_json(folder / CONFIG), _read_json(folder / PREPROCESSING)
+    )
 
 
 def _read_json(path: Path) -> dict[str, Any]:
@@ -91,7 +93,7 @@ def _read_json(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not a valid JSON object: {error}.") from error
 
 
-def _download(source: str, model: str, names: list[str]) -> Weights:
+def _download(source: str, model: str, names: list[str]) -> WeightsFile:
     """The first of these files that the hub has for a model, with the model's settings."""
     hub = require("huggingface_hub", "networks")
     failures: dict[str, Exception] = {}
@@ -117,7 +119,9 @@ def _download(source: str, model: str, names: list[str]) -> Weights:
     for offline in (True, False):
         for name in names:
             if path := fetch(name, offline):
-                return Weights(source, path, settings(CONFIG), settings(PREPROCESSING), unfetched)
+                return WeightsFile(
+                    source, path, settings(CONFIG), settings(PREPROCESSING), unfetched
+                )
     # One name of several may well be absent; any other failure says more.
     errors = list(failures.values())
     telling = [error for error in errors if _status(error) != HTTPStatus.NOT_FOUND] or errors

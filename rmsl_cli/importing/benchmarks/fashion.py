@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from rmsl_cli.errors import InputError
-from rmsl_cli.importing.imported import Imported, ViewSource, labelled_dataset
+from rmsl_cli.importing.imported import Imported, ViewSource, labeled_dataset
 from rmsl_cli.importing.source_files import Sources
 from rmsl_cli.importing.stored_file import SourceFile
 from rmsl_cli.utils.arrays import Array
@@ -120,7 +120,7 @@ def import_fashion(sources: Sources) -> Imported:
         return ViewSource(name, blocks, {"importer": "fashion", **settings})
 
     imported = Imported(
-        labelled_dataset(sources, labels, CLASSES, split, None),
+        labeled_dataset(sources, labels, CLASSES, split, None),
         [
             view("Pixels", pixels, divided_by=255),
             view("Gradients", gradient_histograms, cell=CELL_PIXELS, orientations=ORIENTATIONS),

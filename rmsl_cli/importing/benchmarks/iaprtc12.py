@@ -9,7 +9,7 @@ import numpy as np
 
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.importing.arrays.readers.table_variables import read_names
-from rmsl_cli.importing.imported import Imported, labelled_dataset
+from rmsl_cli.importing.imported import Imported, labeled_dataset
 from rmsl_cli.importing.painted import is_painted
 from rmsl_cli.importing.source_files import Sources, by_number, only_one
 from rmsl_cli.importing.stored_file import SourceFile
@@ -117,7 +117,7 @@ def import_iaprtc12(sources: Sources, top_classes: int = N_PAPER_CLASSES) -> Imp
     kept = labels[:, columns].any(axis=1)
     numbers = numbers[kept].tolist()
     imported = Imported(
-        labelled_dataset(
+        labeled_dataset(
             sources,
             labels[kept][:, columns],
             [classes[column] for column in columns],

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rmsl_cli.errors import InputError, warn
-from rmsl_cli.importing.imported import Imported, labelled_dataset
+from rmsl_cli.importing.imported import Imported, labeled_dataset
 from rmsl_cli.importing.source_files import Sources
 from rmsl_cli.importing.stored_file import SourceFile
 
@@ -79,7 +79,7 @@ def import_mirflickr(sources: Sources, first: int | None = None) -> Imported:
     numbers = range(1, n_images + 1)
     ids = [photos[number].basename if number in photos else f"im{number}.jpg" for number in numbers]
     split = np.arange(n_images) % 5 >= 3
-    imported = Imported(labelled_dataset(sources, labels[:n_images], list(lists), split, ids))
+    imported = Imported(labeled_dataset(sources, labels[:n_images], list(lists), split, ids))
     imported.notes.append(f"labels from {len(lists)} concept lists; *_r1 lists are not used")
     imported.dataset.official = ("MIRFLICKR-25000", N_OFFICIAL)
     sizes = {} if first else {"train": 15_000, "test": 10_000}

@@ -12,7 +12,7 @@ import numpy as np
 from rmsl_cli.data.matching import match_photos
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.importing.arrays.readers.table_variables import read_names
-from rmsl_cli.importing.imported import Imported, ViewSource, labelled_dataset
+from rmsl_cli.importing.imported import Imported, ViewSource, labeled_dataset
 from rmsl_cli.importing.source_files import Sources
 from rmsl_cli.importing.stored_file import SourceFile
 from rmsl_cli.importing.tables.numbers import parse_numbers
@@ -27,7 +27,7 @@ _ADD_LABELS = "Add NUS-WIDE.zip or Groundtruth.zip."
 
 
 @dataclass(frozen=True)
-class _Part:
+class _Subset:
     """Train, Test, or with an empty name all images.
 
     `file` is its image list. Without one it is a label file, and the images have no names.
@@ -46,21 +46,21 @@ class _Part:
             )
 
 
-def _read_list(sources: Sources, name: str) -> _Part | None:
+def _read_list(sources: Sources, name: str) -> _Subset | None:
     file = sources.find(f"{name}Imagelist.txt")
     if file is None:
         return None
     paths = [line.replace("\\", "/").split("/") for line in read_names(file)]
-    return _Part(name, file, len(paths), ["/".join(parts[-2:]) for parts in paths])
+    return _Subset(name, file, len(paths), ["/".join(parts[-2:]) for parts in paths])
 
 
-def _unlisted(sources: Sources, name: str, concept: str) -> _Part | None:
+def _unlisted(sources: Sources, name: str, concept: str) -> _Subset | None:
     """A part without an image list, whose size one of its label files tells."""
     file = _label_file(sources, concept, name)
-    return None if file is None else _Part(name, file, len(file.text().split()), [])
+    return None if file is None else _Subset(name, file, len(file.text().split()), [])
 
 
-def _find_parts(sources: Sources, concept: str) -> tuple[list[_Part], _Part | None]:
+def _find_parts(sources: Sources, concept: str) -> tuple[list[_Subset], _Subset | None]:
     """The parts to import, and the part of all images if there is one."""
     names = ("Train", "Test", "")
     train, test, whole = (_read_list(sources, name) for name in names)
@@ -77,7 +77,7 @@ def _find_parts(sources: Sources, concept: str) -> tuple[list[_Part], _Part | No
     return [only], whole
 
 
-def _has_features(sources: Sources, part: _Part | None) -> bool:
+def _has_features(sources: Sources, part: _Subset | None) -> bool:
     return part is not None and any(_feature_file(sources, name, part) for name in FEATURES)
 
 
@@ -86,7 +86,7 @@ def _label_file(sources: Sources, concept: str, part_name: str) -> SourceFile | 
     return sources.find(f"Labels_{concept}{ending}.txt")
 
 
-def _flags(file: SourceFile, part: _Part) -> tuple[Array, list[tuple[int, int]]]:
+def _flags(file: SourceFile, part: _Subset) -> tuple[Array, list[tuple[int, int]]]:
     """A label file's values, and the row and line of each known stray value."""
     text = file.text()
     values = text.split()
@@ -103,12 +103,12 @@ def _flags(file: SourceFile, part: _Part) -> tuple[Array, list[tuple[int, int]]]
 
 
 def _concept_labels(
-    sources: Sources, concept: str, parts: list[_Part], whole: _Part | None
+    sources: Sources, concept: str, parts: list[_Subset], whole: _Subset | None
 ) -> Array:
     """One concept's labels for all parts. AllLabels makes up for missing files and stray values."""
     whole_file = None if whole is None else _label_file(sources, concept, "")
 
-    def from_all_labels(part: _Part, rows: Iterable[int]) -> Array:
+    def from_all_labels(part: _Subset, rows: Iterable[int]) -> Array:
         assert whole is not None and whole_file is not None
         flags = dict(zip(whole.images, _flags(whole_file, whole)[0].tolist(), strict=True))
         images = [part.images[row] for row in rows]
@@ -151,10 +151,10 @@ def _concept_labels(
 def _concepts(sources: Sources) -> list[str]:
     if (file := sources.find("Concepts81.txt")) and (concepts := read_names(file)):
         return concepts
-    labelled = sources.matching(r"Labels_([^/]+?)(?:_Train|_Test)?\.txt")
-    if not labelled:
+    labeled = sources.matching(r"Labels_([^/]+?)(?:_Train|_Test)?\.txt")
+    if not labeled:
         raise InputError(f"{sources} holds no Labels_<concept>.txt. {_ADD_LABELS}")
-    return sorted({match[1] for match, _ in labelled})
+    return sorted({match[1] for match, _ in labeled})
 
 
 def _warn_of_repeats(images: list[str], labels: Array) -> None:
@@ -172,14 +172,14 @@ def _warn_of_repeats(images: list[str], labels: Array) -> None:
         )
 
 
-def _feature_file(sources: Sources, feature: str, part: _Part) -> SourceFile | None:
+def _feature_file(sources: Sources, feature: str, part: _Subset) -> SourceFile | None:
     tag = f"{part.name}_" if part.name else ""
     return sources.find(
         f"BoW_{tag}int.dat" if feature == "BoW" else f"{tag}Normalized_{feature}.dat"
     )
 
 
-def _feature_blocks(file: SourceFile, part: _Part, where: str) -> Iterator[Array]:
+def _feature_blocks(file: SourceFile, part: _Subset, where: str) -> Iterator[Array]:
     """A text matrix, streamed: the largest is 269,648 x 500."""
     n_rows = width = 0
     with file.open() as stream:
@@ -218,7 +218,7 @@ def _rows_of_width(lines: dict[int, str], width: int, file: SourceFile) -> list[
 
 
 def _feature_view(
-    sources: Sources, name: str, parts: list[_Part], whole: _Part | None
+    sources: Sources, name: str, parts: list[_Subset], whole: _Subset | None
 ) -> ViewSource | None:
     """A published feature, from the files of both splits or from the file of all images."""
     files = [(file, part) for part in parts if (file := _feature_file(sources, name, part))]
@@ -258,7 +258,7 @@ def import_nuswide(sources: Sources) -> Imported:
     _warn_of_repeats(images, labels)
     split = np.repeat([0, 1], [part.size for part in parts]) if len(parts) == 2 else None
     views = [view for name in FEATURES if (view := _feature_view(sources, name, parts, whole))]
-    imported = Imported(labelled_dataset(sources, labels, concepts, split, images or None), views)
+    imported = Imported(labeled_dataset(sources, labels, concepts, split, images or None), views)
     origin = listing([part.file for part in parts]) if images else "the label files, without names"
     imported.notes.append(f"images from {origin}")
     imported.notes.append(f"published features: {listing([view.name for view in views]) or 'none'}")

@@ -37,7 +37,7 @@ def needed(downloads: Sequence[Download], fetcher: Fetcher) -> list[Download]:
 
 def locate(downloads: Sequence[Download], fetcher: Fetcher) -> list[Located]:
     """A living place for each file, the smallest first; or an error that names every dead one."""
-    search = _Search(fetcher)
+    search = _Findings(fetcher)
     for download in needed(downloads, fetcher):
         search.look_for(download)
     for substitute in downloads:
@@ -52,7 +52,7 @@ def _size(located: Located) -> float:
     return math.inf if located.bytes_to_get is None else located.bytes_to_get
 
 
-class _Search:
+class _Findings:
     """The files that were found, and the causes for each that was not, by name."""
 
     def __init__(self, fetcher: Fetcher) -> None:

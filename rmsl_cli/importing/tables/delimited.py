@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from rmsl_cli.importing.tables.table import TOP_ROWS, TableOptions, TypedTable, names_a_photo
-from rmsl_cli.importing.tables.table_finder import TITLE_ROWS, Grid, heads_photos
+from rmsl_cli.importing.tables.table_finder import TITLE_ROWS, TextRows, heads_photos
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.text import lines_of, split_rows, text_of
 
@@ -24,7 +24,7 @@ def read_delimited(data: bytes, source: str, options: TableOptions) -> TypedTabl
 def text_table(text: str, source: str, options: TableOptions) -> TypedTable:
     """The table in a text."""
     separator = options.separator or find_separator(text)
-    grid = Grid.find(source, partial(split_rows, text, separator, source), options)
+    grid = TextRows.find(source, partial(split_rows, text, separator, source), options)
     all_numbers = partial(_all_numbers, text, separator, grid)
     return replace(grid.table(), separator=separator, all_numbers=all_numbers)
 
@@ -57,7 +57,7 @@ def _names_photo_beside_others(cells: list[str]) -> bool:
     return len(cells) > 1 and names_a_photo(cells)
 
 
-def _all_numbers(text: str, separator: str, grid: Grid) -> Array | None:
+def _all_numbers(text: str, separator: str, grid: TextRows) -> Array | None:
     """The table by NumPy's fast reader, if every cell is a plain, finite number."""
     try:
         values = np.loadtxt(

@@ -25,7 +25,7 @@ _LAST_ROWS = 9
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextRows:
     """Rows of text in which the table has been found: in a text file, or on a sheet.
 
     `read` gives every row, and adds the lines of comments to the list that it is given.
@@ -42,7 +42,7 @@ class Grid:
     @classmethod
     def find(
         cls, source: str, read: Callable[[list[int]], Iterator[Row]], options: TableOptions
-    ) -> "Grid":
+    ) -> "TextRows":
         """Find the titles, the headings and the data."""
         comments: list[int] = []
         top = list(islice(read(comments), TOP_ROWS))

@@ -11,7 +11,7 @@ from typing import Any
 
 from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.importing.tables.table import Row, TableOptions, TypedTable
-from rmsl_cli.importing.tables.table_finder import Grid
+from rmsl_cli.importing.tables.table_finder import TextRows
 from rmsl_cli.utils.extras import require
 from rmsl_cli.utils.limits import check_memory
 from rmsl_cli.utils.text import is_comment, listing, tidy
@@ -27,7 +27,7 @@ _NUMBER, _FORMULA, _ERROR = "n", "f", "e"
 def read_workbook(data: bytes, source: str, options: TableOptions) -> TypedTable:
     """The one sheet that holds anything, or the one that --sheet names."""
     packed = packed_rows(data, source, options)
-    return Grid.find(source, partial(_unpacked_rows, packed), options).table()
+    return TextRows.find(source, partial(_unpacked_rows, packed), options).table()
 
 
 def packed_rows(data: bytes, source: str, options: TableOptions) -> list[str]:

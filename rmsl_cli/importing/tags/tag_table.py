@@ -18,7 +18,7 @@ EXIFTOOL_SEPARATOR = ", "
 # The bytes for a cell that is blank, and for one that is no flag.
 BLANK, _NO_FLAG = 2, 3
 
-Layout = Literal[
+TagLayout = Literal[
     "lists",  # a row for each photo, with a list of its tags
     "rows",  # a row for each tag of a photo
     "columns",  # a row for each photo, with a column of flags for each tag
@@ -30,7 +30,7 @@ class TagTable:
     """The rows of a tags file. `cells` holds their tags, unless the layout is "columns"."""
 
     source: str
-    layout: Layout
+    layout: TagLayout
     lines: list[int]
     images: list[str]
     split: list[str] | None
@@ -170,7 +170,7 @@ def _place_of(role: Role, roles: Roles) -> int | None:
 
 
 def _empty_table(roles: Roles, options: TableOptions) -> TagTable:
-    layout: Layout
+    layout: TagLayout
     if flags := roles.columns("flag"):
         layout = "columns"
         classes = [column.heading or str(number) for number, column in enumerate(flags)]

@@ -186,7 +186,7 @@ class KernelSVM(_HingeMachine):
 
     Attributes
     ----------
-    dual_coef_ : array of shape (n_labelled, n_classes)
+    dual_coef_ : array of shape (n_labeled, n_classes)
         The weights of the kernel values to the labelled images.
     intercept_ : array of shape (n_classes,)
         The intercepts b.

@@ -65,7 +65,7 @@ class TagProp(Annotator):
         fewer.
     distances_ : BaseDistances
         The labelled images, with each view's kind of distance and its scale.
-    tags_ : sparse array of shape (n_labelled, n_classes)
+    tags_ : sparse array of shape (n_labeled, n_classes)
         The labelled images' tags, as 0 and 1.
     view_widths_, view_means_, tags_per_image_
         As for every `Annotator`.

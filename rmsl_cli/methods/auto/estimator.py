@@ -240,47 +240,47 @@ class AutoRMSL(Annotator):
             raise NotApplicable(NEEDS_LABELS)
 
     def _fit_labels(self, views: list[View], Y: Array, names_alone: NamePrior | None) -> None:
-        is_labelled = labeled_rows(Y)
-        labelled, unlabelled = np.flatnonzero(is_labelled), np.flatnonzero(~is_labelled)
-        teaches = len(unlabelled) > 0 and (self.graph or self.sharpen)
-        centres = labelled[spread_rows(len(labelled), LABELED_CENTRES)]
-        n_labelled_centres = len(centres)
+        is_labeled = labeled_rows(Y)
+        labeled, unlabeled = np.flatnonzero(is_labeled), np.flatnonzero(~is_labeled)
+        teaches = len(unlabeled) > 0 and (self.graph or self.sharpen)
+        centres = labeled[spread_rows(len(labeled), LABELED_CENTRES)]
+        n_labeled_centres = len(centres)
         if teaches:
-            n_more = max(0, CENTRES - n_labelled_centres)
-            centres = np.append(centres, unlabelled[spread_rows(len(unlabelled), n_more)])
-        _require_memory(views, Y, len(labelled), len(centres))
+            n_more = max(0, CENTRES - n_labeled_centres)
+            centres = np.append(centres, unlabeled[spread_rows(len(unlabeled), n_more)])
+        _require_memory(views, Y, len(labeled), len(centres))
         dtype = np.float64 if len(Y) * len(centres) <= MAX_DOUBLE_VALUES else np.float32
 
         # The targets are what the classes' rates and names leave unexplained.
-        labels = Y[labelled]
+        labels = Y[labeled]
         known = labels != 0
         self.rates_ = ((labels > 0).sum(axis=0) + 0.5) / (known.sum(axis=0) + 1)
         lift = self._lift(views)
-        targets = np.where(known, (labels > 0) - self.rates_ - lift[labelled], 0.0)
+        targets = np.where(known, (labels > 0) - self.rates_ - lift[labeled], 0.0)
 
         # Step 1: weigh the views.
         width = float(np.clip((NARROWING_IMAGES / len(labels)) ** (1 / 3), NARROWEST, 1))
         sample = spread_rows(len(labels), EVIDENCE_ROWS)
         standardised = targets[sample] / self._label_deviations()
         self.view_weights_, self.noise_ = weigh(
-            views, labelled[sample], standardised, width, equally=not self.weigh
+            views, labeled[sample], standardised, width, equally=not self.weigh
         )
         self.kernel_ = WeightedKernel.fit(views, centres, self.view_weights_, width, dtype)
         X, factor = self._features(views, centres, dtype)
 
         # Step 2: regress. The factor is triangular, so X's first columns are the Nyström features
         # of the labelled centres alone.
-        features = X[:, :n_labelled_centres]
+        features = X[:, :n_labeled_centres]
         self.trust_ = 0.0
         if teaches and self.graph:
-            features = self._with_graph(views, features, labelled, targets, known)
-        reference = reference_rows(unlabelled)
-        typical = reference if len(reference) else labelled
+            features = self._with_graph(views, features, labeled, targets, known)
+        reference = reference_rows(unlabeled)
+        typical = reference if len(reference) else labeled
         mean = features[typical].mean(axis=0)
-        regress = partial(ridge, features[labelled], known=known, noise=self.noise_, typical=mean)
+        regress = partial(ridge, features[labeled], known=known, noise=self.noise_, typical=mean)
         fit = regress(targets)
         if names_alone:
-            held = with_names(names_alone, views, labelled, typical, labels, self.rates_, regress)
+            held = with_names(names_alone, views, labeled, typical, labels, self.rates_, regress)
         else:
             held = without_names(fit)
         regressed = features[reference] @ fit.coef + fit.intercept
@@ -289,8 +289,8 @@ class AutoRMSL(Annotator):
         if teaches:
             taught = features @ fit.coef.astype(dtype) + fit.intercept
             if self.sharpen and has_one_class_each(labels):
-                taught = self._sharpened(taught + lift, labelled, labels) - lift
-            coef, self.intercept_, unseen = _teach(X, taught, is_labelled, reference)
+                taught = self._sharpened(taught + lift, labeled, labels) - lift
+            coef, self.intercept_, unseen = _teach(X, taught, is_labeled, reference)
             scores = X @ coef.astype(dtype) + self.intercept_ + lift
         else:
             coef, self.intercept_ = fit.coef, fit.intercept
@@ -343,17 +343,17 @@ class AutoRMSL(Annotator):
         return X, factor
 
     def _with_graph(
-        self, views: list[View], X: Array, labelled: Array, targets: Array, known: Array
+        self, views: list[View], X: Array, labeled: Array, targets: Array, known: Array
     ) -> Array:
         """X beside the graph's features, which count as far as held-out scores bear them out."""
         scales = np.array([part.scale for part in self.kernel_.parts])
         graph = graph_of(views, np.sqrt(self.view_weights_ / scales))
-        centres = labelled[spread_rows(len(labelled), GRAPH_CENTRES)]
+        centres = labeled[spread_rows(len(labeled), GRAPH_CENTRES)]
         along = diffusion_features(graph, centres).astype(X.dtype)
         truth = (targets / self._label_deviations())[known]
         support = []
         for trust in TRUSTS:
-            both = np.hstack([X[labelled], float(trust) ** 0.5 * along[labelled]])
+            both = np.hstack([X[labeled], float(trust) ** 0.5 * along[labeled]])
             held_out = ridge(both, targets, known, self.noise_).held_out
             guess = (held_out / self._label_deviations())[known]
             cosine = guess @ truth / (np.linalg.norm(guess) * np.linalg.norm(truth) or 1.0)
@@ -371,11 +371,11 @@ class AutoRMSL(Annotator):
         factor = relative / np.maximum(deviation, 0.1 * deviation.mean())
         return factor, (self.rates_ - self.rates_.mean()) / self._label_deviations().mean()
 
-    def _sharpened(self, scores: Array, labelled: Array, Y: Array) -> Array:
+    def _sharpened(self, scores: Array, labeled: Array, Y: Array) -> Array:
         """Scores moved part of the way to one class an image."""
         factor, shift = self._standardising(scores)
         decided = softmax(SHARPNESS * (scores * factor + shift), axis=1)
-        decided[labelled] = np.where(Y == 0, decided[labelled], Y > 0)
+        decided[labeled] = np.where(Y == 0, decided[labeled], Y > 0)
         decided -= decided.mean(axis=0)
         decided *= scores.std(axis=0) / np.maximum(decided.std(axis=0), 1e-6)
         return scores + SHARPENED_SHARE * (decided + scores.mean(axis=0) - scores)
@@ -406,11 +406,11 @@ class AutoRMSL(Annotator):
 
 
 def _teach(
-    X: Array, taught: Array, is_labelled: Array, reference: Array
+    X: Array, taught: Array, is_labeled: Array, reference: Array
 ) -> tuple[Array, Array, Array]:
     """Regress all images' scores on X: coefficients, intercept, and `reference` held out."""
     growth = max(1.0, len(X) / TAUGHT_IMAGES)
-    weights = np.where(is_labelled, LABELED_WEIGHT * growth, 1.0)
+    weights = np.where(is_labeled, LABELED_WEIGHT * growth, 1.0)
     return weighted_ridge_held_out(X, taught, weights, TAUGHT_PENALTY * growth**1.5, reference)
 
 
@@ -421,13 +421,13 @@ def _gain(regressed: Array, taught: Array) -> Array | float:
     return taught.std(axis=0) / np.maximum(regressed.std(axis=0), 1e-12)
 
 
-def _require_memory(views: list[View], Y: Array, n_labelled: int, n_centres: int) -> None:
+def _require_memory(views: list[View], Y: Array, n_labeled: int, n_centres: int) -> None:
     """Decline a fit whose peak, counted in single-precision values, would not fit in memory."""
     n, c = Y.shape
     width = sum(view.shape[1] for view in views)
-    n_values = (n + 3 * n_labelled) * n_centres + n_centres * (2 * width + 6 * n_centres)
+    n_values = (n + 3 * n_labeled) * n_centres + n_centres * (2 * width + 6 * n_centres)
     n_values += 12 * n * c
-    if n > n_labelled:
+    if n > n_labeled:
         # The neighbour search, and the graph's features.
-        n_values += n * (width + 10 * min(n_labelled, GRAPH_CENTRES))
+        n_values += n * (width + 10 * min(n_labeled, GRAPH_CENTRES))
     require_memory(4.0 * n_values, f"rmsl_auto on {n:,} images", "lower n_train")

@@ -46,7 +46,7 @@ def without_names(fit: Fit) -> HeldOutScores:
 def with_names(
     names_alone: NamePrior,
     views: Sequence[View],
-    labelled: Array,
+    labeled: Array,
     typical: Array,
     Y: Array,
     rates: Array,
@@ -54,14 +54,14 @@ def with_names(
 ) -> HeldOutScores:
     """The names' prior, which also sets the regression's targets, is fitted without each fold.
 
-    Y has the labels of the `labelled` rows, and `names_alone` has seen none of them.
+    Y has the labels of the `labeled` rows, and `names_alone` has seen none of them.
     """
-    of_labelled = [view.subset(labelled) for view in views]
+    of_labeled = [view.subset(labeled) for view in views]
     of_typical = [view.subset(typical) for view in views]
     scores, of_regression, of_names = np.zeros((3, *Y.shape))
     for fold in folds(len(Y), NAME_FOLDS):
-        names = names_alone.given(of_labelled, np.where(fold[:, None], 0, Y))
-        prior = names(of_labelled)
+        names = names_alone.given(of_labeled, np.where(fold[:, None], 0, Y))
+        prior = names(of_labeled)
         fit = regress(np.where(Y != 0, (Y > 0) - prior, 0.0))
         scores[fold] = (fit.held_out + prior - rates)[fold]
         of_regression[fold] = (fit.held_out - fit.levels)[fold]

@@ -65,10 +65,10 @@ class _CCAClassifier(LinearAnnotator):
         if len(views) != 2:
             raise NotApplicable(f"CCA takes exactly two views and got {len(views)}")
         known = labeled_rows(Y)
-        labelled = [view.subset(known) for view in views]
-        first, second = labelled if self.fit_on == "labeled" else views
+        labeled = [view.subset(known) for view in views]
+        first, second = labeled if self.fit_on == "labeled" else views
         pairs = canonical_pairs(first, second, self.epsilon, self.n_components)
-        maps = list(zip(labelled, pairs.means, pairs.directions, strict=True))
+        maps = list(zip(labeled, pairs.means, pairs.directions, strict=True))
         features = np.hstack([(view.matrix() - mean) @ P for view, mean, P in maps])
         W, b = self._classify(features, Y[known])
         self.correlations_ = pairs.correlations.copy()

@@ -25,7 +25,7 @@ SHORTEST_STEP = 1e-6
 
 
 @dataclass(frozen=True)
-class Solution:
+class LassoSolution:
     """W, the value of f at the start and after each step, and whether `tol` was met."""
 
     coef: Array
@@ -34,7 +34,7 @@ class Solution:
 
 
 @dataclass(frozen=True)
-class _Point:
+class _Iterate:
     """A value of eta with G's Cholesky factor, the residual T - XW = G^-1 T, and f(eta)."""
 
     eta: Array
@@ -45,7 +45,7 @@ class _Point:
 
 def group_lasso(
     features: Array, T: Array, gamma: float, max_iter: int, tol: float, start: Array | None = None
-) -> Solution:
+) -> LassoSolution:
     """Solve for X = features^T, until a step promises less than `tol` of the objective.
 
     `start` is a guess at W.
@@ -66,12 +66,12 @@ def group_lasso(
             break
         point = trial
         objective.append(point.value)
-    return Solution(point.eta[:, None] * V, objective, converged)
+    return LassoSolution(point.eta[:, None] * V, objective, converged)
 
 
 def _line_search(
-    features: Array, T: Array, gamma: float, point: _Point, step: Array
-) -> _Point | None:
+    features: Array, T: Array, gamma: float, point: _Iterate, step: Array
+) -> _Iterate | None:
     """The first of ever shorter parts of the step that lowers f; None if none does."""
     length = 1.0
     while length >= SHORTEST_STEP:
@@ -82,16 +82,16 @@ def _line_search(
     return None
 
 
-def _evaluate(features: Array, T: Array, gamma: float, eta: Array) -> _Point:
+def _evaluate(features: Array, T: Array, gamma: float, eta: Array) -> _Iterate:
     active = np.flatnonzero(eta)
     scaled = features[active]
     scaled *= np.sqrt(eta[active])[:, None]
     factor = cholesky((scaled.T @ scaled).T, 1.0)
     residual = cholesky_solve(factor, T)
-    return _Point(eta, factor, residual, float(np.sum(T * residual) + gamma**2 / 4 * eta.sum()))
+    return _Iterate(eta, factor, residual, float(np.sum(T * residual) + gamma**2 / 4 * eta.sum()))
 
 
-def _newton_step(features: Array, point: _Point, V: Array, gamma: float) -> tuple[Array, float]:
+def _newton_step(features: Array, point: _Iterate, V: Array, gamma: float) -> tuple[Array, float]:
     """A step that keeps eta >= 0, and the fall in f that its quadratic model promises.
 
     With rho_a = 2 |V_a| / gamma, the gradient is (gamma / 2)^2 (1 - rho^2), and the Hessian is

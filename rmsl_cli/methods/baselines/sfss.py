@@ -8,7 +8,7 @@ import numpy as np
 from scipy import linalg
 from sklearn.exceptions import ConvergenceWarning
 
-from rmsl_cli.methods.baselines.group_lasso import Solution, group_lasso
+from rmsl_cli.methods.baselines.group_lasso import LassoSolution, group_lasso
 from rmsl_cli.methods.baselines.manifold import Propagation, propagate
 from rmsl_cli.methods.baselines.splitting import split
 from rmsl_cli.methods.linear import LinearAnnotator
@@ -125,7 +125,7 @@ class SFSS(LinearAnnotator):
             message = f"SFSS stopped at max_iter={self.max_iter} before reaching tol={self.tol:g}"
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
-    def _solve(self, view: View, Y: Array, spread: Propagation) -> tuple[Solution, Array]:
+    def _solve(self, view: View, Y: Array, spread: Propagation) -> tuple[LassoSolution, Array]:
         """W and b: by splitting if the view is large and wide, and else by Newton's method."""
         n, d = view.shape
         key = (fingerprint(Y), self.k, self.mu)
@@ -136,10 +136,10 @@ class SFSS(LinearAnnotator):
                 flat = view.memo(("sfss_constant", key), lambda: _constant(view, spread, self.mu))
                 if self.gamma >= flat.least_gamma:
                     W = np.zeros((d, Y.shape[1]))
-                    return Solution(W, [flat.objective], converged=True), flat.intercept
+                    return LassoSolution(W, [flat.objective], converged=True), flat.intercept
             elif near.converged:
                 objective = [near.objective + spread.energy]
-                return Solution(near.coef, objective, converged=True), near.intercept
+                return LassoSolution(near.coef, objective, converged=True), near.intercept
             else:
                 start = near.coef
         if d < n:

@@ -48,11 +48,11 @@ class DCA(ScatterLearner):
         The learned map from the principal coordinates. Distances after it are Euclidean.
     axes_ : Axes
         The principal axes, which give an image its coordinates.
-    reference_ : array of shape (n_labelled, n_dimensions)
+    reference_ : array of shape (n_labeled, n_dimensions)
         The labelled images in the learned space.
     k_ : int
         The number of neighbours that is used.
-    tags_ : sparse array of shape (n_labelled, n_classes)
+    tags_ : sparse array of shape (n_labeled, n_classes)
         The labelled images' tags, as 0 and 1.
     key_ : tuple
         Names this fit in the cache that fits share.

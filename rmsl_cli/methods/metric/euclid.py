@@ -34,7 +34,7 @@ class Euclid(NeighbourVote):
         The labelled images' features.
     k_ : int
         The number of neighbours that is used.
-    tags_ : sparse array of shape (n_labelled, n_classes)
+    tags_ : sparse array of shape (n_labeled, n_classes)
         The labelled images' tags, as 0 and 1.
     key_ : tuple
         Names this fit in the cache that fits share.

@@ -79,11 +79,11 @@ class KPCA(Kernelized):
         The identity, as no map is learned.
     axes_ : Axes
         The principal axes, which give an image its coordinates.
-    reference_ : array of shape (n_labelled, n_dimensions)
+    reference_ : array of shape (n_labeled, n_dimensions)
         The labelled images in the learned space.
     k_ : int
         The number of neighbours that is used.
-    tags_ : sparse array of shape (n_labelled, n_classes)
+    tags_ : sparse array of shape (n_labeled, n_classes)
         The labelled images' tags, as 0 and 1.
     key_ : tuple
         Names this fit in the cache that fits share.
@@ -144,11 +144,11 @@ class GDA(Kernelized, LDA):
         The learned map from the principal coordinates. Distances after it are Euclidean.
     axes_ : Axes
         The principal axes, which give an image its coordinates.
-    reference_ : array of shape (n_labelled, n_dimensions)
+    reference_ : array of shape (n_labeled, n_dimensions)
         The labelled images in the learned space.
     k_ : int
         The number of neighbours that is used.
-    tags_ : sparse array of shape (n_labelled, n_classes)
+    tags_ : sparse array of shape (n_labeled, n_classes)
         The labelled images' tags, as 0 and 1.
     key_ : tuple
         Names this fit in the cache that fits share.
@@ -207,11 +207,11 @@ class KDCA(Kernelized, DCA):
         The learned map from the principal coordinates. Distances after it are Euclidean.
     axes_ : Axes
         The principal axes, which give an image its coordinates.
-    reference_ : array of shape (n_labelled, n_dimensions)
+    reference_ : array of shape (n_labeled, n_dimensions)
         The labelled images in the learned space.
     k_ : int
         The number of neighbours that is used.
-    tags_ : sparse array of shape (n_labelled, n_classes)
+    tags_ : sparse array of shape (n_labeled, n_classes)
         The labelled images' tags, as 0 and 1.
     key_ : tuple
         Names this fit in the cache that fits share.
@@ -274,11 +274,11 @@ class KLFDA(Kernelized, LFDA):
         The learned map from the principal coordinates. Distances after it are Euclidean.
     axes_ : Axes
         The principal axes, which give an image its coordinates.
-    reference_ : array of shape (n_labelled, n_dimensions)
+    reference_ : array of shape (n_labeled, n_dimensions)
         The labelled images in the learned space.
     k_ : int
         The number of neighbours that is used.
-    tags_ : sparse array of shape (n_labelled, n_classes)
+    tags_ : sparse array of shape (n_labeled, n_classes)
         The labelled images' tags, as 0 and 1.
     key_ : tuple
         Names this fit in the cache that fits share.
@@ -349,11 +349,11 @@ class KITML(Kernelized, ITML):
         The objective at the start and after each iteration.
     axes_ : Axes
         The principal axes, which give an image its coordinates.
-    reference_ : array of shape (n_labelled, n_dimensions)
+    reference_ : array of shape (n_labeled, n_dimensions)
         The labelled images in the learned space.
     k_ : int
         The number of neighbours that is used.
-    tags_ : sparse array of shape (n_labelled, n_classes)
+    tags_ : sparse array of shape (n_labeled, n_classes)
         The labelled images' tags, as 0 and 1.
     key_ : tuple
         Names this fit in the cache that fits share.

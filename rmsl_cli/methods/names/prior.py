@@ -67,16 +67,16 @@ class NamePrior:
     def adapted(cls, names: list[ClassVectors | None], views: Sequence[View]) -> "NamePrior":
         """The prior before any label, with the names adapted to the images."""
         sample = [view.subset(spread_rows(len(view), SAMPLE_ROWS)) for view in views]
-        unadapted = cls._unlabelled(names, sample)
+        unadapted = cls._unlabeled(names, sample)
         chances = unadapted(sample)
         moved = [
             None if vectors is None else _adapted(vectors, view, chances)
             for vectors, view in zip(names, sample, strict=True)
         ]
-        return cls._unlabelled(moved, sample)
+        return cls._unlabeled(moved, sample)
 
     @classmethod
-    def _unlabelled(cls, names: list[ClassVectors | None], views: Sequence[View]) -> "NamePrior":
+    def _unlabeled(cls, names: list[ClassVectors | None], views: Sequence[View]) -> "NamePrior":
         cosines = _adjusted(names, views)
         cosines = cosines[~np.isnan(cosines[:, 0])]
         count = len(cosines) + USUAL_IMAGES
@@ -89,8 +89,8 @@ class NamePrior:
 
     def given(self, views: Sequence[View], Y: Array) -> "NamePrior":
         """This prior, moved by the known labels of Y."""
-        labelled = np.flatnonzero(Y.any(axis=1))
-        rows = labelled[spread_rows(len(labelled), SAMPLE_ROWS)]
+        labeled = np.flatnonzero(Y.any(axis=1))
+        rows = labeled[spread_rows(len(labeled), SAMPLE_ROWS)]
         if not len(rows):
             return self
         matches = self.matches([view.subset(rows) for view in views])

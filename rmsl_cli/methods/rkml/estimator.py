@@ -8,7 +8,7 @@ import numpy as np
 from rmsl_cli.methods.base import RANDOM_STATE, Annotator, seed_of
 from rmsl_cli.methods.constraints import CONSTRAINTS, image_groups, one_hot
 from rmsl_cli.methods.rkml.basis import Basis, Features, LandmarkKernel, TrainingKernel
-from rmsl_cli.methods.rkml.solve import Solution, embed, solve_exact, solve_streamed
+from rmsl_cli.methods.rkml.solve import MetricSolution, embed, solve_exact, solve_streamed
 from rmsl_cli.methods.rkml.target import WEIGHTINGS, Target, cosine_target, semantic_target
 from rmsl_cli.numerics.kernels import KERNELS, Kernel
 from rmsl_cli.numerics.labels import labeled_rows
@@ -77,13 +77,13 @@ class RKML(Annotator):
 
     Attributes
     ----------
-    embedding_ : array of shape (n_labelled, n_dimensions)
+    embedding_ : array of shape (n_labeled, n_dimensions)
         z of the labelled images.
     basis_ : TrainingKernel, LandmarkKernel or Features
         Gives the vector that z is linear in: an image's kernel values, or its features.
     dual_coef_ : array of shape (basis_.size, n_dimensions)
         The matrix that maps that vector to z.
-    tags_ : sparse array of shape (n_labelled, n_classes)
+    tags_ : sparse array of shape (n_labeled, n_classes)
         The labelled images' tags, as 0 and 1.
     key_ : tuple
         Names this fit in the cache that fits share.
@@ -183,7 +183,7 @@ class RKML(Annotator):
         settings = tuple(params.items())
         self.key_ = ("rkml", tuple(view.key for view in views), tags_key(self.tags_), settings)
 
-        def solve() -> Solution:
+        def solve() -> MetricSolution:
             rank = n if self.rank is None else _count(self.rank, n)
             target = self._target(views)
             if type(basis) is TrainingKernel:

@@ -21,7 +21,7 @@ EMBEDDING_BLOCK_BYTES = 2**27
 
 
 @dataclass(frozen=True)
-class Solution:
+class MetricSolution:
     """G of z(x) = G^T c(x), and z of the training images."""
 
     coef: Array
@@ -33,7 +33,7 @@ def working_precision(n_images: int, size: int) -> Any:
     return np.float32 if n_images * size > SINGLE_PRECISION_ABOVE else np.float64
 
 
-def solve_exact(basis: TrainingKernel, target: Target, rank: int, delta: float) -> Solution:
+def solve_exact(basis: TrainingKernel, target: Target, rank: int, delta: float) -> MetricSolution:
     """G = U_r f(s) U_r^T T, where K = U diag(s) U^T."""
     require_square_matrices(6, basis.size)
     views = basis.anchors
@@ -45,12 +45,12 @@ def solve_exact(basis: TrainingKernel, target: Target, rank: int, delta: float) 
     U = spectrum.vectors
     filtered = damped_inverse(s, delta) * (U.T @ target.rows())
     # The training images' embedding is K G.
-    return Solution(coef=U @ filtered, embedding=U @ (s * filtered))
+    return MetricSolution(coef=U @ filtered, embedding=U @ (s * filtered))
 
 
 def solve_streamed(
     basis: Basis, views: list[View], target: Target, rank: int, delta: float
-) -> Solution:
+) -> MetricSolution:
     """G from C^T C = V diag(sigma^2) V^T and C^T T, where C stacks c of the training images.
 
     With landmarks G = V_r f(sigma) / sigma V_r^T C^T T. With features, whose kernel has the
@@ -78,7 +78,7 @@ def solve_streamed(
         sigma = np.sqrt(spectrum.values)
         gains = damped_inverse(sigma, delta) / sigma
     coef = spectrum.apply(gains, cross)
-    return Solution(coef, embed(basis, views, coef, dtype))
+    return MetricSolution(coef, embed(basis, views, coef, dtype))
 
 
 def _cross_and_spectrum(

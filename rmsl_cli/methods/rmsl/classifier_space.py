@@ -12,7 +12,7 @@ from rmsl_cli.utils.arrays import Array
 STALE = 3.0
 
 
-class Space(Protocol):
+class ClassifierSpace(Protocol):
     """The classifiers of all views, written as one matrix w of `size` rows and c columns.
 
     w does not hold the intercepts. They are part of the scores Z, which the solver keeps beside w.

@@ -113,34 +113,34 @@ class _ViewFactor:
                                        trailing trailing^T = B_ll - border^T border
 
     The labelled images' weights change most, and in this order they change `trailing` alone.
-    `factor_labelled` must be called before the factor is used.
+    `factor_labeled` must be called before the factor is used.
     """
 
-    def __init__(self, K: Array, unlabelled: Array, labelled: Array, a: Array, dtype: type) -> None:
-        self._unlabelled = unlabelled
-        self._labelled = labelled
+    def __init__(self, K: Array, unlabeled: Array, labeled: Array, a: Array, dtype: type) -> None:
+        self._unlabeled = unlabeled
+        self._labeled = labeled
         # The Schur complement of B_uu, still without the labelled images' a.
-        self._corner = K[labelled].take(labelled, axis=1)
-        if len(unlabelled):
-            rows: Array = K[unlabelled].astype(dtype, copy=False)
-            self._leading = cholesky(rows.take(unlabelled, axis=1).T, a[unlabelled])
-            self._border = triangular_solve(self._leading, rows.take(labelled, axis=1))
+        self._corner = K[labeled].take(labeled, axis=1)
+        if len(unlabeled):
+            rows: Array = K[unlabeled].astype(dtype, copy=False)
+            self._leading = cholesky(rows.take(unlabeled, axis=1).T, a[unlabeled])
+            self._border = triangular_solve(self._leading, rows.take(labeled, axis=1))
             self._corner -= self._border.T @ self._border
 
-    def factor_labelled(self, a: Array, dtype: type) -> None:
+    def factor_labeled(self, a: Array, dtype: type) -> None:
         """Make `trailing` for this a."""
-        self._trailing = cholesky(self._corner.T.astype(dtype, copy=False), a[self._labelled])
+        self._trailing = cholesky(self._corner.T.astype(dtype, copy=False), a[self._labeled])
 
     def solve(self, sides: Array) -> Array:
         """B^-1 sides, by forward and backward substitution."""
-        if not len(self._unlabelled):
+        if not len(self._unlabeled):
             return cholesky_solve(self._trailing, sides).astype(np.float64, copy=False)
         solved = np.empty_like(sides)
-        head = triangular_solve(self._leading, sides[self._unlabelled])
-        tail = cholesky_solve(self._trailing, sides[self._labelled] - self._border.T @ head)
+        head = triangular_solve(self._leading, sides[self._unlabeled])
+        tail = cholesky_solve(self._trailing, sides[self._labeled] - self._border.T @ head)
         head -= self._border @ tail.astype(head.dtype)
-        solved[self._unlabelled] = triangular_solve(self._leading, head, transposed=True)
-        solved[self._labelled] = tail
+        solved[self._unlabeled] = triangular_solve(self._leading, head, transposed=True)
+        solved[self._labeled] = tail
         return solved
 
     def least_pivot(self) -> float:
@@ -182,8 +182,8 @@ class DualSpace:
         self._grams = grams
         self._ridge = ridge
         self._shortcuts = shortcuts
-        self._unlabelled = np.flatnonzero(~labeled)
-        self._labelled = np.flatnonzero(labeled)
+        self._unlabeled = np.flatnonzero(~labeled)
+        self._labeled = np.flatnonzero(labeled)
 
         self._row_means = np.stack([K.mean(axis=0) for K in grams])
         self._diagonals = np.stack([K.diagonal() for K in grams])
@@ -231,7 +231,7 @@ class DualSpace:
         x = self._a[:, :, None] * h
         y = 0.0
         if self._v is not None:
-            y = (self._v[:, :, None] * h[:, self._unlabelled]).sum(axis=0)
+            y = (self._v[:, :, None] * h[:, self._unlabeled]).sum(axis=0)
         A = self._solve_system(x, y)
 
         # Solve (6). `inner` relies on 1^T A = 0, so what rounding has left is taken out too.
@@ -264,7 +264,7 @@ class DualSpace:
         solved = self._solve_each_view(x)
         if self._v is None:
             return solved
-        rows = self._unlabelled
+        rows = self._unlabeled
         v = self._v[:, :, None]
         at_hub = cholesky_solve(self._hub_factor, y - (v * solved[:, rows]).sum(axis=0))
         from_hub = np.zeros_like(x)
@@ -283,26 +283,26 @@ class DualSpace:
 
     def _factor(self, coupling: Coupling, stale: Array) -> None:
         """Factor the labelled corners and the hub again, and the rest only if it must be."""
-        labelled = self._labelled
-        stiffness = coupling.own_stiffness[:, labelled]
-        self._known_stiffness[:, labelled] = stiffness
-        self._a[:, labelled] = self._ridge / stiffness
+        labeled = self._labeled
+        stiffness = coupling.own_stiffness[:, labeled]
+        self._known_stiffness[:, labeled] = stiffness
+        self._a[:, labeled] = self._ridge / stiffness
 
-        is_current = bool(self._factors) and not stale[self._unlabelled].any()
+        is_current = bool(self._factors) and not stale[self._unlabeled].any()
         if self._factors and not is_current:
             is_current = self._reuse_factors(coupling)
         if not is_current or self._factors_are_too_coarse():
-            self._factor_unlabelled(coupling)
+            self._factor_unlabeled(coupling)
 
-        self._factored_a[:, labelled] = self._a[:, labelled]
+        self._factored_a[:, labeled] = self._a[:, labeled]
         for factor, a_t in zip(self._factors, self._a, strict=True):
-            factor.factor_labelled(a_t, self._precision(labelled))
+            factor.factor_labeled(a_t, self._precision(labeled))
         if self._v is not None:
             self._factor_hub(self._v)
 
-    def _factor_unlabelled(self, coupling: Coupling) -> None:
+    def _factor_unlabeled(self, coupling: Coupling) -> None:
         """Choose the unlabelled images' a and v, and factor their block of each view."""
-        rows = self._unlabelled
+        rows = self._unlabeled
         stiffness = coupling.own_stiffness[:, rows]
         self._known_stiffness[:, rows] = stiffness
         if self._needs_hub(coupling):
@@ -317,7 +317,7 @@ class DualSpace:
         # The old factors go first, as the new ones need their memory.
         self._factors.clear()
         for K, a_t in zip(self._grams, self._a, strict=True):
-            self._factors.append(_ViewFactor(K, rows, self._labelled, a_t, dtype))
+            self._factors.append(_ViewFactor(K, rows, self._labeled, a_t, dtype))
         if self._v is None:
             return
 
@@ -343,7 +343,7 @@ class DualSpace:
 
         That takes both tight ties, and a ridge that is too weak to hide them.
         """
-        rows = self._unlabelled
+        rows = self._unlabeled
         stiffness = coupling.own_stiffness[:, rows]
         a, v = (part[:, rows] for part in coupling.star)
         # S_tt (S^-1)_tt: how much stiffer a view is when the others are held than when they follow.
@@ -367,7 +367,7 @@ class DualSpace:
 
     def _factors_are_too_coarse(self) -> bool:
         """Whether the factors are in single precision, and the present a needs double."""
-        return self._factor_dtype is np.float32 and self._precision(self._unlabelled) is np.float64
+        return self._factor_dtype is np.float32 and self._precision(self._unlabeled) is np.float64
 
     def _drop_kernel(self, stiffness: Array) -> None:
         """Take M as diag(a). K is then needed only for Z, and single precision may do for that."""
@@ -392,7 +392,7 @@ class DualSpace:
         """
         if not self._shortcuts or self._v is not None or self._needs_hub(coupling):
             return False
-        rows = self._unlabelled
+        rows = self._unlabeled
         negligible = NEGLIGIBLE * np.array([[factor.least_pivot()] for factor in self._factors])
         new = self._ridge / coupling.own_stiffness[:, rows]
         old = self._factored_a[:, rows]

@@ -27,8 +27,9 @@ A few steps of preconditioned conjugate gradients (CG) lower (1). Half of its gr
     on_w    = rho w
 
 Z depends on W and b, but it is stored beside them. A `point`, a step and a gradient are each one
-matrix that stacks F, Z and w, where w is the classifiers in the form that the `Space` chooses. Z is
-linear in W and b, so every sum of steps keeps it right with no product with the features.
+matrix that stacks F, Z and w, where w is the classifiers in the form that the `ClassifierSpace`
+chooses. Z is linear in W and b, so every sum of steps keeps it right with no product with the
+features.
 
 The preconditioner (`_precondition`) is the Hessian of (1) with each L_t cut to its diagonal. Then
 nothing but the classifiers joins one image to another, and block elimination solves the system.
@@ -36,7 +37,7 @@ Its right-hand side is a gradient, and its unknowns F, Z, W and b are a step, no
 
 1. For given Z, each image's rows of F solve N F = on_F + l Z. Here l has its mu D_t of each view,
    and N is an m x m matrix that holds the whole lambda term. `coupling` factors N.
-2. Putting that F back leaves a weighted ridge regression, which the `Space` solves:
+2. Putting that F back leaves a weighted ridge regression, which the `ClassifierSpace` solves:
 
        minimise  <Z, S Z> / 2 + rho |W|^2 / 2 - <r, Z> - <on_w, W>  over W and b.      (3)
 
@@ -60,7 +61,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rmsl_cli.methods.rmsl.classifier_space import Space
+from rmsl_cli.methods.rmsl.classifier_space import ClassifierSpace
 from rmsl_cli.methods.rmsl.coupling import Coupling
 from rmsl_cli.methods.rmsl.objective import Problem, Solution, row_dots
 from rmsl_cli.utils.arrays import Array, row_blocks
@@ -77,7 +78,7 @@ QUICK = 0.2
 CALM_ITERATIONS = 2
 
 
-class _Parts(NamedTuple):
+class _Blocks(NamedTuple):
     """Views into a stacked point, step or gradient. F and Z are m x n x c."""
 
     F: Array
@@ -99,7 +100,7 @@ def _variance(Z: Array) -> float:
 class JointSolver:
     """Minimises a `Problem`, with the classifiers in the form that `space` gives them."""
 
-    def __init__(self, problem: Problem, space: Space) -> None:
+    def __init__(self, problem: Problem, space: ClassifierSpace) -> None:
         self.problem, self.space = problem, space
         self._shape = (problem.n_views, *problem.Y.shape)
         # The diagonal of L_t + U, as m x n.
@@ -164,10 +165,10 @@ class JointSolver:
             point += self._bound_step(point, weights, CG_GAIN)
         return point
 
-    def _split(self, point: Array) -> _Parts:
+    def _split(self, point: Array) -> _Blocks:
         m, n, _ = self._shape
         F, Z = point[: 2 * m * n].reshape(2, *self._shape)
-        return _Parts(F, Z, point[2 * m * n :])
+        return _Blocks(F, Z, point[2 * m * n :])
 
     def _evaluate(self, point: Array) -> tuple[float, Array]:
         """The objective at this point, and the weights of the bound that touches it there."""
@@ -175,7 +176,7 @@ class JointSolver:
         return self.problem.evaluate(F, Z, self.space.inner(w, w, Z))
 
     def _inner(self, gradient: Array, step: Array) -> float:
-        """The inner product of a gradient and a step. Only the `Space` can take w's part."""
+        """The inner product of a gradient and a step. Only the space can take w's part."""
         rows = len(step) - self.space.size
         of_w = self.space.inner(gradient[rows:], step[rows:], self._split(step).Z)
         return float(np.vdot(gradient[:rows], step[:rows])) + of_w

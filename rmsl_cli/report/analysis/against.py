@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from rmsl_cli.errors import InputError, unknown_name
-from rmsl_cli.report.analysis.significance import SIGNIFICANCE, Basis, Estimate, holm
+from rmsl_cli.report.analysis.significance import SIGNIFICANCE, PairedMean, TestBasis, holm
 from rmsl_cli.report.analysis.values import Value, values_of
 from rmsl_cli.report.exhibit import COMPARED_KINDS, Exhibit
 from rmsl_cli.report.grouping import distinct
@@ -43,7 +43,7 @@ class Comparison:
 
     value: Value
     reference: Value
-    effect: Estimate
+    effect: PairedMean
     p_holm: float | None = None
 
     @property
@@ -150,7 +150,7 @@ def _rows(exhibit: str, compared: Sequence[Comparison]) -> Iterator[dict[str, An
     for each in compared:
         value, effect = each.value, each.effect
         shown = {"effect": effect.mean}
-        if effect.basis is not Basis.NONE:
+        if effect.basis is not TestBasis.NONE:
             shown["low"], shown["high"] = effect.interval()
         as_recorded = {name: number / scale(value.measure) for name, number in shown.items()}
         yield as_recorded | {

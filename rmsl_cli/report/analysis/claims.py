@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rmsl_cli.evaluation.record import Record
-from rmsl_cli.report.analysis.significance import SIGNIFICANCE, Estimate, estimate, sample
+from rmsl_cli.report.analysis.significance import SIGNIFICANCE, PairedMean, estimate, sample
 from rmsl_cli.report.analysis.values import Value
 from rmsl_cli.report.exhibit import Entry, Exhibit
-from rmsl_cli.report.rule import OWN_VIEWS, Rule, read_rule
+from rmsl_cli.report.rule import OWN_VIEWS, ClaimRule, read_rule
 from rmsl_cli.report.text.units import direction, measures_label, unit
 from rmsl_cli.report.text.words import label, listed, span
 from rmsl_cli.utils.arrays import Array
@@ -28,7 +28,7 @@ Samples = dict[int, Array]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Effect(Estimate):
+class Effect(PairedMean):
     """One comparison, as a mean over some settings."""
 
     name: str
@@ -43,7 +43,7 @@ class Finding:
     """
 
     says: str
-    rule: Rule
+    rule: ClaimRule
     verdict: str
     detail: str
     effect: Effect | None = None
@@ -56,7 +56,7 @@ class Finding:
         return f"{sign}{self.rule.margin:g}"
 
 
-class _Row(NamedTuple):
+class _Contender(NamedTuple):
     """One of the rows that a claim compares, with an entry and its value for each column."""
 
     entries: list[Entry]
@@ -86,10 +86,12 @@ class _Decision(NamedTuple):
 
 def judge(exhibit: Exhibit, values: Sequence[Value]) -> list[Finding]:
     """A finding for each claim. One with the rule and cells of an earlier claim is left out."""
-    rows_by_claim: dict[str, dict[str, _Row]] = {}
+    rows_by_claim: dict[str, dict[str, _Contender]] = {}
     cells_by_claim: dict[str, list[object]] = {}
     for entry, value in zip(exhibit.entries, values, strict=True):
-        row = rows_by_claim.setdefault(entry.panel, {}).setdefault(label(value.row), _Row([], []))
+        row = rows_by_claim.setdefault(entry.panel, {}).setdefault(
+            label(value.row), _Contender([], [])
+        )
         row.entries.append(entry)
         row.values.append(value)
         cells_by_claim.setdefault(entry.panel, []).extend(
@@ -118,7 +120,7 @@ def verdicts_note(findings: Sequence[Finding]) -> str:
     )
 
 
-def _finding(says: str, rule: Rule, rows: dict[str, _Row]) -> Finding:
+def _finding(says: str, rule: ClaimRule, rows: dict[str, _Contender]) -> Finding:
     subjects = _subjects(rule, rows)
     planned = [_effects(rule, subject, subjects, rows) for subject in subjects]
     # For each subject, the comparisons that no gap prevents.
@@ -148,14 +150,14 @@ def _finding(says: str, rule: Rule, rows: dict[str, _Row]) -> Finding:
     return Finding(says, rule, verdict, detail, effect, interval)
 
 
-def _subjects(rule: Rule, rows: dict[str, _Row]) -> list[str]:
+def _subjects(rule: ClaimRule, rows: dict[str, _Contender]) -> list[str]:
     """The names of the rows that the claim is about."""
     if rule.rows:
         return [name for name in rows if fnmatchcase(name, rule.rows)]
     return list(rows)[:1]
 
 
-def _decide(rule: Rule, effects: list[list[Effect]]) -> _Decision:
+def _decide(rule: ClaimRule, effects: list[list[Effect]]) -> _Decision:
     """Judge a claim by its comparisons. `effects` has a list of them for each subject.
 
     That all of several intervals agree needs no correction (an intersection-union test). That some
@@ -189,7 +191,9 @@ def _decide(rule: Rule, effects: list[list[Effect]]) -> _Decision:
     return _Decision(UNCLEAR, effect, tries_to_fail if seems_to_fail else tries_to_hold)
 
 
-def _deciding(rule: Rule, effects: list[list[Effect]], merit: Callable[[Effect], float]) -> Effect:
+def _deciding(
+    rule: ClaimRule, effects: list[list[Effect]], merit: Callable[[Effect], float]
+) -> Effect:
     """The weakest comparison of the weakest subject, or with `any` of the strongest subject."""
     weakest_of_each = [min(own, key=merit) for own in effects if own]
     if rule.any:
@@ -197,7 +201,7 @@ def _deciding(rule: Rule, effects: list[list[Effect]], merit: Callable[[Effect],
     return min(weakest_of_each, key=merit)
 
 
-def _clearance(rule: Rule, interval: Interval) -> float:
+def _clearance(rule: ClaimRule, interval: Interval) -> float:
     """How far inside the rule's bounds the interval stays; above 0 if it is wholly inside."""
     lower_bound, upper_bound = rule.bounds
     low, high = interval
@@ -206,7 +210,7 @@ def _clearance(rule: Rule, interval: Interval) -> float:
     return min(low - lower_bound, upper_bound - high)
 
 
-def _overlap(rule: Rule, interval: Interval) -> float:
+def _overlap(rule: ClaimRule, interval: Interval) -> float:
     """How far the interval reaches into the rule's bounds; at most 0 if it is wholly outside."""
     lower_bound, upper_bound = rule.bounds
     low, high = interval
@@ -214,7 +218,7 @@ def _overlap(rule: Rule, interval: Interval) -> float:
 
 
 def _effects(
-    rule: Rule, subject: str, subjects: list[str], rows: dict[str, _Row]
+    rule: ClaimRule, subject: str, subjects: list[str], rows: dict[str, _Contender]
 ) -> list[Effect | None]:
     """One for each comparison of the subject; None where a gap prevents it."""
     own = rows[subject]
@@ -236,7 +240,7 @@ def _effects(
     return effects
 
 
-def _leads(rule: Rule, ours: _Row, theirs: _Row) -> Iterator[Samples]:
+def _leads(rule: ClaimRule, ours: _Contender, theirs: _Contender) -> Iterator[Samples]:
     """Our lead in each column where both are comparable. A positive lead is a better result."""
     rivals = {value.column: value for value in theirs.values}
     for value in ours.values:
@@ -252,7 +256,9 @@ def _leads(rule: Rule, ours: _Row, theirs: _Row) -> Iterator[Samples]:
         yield {seed: factor * own for (_, seed), own in value.differences(rival).items()}
 
 
-def _fall_to_come(rule: Rule, subject: _Row, rows: dict[str, _Row]) -> Iterator[Samples]:
+def _fall_to_come(
+    rule: ClaimRule, subject: _Contender, rows: dict[str, _Contender]
+) -> Iterator[Samples]:
     """In each column, the percentage of the objective's fall that is left after `iterations`.
 
     The fall ends at the lowest objective that any row reached in that column, on that seed.
@@ -289,7 +295,7 @@ def _effect(name: str, settings: Iterator[Samples], varied: bool, of_images: boo
     return Effect(**vars(found), name=name, settings=len(measured))
 
 
-def _why_not_tested(rule: Rule, has_comparisons: bool, gaps: dict[str, str]) -> str:
+def _why_not_tested(rule: ClaimRule, has_comparisons: bool, gaps: dict[str, str]) -> str:
     if has_comparisons and gaps:
         return f"no result for {_listed_gaps(gaps)}"
     if has_comparisons:
@@ -325,7 +331,7 @@ def _listed_gaps(gaps: dict[str, str]) -> str:
     return listed((f"{name} ({status})" for name, status in gaps.items()), 4)
 
 
-def _unit_of_effect(rule: Rule, values: list[Value]) -> str:
+def _unit_of_effect(rule: ClaimRule, values: list[Value]) -> str:
     if rule.test == "converges":
         return "in % of the objective's fall still to come"
     names = measures_label(value.measure for value in values)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from rmsl_cli.report.analysis.significance import SIGNIFICANCE, Estimate
+from rmsl_cli.report.analysis.significance import SIGNIFICANCE, PairedMean
 from rmsl_cli.report.analysis.values import Value
 from rmsl_cli.report.grouping import grouped
 from rmsl_cli.report.text.words import counted, label, listed
@@ -42,7 +42,7 @@ class Ranking:
         The row against which wins and losses are counted; empty if it is not in the panel.
     outcomes : dict of str to Outcomes
         Each other method's wins, ties and losses.
-    leads : list of Estimate
+    leads : list of PairedMean
         The tests behind those.
     statistic, p_value, critical_difference : float or None
         Friedman's test, and Nemenyi's. They are None with too few methods or datasets.
@@ -54,7 +54,7 @@ class Ranking:
     left_out: list[str]
     against: str
     outcomes: dict[str, Outcomes]
-    leads: list[Estimate]
+    leads: list[PairedMean]
     statistic: float | None
     p_value: float | None
     critical_difference: float | None
@@ -161,7 +161,7 @@ class _Duel(NamedTuple):
 
     value: Value
     rival: Value
-    lead: Estimate
+    lead: PairedMean
 
 
 def _duels(row: list[Value], reference: list[Value]) -> list[_Duel]:

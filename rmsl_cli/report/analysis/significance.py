@@ -22,7 +22,7 @@ NO_SPREAD = 1e-9
 SMALLEST_P = 1e-16
 
 
-class Basis(StrEnum):
+class TestBasis(StrEnum):
     """What a test counted."""
 
     BOTH = "seeds and test images"
@@ -37,16 +37,16 @@ class Basis(StrEnum):
     @property
     def is_partial(self) -> bool:
         """Whether the test counted only one of two sources of chance."""
-        return self in (Basis.IMAGES, Basis.SEEDS_ONLY)
+        return self in (TestBasis.IMAGES, TestBasis.SEEDS_ONLY)
 
 
 @dataclass(frozen=True)
-class Estimate:
+class PairedMean:
     """A mean over paired seeds, with its standard errors from the seeds and from the images."""
 
     mean: float
     seeds: int
-    basis: Basis
+    basis: TestBasis
     seed_error: float = 0.0
     image_error: float = 0.0
     image_groups: int = GROUPS
@@ -54,11 +54,13 @@ class Estimate:
     @property
     def error(self) -> float | None:
         """The whole standard error, if there is one."""
-        return None if self.basis is Basis.NONE else math.hypot(self.seed_error, self.image_error)
+        return (
+            None if self.basis is TestBasis.NONE else math.hypot(self.seed_error, self.image_error)
+        )
 
     def interval(self, tries: int = 1) -> tuple[float, float]:
         """The 95% interval, with Bonferroni's correction for `tries`; infinite without a test."""
-        if self.basis is Basis.NONE:
+        if self.basis is TestBasis.NONE:
             return -math.inf, math.inf
         half_width = self._half_width(SIGNIFICANCE / tries)
         return self.mean - half_width, self.mean + half_width
@@ -71,7 +73,7 @@ class Estimate:
         def overshoot(log_level: float) -> float:
             return self._half_width(math.exp(log_level)) - abs(self.mean)
 
-        if self.basis is Basis.NONE:
+        if self.basis is TestBasis.NONE:
             return None
         if abs(self.mean) < NO_SPREAD or overshoot(0) >= 0:
             return 1.0
@@ -99,7 +101,9 @@ def sample(value: float, left_out: Sequence[float] | None) -> Array:
     return np.array([value, *(left_out or [np.nan] * GROUPS)])
 
 
-def estimate(samples: Iterable[Array], *, of_images: bool = True, varied: bool = False) -> Estimate:
+def estimate(
+    samples: Iterable[Array], *, of_images: bool = True, varied: bool = False
+) -> PairedMean:
     """The mean of the seeds' samples, or of differences or means of samples.
 
     `of_images` is false for a quantity that the test images do not affect. `varied` says that the
@@ -112,26 +116,26 @@ def estimate(samples: Iterable[Array], *, of_images: bool = True, varied: bool =
     mean = float(by_seed.mean())
     seeds = len(by_seed)
     if seeds < 2:
-        return Estimate(mean, seeds, Basis.NONE)
+        return PairedMean(mean, seeds, TestBasis.NONE)
     seed_error = float(by_seed.std(ddof=1)) / math.sqrt(seeds)
     image_error = 0.0
     groups = GROUPS
     if not of_images:
-        basis = Basis.SEEDS
+        basis = TestBasis.SEEDS
     elif np.isnan(by_group).any():
-        basis = Basis.SEEDS_ONLY
+        basis = TestBasis.SEEDS_ONLY
     else:
-        basis = Basis.BOTH
+        basis = TestBasis.BOTH
         image_error = math.sqrt((GROUPS - 1) * by_group.var())
         # A small test set leaves some groups empty, and those are no degrees of freedom.
         groups = max(2, int(np.count_nonzero(np.abs(by_group - mean) >= NO_SPREAD)))
     if seed_error < NO_SPREAD:
         is_exact_tie = varied and abs(mean) < NO_SPREAD
         if image_error >= NO_SPREAD:
-            basis = Basis.IMAGES
+            basis = TestBasis.IMAGES
         elif not is_exact_tie:
-            basis = Basis.NONE
-    return Estimate(mean, seeds, basis, seed_error, image_error, groups)
+            basis = TestBasis.NONE
+    return PairedMean(mean, seeds, basis, seed_error, image_error, groups)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -144,22 +148,22 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return corrected.tolist()
 
 
-def tests_notes(estimates: Iterable[Estimate]) -> Iterator[str]:
+def tests_notes(estimates: Iterable[PairedMean]) -> Iterator[str]:
     """Which tests stand behind an exhibit's marks or intervals."""
     estimates = list(estimates)
     bases = {each.basis for each in estimates}
-    untested = [each for each in estimates if each.basis is Basis.NONE]
+    untested = [each for each in estimates if each.basis is TestBasis.NONE]
     where = "Some tests" if len(bases) > 1 else "Tests"
-    if Basis.BOTH in bases:
+    if TestBasis.BOTH in bases:
         yield f"{where} are paired, and count the chance of both the seeds and the test images."
-    if Basis.SEEDS in bases:
+    if TestBasis.SEEDS in bases:
         yield f"{where} are paired t-tests over seeds, as test images do not affect what they test."
-    if Basis.IMAGES in bases:
+    if TestBasis.IMAGES in bases:
         yield (
             f"{where} are over the test images alone, as the seeds repeat one result; they hold "
             "for this training set only."
         )
-    if Basis.SEEDS_ONLY in bases:
+    if TestBasis.SEEDS_ONLY in bases:
         yield (
             f"{where} are the weaker paired t-test over seeds, as the scores were not at hand to "
             "resample the test images; it finds too many leads significant."

@@ -12,8 +12,8 @@ from rmsl_cli.report.analysis.fairness import time_notes
 from rmsl_cli.report.analysis.per_class import class_values, gain_values, gains_note
 from rmsl_cli.report.analysis.published import published_notes
 from rmsl_cli.report.analysis.ranks import Ranking, outcomes_note, rank, ranking_notes
-from rmsl_cli.report.analysis.significance import Estimate, tests_notes
-from rmsl_cli.report.analysis.values import Place, Value, best_rows_first, comparison, values_of
+from rmsl_cli.report.analysis.significance import PairedMean, tests_notes
+from rmsl_cli.report.analysis.values import Position, Value, best_rows_first, comparison, values_of
 from rmsl_cli.report.example_photos import examples_notes
 from rmsl_cli.report.exhibit import CLASS_KINDS, COMPARED_KINDS, Entry, Exhibit
 from rmsl_cli.report.grouping import grouped
@@ -87,14 +87,14 @@ class Summary:
         return grouped(self.values, lambda value: value.panel)
 
     @cached_property
-    def _compared(self) -> dict[Place, Comparison]:
+    def _compared(self) -> dict[Position, Comparison]:
         return {each.value.place: each for each in self.comparisons}
 
     def comparison_of(self, value: Value) -> Comparison | None:
         """A value's test against the entry that `against` names, if it has one."""
         return self._compared.get(value.place)
 
-    def _estimates(self) -> list[Estimate]:
+    def _estimates(self) -> list[PairedMean]:
         """Everything that was tested. With one seed, the first note says that nothing was."""
         if all(len(value.by_seed) <= 1 for value in self.values):
             return []

@@ -11,7 +11,7 @@ import pandas as pd
 from rmsl_cli.evaluation.measures import measure_named
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.analysis.published import Published, find_published
-from rmsl_cli.report.analysis.significance import NO_SPREAD, Estimate, estimate, sample
+from rmsl_cli.report.analysis.significance import NO_SPREAD, PairedMean, estimate, sample
 from rmsl_cli.report.exhibit import Entry, Exhibit
 from rmsl_cli.report.grouping import distinct, grouped
 from rmsl_cli.report.text.units import direction, number, scale, unit
@@ -19,7 +19,7 @@ from rmsl_cli.report.text.words import label
 from rmsl_cli.utils.arrays import Array
 
 # A panel, a row and a column.
-Place = tuple[str, str | float, str | float]
+Position = tuple[str, str | float, str | float]
 # A dataset and a seed.
 Run = tuple[str, int]
 
@@ -59,7 +59,7 @@ class Value:
         Its standing among the values that it is compared with.
     apart : bool
         Whether some of those were judged on other images or classes, and so are not compared.
-    lead : Estimate or None
+    lead : PairedMean or None
         For the best, its lead over the runner-up.
     signed : bool
         Whether it is a gain, which is shown with its sign.
@@ -86,7 +86,7 @@ class Value:
     best: bool = False
     second: bool = False
     apart: bool = False
-    lead: Estimate | None = None
+    lead: PairedMean | None = None
     signed: bool = False
 
     @property
@@ -97,7 +97,7 @@ class Value:
         return self.mean - self.published.value
 
     @property
-    def place(self) -> Place:
+    def place(self) -> Position:
         return self.panel, self.row, self.column
 
     @property
@@ -145,7 +145,7 @@ class Value:
         theirs = other.samples
         return {seed: own - theirs[seed] for seed, own in self.samples.items() if seed in theirs}
 
-    def less(self, other: "Value") -> Estimate:
+    def less(self, other: "Value") -> PairedMean:
         """This value less a comparable one."""
         differences = self.differences(other).values()
         return estimate(differences, of_images=self.is_of_images, varied=self.varies)
@@ -200,7 +200,7 @@ def _merit_of_row(row: list[Value]) -> float:
 
 def _in_distinct_places(entries: Iterable[Entry]) -> list[Entry]:
     """Entries that claim one place get a row each, such as "a" and "a (2)", so none is lost."""
-    placed: dict[Place, Entry] = {}
+    placed: dict[Position, Entry] = {}
     for entry in entries:
         row = entry.row
         copy = 1

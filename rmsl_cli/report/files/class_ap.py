@@ -11,7 +11,7 @@ import pandas as pd
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.exhibit import Exhibit
 from rmsl_cli.report.grouping import distinct, grouped
-from rmsl_cli.report.text.captions import labelled
+from rmsl_cli.report.text.captions import labeled
 from rmsl_cli.report.text.words import counted, joined, label
 
 MAX_NUMBERS = 30_000
@@ -78,7 +78,7 @@ def _settings(exhibits: Sequence[Exhibit], records: Sequence[Record]) -> list[Se
 
 
 def _name(record: Record) -> str:
-    return joined(record.method, "+".join(record.views), labelled(record))
+    return joined(record.method, "+".join(record.views), labeled(record))
 
 
 def _choices(seeds: Sequence[Record]) -> dict[str, str]:

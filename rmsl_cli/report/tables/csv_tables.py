@@ -6,7 +6,7 @@ from typing import Any
 from rmsl_cli.report.analysis.against import Comparison
 from rmsl_cli.report.analysis.cited import Cited
 from rmsl_cli.report.analysis.ranks import Outcomes, Ranking
-from rmsl_cli.report.analysis.significance import Basis, tests_notes
+from rmsl_cli.report.analysis.significance import TestBasis, tests_notes
 from rmsl_cli.report.analysis.summary import Summary
 from rmsl_cli.report.analysis.values import Value
 from rmsl_cli.report.grouping import distinct, grouped
@@ -15,7 +15,7 @@ from rmsl_cli.report.text.escape import csv_text
 from rmsl_cli.report.text.units import unit
 from rmsl_cli.report.text.words import label, sentence
 
-Row = list[Any]
+CsvRow = list[Any]
 
 _COMPARISON_FIELDS = ("effect", "low", "high", "p", "p_holm")
 # The fields of which a table has one for each column, where any row has it.
@@ -26,7 +26,7 @@ _RANK_FIELDS = ("mean_rank", "against", *Outcomes._fields, "friedman_p", "critic
 
 def to_csv(summary: Summary) -> str:
     """A table in its own layout; a figure with a row for each point."""
-    layouts: dict[str, Callable[[Summary], Iterable[Row]]] = {
+    layouts: dict[str, Callable[[Summary], Iterable[CsvRow]]] = {
         "table": _table,
         "classes": _table,
         "ranks": _table,
@@ -69,7 +69,7 @@ def _comparison_fields(compared: Comparison | None) -> dict[str, str | None]:
     if compared:
         effect = compared.effect
         numbers = {"effect": effect.mean, "p": effect.p_value, "p_holm": compared.p_holm}
-        if effect.basis is not Basis.NONE:
+        if effect.basis is not TestBasis.NONE:
             numbers["low"], numbers["high"] = effect.interval()
     return {name: _rounded(numbers.get(name)) for name in _COMPARISON_FIELDS}
 
@@ -84,7 +84,7 @@ def _note(summary: Summary, values: list[Value]) -> str:
     return " ".join([*summary.data_notes, *summary.caveats, *map(sentence, distinct(notes))])
 
 
-def _table(summary: Summary) -> Iterator[Row]:
+def _table(summary: Summary) -> Iterator[CsvRow]:
     table = _Table(summary)
     rows = [
         row
@@ -126,7 +126,7 @@ class _Table:
         if summary.cited:
             self._cited_measures = {label(value.column): value.measure for value in summary.values}
 
-    def header(self) -> Row:
+    def header(self) -> CsvRow:
         header = ["dataset", "panel", self._summary.exhibit.row_label or "row"]
         header += [label(column) for column in self._columns]
         header += [f"{label(column)} {name}" for name, column in self._extras]
@@ -136,7 +136,7 @@ class _Table:
         header += [f"{column} published" for column in self._cited_measures]
         return [*header, "note"]
 
-    def our_row(self, values: list[Value]) -> Row:
+    def our_row(self, values: list[Value]) -> CsvRow:
         panel = values[0].panel
         name = label(values[0].row)
         by_column = {value.column: self._fields[value.place] for value in values}
@@ -144,7 +144,7 @@ class _Table:
         def field(key: str, column: str | float) -> Any:
             return by_column[column][key] if column in by_column else None
 
-        row: Row = [_each_once(value.dataset for value in values), panel, name]
+        row: CsvRow = [_each_once(value.dataset for value in values), panel, name]
         row += [field("mean", column) or field("status", column) for column in self._columns]
         row += [field(key, column) for key, column in self._extras]
         row += [
@@ -159,14 +159,14 @@ class _Table:
         row += [None] * len(self._cited_measures)
         return [*row, _note(self._summary, values)]
 
-    def cited_row(self, cited: Cited, dataset: str) -> Row:
-        row: Row = [dataset, "", cited.label]
+    def cited_row(self, cited: Cited, dataset: str) -> CsvRow:
+        row: CsvRow = [dataset, "", cited.label]
         row += [None] * (len(self._columns) + len(self._extras) + len(_ABOUT_THE_ROW))
         row += [cited.values.get(measure) for measure in self._cited_measures.values()]
         return [*row, sentence(f"Published: {cited.source}")]
 
 
-def _rank_fields(ranking: Ranking, method: str) -> Row:
+def _rank_fields(ranking: Ranking, method: str) -> CsvRow:
     wins, ties, losses = ranking.outcomes.get(method, (None, None, None))
     return [
         _rounded(ranking.mean_ranks.get(method)),
@@ -179,7 +179,7 @@ def _rank_fields(ranking: Ranking, method: str) -> Row:
     ]
 
 
-def _claims(summary: Summary) -> Iterator[Row]:
+def _claims(summary: Summary) -> Iterator[CsvRow]:
     yield [
         "dataset",
         "claim",
@@ -211,7 +211,7 @@ def _claims(summary: Summary) -> Iterator[Row]:
         ]
 
 
-def _points(summary: Summary) -> Iterator[Row]:
+def _points(summary: Summary) -> Iterator[CsvRow]:
     row_name = "y" if summary.exhibit.kind == "surface" else "series"
     field_names = list(_fields(summary, summary.values[0])) if summary.values else []
     yield ["dataset", "panel", row_name, "x", "measure", "unit", *field_names, "note"]
@@ -228,7 +228,7 @@ def _points(summary: Summary) -> Iterator[Row]:
         ]
 
 
-def _examples(summary: Summary) -> Iterator[Row]:
+def _examples(summary: Summary) -> Iterator[CsvRow]:
     yield ["dataset", "panel", "photo", "true_tags", "method", "rank", "tag", "verdict", "note"]
     note = _note(summary, summary.values)
     for example in summary.exhibit.examples:
@@ -238,7 +238,7 @@ def _examples(summary: Summary) -> Iterator[Row]:
                 yield [*photo, method, rank, tag.name, tag.verdict, note]
 
 
-def _curves(summary: Summary) -> Iterator[Row]:
+def _curves(summary: Summary) -> Iterator[CsvRow]:
     yield ["dataset", "panel", "series", "iteration", "objective", "note"]
     for panel, values in summary.panels.items():
         for name, value in curves(values).items():

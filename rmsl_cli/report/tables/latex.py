@@ -90,7 +90,7 @@ def _caption(summary: Summary, title: str) -> str:
     """Only what must never be parted from the numbers; the rest goes in the notes."""
     # LaTeX numbers its floats itself.
     title = re.sub(r"^(?:Table|Figure) \w+: (.)", lambda match: match[1].upper(), title)
-    sentences = [_labelled(title, summary.exhibit.latex) + "."]
+    sentences = [_labeled(title, summary.exhibit.latex) + "."]
     sentences += [_prose(note) for note in summary.data_notes]
     if TUNED_ON_TEST in summary.caveats:
         sentences.append(_prose(_ON_TEST))
@@ -112,7 +112,7 @@ def _prose(text: str) -> str:
     return text.replace("{]}{[}U+", r"{]}\allowbreak{[}U+")
 
 
-def _labelled(text: str, labels: Mapping[str, str]) -> str:
+def _labeled(text: str, labels: Mapping[str, str]) -> str:
     """The text, with a config's LaTeX for each label that is the whole of it or a part."""
     longest_first = sorted((name for name in labels if name), key=len, reverse=True)
     if not longest_first:
@@ -151,7 +151,7 @@ class _Tabular:
     def _panel(self, panel: Panel) -> Iterator[str]:
         with_names = self._n_columns + 1
         if panel.title:
-            title = _labelled(panel.title, self._labels)
+            title = _labeled(panel.title, self._labels)
             yield rf"\multicolumn{{{with_names}}}{{l}}{{\textbf{{{title}}}}} \\"
         (corner, *headings), *rows = panel.rows
         yield self._row(corner, headings, self._heading)
@@ -182,7 +182,7 @@ class _Tabular:
             text = rf"\textit{{{_prose(box.text)}}}"
             room = self._names_width - INDENT
         else:
-            text = _labelled(box.text, self._labels)
+            text = _labeled(box.text, self._labels)
             room = self._names_width
         if name_width(box) > self._names_width:
             text = rf"\parbox[t]{{{room:.0f}pt}}{{\raggedright {text}\strut}}"
@@ -194,7 +194,7 @@ class _Tabular:
         return text
 
     def _heading(self, box: Box) -> str:
-        on_one_line = _labelled(box.text, self._labels)
+        on_one_line = _labeled(box.text, self._labels)
         has_latex_of_its_own = on_one_line != _prose(box.text)
         lines = heading_lines(box.text)
         if len(lines) == 1 or has_latex_of_its_own:

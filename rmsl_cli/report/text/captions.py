@@ -83,7 +83,7 @@ def _facts(record: Record) -> list[str]:
         f"views {'+'.join(record.views)}" if record.views else "",
         count("classes", "classes"),
         count("train", "training images"),
-        labelled(record),
+        labeled(record),
         scored,
         _SPLITS.get(setting.get("split", ""), ""),
         share("validation_fraction", "{} set aside for validation"),
@@ -94,7 +94,7 @@ def _facts(record: Record) -> list[str]:
     ]
 
 
-def labelled(record: Record) -> str:
+def labeled(record: Record) -> str:
     """How many of the training images had labels."""
     if isinstance(record.labeled_per_class, int) and not record.setting.get("labeled_fraction"):
         return f"{record.labeled_per_class} labelled per class"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
 from rmsl_cli.evaluation.measures import Measure, measure_named
-from rmsl_cli.report.analysis.significance import SIGNIFICANCE, Basis
+from rmsl_cli.report.analysis.significance import SIGNIFICANCE, TestBasis
 from rmsl_cli.report.analysis.values import Value
 from rmsl_cli.report.exhibit import Exhibit
 from rmsl_cli.report.grouping import distinct, grouped
@@ -67,7 +67,7 @@ def marks_notes(
     if any(value.second for value in values):
         note += f"; {second_mark}: second"
     note += "."
-    if any(value.lead and value.lead.basis is not Basis.NONE for value in best):
+    if any(value.lead and value.lead.basis is not TestBasis.NONE for value in best):
         note += f" †: ahead of the runner-up at p < {SIGNIFICANCE} (two-sided, uncorrected)."
     yield note
 

@@ -28,20 +28,20 @@ _WORD = re.compile(r"[^\s\"'`=,;:|&<>()\[\]\0]+")
 _VARIABLE = re.compile(r"\$\w+|\$?\{[^{}]*\}|%\d*[sd]")
 
 
-class _Place(NamedTuple):
+class _Mention(NamedTuple):
     """A file or a folder: its name as the program's folder sees it, and where it really is."""
 
     name: Path
     path: Path
 
-    def __truediv__(self, below: str | Path) -> "_Place":
-        return _Place(self.name / below, self.path / below)
+    def __truediv__(self, below: str | Path) -> "_Mention":
+        return _Mention(self.name / below, self.path / below)
 
     @property
-    def parents(self) -> list["_Place"]:
+    def parents(self) -> list["_Mention"]:
         """The folder that holds it. For a link, that of its target comes first."""
         folders = dict.fromkeys((self.path.resolve().parent, self.path.parent.resolve()))
-        return [_Place(self.name.parent, folder) for folder in folders]
+        return [_Mention(self.name.parent, folder) for folder in folders]
 
 
 class Mentions:
@@ -52,7 +52,7 @@ class Mentions:
 
     def __init__(self, folder: Path, whole_subfolders: bool) -> None:
         self.found: dict[str, Path] = {}
-        self._folder = _Place(Path(), folder)
+        self._folder = _Mention(Path(), folder)
         self._whole_subfolders = whole_subfolders
         self._met: set[Path] = set()
         # A queue, since a large program would go deeper than Python may recurse.
@@ -68,7 +68,7 @@ class Mentions:
 
     def follow_module(self, file: Path, texts: Iterable[str] = ()) -> None:
         """Find the files that a module names, or the texts that it is given."""
-        place = _Place(Path(os.path.relpath(file, self._folder.path)), file)
+        place = _Mention(Path(os.path.relpath(file, self._folder.path)), file)
         words, _ = _read_python(file, "", file_stamp(file))
         self._follow_words([*words, *texts], [*place.parents, self._folder], has_bare_names=False)
         self._read_all()
@@ -77,7 +77,7 @@ class Mentions:
         while self._to_read:
             self._to_read.popleft()()
 
-    def _add(self, place: _Place, read: Callable[[], None] | None = None) -> None:
+    def _add(self, place: _Mention, read: Callable[[], None] | None = None) -> None:
         """Note a file, and `read` it later unless it was met before, by any name."""
         real = place.path.resolve()
         name = Path(os.path.normpath(place.name)).as_posix()
@@ -88,10 +88,10 @@ class Mentions:
             self._met.add(real)
             self._to_read.append(read)
 
-    def _follow_file(self, file: _Place) -> None:
+    def _follow_file(self, file: _Mention) -> None:
         self._add(file, partial(self._read, file))
 
-    def _read(self, file: _Place) -> None:
+    def _read(self, file: _Mention) -> None:
         if file.path.stat().st_size > _LARGEST_READ:
             return
         if _is_python(file.path):
@@ -101,22 +101,22 @@ class Mentions:
             folders = [self._folder, *file.parents]
             self._follow_words(words, folders, has_bare_names=is_code(file.path))
 
-    def _read_module(self, file: _Place, package: str, roots: list[_Place]) -> None:
+    def _read_module(self, file: _Mention, package: str, roots: list[_Mention]) -> None:
         words, imports = _read_python(file.path, package, file_stamp(file.path))
         # A folder that is named may be one that the script adds to sys.path.
         named = self._follow_words(words, [self._folder, *file.parents], has_bare_names=False)
         for module in imports:
             self._follow_import(module, list(dict.fromkeys([*roots, *named])))
 
-    def _follow_import(self, module: str, roots: list[_Place]) -> None:
+    def _follow_import(self, module: str, roots: list[_Mention]) -> None:
         for relative, package in _files_of_module(module):
             for file in (root / relative for root in roots):
                 if os.path.isfile(file.path):
                     self._add(file, partial(self._read_module, file, package, roots))
 
     def _follow_words(
-        self, words: Sequence[str], folders: list[_Place], has_bare_names: bool
-    ) -> list[_Place]:
+        self, words: Sequence[str], folders: list[_Mention], has_bare_names: bool
+    ) -> list[_Mention]:
         """Follow each word that names something in one of the folders. Return the folders named.
 
         With `has_bare_names`, code may be named without its suffix, as MATLAB's functions are.
@@ -143,7 +143,7 @@ class Mentions:
                 self._follow_import(f"{module}.__main__", folders)
         return subfolders
 
-    def _follow_folder(self, folder: _Place) -> None:
+    def _follow_folder(self, folder: _Mention) -> None:
         main = folder / "__main__.py"
         if main.path.is_file():
             self._follow_file(main)
@@ -196,7 +196,7 @@ def _readings(word: str) -> Iterator[str]:
         yield pattern
 
 
-def _matches(names: Iterable[str], folders: Sequence[_Place]) -> Iterator[_Place]:
+def _matches(names: Iterable[str], folders: Sequence[_Mention]) -> Iterator[_Mention]:
     for name in names:
         for folder in folders:
             if "*" in name:

@@ -33,7 +33,7 @@ _LIBRARIES = [sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.ge
 _LOADERS = (b"import_module", b"__import__", b"spec_from_file_location", b"runpy", b"exec(")
 
 
-class _Source(NamedTuple):
+class _SourceText(NamedTuple):
     file: Path
     text: bytes
 
@@ -43,7 +43,7 @@ class UserCode:
     """`sources` has each module's file and bytes. It is also the importer that serves them."""
 
     file: Path
-    sources: dict[str, _Source] = field(default_factory=dict)
+    sources: dict[str, _SourceText] = field(default_factory=dict)
     data_files: list[Path] = field(default_factory=list)
     # The files whose content is part of a cell's key.
     _hashed: set[Path] = field(default_factory=set)
@@ -57,7 +57,7 @@ class UserCode:
     @classmethod
     def read(cls, file: Path) -> "UserCode":
         """Run a method's file, and keep it with all that it imports, now or later."""
-        code = cls(file, {_MAIN: _Source(file, file.read_bytes())})
+        code = cls(file, {_MAIN: _SourceText(file, file.read_bytes())})
         with code.running():
             code._follow_imports()
         texts = [source.text for source in code.sources.values()]
@@ -136,7 +136,7 @@ class UserCode:
         if spec.origin is None:
             self._folders.add(name)
         elif place.suffix == ".py":
-            self.sources[name] = _Source(place, place.read_bytes())
+            self.sources[name] = _SourceText(place, place.read_bytes())
 
     def _follow_imports(self) -> None:
         """Add the modules that are imported inside functions, without running them."""

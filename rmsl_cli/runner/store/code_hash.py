@@ -20,7 +20,7 @@ from rmsl_cli.utils.files import cache_folder, digest, write_text
 PACKAGE = "rmsl_cli"
 
 
-class Place(NamedTuple):
+class DefinitionName(NamedTuple):
     """A definition's module, and its name there."""
 
     module: str
@@ -68,11 +68,11 @@ class Package:
 
     def reached(
         self, roots: Sequence[str], without: Collection[str] = ()
-    ) -> dict[Place, list[tuple[str, Place | str]]]:
+    ) -> dict[DefinitionName, list[tuple[str, DefinitionName | str]]]:
         """Each definition that the roots lead to, with what each name in it stands for."""
-        waiting: list[Place] = []
+        waiting: list[DefinitionName] = []
         for root in roots:
-            places = [place for place in self._resolve(root) if isinstance(place, Place)]
+            places = [place for place in self._resolve(root) if isinstance(place, DefinitionName)]
             if not places and root not in self._files:
                 raise LookupError(f"{root} is to be hashed, but there is no such code")
             waiting += places
@@ -81,7 +81,9 @@ class Package:
         for place in waiting:
             if place not in found:
                 found[place] = [link for link in self._links(place) if str(link[1]) not in without]
-                waiting += [target for _, target in found[place] if isinstance(target, Place)]
+                waiting += [
+                    target for _, target in found[place] if isinstance(target, DefinitionName)
+                ]
         return found
 
     def _digest(self, roots: Sequence[str], without: Collection[str]) -> str:
@@ -94,7 +96,7 @@ class Package:
             parts.append((self._module(place.module).definition(place.name).digest, targets))
         return digest(parts)
 
-    def _links(self, place: Place) -> Iterator[tuple[str, Place | str]]:
+    def _links(self, place: DefinitionName) -> Iterator[tuple[str, DefinitionName | str]]:
         module = self._module(place.module)
         for use in module.definition(place.name).uses:
             if use == "__file__":
@@ -103,12 +105,12 @@ class Package:
             owner, is_method, _ = place.name.partition(".")
             if is_method and use.startswith(f"{owner}."):
                 if (member := ".".join(use.split(".")[:2])) in module.statements:
-                    yield use, Place(place.module, member)
+                    yield use, DefinitionName(place.module, member)
             else:
                 for target in self._look_up(place.module, use):
                     yield use, target
 
-    def _resolve(self, full_name: str, is_root: bool = True) -> Iterator[Place | str]:
+    def _resolve(self, full_name: str, is_root: bool = True) -> Iterator[DefinitionName | str]:
         """The definitions behind a full dotted name. Another library's name stands for itself."""
         module = full_name
         rest: list[str] = []
@@ -119,19 +121,19 @@ class Package:
         if not module:
             yield full_name
         elif not name:
-            yield from (Place(module, each) for each in self._module(module).statements)
+            yield from (DefinitionName(module, each) for each in self._module(module).statements)
         elif not is_root:
             yield from self._look_up(module, name)
         elif name in self._module(module).statements:
-            yield Place(module, name)
+            yield DefinitionName(module, name)
 
-    def _look_up(self, module: str, use: str) -> Iterator[Place | str]:
+    def _look_up(self, module: str, use: str) -> Iterator[DefinitionName | str]:
         """What a dotted name stands for in a module. A local name or a built-in gives nothing."""
         first, dot, rest = use.partition(".")
         if LOOSE in self._module(module).statements:
-            yield Place(module, LOOSE)
+            yield DefinitionName(module, LOOSE)
         if first in self._module(module).statements:
-            yield Place(module, first)
+            yield DefinitionName(module, first)
         for target in dict.fromkeys(self._module(module).imports.get(first, [])):
             yield from self._resolve(target + dot + rest, is_root=False)
 

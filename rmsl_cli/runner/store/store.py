@@ -15,7 +15,7 @@ import numpy as np
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.record import Record
-from rmsl_cli.runner.store.hold import held_files
+from rmsl_cli.runner.store.reservation import held_files
 from rmsl_cli.utils.archives import is_whole, read_arrays, write_arrays
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.files import digest, remove, write_text

@@ -2,7 +2,7 @@
 const BAD_REQUEST = 400;
 const FORBIDDEN = 403;
 
-// Calls the method of that name in desk.py, and returns its reply.
+// Calls the method of that name in review.py, and returns its reply.
 async function call(action, values = {}) {
   const headers = { "Content-Type": "application/json" };
   let response;

@@ -64,7 +64,7 @@ class Selection:
         if len(self.parts) < 2 and None in found:
             self.parts = [None]
         self.labels = self._by_part(
-            [_one_labelling([e for e in labels if e.part == part]) for part in self.parts]
+            [_one_labeling([e for e in labels if e.part == part]) for part in self.parts]
         )
 
     def take(self, entries: list[Named]) -> None:
@@ -244,7 +244,7 @@ class Selection:
         return [entry for entry in self.entries if id(entry) not in self._used]
 
 
-def _one_labelling(entries: list[Named]) -> Named:
+def _one_labeling(entries: list[Named]) -> Named:
     """Files often repeat the labels once per view; the copies must agree."""
     first, *others = entries
     for other in others:

@@ -148,11 +148,11 @@ class Arrays:
         return rows
 
     def _unlike_parts(self, name: str) -> InputError:
-        held, labelled = (
+        held, labeled = (
             " and ".join(part or "the whole set" for part in stored)
             for stored in (self.plan.views[name], self.plan.labels)
         )
-        problem = f"view {name} is stored for {held}, but the labels for {labelled}"
+        problem = f"view {name} is stored for {held}, but the labels for {labeled}"
         if not any(fit(own, sizes_of(self.labels)) for own in possible_sizes(self.views[name])):
             return InputError(f"{problem}. Store both alike, or choose the views with --views.")
         return Unclear(

@@ -39,7 +39,7 @@ _CHOICES = {
 _NULL = "tag:yaml.org,2002:null"
 
 
-class _Value(NamedTuple):
+class _YamlValue(NamedTuple):
     """A value of the file, under its dotted key."""
 
     node: yaml.Node
@@ -68,11 +68,11 @@ class _Value(NamedTuple):
             raise self.error(f"is '{self.text()}'. Write one of: {', '.join(valid)}.")
         return self.text().lower()
 
-    def items(self) -> list["_Value"]:
+    def items(self) -> list["_YamlValue"]:
         """The items of a list, or the value alone."""
         return [self._replace(node=node) for node in self.node.value] if self.is_list else [self]
 
-    def entries(self, valid: Collection[str] | None = None) -> dict[str, "_Value"]:
+    def entries(self, valid: Collection[str] | None = None) -> dict[str, "_YamlValue"]:
         """The entries of a mapping, less those that are null."""
         if not isinstance(self.node, yaml.MappingNode):
             raise self.error("must hold keys and values, each as KEY: VALUE.")
@@ -84,7 +84,7 @@ class _Value(NamedTuple):
                 raise at_key.error(f"has the key '{key}' twice. Remove or rename one.")
             if valid is not None and key not in valid:
                 raise at_key.error(f"has an {unknown_name('key', key, valid)}")
-            entries[key] = _Value(node, f"{self.key}.{key}".lstrip("."), self.path)
+            entries[key] = _YamlValue(node, f"{self.key}.{key}".lstrip("."), self.path)
         return {key: value for key, value in entries.items() if value.node.tag != _NULL}
 
     def reference(self) -> Reference:
@@ -141,7 +141,7 @@ def read_plan(path: Path, text: str | None = None) -> Plan:
         ) from error
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not YAML ({error}). Save it as plain text.") from error
-    top = _Value(root, "", path).entries() if isinstance(root, yaml.MappingNode) else {}
+    top = _YamlValue(root, "", path).entries() if isinstance(root, yaml.MappingNode) else {}
     if "arrays" not in top:
         raise InputError(
             f"{path} is no plan: it has no key 'arrays'. Have one proposed with: "
@@ -168,11 +168,11 @@ def read_plan(path: Path, text: str | None = None) -> Plan:
     )
 
 
-def _classes(value: _Value) -> Reference | list[str]:
+def _classes(value: _YamlValue) -> Reference | list[str]:
     return [tidy(item.text()) for item in value.items()] if value.is_list else value.reference()
 
 
-def _split(value: _Value) -> Reference | SplitLists | Literal["none"]:
+def _split(value: _YamlValue) -> Reference | SplitLists | Literal["none"]:
     if value.is_text:
         return NO_SPLIT if value.text() == NO_SPLIT else value.reference()
     entries = value.entries([*PARTS, "first_row", "rest"])
@@ -188,7 +188,7 @@ def _split(value: _Value) -> Reference | SplitLists | Literal["none"]:
     return SplitLists(parts, first_row, rest)
 
 
-def _ids(value: _Value, views: Collection[str]) -> dict[str, Stored | Literal["labels"]]:
+def _ids(value: _YamlValue, views: Collection[str]) -> dict[str, Stored | Literal["labels"]]:
     keys = set() if value.is_text else set(value.entries())
     if value.is_text or (keys and keys <= set(PARTS) - set(views)):
         return {"labels": value.stored()}
@@ -199,7 +199,7 @@ def _ids(value: _Value, views: Collection[str]) -> dict[str, Stored | Literal["l
     return ids
 
 
-def _option(key: str, value: _Value) -> Any:
+def _option(key: str, value: _YamlValue) -> Any:
     if key in _FLAGS:
         return _TRUTH[value.choice(_TRUTH)]
     if key in _CHOICES:

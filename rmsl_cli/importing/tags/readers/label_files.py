@@ -14,7 +14,7 @@ from rmsl_cli.importing.tags.part_names import Evidence, FolderTree, part_mentio
 from rmsl_cli.importing.tags.readers.objects import MarkedObject, tags_of_objects
 from rmsl_cli.importing.tags.readers.safe_xml import parse_xml
 from rmsl_cli.importing.tags.readers.several_files import read_several
-from rmsl_cli.importing.tags.readers.split_lists import SplitLists
+from rmsl_cli.importing.tags.readers.split_lists import ListedRows
 from rmsl_cli.importing.tags.readers.voc import voc_objects, with_voc_split
 from rmsl_cli.importing.tags.readers.yolo import class_names, yolo_objects
 from rmsl_cli.importing.tags.tags import Tags
@@ -45,8 +45,8 @@ def read_label_files(folder: Path, options: TableOptions, blank_unlabeled: bool 
                 f"{folder} holds no label file of YOLO (.txt), VOC or CVAT (.xml) or COCO (.json). "
                 "Name their folder or a tags file; for a folder for each class, see --tags-from."
             )
-    labelling = set(files)
-    others = (file.name for file in found if file not in labelling)
+    labeling = set(files)
+    others = (file.name for file in found if file not in labeling)
     if unread := [name for name in others if not FILE_SUFFIX.search(name)]:
         tags = tags.with_note(f"not read as labels: {listing(unread, 5)}")
     return tags
@@ -79,7 +79,7 @@ def _read_yolo(
     # Darknet keeps its lists beside the folder of photos and labels.
     beside = sorted(path for path in folder.resolve().parent.glob("[!.]*.txt") if path.is_file())
     nearby = (SourceFile.at(path, options.encoding) for path in beside)
-    lists = SplitLists(tags)
+    lists = ListedRows(tags)
     part_lists = list(filter(_is_part_list, found)) or filter(_is_part_list, nearby)
     lists.add(part_lists, range(len(files)))
     return lists.applied()

@@ -15,7 +15,7 @@ from rmsl_cli.importing.tags.tags import Tags
 from rmsl_cli.utils.text import listing
 
 
-class SplitLists:
+class ListedRows:
     """Which rows of some tags each list names."""
 
     def __init__(self, tags: Tags) -> None:

@@ -11,7 +11,7 @@ from rmsl_cli.importing.stored_file import SourceFile
 from rmsl_cli.importing.tables.table import TableOptions
 from rmsl_cli.importing.tags.part_names import part_named
 from rmsl_cli.importing.tags.readers.objects import MarkedObject, is_set, tags_of_objects
-from rmsl_cli.importing.tags.readers.split_lists import SplitLists
+from rmsl_cli.importing.tags.readers.split_lists import ListedRows
 from rmsl_cli.importing.tags.tags import Tags
 from rmsl_cli.utils.text import tidy
 
@@ -49,7 +49,7 @@ def with_voc_split(tags: Tags, files: list[SourceFile], others: list[SourceFile]
     for file in others:
         if file.suffix == ".txt":
             found[_folder_of(file)].append(file)
-    lists = SplitLists(tags)
+    lists = ListedRows(tags)
     for root, rows in rows_by_root.items():
         main = root / _LISTS_FOLDER
         encoding = files[0].encoding
@@ -101,7 +101,7 @@ def read_class_lists(folder: Path, options: TableOptions, blank_unlabeled: bool 
             if mark != "-1":
                 own.append(MarkedObject(name, is_difficult=mark == "0"))
     tags = tags_of_objects(str(folder), dict(sorted(objects.items())), options)
-    lists = SplitLists(tags.with_note(f"{len(paths):,} of VOC's lists of a class"))
+    lists = ListedRows(tags.with_note(f"{len(paths):,} of VOC's lists of a class"))
     texts = (SourceFile.at(path, options.encoding) for path in _texts_in(paths[0].parent))
     lists.add(filter(_is_part_list, texts), range(len(tags.images)))
     return lists.applied()

@@ -28,7 +28,7 @@ class YoloLine(NamedTuple):
     """How many follow the class."""
     last: float
     second_last: float
-    fits_labelled_keypoints: bool
+    fits_labeled_keypoints: bool
 
     @classmethod
     def of(cls, file: SourceFile, line: int, numbers: list[float]) -> "YoloLine":
@@ -65,7 +65,7 @@ def sure_lines(lines: list[YoloLine], options: TableOptions) -> list[YoloLine]:
     if options.no_scores:
         options.applied.add("--no-scores")
         return lines
-    if all(line.fits_labelled_keypoints for line in lines):
+    if all(line.fits_labeled_keypoints for line in lines):
         return lines
     if _are_tracks(lines, options):
         lines = [line.without_track() for line in lines]

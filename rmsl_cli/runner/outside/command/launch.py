@@ -19,8 +19,8 @@ from rmsl_cli.runner.outside.external import read_given_scores
 from rmsl_cli.runner.outside.watched import note_outputs
 from rmsl_cli.runner.shared import Shared
 from rmsl_cli.runner.split_file import split_arrays
-from rmsl_cli.runner.store.hold import Hold
 from rmsl_cli.runner.store.keys import Keys
+from rmsl_cli.runner.store.reservation import Reservation
 from rmsl_cli.runner.store.store import Store
 from rmsl_cli.utils.archives import write_arrays
 from rmsl_cli.utils.arrays import Array
@@ -45,12 +45,12 @@ class Launch:
     def scores(self) -> Array:
         """The program's checked scores. If it fails, an InputError says how and names its log."""
         cell = self._cell
-        hold = Hold(self._store.folder)
+        reservation = Reservation(self._store.folder)
         with tempfile.TemporaryDirectory(prefix="rmsl-") as scratch:
             split_file, scores_file = Path(scratch, "split.npz"), Path(scratch, "scores.npz")
             write_arrays(split_file, split_arrays(cell, self._shared))
             values = self._params | {
-                "data": self._data_file(hold),
+                "data": self._data_file(reservation),
                 "split": split_file,
                 "scores": scores_file,
                 "seed": cell.protocol.seed,
@@ -64,11 +64,11 @@ class Launch:
                 raise InputError(f"{error} Log: {self._log}") from error
         return given.scores
 
-    def _data_file(self, hold: Hold) -> Path:
+    def _data_file(self, reservation: Reservation) -> Path:
         """The split's data, which the first cell that needs it writes for all others."""
         data = DataFile(self._cell, self._shared)
         path = self._store.archive("data", data.key(self._keys.data, self._keys.code))
-        hold.add([path])
+        reservation.add([path])
         if not path.is_file():
             path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(path.with_suffix(".lock")):

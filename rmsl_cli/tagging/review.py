@@ -1,7 +1,7 @@
 """What the review page can ask for and do. It knows nothing of HTTP.
 
-Each public method of `Desk` answers one request of templates/review.js, with a dict that becomes
-JSON. There, a photo is named by its picture's key, and a tag by its name.
+Each public method of `LiveReview` answers one request of templates/review.js, with a dict that
+becomes JSON. There, a photo is named by its picture's key, and a tag by its name.
 """
 
 from collections.abc import Callable
@@ -20,7 +20,7 @@ ROUND_PHOTOS = 6
 Reply = dict[str, Any]
 
 
-class Desk:
+class LiveReview:
     """One review. `write` writes the command's files, and returns their names."""
 
     def __init__(

@@ -13,8 +13,8 @@ from rmsl_cli.evaluation.record import Record
 from rmsl_cli.runner.cell import Cell, Source
 from rmsl_cli.runner.engines import Engine
 from rmsl_cli.runner.shared import Shared
-from rmsl_cli.runner.store.hold import Hold
 from rmsl_cli.runner.store.keys import KeyMaker, Keys
+from rmsl_cli.runner.store.reservation import Reservation
 from rmsl_cli.runner.store.store import Store, record_of
 from rmsl_cli.runner.worker import Document, Job
 from rmsl_cli.utils.arrays import Array
@@ -32,7 +32,7 @@ class Wanted(NamedTuple):
     archives: Collection[str] = ()
 
 
-class Ledger:
+class CellRunner:
     """`ran` and `reused` count the cells that were trained, and those that the store had.
 
     `tested` names the measures whose jackknife the workers take. `hold` lists the archives that no
@@ -44,7 +44,7 @@ class Ledger:
         self.shared = shared
         self.rerun = rerun
         self.make_keys = KeyMaker(store, shared.dataset)
-        self.hold = Hold(store.folder)
+        self.reservation = Reservation(store.folder)
         self.ran = 0
         self.reused = 0
         self.twin_notes: dict[Source, str] = {}
@@ -68,7 +68,7 @@ class Ledger:
 
     def run(self, wanted: Sequence[Wanted], engine: Engine, title: str) -> None:
         """Give each cell a record and its archives. `title` heads the progress bar."""
-        self.hold.add(path for each in wanted for path in self.archives(*each).values())
+        self.reservation.add(path for each in wanted for path in self.archives(*each).values())
         pending: dict[str, Job] = {}
         for cell, archives in wanted:
             key, needs = self.keys(cell).record, frozenset(archives)

@@ -19,7 +19,7 @@ FORMAT_VERSION = 1
 _OTHER_HOST_SECONDS = 7 * 24 * 3600
 
 
-class Hold:
+class Reservation:
     """One run's list. It ends with this object, or with its process."""
 
     def __init__(self, store: Path) -> None:
