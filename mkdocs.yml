@@ -51,4 +51,5 @@ nav:
       - docs/reference/limits.md
   - Contributing:
       - CONTRIBUTING.md
+      - CHANGELOG.md
       - docs/architecture.md

@@ -15,7 +15,7 @@ _LOCAL_LINK = re.compile(r"\]\((?!https?:|#)([^)#]+)")
 
 
 def on_files(files, config):
-    pages = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *ROOT.glob("docs/**/*.md")]
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
     targets = {*pages, *(ROOT / sheet for sheet in config.extra_css)}
     for page in pages:
         for link in _LOCAL_LINK.findall(page.read_text(encoding="utf-8")):

@@ -19,6 +19,8 @@ from rmsl_cli.numerics.view import fingerprint
 from rmsl_cli.utils.archives import read_arrays, write_arrays
 from rmsl_cli.utils.files import SETTLED_SECONDS, cache_folder, digest, file_stamp
 
+# Raise it when a reader of arrays gives other values for the same file, or when `Scan` changes.
+_VERSION = 1
 # Below this, a scan is quicker than looking one up.
 _SMALL_VALUES = 2**20
 
@@ -39,7 +41,8 @@ def _scan_of_part(part: Variable, dtype: np.dtype, name: str) -> Scan:
     assert part.matrix is not None
     file = Path(part.file.path).resolve()
     stamp = file_stamp(file)
-    key = digest(str(file), stamp, part.file.member, part.path, part.matrix.turned, str(dtype))
+    array = part.file.member, part.path, part.matrix.turned, part.shape, str(dtype)
+    key = digest(_VERSION, str(file), stamp, array)
     kept = cache_folder() / "scans" / f"{key}.npz"
     is_worth_keeping = np.prod(part.shape) > _SMALL_VALUES and _is_known_by_its_stamp(part)
     if is_worth_keeping:
