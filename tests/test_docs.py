@@ -27,13 +27,6 @@ PROMISED_MODULES = """
 needs_results = pytest.mark.skipif(not (ROOT / "results").is_dir(), reason="needs results/")
 
 
-@pytest.fixture(autouse=True)
-def empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("RMSL_CACHE", str(tmp_path / "cache"))
-    monkeypatch.delenv("RMSL_STORE", raising=False)
-
-
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
 

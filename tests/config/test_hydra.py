@@ -12,7 +12,7 @@ import yaml
 from rmsl_cli.config.catalog import Catalog
 from rmsl_cli.config.compose import overrides
 from rmsl_cli.config.compose.composed_run import compose_run
-from tests.runner.test_settings import EXAMPLES, own
+from tests.config.test_settings import EXAMPLES, own
 
 RIDGE = ("method=ridge", "seeds=1")
 

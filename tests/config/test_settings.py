@@ -8,7 +8,7 @@ import h5py
 import pytest
 
 import rmsl_cli as rmsl
-from tests.runner.programs import RIDGE, write_program
+from tests.runner.outside.programs import RIDGE, write_program
 
 EXAMPLES = str(Path(__file__).parents[2] / "examples")
 QUICK = ("seeds=1", "n_train=60")

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import rmsl_cli as rmsl
-from tests.runner.programs import RIDGE, write_program
+from tests.runner.outside.programs import RIDGE, write_program
 
 pytestmark = pytest.mark.slow
 

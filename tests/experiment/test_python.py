@@ -23,7 +23,7 @@ from rmsl_cli.errors import DataWarning, InputError
 from rmsl_cli.evaluation.measures import MEASURES
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.ridge import Ridge
-from tests.runner.test_in_and_out import stored
+from tests.runner.outside.test_in_and_out import stored
 
 ROOT = Path(__file__).parents[2]
 

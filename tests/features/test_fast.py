@@ -9,7 +9,6 @@ from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.features.networks import precision
 from rmsl_cli.features.networks.onnx_builder import Graph
 from rmsl_cli.features.networks.runtime import open_session
-from tests.data.conftest import rmsl_data  # noqa: F401
 from tests.features.samples import noise
 
 TINY = Path(__file__).with_name("tiny_networks")
@@ -29,7 +28,7 @@ def test_an_8_bit_product_is_the_rounded_numbers_own():
 
 
 @pytest.fixture
-def extract(rmsl_data, monkeypatch):  # noqa: F811
+def extract(rmsl_data, monkeypatch):
     Path("photos").mkdir()
     for seed in range(3):
         noise(seed).save(f"photos/{seed}.png")

@@ -3,24 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from rmsl_cli.cli.data import main
 from rmsl_cli.data.dataset import open_dataset
 from tests.features.samples import colour_network
-
-
-@pytest.fixture
-def rmsl_data(tmp_path, monkeypatch, capsys):
-    """Run the command in the test's folder."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("RMSL_CACHE", str(tmp_path / ".cache"))
-
-    def run(*words):
-        with pytest.raises(SystemExit) as ended:
-            main([str(word) for word in words])
-        out, err = capsys.readouterr()
-        return SimpleNamespace(status=ended.value.code, out=out, err=err)
-
-    return run
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from rmsl_cli.errors import DataWarning, InputError
 from rmsl_cli.importing import formats
 from rmsl_cli.importing.tables.table import TableOptions, TypedTable, sampled_columns
 from rmsl_cli.importing.tags.reading import read_tags
-from tests.data.test_brought_tags import coco, parquet
+from tests.importing.tags.test_brought_tags import coco, parquet
 
 
 def test_every_entry_names_a_function():

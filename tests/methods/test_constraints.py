@@ -8,7 +8,7 @@ from rmsl_cli.errors import NotApplicable
 from rmsl_cli.methods import constraints
 from rmsl_cli.methods.constraints import group_memberships, image_groups, image_links
 from rmsl_cli.numerics.view import View
-from tests.metric.problems import blobs, tagged
+from tests.methods.metric.problems import blobs, tagged
 
 
 def themes(n=150):

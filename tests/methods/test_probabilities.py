@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 import rmsl_cli as rmsl
 from rmsl_cli.errors import InputError
 from rmsl_cli.methods.auto import estimator, link
-from tests.auto.test_names import named
+from tests.methods.names.test_names import named
 
 BOTH = ["rmsl_auto", "ridge"]
 

@@ -6,7 +6,7 @@ from sklearn import kernel_ridge, linear_model
 from rmsl_cli.errors import NotApplicable
 from rmsl_cli.methods.ridge import KernelRidge, Ridge
 from rmsl_cli.numerics.memory import require_square_matrices
-from tests.baselines.problems import problem
+from tests.methods.baselines.problems import problem
 
 
 @pytest.mark.parametrize("d", [8, 100])

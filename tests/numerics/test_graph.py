@@ -7,8 +7,8 @@ from sklearn.neighbors import NearestNeighbors
 from rmsl_cli.errors import DataWarning
 from rmsl_cli.numerics import graph, neighbours
 from rmsl_cli.numerics.view import View
-from tests.rmsl.literal import literal_laplacian
-from tests.rmsl.problems import clustered
+from tests.methods.rmsl.literal import literal_laplacian
+from tests.methods.rmsl.problems import clustered
 
 
 @pytest.fixture(params=["gram", "blocks"])

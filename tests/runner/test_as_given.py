@@ -24,8 +24,8 @@ from rmsl_cli.evaluation.splits import make_split
 from rmsl_cli.runner.engines import Engine
 from rmsl_cli.runner.store.store import Store
 from rmsl_cli.utils.files import digest
-from tests.runner.test_evidence import twins
-from tests.runner.test_user_code import method, write
+from tests.experiment.test_evidence import twins
+from tests.runner.outside.test_user_code import method, write
 
 
 @pytest.mark.slow

@@ -20,8 +20,8 @@ from rmsl_cli.importing.tags.readers.keyword_fields import (
 from rmsl_cli.importing.tags.readers.photo_keywords import Keywords, PhotoFields
 from rmsl_cli.tagging.keyword_edits import PhotoTags, edited_photo, edited_sidecar
 from rmsl_cli.tagging.keyword_files import write_keywords
-from tests.data.test_layouts import xmp
 from tests.features.samples import noise
+from tests.importing.tags.test_layouts import xmp
 from tests.tagging.commands import LEARN, MIXES, tag
 from tests.tagging.libraries import keywords_of, labels, tags_in
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from rmsl_cli.cli.tag import main
-from tests.data.test_layouts import LAYOUTS, TRUTH, hub, xmp
 from tests.features.samples import colour_network, painted
+from tests.importing.tags.test_layouts import LAYOUTS, TRUTH, hub, xmp
 
 
 @pytest.fixture

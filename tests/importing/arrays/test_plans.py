@@ -11,7 +11,6 @@ import pytest
 from scipy.io import savemat
 
 import rmsl_cli as rmsl
-from rmsl_cli.cli import data
 from rmsl_cli.importing.arrays.plans import scans
 
 N = 120
@@ -57,16 +56,6 @@ def plan(tmp_path, monkeypatch):
     return write
 
 
-@pytest.fixture
-def rmsl_data(capsys):
-    def call(*words):
-        with pytest.raises(SystemExit) as stop:
-            data.main(list(words))
-        return stop.value.code, "".join(capsys.readouterr())
-
-    return call
-
-
 def test_a_plan_gives_its_arrays(plan):
     plan()
     mine = rmsl.load("own/mine.yaml")
@@ -81,7 +70,7 @@ def test_a_plan_gives_the_numbers_of_its_import_and_copies_nothing(plan, run, rm
     before = sorted(Path("own").iterdir())
     from_plan = run(chosen, *keys)
     assert sorted(Path("own").iterdir()) == before and set(from_plan.column("dataset")) == {"mine"}
-    assert rmsl_data("import", "arrays", "own/mine.yaml", "--out", "mine.h5")[0] == 0
+    assert rmsl_data("import", "arrays", "own/mine.yaml", "--out", "mine.h5").status == 0
     assert run("dataset=mine.h5", *keys).column("map") == from_plan.column("map")
     assert run(chosen, *keys, "jobs=2").column("map") == from_plan.column("map")
 
@@ -107,7 +96,7 @@ def test_a_file_is_hashed_once_and_again_after_an_edit(plan, run, rmsl_data, mon
     hashed, scan = [], scans.scan_blocks
     monkeypatch.setattr(scans, "scan_blocks", lambda *a, **k: hashed.append(a[3]) or scan(*a, **k))
     chosen = plan()
-    assert rmsl_data("info", "own/mine.yaml")[0] == 0 and len(hashed) == 3
+    assert rmsl_data("info", "own/mine.yaml").status == 0 and len(hashed) == 3
     first = run(chosen, *QUICK, "store=null")
     assert run(plan(PLAN.replace("mine", "other")), *QUICK).status == 0 and len(hashed) == 3
     save("own/llc.h5", features=RNG.normal(size=LLC.shape), ids=IDS)
@@ -173,8 +162,8 @@ def test_a_plan_as_editors_save_it(plan, saved):
 def test_a_faulty_plan_stops_a_run_and_info(plan, run, rmsl_data, old, new, message):
     stopped = run(plan(PLAN.replace(old, new)), *QUICK)
     assert stopped.status == 2 and message in stopped.err and "mine.yaml" in stopped.err
-    status, printed = rmsl_data("info", "own/mine.yaml")
-    assert status == 2 and message in printed
+    done = rmsl_data("info", "own/mine.yaml")
+    assert done.status == 2 and message in done.err
 
 
 def test_a_link_to_another_file_is_refused(plan, run):
@@ -207,7 +196,7 @@ def test_a_missing_benchmark_names_both_ways_and_then_takes_the_plan(plan, run, 
     save("FK.h5", features=FC7)
     command = re.search(r"rmsl-data (import arrays FILES .*)", message)[1]
     words = shlex.split(command.replace("FILES", "LLC.h5 FK.h5 own/labels.h5"))
-    assert rmsl_data(*words)[0] == 0
+    assert rmsl_data(*words).status == 0
     assert sorted(file.name for file in Path("data").glob("[!.]*")) == ["nuswide.yaml"]
     finished = run("dataset=nuswide", *QUICK)
     assert (finished.column("dataset"), finished.column("views")) == (["nuswide"], ["LLC+FK"])
@@ -215,10 +204,10 @@ def test_a_missing_benchmark_names_both_ways_and_then_takes_the_plan(plan, run, 
 
 def test_an_edited_plan_is_not_replaced(plan, rmsl_data):
     command = "import", "arrays", "own/llc.h5", "own/labels.h5", "--out", "a.yaml"
-    assert rmsl_data(*command)[0] == rmsl_data(*command)[0] == 0
+    assert rmsl_data(*command).status == rmsl_data(*command).status == 0
     Path("a.yaml").write_text(edited := Path("a.yaml").read_text() + "# mine\n")
-    assert rmsl_data(*command)[0] == 2 and Path("a.yaml").read_text() == edited
-    assert rmsl_data(*command, "--overwrite")[0] == 0 and Path("a.yaml").read_text() != edited
+    assert rmsl_data(*command).status == 2 and Path("a.yaml").read_text() == edited
+    assert rmsl_data(*command, "--overwrite").status == 0 and Path("a.yaml").read_text() != edited
 
 
 def test_labels_in_a_view_stop_a_run_on_any_source(plan, run, rmsl_data):
@@ -227,11 +216,11 @@ def test_labels_in_a_view_stop_a_run_on_any_source(plan, run, rmsl_data):
     for chosen in (plan(), "dataset=leak.h5"):
         assert run(chosen, *QUICK, "allow_labels_in_views=true").status == 0
         assert "give allow_labels_in_views=true" in run(chosen, *QUICK).err
-        assert rmsl_data("info", chosen[8:])[0] == 2
-        assert rmsl_data("info", chosen[8:], "--allow-labels-in-views")[0] == 0
+        assert rmsl_data("info", chosen[8:]).status == 2
+        assert rmsl_data("info", chosen[8:], "--allow-labels-in-views").status == 0
     assert run("dataset=leak.h5", *QUICK, "views=B").status == 0
     assert run(plan(PLAN + "  allow_labels_in_views: true\n"), *QUICK).status == 0
-    assert rmsl_data("import", "arrays", "own/mine.yaml", "--out", "allowed.h5")[0] == 0
+    assert rmsl_data("import", "arrays", "own/mine.yaml", "--out", "allowed.h5").status == 0
     assert run("dataset=allowed.h5", *QUICK).status == 0
 
 
@@ -241,9 +230,10 @@ def test_twins_are_counted_and_above_one_percent_stop(run, rmsl_data, n_twins, s
     view[60 : 60 + n_twins] = view[:n_twins]
     np.savez("a.npz", X=view, y=labels, is_test=np.arange(260) >= 60)
     counted = f"{n_twins} of the 200 test images have an exact twin"
-    status, printed = rmsl_data("import", "arrays", "a.npz", "--out", "a.h5")
-    assert status == 0 and counted in printed and ("a run will stop" in printed) == stops
-    assert rmsl_data("info", "a.h5")[0] == run("dataset=a.h5", *QUICK).status == 2 * stops
-    assert rmsl_data("info", "a.h5", "--allow-twins")[0] == 0
+    done = rmsl_data("import", "arrays", "a.npz", "--out", "a.h5")
+    printed = done.out + done.err
+    assert done.status == 0 and counted in printed and ("a run will stop" in printed) == stops
+    assert rmsl_data("info", "a.h5").status == run("dataset=a.h5", *QUICK).status == 2 * stops
+    assert rmsl_data("info", "a.h5", "--allow-twins").status == 0
     assert run("dataset=a.h5", *QUICK, "allow_twins=true", "out=out", draw=True).status == 0
     assert counted in Path("out/summary.tex").read_text()

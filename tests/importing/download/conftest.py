@@ -8,7 +8,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from rmsl_cli.importing.download import waiting
-from tests.data.conftest import rmsl_data  # noqa: F401
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -80,8 +79,6 @@ def server(monkeypatch):
 def only_loopback(monkeypatch, server):
     """A test that forgets --mirror asks our own server, never a dataset's real address."""
     monkeypatch.setenv("RMSL_MIRROR", server.url)
-    monkeypatch.delenv("RMSL_DATA", raising=False)
-    monkeypatch.delenv("RMSL_STORE", raising=False)
 
 
 @pytest.fixture(autouse=True)

@@ -21,7 +21,7 @@ from rmsl_cli.importing.download.fetch import Fetcher
 from rmsl_cli.importing.download.locate import locate
 from rmsl_cli.importing.download.origin import Download
 from rmsl_cli.importing.download.transfer import OVERLAP_BYTES
-from tests.downloads.miniatures import zipped
+from tests.importing.download.miniatures import zipped
 
 CHUNK = 2**16
 ARCHIVE = zipped({"a.bin": np.random.default_rng(0).bytes(5 * CHUNK)})

@@ -26,7 +26,8 @@ from rmsl_cli.features.networks import vgg
 from rmsl_cli.features.sift import handcrafted
 from rmsl_cli.importing.download import waiting
 from rmsl_cli.importing.download.transfer import OVERLAP_BYTES
-from tests.downloads.miniatures import (
+from tests.features.samples import tiny_vgg
+from tests.importing.download.miniatures import (
     INRIA_VIEWS,
     iaprtc12_files,
     inria_files,
@@ -34,9 +35,8 @@ from tests.downloads.miniatures import (
     nuswide_files,
     zipped,
 )
-from tests.features.samples import tiny_vgg
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 FOUR_VIEWS = ["LLC", "FK", "vgg16_fc6", "vgg16_fc7"]
 
 

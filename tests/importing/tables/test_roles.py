@@ -12,8 +12,8 @@ from scipy.io import savemat
 from rmsl_cli.errors import InputError
 from rmsl_cli.importing.tables.table import TableOptions
 from rmsl_cli.importing.tags.reading import read_tags
-from tests.data.test_brought_tags import parquet
-from tests.data.test_incomplete_files import cells
+from tests.importing.tags.test_brought_tags import parquet
+from tests.importing.test_incomplete_files import cells
 
 pytestmark = pytest.mark.filterwarnings("ignore::rmsl_cli.errors.DataWarning")
 

@@ -6,7 +6,7 @@ import pytest
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.importing.tags.readers.folders import read_folders
-from tests.data.test_layouts import jpeg
+from tests.importing.tags.test_layouts import jpeg
 
 pytestmark = pytest.mark.filterwarnings("ignore::rmsl_cli.errors.DataWarning")
 

@@ -9,7 +9,7 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.importing.formats import read_tags_folder
 from rmsl_cli.importing.tables.table import TableOptions
 from rmsl_cli.importing.tags.reading import read_tags
-from tests.data.test_layouts import PHOTOS, TRUTH, tags_in, voc
+from tests.importing.tags.test_layouts import PHOTOS, TRUTH, tags_in, voc
 
 pytestmark = pytest.mark.filterwarnings("ignore::rmsl_cli.errors.DataWarning")
 

@@ -13,8 +13,8 @@ from rmsl_cli.features.photos import find_photos
 from rmsl_cli.importing.formats import read_tags_folder
 from rmsl_cli.importing.tables.table import TableOptions
 from rmsl_cli.importing.tags.reading import read_tags
-from tests.data.test_brought_tags import parquet
-from tests.data.test_layouts import NAMES, TRUTH, hub, jpeg, tags_in, voc, yolo
+from tests.importing.tags.test_brought_tags import parquet
+from tests.importing.tags.test_layouts import NAMES, TRUTH, hub, jpeg, tags_in, voc, yolo
 
 QUIET = pytest.mark.filterwarnings("ignore::rmsl_cli.errors.DataWarning")
 PARTS = {"train2017": ["p0", "p1"], "val2017": ["p2", "p3"]}

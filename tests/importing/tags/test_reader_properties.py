@@ -17,8 +17,8 @@ from rmsl_cli.importing.tags.readers.folders import read_folders
 from rmsl_cli.importing.tags.readers.label_files import read_label_files
 from rmsl_cli.importing.tags.readers.photo_keywords import read_keywords
 from rmsl_cli.importing.tags.reading import read_tags
-from tests.data.test_brought_tags import parquet, workbook
-from tests.data.test_layouts import jpeg, voc, xmp
+from tests.importing.tags.test_brought_tags import parquet, workbook
+from tests.importing.tags.test_layouts import jpeg, voc, xmp
 
 pytestmark = pytest.mark.filterwarnings("ignore::rmsl_cli.errors.DataWarning")
 WORDS = ["sky", "café", "海", "it's", "a<b & c", "2024", "old town", "🐶", "no", "None"]

@@ -21,7 +21,7 @@ from rmsl_cli.methods.annotators.trel import TagRelevance
 from rmsl_cli.methods.annotators.two_pass_knn import TwoPassKNN
 from rmsl_cli.numerics.view import View
 from rmsl_cli.numerics.vote import tag_matrix
-from tests.rkml.data import tagged_images
+from tests.methods.rkml.data import tagged_images
 
 X, Y, NEW = tagged_images()
 TAGS = Y > 0

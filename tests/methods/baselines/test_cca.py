@@ -5,7 +5,7 @@ from sklearn.linear_model import Ridge
 
 from rmsl_cli.errors import NotApplicable
 from rmsl_cli.methods.baselines.cca import CCALS, CCASVM
-from tests.baselines.problems import problem
+from tests.methods.baselines.problems import problem
 
 
 def canonical_features(views, rows, epsilon, count):

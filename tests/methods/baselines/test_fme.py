@@ -4,7 +4,7 @@ from sklearn.linear_model import Ridge
 
 from rmsl_cli.methods.baselines.fme import FME
 from rmsl_cli.methods.registry import method_class
-from tests.baselines.problems import manifold_matrices, problem
+from tests.methods.baselines.problems import manifold_matrices, problem
 
 
 @pytest.mark.parametrize("d", [8, 100])

@@ -12,7 +12,7 @@ from rmsl_cli.methods.fusion import EarlyFusion
 from rmsl_cli.methods.registry import method_class
 from rmsl_cli.numerics.scaling import fit_scaler
 from rmsl_cli.numerics.view import View
-from tests.baselines.problems import problem
+from tests.methods.baselines.problems import problem
 
 ON_A_GRAPH = ["sfss", "fme", "label_spreading", "rmsl_kernel"]
 OTHERS = ["cca_ls", "cca_svm", "mvssdr_ls", "taylorboost", "ridge", "kernel_ridge", "rmsl_auto"]

@@ -4,7 +4,7 @@ from sklearn import semi_supervised
 from sklearn.neighbors import KNeighborsRegressor
 
 from rmsl_cli.methods.baselines.label_spreading import LabelSpreading
-from tests.baselines.problems import dense_graph, problem
+from tests.methods.baselines.problems import dense_graph, problem
 
 
 @pytest.mark.parametrize("alpha", [0.1, 0.9])

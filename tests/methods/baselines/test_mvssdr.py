@@ -7,7 +7,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Ridge
 
 from rmsl_cli.methods.baselines.mvssdr import MVSSDRLS
-from tests.baselines.problems import never_rises, problem
+from tests.methods.baselines.problems import never_rises, problem
 
 
 def ridge_on(consensus, Y):

@@ -7,7 +7,7 @@ from rmsl_cli.methods.baselines import sfss
 from rmsl_cli.methods.baselines.sfss import SFSS
 from rmsl_cli.methods.fusion import LateFusion
 from rmsl_cli.numerics.view import View
-from tests.baselines.problems import manifold_matrices, never_rises, problem
+from tests.methods.baselines.problems import manifold_matrices, never_rises, problem
 
 
 def reweighted_sfss(X, Y, mu, gamma, k, steps):

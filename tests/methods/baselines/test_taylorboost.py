@@ -7,7 +7,7 @@ from rmsl_cli.methods.baselines.taylorboost import (
     laplace_derivatives,
     laplace_loss,
 )
-from tests.baselines.problems import never_rises, problem
+from tests.methods.baselines.problems import never_rises, problem
 
 
 def best_single_feature_fit(X, targets, weights):

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import betabinom, hypergeom
 
 from rmsl_cli.methods.loop.audit import Audit
-from tests.loop.generated import answer, new_loop
+from tests.methods.loop.generated import answer, new_loop
 
 
 def audit_of(is_right, rng):

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 import rmsl_cli as rmsl
-from tests.loop.generated import answer, collection, new_loop
+from tests.methods.loop.generated import answer, collection, new_loop
 
 
 @pytest.mark.slow

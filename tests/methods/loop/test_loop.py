@@ -10,7 +10,7 @@ import rmsl_cli as rmsl
 from rmsl_cli.errors import InputError
 from rmsl_cli.methods.loop import posterior
 from rmsl_cli.methods.loop.posterior import best_cut
-from tests.loop.generated import answer, collection, new_loop
+from tests.methods.loop.generated import answer, collection, new_loop
 
 
 def f1(loop, truth):

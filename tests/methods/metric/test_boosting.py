@@ -10,7 +10,7 @@ from rmsl_cli.methods.metric.boostmetric import BoostMetric
 from rmsl_cli.methods.metric.mixture_boost import DistBoost, KernelBoost, Mixture, moments_of
 from rmsl_cli.methods.metric.triplets import nearest_links
 from rmsl_cli.numerics.view import View
-from tests.metric.problems import blobs, coordinates
+from tests.methods.metric.problems import blobs, coordinates
 
 X, Y, y = blobs(60, 4)
 

@@ -16,7 +16,7 @@ from rmsl_cli.methods.metric.lfda import LDA, LFDA
 from rmsl_cli.methods.metric.prca import PRCA, project_on_simplex
 from rmsl_cli.methods.metric.rca import RCA
 from rmsl_cli.numerics.view import View
-from tests.metric.problems import assert_same_metric, blobs, tagged
+from tests.methods.metric.problems import assert_same_metric, blobs, tagged
 
 X, Y, y = blobs()
 NEW = blobs(seed=1)[0]

@@ -13,7 +13,13 @@ from rmsl_cli.methods.metric.lmnn import LMNN
 from rmsl_cli.methods.metric.mlkr import MLKR
 from rmsl_cli.methods.metric.scatter import differences
 from rmsl_cli.numerics.view import View
-from tests.metric.problems import assert_gradient, assert_same_metric, blobs, coordinates, tagged
+from tests.methods.metric.problems import (
+    assert_gradient,
+    assert_same_metric,
+    blobs,
+    coordinates,
+    tagged,
+)
 
 X, Y, y = blobs(60, 4)
 EVERY_ROW = np.arange(len(X))

@@ -8,7 +8,7 @@ from rmsl_cli.methods.constraints import CONSTRAINTS
 from rmsl_cli.methods.metric import base
 from rmsl_cli.methods.registry import method_class
 from rmsl_cli.numerics.view import View
-from tests.metric.problems import NAMES, blobs, tagged
+from tests.methods.metric.problems import NAMES, blobs, tagged
 
 RNG = np.random.default_rng(0)
 ODD_PROBLEMS = {

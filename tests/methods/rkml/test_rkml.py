@@ -14,7 +14,7 @@ from rmsl_cli.methods.rkml.spectrum import Spectrum
 from rmsl_cli.methods.rkml.target import WEIGHTINGS, semantic_target
 from rmsl_cli.numerics.view import View
 from rmsl_cli.numerics.vote import tag_matrix
-from tests.rkml.data import tagged_images
+from tests.methods.rkml.data import tagged_images
 
 X, Y, NEW = tagged_images()
 N = len(X)

@@ -2,7 +2,7 @@ import numpy as np
 
 from rmsl_cli.numerics.graph import laplacian
 from rmsl_cli.numerics.view import View
-from tests.rmsl.literal import LiteralRMSL
+from tests.methods.rmsl.literal import LiteralRMSL
 
 
 def clustered(n, widths, c=3, labeled=9, seed=0, spread=1.0):

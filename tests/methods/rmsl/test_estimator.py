@@ -11,7 +11,7 @@ from rmsl_cli.methods.rmsl.estimator import SingleViewRMSL
 from rmsl_cli.metrics import mean_average_precision
 from rmsl_cli.numerics import graph, memory
 from rmsl_cli.numerics.view import View
-from tests.rmsl.problems import clustered, objective_of
+from tests.methods.rmsl.problems import clustered, objective_of
 
 SOLVERS = ["primal", "dual", "paper"]
 quiet = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

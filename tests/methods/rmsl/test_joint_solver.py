@@ -12,8 +12,8 @@ from rmsl_cli.methods.rmsl.dual import DualSpace
 from rmsl_cli.methods.rmsl.joint import JointSolver
 from rmsl_cli.methods.rmsl.objective import Problem
 from rmsl_cli.numerics.view import View
-from tests.rmsl.literal import literal_laplacian
-from tests.rmsl.problems import awkward, clustered, objective_of
+from tests.methods.rmsl.literal import literal_laplacian
+from tests.methods.rmsl.problems import awkward, clustered, objective_of
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
@@ -116,7 +116,7 @@ def test_squared_losses_give_the_closed_form(solver):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("labelled", [12, 90])
+@pytest.mark.parametrize("labeled", [12, 90])
 @pytest.mark.parametrize("settings", [(1e6, 0.3, 1e4, 1, 1.9), (10, 0.01, 1e4, 1, 1)])
 def test_every_form_gives_the_same_scores(settings, labeled, monkeypatch):
     views, Y, _ = clustered(90, (6, 20, 9), labeled=labeled)

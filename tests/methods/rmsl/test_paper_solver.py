@@ -3,8 +3,8 @@ import pytest
 
 from rmsl_cli import RMSL
 from rmsl_cli.methods.rmsl.paper import random_start
-from tests.rmsl.literal import LiteralRMSL
-from tests.rmsl.problems import clustered
+from tests.methods.rmsl.literal import LiteralRMSL
+from tests.methods.rmsl.problems import clustered
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 

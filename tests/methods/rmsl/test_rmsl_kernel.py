@@ -6,7 +6,7 @@ from sklearn.neighbors import kneighbors_graph
 
 from rmsl_cli.errors import NotApplicable
 from rmsl_cli.methods.rmsl.kernel_estimator import KernelRMSL
-from tests.baselines.problems import never_rises, problem
+from tests.methods.baselines.problems import never_rises, problem
 
 
 def square_root(A):

@@ -9,8 +9,8 @@ import pytest
 import yaml
 
 from rmsl_cli.runner.outside.mentions import Mentions
-from tests.runner.programs import RIDGE, write_program
-from tests.runner.test_pack import move_to_another_machine
+from tests.experiment.test_pack import move_to_another_machine
+from tests.runner.outside.programs import RIDGE, write_program
 
 FILES = ["{data}", "{split}", "{scores}"]
 PYTHON = sys.executable

@@ -14,9 +14,9 @@ import psutil
 import pytest
 
 import rmsl_cli as rmsl
-from tests.runner.programs import RIDGE, write_program
+from tests.runner.outside.programs import RIDGE, write_program
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 
 @pytest.fixture
