@@ -14,6 +14,8 @@ from rmsl_cli.data.masks import absent_rows, blanked
 from rmsl_cli.utils import interrupts
 from rmsl_cli.utils.arrays import Array
 
+_QUIET_SECONDS = 1
+
 
 class Scan(NamedTuple):
     """A view's hash, and for each row its checksum, whether it is zeros and whether it is NaN."""
@@ -46,7 +48,8 @@ def scan_blocks(
     start = 0
     # A log gets a line at once, and then one now and then.
     pause = 0.1 if sys.stderr.isatty() else 30
-    with tqdm(total=shape[0], desc=f"hashing {where}", unit="row", delay=1) as progress:
+    title = f"hashing {where.rpartition(': ')[2]}"
+    with tqdm(total=shape[0], desc=title, unit="row", delay=_QUIET_SECONDS) as progress:
         for block in blocks:
             interrupts.check()
             rows = slice(start, start + len(block))

@@ -12,6 +12,7 @@ from scipy.io import savemat
 
 import rmsl_cli as rmsl
 from rmsl_cli.importing.arrays.plans import scans
+from rmsl_cli.importing.arrays.plans.opening import open_plan
 
 N = 120
 RNG = np.random.default_rng(0)
@@ -96,7 +97,9 @@ def test_a_file_is_hashed_once_and_again_after_an_edit(plan, run, rmsl_data, mon
     hashed, scan = [], scans.scan_blocks
     monkeypatch.setattr(scans, "scan_blocks", lambda *a, **k: hashed.append(a[3]) or scan(*a, **k))
     chosen = plan()
-    assert rmsl_data("info", "own/mine.yaml").status == 0 and len(hashed) == 3
+    monkeypatch.setattr("rmsl_cli.data.scan._QUIET_SECONDS", 0)
+    checked = rmsl_data("info", "own/mine.yaml")
+    assert checked.status == 0 and len(hashed) == 3 and "hashing view LLC: 100%" in checked.err
     first = run(chosen, *QUICK, "store=null")
     assert run(plan(PLAN.replace("mine", "other")), *QUICK).status == 0 and len(hashed) == 3
     save("own/llc.h5", features=RNG.normal(size=LLC.shape), ids=IDS)
@@ -114,6 +117,43 @@ def test_other_formats_and_rows_of_nan(plan, file):
     mine = rmsl.load("own/mine.yaml")
     assert np.flatnonzero(~mine.masks.present["A"]).tolist() == [5]
     assert (mine.read("A", [6, 5, 0]) == [LLC[6], 0 * LLC[5], LLC[0]]).all()
+
+
+def test_matlabs_large_files_are_read_a_few_rows_at_a_time(plan, monkeypatch):
+    with h5py.File("own/a.mat", "w", userblock_size=512) as file:
+        file.create_dataset("X", data=LLC.T, chunks=(2, 10), compression="gzip")
+    plan("arrays:\n  views: {A: a.mat:X}\n  labels: labels.h5:Y\n")
+    n_values, read = [], h5py.Dataset.__getitem__
+    with open_plan(Path("own/mine.yaml")) as mine:
+        monkeypatch.setattr(
+            h5py.Dataset, "__getitem__", lambda *a: n_values.append(read(*a).size) or read(*a)
+        )
+        assert (mine.read("A", [12, 10]) == LLC[[12, 10]]).all() and n_values == [3 * 6]
+
+
+def test_class_folders_can_be_the_labels_and_a_moved_photo_is_seen(plan, run, rmsl_data):
+    for row in range(N):
+        Path(f"own/photos/{'abc'[row % 3]}").mkdir(parents=True, exist_ok=True)
+        Path(f"own/photos/{'abc'[row % 3]}/im{row}.jpg").write_text(str(row))
+    sources = "own/llc.h5", "own/photos", "--tags-from", "folders"
+    assert rmsl_data("import", "arrays", *sources, "--out", "plans/a.yaml").status == 0
+    assert (rmsl.load("plans/a.yaml").labels == Y[SHUFFLE]).all()
+    assert [run("dataset=plans/a.yaml", *QUICK).ran for _ in range(2)] == [1, 0]
+    Path("own/photos/a/im0.jpg").rename("own/photos/b/im0.jpg")
+    assert run("dataset=plans/a.yaml", *QUICK).ran == 1
+
+
+@pytest.mark.slow
+def test_the_readmes_plan_gives_table_one(run):
+    readme = (Path(rmsl.__file__).parents[1] / "README.md").read_text(encoding="utf-8")
+    Path("data").mkdir()
+    Path("data/nuswide.yaml").write_text(re.search(r"```yaml\n(arrays:.*?)```", readme, re.S)[1])
+    for number, name in enumerate(("llc", "fk", "fc6", "fc7")):
+        save(f"data/{name}.h5", features=LLC + np.random.default_rng(number).normal(size=LLC.shape))
+    save("data/labels.h5", Y=Y, is_test=np.isin(np.arange(N), TEST))
+    table = run("experiment=table1", "seeds=1", "labeled_per_class=3")
+    assert table.status == 0 and set(table.column("dataset")) == {"nuswide"}
+    assert {"LLC", "FK", "FC6", "FC7", "LLC+FK", "FC6+FC7"} <= set(table.column("views"))
 
 
 def test_a_column_of_a_table_can_be_the_labels_or_the_split(plan):
