@@ -1,4 +1,4 @@
-"""How the commands end and warn: a message on stderr, never a traceback for bad input."""
+"""How the commands print, warn and end: a message on stderr, never a traceback for bad input."""
 
 import io
 import os
@@ -11,12 +11,18 @@ from typing import NoReturn
 from tqdm import tqdm
 
 from rmsl_cli.errors import InputError
+from rmsl_cli.report.text.escape import plain
 from rmsl_cli.utils import interrupts
 
 _BAD_INPUT_STATUS = 2
 # As in a shell, a command that a signal ends exits with 128 plus the signal's number.
 _SIGNAL_STATUS = 128
 _BROKEN_PIPE_STATUS = 141
+
+
+def say(line: str) -> None:
+    """Print one line at once, without the control characters that users' text may hold."""
+    print(plain(line), flush=True)
 
 
 def _show_warning(message: Warning | str, *_where: object, **_more: object) -> None:

@@ -1,9 +1,9 @@
 """The work behind `rmsl-tag`: keywords for a collection, from names and a few answers.
 
 `answers` holds what a person has said. The page, `hand_edits` and `brought` files all add to one
-`history`, which the `answer_log` keeps on disk. A `session` teaches it to the labelling loop. Its
-`outcome` goes into CSV files, a `contact_sheet` and the photos' own keywords. With --review, the
-`server` shows a page whose requests `review` carries out.
+`history`, which the `answer_log` keeps on disk. `opening` makes a `session`, which teaches it to
+the labelling loop. Its `outcome` goes into the `outputs`, such as the `contact_sheet`, and into the
+photos' own keywords. With --review, the `server` shows a page whose requests `review` carries out.
 
 A few words recur:
 

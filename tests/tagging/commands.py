@@ -6,9 +6,10 @@ import pytest
 from PIL import ExifTags, Image
 
 from rmsl_cli.cli.tag import main
-from rmsl_cli.cli.tag.inputs import open_session
 from rmsl_cli.cli.tag.options import build_parser
+from rmsl_cli.cli.tag.requests import session_request
 from rmsl_cli.importing.tags.reading import read_tags
+from rmsl_cli.tagging.opening import open_session
 from rmsl_cli.tagging.review import LiveReview
 
 MIXES = [["red"], ["green"], ["blue"], ["red", "blue"]]
@@ -57,7 +58,7 @@ def is_right(image, name):
 
 
 def open_desk(line, min_precision=None):
-    session = open_session(build_parser().parse_args(line.split()))
+    session = open_session(session_request(build_parser().parse_args(line.split())), print)
     return LiveReview(session, 5, min_precision, lambda: "the files")
 
 

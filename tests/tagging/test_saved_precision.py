@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from rmsl_cli.cli.tag.inputs import open_session
 from rmsl_cli.cli.tag.options import build_parser
+from rmsl_cli.cli.tag.requests import session_request
+from rmsl_cli.tagging.opening import open_session
 from rmsl_cli.tagging.review import LiveReview
 from rmsl_cli.tagging.tagger_file import load_tagger
 from rmsl_cli.tagging.verdicts import COLUMNS
@@ -16,7 +17,9 @@ NAMES = "photos --names red,green,blue"
 
 
 def audit(n_rounds):
-    live_review = LiveReview(open_session(build_parser().parse_args(NAMES.split())), 5, 0.8, str)
+    live_review = LiveReview(
+        open_session(session_request(build_parser().parse_args(NAMES.split())), print), 5, 0.8, str
+    )
     live_review.start_audit()
     for _ in range(n_rounds):
         for photo in live_review.audit()["photos"]:

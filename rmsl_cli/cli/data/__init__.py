@@ -7,17 +7,10 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from rmsl_cli.cli.console import run_command
+from rmsl_cli.cli.console import run_command, say
 from rmsl_cli.cli.data.replacing import DATASETS, OVERWRITE_HELP, check_replaceable
 from rmsl_cli.cli.table_options import add_encoding_argument, add_table_arguments
-from rmsl_cli.cli.tags_file import (
-    RepeatableTags,
-    check_one_source,
-    list_photos,
-    tags_from_photos,
-    tags_in_folder,
-    tags_paths,
-)
+from rmsl_cli.cli.tag_options import RepeatableTags, tag_source, tags_paths
 from rmsl_cli.data.checks.answers import check_no_answers
 from rmsl_cli.data.checks.twins import check_own_split
 from rmsl_cli.data.dataset import Dataset, open_dataset
@@ -25,11 +18,13 @@ from rmsl_cli.data.describe import check_classes, check_views, describe, warn_of
 from rmsl_cli.data.file_format import ALLOWANCES, is_plan
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.features.photos import is_photo_name
+from rmsl_cli.features.tagged_photos import list_photos, tags_from_photos
 from rmsl_cli.importing.arrays.variables import ReadOptions
-from rmsl_cli.importing.formats import IMPORTERS, Importer, load
+from rmsl_cli.importing.formats import IMPORTERS, Importer, load, read_tags_folder
 from rmsl_cli.importing.imported import Imported
 from rmsl_cli.importing.packed import how_to_unpack
 from rmsl_cli.importing.source_files import Sources
+from rmsl_cli.importing.tags.tag_source import explained
 from rmsl_cli.importing.tags.tags import Tags
 from rmsl_cli.utils.files import check_writable
 from rmsl_cli.utils.text import listing
@@ -208,7 +203,7 @@ def _read(args: argparse.Namespace, sources: Sources) -> Imported:
 
 def _take_labels_path(args: argparse.Namespace) -> None:
     """A file that --labels or --tags names joins the sources, and holds the labels."""
-    check_one_source(args)
+    tag_source(args).check()
     if args.labels and (args.tags or args.tags_from):
         raise InputError("--labels and --tags or --tags-from both name the labels. Give one.")
     if args.labels and os.path.isfile(args.labels):
@@ -230,7 +225,7 @@ def _tags_beside_arrays(
     """The tags that are in no one file: in a folder of label files, or in the photos."""
     if args.tags:
         sources.exclude_label_files(args.tags)
-        return tags_in_folder(args.tags, options.table)
+        return explained(read_tags_folder(args.tags, options.table, False), say)
     if not args.tags_from:
         return None
     photos = [file.origin for file in sources.files if is_photo_name(file.name)]
@@ -240,7 +235,7 @@ def _tags_beside_arrays(
             f"--tags-from needs one folder or zip archive of photos, and {sources} has "
             f"{len(holders)}. Name one among the sources."
         )
-    return tags_from_photos(list_photos(holders[0]), holders[0], args.tags_from)
+    return explained(tags_from_photos(list_photos(holders[0]), holders[0], args.tags_from), say)
 
 
 def _read_unpacked(args: argparse.Namespace, sources: Sources) -> Imported:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from rmsl_cli.cli.console import say
 from rmsl_cli.cli.data.replacing import DATASETS
 from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options
 from rmsl_cli.cli.table_options import add_table_arguments, warn_of_idle_table_options
-from rmsl_cli.cli.tags_file import RepeatableTags, has_tags, photos_and_tags, tags_paths
+from rmsl_cli.cli.tag_options import RepeatableTags, has_tags, tag_source, tags_paths
 from rmsl_cli.data.checks.answers import ALLOWANCE, check_split_is_not_the_classes
 from rmsl_cli.data.dataset import Dataset, open_dataset
 from rmsl_cli.data.describe import warn_of_twins
@@ -25,6 +26,7 @@ from rmsl_cli.features.extraction import (
     write_views,
 )
 from rmsl_cli.features.photos import Photo
+from rmsl_cli.features.tagged_photos import photos_and_tags
 from rmsl_cli.features.views import BUILT_IN, Options, ViewEncoders, plan_views, split_views
 from rmsl_cli.importing.tags.given_split import split_by_photo_folders
 from rmsl_cli.utils.arrays import Array
@@ -115,7 +117,7 @@ def run(args: argparse.Namespace) -> int:
         )
     warn_of_idle_table_options(args)
 
-    found, tags = photos_and_tags(args)
+    found, tags = photos_and_tags(args.photos, tag_source(args), say)
     tagged = None
     if tags is not None:
         names = [photo.name for photo in found.photos]

@@ -3,15 +3,16 @@
 import argparse
 import sys
 
-from rmsl_cli.cli.console import run_command
+from rmsl_cli.cli.console import run_command, say
 from rmsl_cli.cli.tag import write_keywords
-from rmsl_cli.cli.tag.inputs import open_session
 from rmsl_cli.cli.tag.options import build_parser, check_options
-from rmsl_cli.cli.tag.outputs import Outputs
+from rmsl_cli.cli.tag.requests import checked_outputs, session_request
 from rmsl_cli.cli.tag.review import outliving_the_terminal, review
+from rmsl_cli.cli.tag.summary import summary
 from rmsl_cli.errors import warn
-from rmsl_cli.report.text.escape import plain
 from rmsl_cli.tagging import server
+from rmsl_cli.tagging.opening import open_session
+from rmsl_cli.tagging.outputs import Outputs
 from rmsl_cli.tagging.session import Session
 
 
@@ -30,13 +31,12 @@ def main(argv: list[str] | None = None) -> None:
 def _run(words: list[str]) -> int:
     args = build_parser().parse_args(words)
     check_options(args)
-    outputs = Outputs(args, words)
-    outputs.check()
+    outputs = checked_outputs(args, words)
     if not args.review:
-        return _finish(args, open_session(args), outputs)
+        return _finish(args, open_session(session_request(args), say), outputs)
     # The port is opened before the photos are encoded, so that a taken one costs no time.
     with server.listen(args.port) as listener:
-        session = open_session(args)
+        session = open_session(session_request(args), say)
         with outliving_the_terminal():
             review(args, session, outputs, listener)
             return _finish(args, session, outputs)
@@ -46,7 +46,7 @@ def _finish(args: argparse.Namespace, session: Session, outputs: Outputs) -> int
     result = outputs.write(session)
     if result.signs.all():
         warn("every photo is tagged, so none is left to suggest tags for.")
-    for line in outputs.summary(result, session.answers):
-        print(plain(line))
+    for line in summary(outputs, result, session.answers):
+        say(line)
     write_keywords.write(args, result)
     return 0

@@ -7,13 +7,12 @@ from pathlib import Path
 from rmsl_cli.cli.photo_options import add_photo_arguments, whole_number
 from rmsl_cli.cli.table_options import add_table_arguments, warn_of_idle_table_options
 from rmsl_cli.cli.tag import write_keywords
-from rmsl_cli.cli.tags_file import RepeatableTags, has_tags, tags_paths
+from rmsl_cli.cli.tag_options import RepeatableTags, has_tags, tags_paths
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.tagging import server
+from rmsl_cli.tagging.opening import DEFAULT_VIEWS, NAMES_VIEWS
 from rmsl_cli.tagging.verdicts import holds_verdicts
 
-DEFAULT_VIEWS = "dinov2"
-NAMES_VIEWS = "siglip"
 # The options that shape a new model, and so cannot go with --model.
 _LEARNING_OPTIONS = (
     "tags",

@@ -13,11 +13,11 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
+from rmsl_cli.cli.console import say
 from rmsl_cli.cli.tag import write_keywords
-from rmsl_cli.cli.tag.outputs import Outputs
-from rmsl_cli.report.text.escape import plain
 from rmsl_cli.tagging import server
 from rmsl_cli.tagging.outcome import unfound_names
+from rmsl_cli.tagging.outputs import Outputs
 from rmsl_cli.tagging.review import LiveReview
 from rmsl_cli.tagging.session import Session
 from rmsl_cli.utils import interrupts
@@ -35,7 +35,7 @@ def review(
 
     outputs.write(session)
     for line in unfound_names(session.state().loop):
-        print(plain(line))
+        say(line)
     lock = threading.Lock()
     live_review = LiveReview(session, args.top, args.min_precision, write)
     app = server.make_app(live_review, session.answers.pictures, outputs.title, lock)

@@ -1,15 +1,13 @@
 """`rmsl-tag --write-keywords`: the option, its checks, and what is printed."""
 
 import argparse
-from pathlib import Path
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.photos import is_photo_name
-from rmsl_cli.importing.tags.readers.photo_keywords import keys_of, keyword_key
 from rmsl_cli.tagging.exiftool import find_exiftool
-from rmsl_cli.tagging.keyword_edits import PhotoTags
 from rmsl_cli.tagging.keyword_files import write_keywords
 from rmsl_cli.tagging.outcome import Result
+from rmsl_cli.tagging.result_keywords import tags_by_photo
 from rmsl_cli.utils.text import listing
 
 
@@ -36,10 +34,7 @@ def write(args: argparse.Namespace, result: Result) -> None:
     """Write the keywords, if that was asked for. Files that fail are named after the others."""
     if not args.write_keywords:
         return
-    by_path = {
-        Path(str(photo.location)): _tags_of(result, row, args.tags_from == "keywords")
-        for photo, row in result.photo_rows()
-    }
+    by_path = tags_by_photo(result, are_from_keywords=args.tags_from == "keywords")
     report = write_keywords(by_path, into_photos=args.write_keywords == "photos")
     n_sidecars = sum(path.suffix.lower() == ".xmp" for path in report.changed)
     n_photos = len(report.changed) - n_sidecars
@@ -50,17 +45,3 @@ def write(args: argparse.Namespace, result: Result) -> None:
             f"{len(report.failed):,} files are left as they were, without the keywords: {causes}. "
             "See to that and run again. With --write-keywords sidecars, no photo is written to."
         )
-
-
-def _tags_of(result: Result, row: int, are_from_keywords: bool) -> PhotoTags:
-    signs = result.signs[row]
-    confirmed, withdrawn = result.names(signs > 0), result.withdrawn.get(row, ())
-    if are_from_keywords:
-        # A yes that was taken back has come in again, from the file that it was written to.
-        confirmed = [tag for tag in confirmed if keyword_key(tag) not in keys_of(withdrawn)]
-    return PhotoTags(
-        confirmed=confirmed,
-        suggested=result.names(result.keywords[row] & (signs == 0)),
-        rejected=result.names(signs < 0),
-        withdrawn=withdrawn,
-    )
