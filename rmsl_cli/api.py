@@ -185,7 +185,7 @@ def compare(
     catalog = Catalog([Path(config_dir)] if config_dir else [])
     config = _config(data, methods, catalog, keys)
     out = config.values["out"]
-    with Pipeline([config], local_engine(config.settings["jobs"])) as pipeline:
+    with Pipeline([config], local_engine(config.run_settings.jobs)) as pipeline:
         if out:
             pipeline.check_output(Path(out).expanduser())
         results = pipeline.run()
@@ -193,7 +193,7 @@ def compare(
     for record in failures.values():
         warn(f"{record.method} failed: {record.reason}")
     if out:
-        results.report(out, overwrite=config.settings["overwrite"])
+        results.report(out, overwrite=config.run_settings.overwrite)
     return results
 
 

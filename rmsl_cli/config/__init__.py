@@ -1,6 +1,5 @@
-"""From Hydra configs and overrides to cells, and to the exhibits that will show them.
+"""Hydra and settings: from config files and overrides to checked configs.
 
-There are two steps. `composed_run.compose_run` turns a command line into one checked `Config` for
-each point of its sweep. `sweep.plan` turns those into layouts: the tables and figures, with the
-cells behind each entry. `run_files` goes the other way, from configs to the files that repeat them.
+`compose.composed_run.compose_run` turns a command line into one `Config` for each point of its
+sweep. `settings` declares the run's own keys. Planning the cells is left to `rmsl_cli.experiment`.
 """

@@ -14,11 +14,12 @@ from rmsl_cli.config.method_config import MethodConfig, parse_method
 from rmsl_cli.config.objects import GivenMethod
 from rmsl_cli.config.plan_config import with_plan_as_path
 from rmsl_cli.config.settings import (
-    RUN_RULES,
     SECTIONS,
-    Settings,
+    SETTING_KEYS,
+    CellSettings,
+    RunSettings,
+    SettingChanges,
     as_list,
-    cell_rules,
     check_keys,
     check_settings,
     flatten,
@@ -53,7 +54,7 @@ class Config:
         This point's arguments.
     references : dict
         The values that hold a `${...}`, as they were written, by dotted key.
-    settings : dict
+    settings, run_settings : CellSettings, RunSettings
         The run's own keys, checked and in canonical form.
     main_method, main_dataset : str, DatasetConfig
         What `method=` and `dataset=` chose.
@@ -84,17 +85,19 @@ class Config:
         self.dataset = cache(self._dataset)
         self.main_method = self.values["method"]["name"]
         self._refuse_misplaced_keys()
-        self.settings = check_settings(self.values)
-        for key in (*cell_rules(), *RUN_RULES):
-            if key not in self.settings:
+        checked = check_settings(self.values)
+        for key in SETTING_KEYS:
+            if key not in checked:
                 raise InputError(f"the config has no '{key}'; it cannot be removed.")
+        self.settings = CellSettings.of(checked)
+        self.run_settings = RunSettings.of(checked)
         self.values["dataset"] = with_plan_as_path(self.values["dataset"], self.catalog)
         set_by_user = {key.split(".")[0] for key in self.pinned_under("dataset.")}
         self.main_dataset = DatasetConfig.parse(self.values["dataset"]).with_plan(set_by_user)
 
     def _refuse_misplaced_keys(self) -> None:
         """Name the section of a key that was given without it, as `mu` for `method.mu`."""
-        known = {*cell_rules(), *RUN_RULES, *SECTIONS, "tune", "experiment"}
+        known = {*SETTING_KEYS, *SECTIONS, "tune", "experiment"}
         for key in self.values:
             if key in known:
                 continue
@@ -109,7 +112,7 @@ class Config:
         else:
             methods = {"method": self.main_method}
         sections = [place for place, name in methods.items() if key in self.method(name).rules]
-        if f"tune.{key}" in cell_rules():
+        if f"tune.{key}" in SETTING_KEYS:
             sections.append("tune")
         if key in (*self.values["dataset"], "photos"):
             sections.append("dataset")
@@ -133,7 +136,7 @@ class Config:
             if key.startswith(prefix)
         }
 
-    def unpinned(self, settings: Settings) -> Settings:
+    def unpinned(self, settings: SettingChanges) -> SettingChanges:
         """An experiment's settings, less those that the user set."""
         own = set(self.pinned)
         if "dataset.top_classes" in self.pinned:

@@ -1,69 +1,206 @@
-"""The schema: the run's own keys, and the values that each may take."""
+"""The schema: the run's own keys, and the values that each may take.
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+A key is one field of a dataclass here, and one line of configs/config.yaml, which has its default.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields, replace
+from enum import Enum, auto
+from operator import attrgetter
+from typing import Annotated, Any, Literal, Self, get_args
 
 from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.evaluation.measures import MEASURES
-from rmsl_cli.evaluation.protocol import Protocol
 from rmsl_cli.numerics.scaling import SCALINGS
 from rmsl_cli.rules import COUNT, FLAG, FRACTION, NON_NEGATIVE, SEED, Choice, Number, Rule
 from rmsl_cli.utils.limits import SEEDS
 
-Settings = dict[str, Any]
+# The checked values of some keys, such as those of a `with`, by dotted key.
+SettingChanges = dict[str, Any]
+CountOrAll = int | Literal["all"]
+ViewNames = str | list[str]
 
-_COUNT_OR_ALL = Number(1, whole=True, also=("all",))
+COUNT_OR_ALL = Number(1, whole=True, also=("all",))
 _COUNT_OR_NULL = Number(1, whole=True, also=(None,))
 _SHARE = Number(0, 0.99)
 
 
-def cell_rules() -> dict[str, Rule | None]:
-    """The keys that shape a cell, which an exhibit may set too. None stands for no rule.
+class ValueForm(Enum):
+    """How a key's value may be written."""
 
-    They are made on each call, since a user may have added a measure.
+    ONE = auto()
+    ONE_OR_ALL = auto()
+    """Null stands for `all`."""
+    LIST = auto()
+    """One value or several."""
+    LIST_OR_NULL = auto()
+    """Null stands for an empty list."""
+    LIST_OR_COUNT = auto()
+    """A count stands for that many numbers, from 0."""
+
+
+@dataclass(frozen=True)
+class SettingKey:
+    """What a key may hold.
+
+    Attributes
+    ----------
+    given_rule : Rule, callable or None
+        The rule for each value, or a function that makes it if a user may add to its options.
+        A key without a rule is checked where it is read.
+    form : ValueForm
+        How the value may be written.
     """
+
+    given_rule: Rule | Callable[[], Rule] | None = None
+    form: ValueForm = ValueForm.ONE
+
+    @property
+    def rule(self) -> Rule | None:
+        return self.given_rule() if callable(self.given_rule) else self.given_rule
+
+    @property
+    def is_list(self) -> bool:
+        """Whether the checked value is always a list, even of one item."""
+        return self.form not in (ValueForm.ONE, ValueForm.ONE_OR_ALL)
+
+    def check(self, key: str, value: Any) -> Any:
+        """The value in canonical form."""
+        if self.form is ValueForm.ONE_OR_ALL and value is None:
+            return "all"
+        if self.form is ValueForm.LIST_OR_NULL and value in (None, []):
+            return []
+        if self.form is ValueForm.LIST_OR_COUNT:
+            value = _listed_seeds(value)
+        rule = self.rule
+        if rule is None:
+            return value
+        if self.is_list and value != []:
+            return list(dict.fromkeys(rule.check(key, part) for part in as_list(value)))
+        return rule.check(key, value)
+
+
+def _any_measure() -> Choice:
+    return Choice(*MEASURES)
+
+
+def _measure_of_scores() -> Choice:
+    return Choice(*(name for name in MEASURES if MEASURES[name].function))
+
+
+@dataclass(frozen=True)
+class TuneSettings:
+    """The keys under `tune`."""
+
+    mode: Annotated[str, SettingKey(Choice("none", "validation", "test"))]
+    measure: Annotated[str, SettingKey(_measure_of_scores)]
+    folds: Annotated[int, SettingKey(Number(2, 1000, whole=True))]
+    max_folds: Annotated[int | None, SettingKey(_COUNT_OR_NULL)]
+    budget: Annotated[int | None, SettingKey(_COUNT_OR_NULL)]
+    per: Annotated[str, SettingKey(Choice("cell", "dataset"))]
+    views: Annotated[ViewNames | None, SettingKey()]
+    labeled_per_class: Annotated[list[CountOrAll], SettingKey(COUNT_OR_ALL, ValueForm.LIST_OR_NULL)]
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether one search serves all of a method's cells on a dataset."""
+        return self.per == "dataset"
+
+
+@dataclass(frozen=True)
+class CellSettings:
+    """The keys that shape a cell, which an exhibit may set too."""
+
+    views: Annotated[ViewNames, SettingKey(form=ValueForm.ONE_OR_ALL)]
+    scaling: Annotated[str, SettingKey(Choice(*SCALINGS))]
+    labeled_per_class: Annotated[
+        list[CountOrAll], SettingKey(Number(0, whole=True, also=("all",)), ValueForm.LIST)
+    ]
+    n_train: Annotated[CountOrAll, SettingKey(COUNT_OR_ALL)]
+    top_classes: Annotated[CountOrAll | None, SettingKey(Number(1, whole=True, also=("all", None)))]
+    labeled_fraction: Annotated[
+        list[float], SettingKey(Number(0, 1, above_low=True), ValueForm.LIST_OR_NULL)
+    ]
+    split: Annotated[str, SettingKey(Choice("dataset", "random", "kfold", "folds"))]
+    test_fraction: Annotated[float, SettingKey(Number(0, 0.99, above_low=True))]
+    validation_fraction: Annotated[float, SettingKey(_SHARE)]
+    missing_views: Annotated[float, SettingKey(_SHARE)]
+    missing_labels: Annotated[float, SettingKey(_SHARE)]
+    seeds: Annotated[list[int], SettingKey(SEED, ValueForm.LIST_OR_COUNT)]
+    label_noise: Annotated[list[float], SettingKey(FRACTION, ValueForm.LIST)]
+    noise_kind: Annotated[str, SettingKey(Choice("flip", "missing", "add"))]
+    single_positive: Annotated[bool, SettingKey(FLAG)]
+    scored_on: Annotated[str, SettingKey(Choice("test", "unlabeled", "train"))]
+    measure: Annotated[list[str], SettingKey(_any_measure, ValueForm.LIST)]
+    tune: TuneSettings
+
+    @classmethod
+    def of(cls, checked: SettingChanges) -> Self:
+        """From the checked values of a whole config."""
+        tune = TuneSettings(**_arguments(checked, TuneSettings, "tune."))
+        return cls(**_arguments(checked, cls), tune=tune)
+
+    def changed(self, changes: SettingChanges) -> Self:
+        """These settings under some checked values. Keys that are no cell's are passed over."""
+        tune = replace(self.tune, **_arguments(changes, TuneSettings, "tune."))
+        return replace(self, **_arguments(changes, CellSettings), tune=tune)
+
+    def value_of(self, key: str) -> Any:
+        """The value of a dotted key that a config names, as an axis does."""
+        return attrgetter(key)(self)
+
+    @property
+    def amount_key(self) -> str:
+        """The key that says how many images are labelled."""
+        return "labeled_fraction" if self.labeled_fraction else "labeled_per_class"
+
+    @property
+    def has_noise(self) -> bool:
+        return self.label_noise != [0]
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    """The keys that hold for a whole run, a sweep included."""
+
+    jobs: Annotated[int, SettingKey(COUNT)]
+    store: Annotated[object, SettingKey()]
+    store_gb: Annotated[float, SettingKey(NON_NEGATIVE)]
+    out: Annotated[object, SettingKey()]
+    overwrite: Annotated[bool, SettingKey(FLAG)]
+    save: Annotated[
+        list[str], SettingKey(Choice("splits", "scores", "models", "pack"), ValueForm.LIST_OR_NULL)
+    ]
+    rerun: Annotated[bool, SettingKey(FLAG)]
+    allow_labels_in_views: Annotated[bool, SettingKey(FLAG)]
+    allow_twins: Annotated[bool, SettingKey(FLAG)]
+    against: Annotated[object, SettingKey()]
+
+    @classmethod
+    def of(cls, checked: SettingChanges) -> Self:
+        """From the checked values of a whole config."""
+        return cls(**_arguments(checked, cls))
+
+
+def _declared_keys(section: Any, prefix: str = "") -> dict[str, SettingKey]:
+    """What the fields of a dataclass declare, by dotted key."""
     return {
-        "views": None,
-        "scaling": Choice(*SCALINGS),
-        "labeled_per_class": Number(0, whole=True, also=("all",)),
-        "n_train": _COUNT_OR_ALL,
-        "top_classes": Number(1, whole=True, also=("all", None)),
-        "labeled_fraction": Number(0, 1, above_low=True),
-        "split": Choice("dataset", "random", "kfold", "folds"),
-        "test_fraction": Number(0, 0.99, above_low=True),
-        "validation_fraction": _SHARE,
-        "missing_views": _SHARE,
-        "missing_labels": _SHARE,
-        "seeds": SEED,
-        "label_noise": FRACTION,
-        "noise_kind": Choice("flip", "missing", "add"),
-        "single_positive": FLAG,
-        "scored_on": Choice("test", "unlabeled", "train"),
-        "measure": Choice(*MEASURES),
-        "tune.mode": Choice("none", "validation", "test"),
-        "tune.measure": Choice(*(name for name in MEASURES if MEASURES[name].function)),
-        "tune.folds": Number(2, 1000, whole=True),
-        "tune.max_folds": _COUNT_OR_NULL,
-        "tune.budget": _COUNT_OR_NULL,
-        "tune.per": Choice("cell", "dataset"),
-        "tune.views": None,
-        "tune.labeled_per_class": _COUNT_OR_ALL,
+        prefix + field.name: note
+        for field in fields(section)
+        for note in get_args(field.type)
+        if isinstance(note, SettingKey)
     }
 
 
-# The keys that hold for a whole run, a sweep included.
-RUN_RULES: dict[str, Rule | None] = {
-    "jobs": COUNT,
-    "store": None,
-    "store_gb": NON_NEGATIVE,
-    "out": None,
-    "overwrite": FLAG,
-    "save": Choice("splits", "scores", "models", "pack"),
-    "rerun": FLAG,
-    "allow_labels_in_views": FLAG,
-    "allow_twins": FLAG,
-    "against": None,
-}
+def _arguments(values: SettingChanges, section: Any, prefix: str = "") -> dict[str, Any]:
+    """Those of the values that belong to a dataclass, by the names of its fields."""
+    names = [field.name for field in fields(section)]
+    return {name: values[prefix + name] for name in names if prefix + name in values}
+
+
+CELL_KEYS = _declared_keys(CellSettings) | _declared_keys(TuneSettings, "tune.")
+RUN_KEYS = _declared_keys(RunSettings)
+SETTING_KEYS = CELL_KEYS | RUN_KEYS
 # The other top-level keys, which are checked where they are read.
 SECTIONS = (
     "dataset",
@@ -78,9 +215,6 @@ SECTIONS = (
     "chosen",
     "format_version",
 )
-_MAY_BE_EMPTY = ("save", "labeled_fraction", "tune.labeled_per_class")
-# In checked settings these are always lists, even of one value.
-LISTS = ("labeled_per_class", "label_noise", "measure", "seeds", *_MAY_BE_EMPTY)
 
 
 def full_key(key: str) -> str:
@@ -112,7 +246,7 @@ def check_keys(node: Any, valid: Iterable[str], where: str) -> None:
             raise unknown_name(f"key in {where}", str(key), names)
 
 
-def check_settings(node: Mapping[str, Any], where: str = "the config") -> Settings:
+def check_settings(node: Mapping[str, Any], where: str = "the config") -> SettingChanges:
     """Some settings, with `tune` flattened and every value in canonical form."""
     if not isinstance(node, Mapping):
         raise InputError(f"{where} must hold keys and values, not {node!r}.")
@@ -121,21 +255,8 @@ def check_settings(node: Mapping[str, Any], where: str = "the config") -> Settin
     if not isinstance(tune, Mapping):
         tune = {"mode": tune}
     flat |= {f"tune.{key}": value for key, value in tune.items()}
-    rules = cell_rules() | RUN_RULES
-    check_keys(flat, [*rules, *SECTIONS, "experiment"], where)
-    return {key: _canonical(key, rules[key], flat[key]) for key in flat if key in rules}
-
-
-def _canonical(key: str, rule: Rule | None, value: Any) -> Any:
-    if rule is None:
-        return "all" if key == "views" and value is None else value
-    if key == "seeds":
-        value = _listed_seeds(value)
-    if key in _MAY_BE_EMPTY and value in (None, []):
-        return []
-    if key in LISTS and value != []:
-        return list(dict.fromkeys(rule.check(key, part) for part in as_list(value)))
-    return rule.check(key, value)
+    check_keys(flat, [*SETTING_KEYS, *SECTIONS, "experiment"], where)
+    return {key: SETTING_KEYS[key].check(key, flat[key]) for key in flat if key in SETTING_KEYS}
 
 
 def _listed_seeds(seeds: Any) -> list[Any]:
@@ -146,41 +267,3 @@ def _listed_seeds(seeds: Any) -> list[Any]:
     count = COUNT.check("seeds", seeds)
     SEEDS.check(count, "seeds")
     return list(range(count))
-
-
-def protocol_of(settings: Settings, seed: int, own_top_classes: int | None) -> Protocol:
-    """The protocol of one seed. Keys that have no effect are left at their defaults."""
-    split = settings["split"]
-    seeds = settings["seeds"]
-    shares = settings["labeled_fraction"]
-    if split == "kfold" and (len(seeds) < 2 or seeds != list(range(len(seeds)))):
-        raise InputError(
-            f"split=kfold makes one fold for each seed, and here the seeds are {seeds}. "
-            "Set seeds= to the number of folds, 2 or more."
-        )
-    amount_of_labels = "labeled_fraction" if shares else "labeled_per_class"
-    for key in (amount_of_labels, "label_noise"):
-        if len(settings[key]) > 1:
-            raise InputError(f"this table or figure takes one value of {key}, not {settings[key]}.")
-    top_classes = _COUNT_OR_ALL.check(
-        "top_classes", settings["top_classes"] or own_top_classes or "all"
-    )
-    noise = settings["label_noise"][0]
-    default = Protocol()
-    return Protocol(
-        seed=seed,
-        labeled_per_class="all" if shares else settings["labeled_per_class"][0],
-        n_train=settings["n_train"],
-        top_classes=None if top_classes == "all" else top_classes,
-        split=split,
-        test_fraction=settings["test_fraction"] if split == "random" else default.test_fraction,
-        label_noise=noise,
-        noise_kind=settings["noise_kind"] if noise else default.noise_kind,
-        scored_on=settings["scored_on"],
-        n_folds=len(seeds) if split == "kfold" else 0,
-        validation_fraction=settings["validation_fraction"],
-        labeled_fraction=shares[0] if shares else 0.0,
-        missing_views=settings["missing_views"],
-        missing_labels=settings["missing_labels"],
-        single_positive=settings["single_positive"],
-    )

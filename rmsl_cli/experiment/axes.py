@@ -8,9 +8,10 @@ from typing import Any
 from rmsl_cli.config.config import Config
 from rmsl_cli.config.dataset_config import DatasetConfig
 from rmsl_cli.config.settings import (
-    Settings,
+    CELL_KEYS,
+    CellSettings,
+    SettingChanges,
     as_list,
-    cell_rules,
     check_keys,
     check_settings,
     full_key,
@@ -52,9 +53,9 @@ class Place:
     ----------
     dataset, views, method
         What its cells run.
-    settings : dict
+    settings : CellSettings
         The run's settings, as the exhibit and its axes have changed them.
-    shared : dict
+    shared : CellSettings
         The run's settings under the exhibit's protocol, before those changes.
     protocol_params : mapping of str to mapping
         The values that the exhibit's protocol gives each method.
@@ -73,8 +74,8 @@ class Place:
     dataset: DatasetConfig
     views: tuple[str, ...]
     method: str
-    settings: Settings
-    shared: Settings
+    settings: CellSettings
+    shared: CellSettings
     protocol_params: Mapping[str, Mapping[str, Any]]
     set_here: frozenset[str]
     params: dict[str, Any] = field(default_factory=dict)
@@ -92,10 +93,10 @@ def view_pairs(views: tuple[str, ...]) -> list[tuple[str, ...]]:
     return pairs
 
 
-def exhibit_settings(node: Mapping[str, Any], where: str) -> Settings:
+def exhibit_settings(node: Mapping[str, Any], where: str) -> SettingChanges:
     """What a `with` sets, checked. `dataset` and `method` stay as names."""
     settings = check_settings(node, where)
-    checked = {key: value for key, value in settings.items() if key in cell_rules()}
+    checked = {key: value for key, value in settings.items() if key in CELL_KEYS}
     checked |= {key: str(node[key]) for key in ("dataset", "method") if key in node}
     for key in node.keys() - checked.keys() - {"tune"}:
         warn(f"{key} has no effect in {where}; it holds for a whole run")
@@ -109,18 +110,18 @@ class AxisWalker:
     config: Config
     datasets: Datasets
 
-    def moved(self, place: Place, settings: Settings) -> Place:
+    def moved(self, place: Place, settings: SettingChanges) -> Place:
         """The place with these checked settings, which may name another dataset or views."""
         place = replace(
             place,
             method=settings.get("method", place.method),
-            settings=place.settings | settings,
+            settings=place.settings.changed(settings),
             set_here=place.set_here.union(settings),
         )
         if "dataset" in settings:
             place = replace(place, dataset=self.config.dataset(settings["dataset"]))
         if "dataset" in settings or "views" in settings:
-            return replace(place, views=self.datasets.views(place.dataset, place.settings["views"]))
+            return replace(place, views=self.datasets.views(place.dataset, place.settings.views))
         return place
 
     def changed(self, place: Place, variant: Mapping[str, Any]) -> Place:
@@ -198,12 +199,12 @@ class AxisWalker:
     def _by_setting(self, axis: Mapping[str, Any], place: Place) -> list[tuple[Any, Place]]:
         """The axis's values, unless it has none or the user has set the key."""
         key = full_key(axis["setting"])
-        known = [*cell_rules(), "dataset", "method"]
+        known = [*CELL_KEYS, "dataset", "method"]
         if key not in known:
             raise unknown_name("setting of an axis", str(key), known)
         if key == "dataset":
             return self._by_dataset(axis, place)
-        if key == "labeled_per_class" and place.settings["labeled_fraction"]:
+        if key == "labeled_per_class" and place.settings.labeled_fraction:
             raise InputError(
                 "this table or figure runs over labeled_per_class, which labeled_fraction "
                 "replaces. Leave out labeled_fraction, or use an axis over it."
@@ -215,9 +216,9 @@ class AxisWalker:
             values = axis["values"]
         elif key in ("views", "seeds"):
             # A list of these is one value.
-            values = [place.settings[key]]
+            values = [place.settings.value_of(key)]
         else:
-            values = as_list(place.settings[key])
+            values = as_list(place.settings.value_of(key))
         return [(_label(value), self.changed(place, {"with": {key: value}})) for value in values]
 
     def _by_dataset(self, axis: Mapping[str, Any], place: Place) -> list[tuple[Any, Place]]:
@@ -227,7 +228,7 @@ class AxisWalker:
         set_here = place.set_here | {"dataset"}
         places = []
         for dataset in datasets:
-            views = self.datasets.views(dataset, place.settings["views"])
+            views = self.datasets.views(dataset, place.settings.views)
             there = replace(place, dataset=dataset, views=views, set_here=set_here)
             places.append((self.datasets.source(dataset).name, there))
         return places

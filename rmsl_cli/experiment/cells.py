@@ -5,11 +5,12 @@ from statistics import median_high
 from typing import Any
 
 from rmsl_cli.config.config import Config
-from rmsl_cli.config.settings import Settings, check_settings, protocol_of
+from rmsl_cli.config.settings import CellSettings, CountOrAll, check_settings
 from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.partition import has_validation_part, settled_by_fold
 from rmsl_cli.evaluation.protocol import VALIDATION_PART, Protocol
 from rmsl_cli.experiment.axes import Place, view_pairs
+from rmsl_cli.experiment.cell_protocol import protocol_of
 from rmsl_cli.experiment.run_datasets import Datasets
 from rmsl_cli.experiment.tuned_on import with_applicable_values
 from rmsl_cli.runner.cell import Cell, Search, Tuning
@@ -21,16 +22,16 @@ def cells_at(place: Place, config: Config, datasets: Datasets) -> tuple[Cell, ..
     """The cells whose records fill one entry."""
     place = replace(place, dataset=with_applicable_values(place.dataset, config, datasets))
     settings = place.settings
-    mode = settings["tune.mode"]
+    mode = settings.tune.mode
     if place.sweep and "tune.mode" not in config.pinned:
         # The paper's figures of a parameter follow its search, which is on the test set.
         mode = "test"
     is_tuned = mode != "none"
-    if is_tuned and settings["tune.per"] == "dataset":
+    if is_tuned and settings.tune.is_shared:
         place = _under_shared_search(place)
     stages = _stages(place, config) if is_tuned or place.sweep else ()
     then = tuple(config.method(place.method).check(place.vary).items())
-    cells = [_cell(place, seed, config, datasets) for seed in settings["seeds"]]
+    cells = [_cell(place, seed, config, datasets) for seed in settings.seeds]
 
     tuning = _without_search(place, config, then)
     if is_tuned and stages:
@@ -41,9 +42,9 @@ def cells_at(place: Place, config: Config, datasets: Datasets) -> tuple[Cell, ..
                 search = Search(
                     its_judges,
                     stages,
-                    measure=settings["tune.measure"],
-                    budget=settings["tune.budget"],
-                    per=settings["tune.per"],
+                    measure=settings.tune.measure,
+                    budget=settings.tune.budget,
+                    per=settings.tune.per,
                 )
                 tuning = Tuning(mode, search, then, source="search")
                 searched.append(replace(_at_start(cell, place, config), tuning=tuning))
@@ -59,18 +60,18 @@ def cells_at(place: Place, config: Config, datasets: Datasets) -> tuple[Cell, ..
     return tuple(replace(cell, tuning=tuning) for cell in cells)
 
 
-def validation_folds(cell: Cell, settings: Settings) -> tuple[Cell, ...]:
+def validation_folds(cell: Cell, settings: CellSettings) -> tuple[Cell, ...]:
     """The cells that judge parameters for `cell` without its test set.
 
     Holding out a class's only labelled image leaves nothing to learn it from, so with one label
     per class there are none, and the config's values stand.
     """
-    n_folds: int = settings["tune.folds"]
+    n_folds = settings.tune.folds
     if cell.protocol.labeled_per_class != "all":
         n_folds = min(n_folds, int(cell.protocol.labeled_per_class))
     if n_folds < 2:
         return ()
-    n_used = min(n_folds, settings["tune.max_folds"] or n_folds)
+    n_used = min(n_folds, settings.tune.max_folds or n_folds)
     return tuple(cell.with_protocol(fold=(fold, n_folds)) for fold in range(n_used))
 
 
@@ -118,8 +119,8 @@ def _params(place: Place, config: Config) -> dict[str, Any]:
 def _scaling(place: Place, config: Config) -> Any:
     """The dataset's scaling for this method, unless the user or the exhibit has set one."""
     if "scaling" in config.pinned or "scaling" in place.set_here:
-        return place.settings["scaling"]
-    return _dataset_params(place, config).get("scaling", place.settings["scaling"])
+        return place.settings.scaling
+    return _dataset_params(place, config).get("scaling", place.settings.scaling)
 
 
 def _protocol(place: Place, seed: int, datasets: Datasets) -> Protocol:
@@ -208,10 +209,10 @@ def _judges(
     place: Place, cell: Cell, mode: str, config: Config, datasets: Datasets
 ) -> tuple[Cell, ...]:
     """The cells whose scores choose the parameters of `cell`."""
-    is_shared = place.settings["tune.per"] == "dataset"
+    is_shared = place.settings.tune.is_shared
     places = _judged_places(place, datasets) if is_shared else [place]
     if mode == "test":
-        seeds = place.shared["seeds"] if is_shared else place.settings["seeds"]
+        seeds = place.shared.seeds if is_shared else place.settings.seeds
     elif is_shared and _has_one_test_set(place, datasets):
         seeds = [0]
     else:
@@ -233,8 +234,8 @@ def _judges(
 def _has_one_test_set(place: Place, datasets: Datasets) -> bool:
     """Whether every seed scores the same images."""
     return (
-        place.settings["split"] == "dataset"
-        and place.settings["scored_on"] == "test"
+        place.settings.split == "dataset"
+        and place.settings.scored_on == "test"
         and datasets.open(place.dataset).split is not None
     )
 
@@ -245,45 +246,49 @@ def _judged_places(place: Place, datasets: Datasets) -> list[Place]:
     They take the run's settings, whatever an axis has made of those at this place.
     """
     shared = place.shared
-    settings = dict(place.settings)
-    for key in ("n_train", "missing_views", "missing_labels", "single_positive"):
-        settings[key] = shared[key]
-    settings["label_noise"] = [min(shared["label_noise"])]
-    if settings["labeled_fraction"]:
-        if settings["tune.labeled_per_class"]:
+    settings = replace(
+        place.settings,
+        n_train=shared.n_train,
+        missing_views=shared.missing_views,
+        missing_labels=shared.missing_labels,
+        single_positive=shared.single_positive,
+        label_noise=[min(shared.label_noise)],
+    )
+    if settings.labeled_fraction:
+        if settings.tune.labeled_per_class:
             raise InputError("labeled_fraction replaces tune.labeled_per_class; set only one.")
         # The smallest share's labels are among those of every cell.
-        shares = shared["labeled_fraction"] or settings["labeled_fraction"]
-        settings["labeled_fraction"] = [min(shares)]
+        shares = shared.labeled_fraction or settings.labeled_fraction
+        settings = replace(settings, labeled_fraction=[min(shares)])
 
-    wanted = settings["tune.views"]
+    wanted = settings.tune.views
     if wanted == "pairs":
-        groups = view_pairs(datasets.views(place.dataset, shared["views"]))
+        groups = view_pairs(datasets.views(place.dataset, shared.views))
     else:
-        groups = [datasets.views(place.dataset, shared["views"] if wanted is None else wanted)]
+        groups = [datasets.views(place.dataset, shared.views if wanted is None else wanted)]
     return [
-        replace(place, views=group, settings=settings | {"labeled_per_class": [count]})
+        replace(place, views=group, settings=replace(settings, labeled_per_class=[count]))
         for count in _judged_counts(place)
         for group in groups
     ]
 
 
-def _judged_counts(place: Place) -> list[int | str]:
+def _judged_counts(place: Place) -> list[CountOrAll]:
     """With tune.per=dataset, the labels per class at which the search is judged."""
     settings = place.settings
-    if settings["labeled_fraction"]:
+    if settings.labeled_fraction:
         return ["all"]
-    counts = settings["tune.labeled_per_class"]
+    counts = settings.tune.labeled_per_class
     if not counts:
-        numbers = [count for count in place.shared["labeled_per_class"] if count != "all"]
+        numbers = [count for count in place.shared.labeled_per_class if count != "all"]
         counts = [median_high(numbers) if numbers else "all"]
-    if settings["tune.mode"] == "validation" and 1 in counts and len(counts) > 1:
+    if settings.tune.mode == "validation" and 1 in counts and len(counts) > 1:
         raise InputError(
             "tune=validation cannot judge at 1 label per class, as none can be held out. "
             "Take it out of tune.labeled_per_class."
         )
-    own = settings["labeled_per_class"][0]
-    if settings["scored_on"] == "unlabeled" and own != "all":
+    own = settings.labeled_per_class[0]
+    if settings.scored_on == "unlabeled" and own != "all":
         for count in counts:
             if count == "all" or count > own:
                 raise InputError(

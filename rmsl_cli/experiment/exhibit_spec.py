@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from rmsl_cli.config.config import Config
-from rmsl_cli.config.settings import Settings, as_list, check_keys
+from rmsl_cli.config.settings import CellSettings, SettingChanges, as_list, check_keys
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.evaluation.measures import MEASURES
 from rmsl_cli.experiment.axes import exhibit_settings
@@ -72,7 +72,7 @@ class ExhibitSpec:
         What tells several datasets apart.
     datasets : list of str
         The datasets that it is meant for.
-    shared : dict
+    shared : CellSettings
         The run's settings under the exhibit's protocol.
     own : dict
         What the protocol and the exhibit set, less what the user has set.
@@ -85,8 +85,8 @@ class ExhibitSpec:
     node: Mapping[str, Any]
     dataset_in: str
     datasets: list[str]
-    shared: Settings
-    own: Settings
+    shared: CellSettings
+    own: SettingChanges
     protocol_params: Mapping[str, Mapping[str, Any]]
 
     @classmethod
@@ -118,7 +118,7 @@ class ExhibitSpec:
             node,
             dataset_in,
             datasets=[only_dataset] if only_dataset else [str(each) for each in as_list(listed)],
-            shared=config.settings | of_protocol,
+            shared=config.settings.changed(of_protocol),
             own=own,
             protocol_params=protocol.get("params", {}),
         )
@@ -155,15 +155,15 @@ class ExhibitSpec:
 def summary_node(config: Config) -> dict[str, Any]:
     """The one table of a plain run, as a config would write it."""
     settings = config.settings
-    amount = "labeled_fraction" if settings["labeled_fraction"] else "labeled_per_class"
+    amount = settings.amount_key
     columns: dict[str, Any]
-    if len(settings["measure"]) > 1 and len(settings[amount]) == 1:
-        named = [{"label": MEASURES[name].label, "measure": name} for name in settings["measure"]]
+    if len(settings.measure) > 1 and len(settings.value_of(amount)) == 1:
+        named = [{"label": MEASURES[name].label, "measure": name} for name in settings.measure]
         columns = {"variants": named}
     else:
         columns = {"setting": amount, "label": COLUMN_HEADINGS[amount]}
     panels = None
-    if len(settings["label_noise"]) > 1:
+    if len(settings.label_noise) > 1:
         panels = {"setting": "label_noise", "label": "label noise {}"}
     return {
         "title": "Results",

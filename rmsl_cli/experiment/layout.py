@@ -23,9 +23,6 @@ from rmsl_cli.report.text.words import joined
 from rmsl_cli.runner.cell import Cell
 from rmsl_cli.utils.limits import CELLS
 
-# No paper's table has a number for a run that uses one of these.
-_UNPUBLISHED_PROTOCOLS = ("labeled_fraction", "missing_views", "missing_labels", "single_positive")
-
 
 @dataclass(frozen=True)
 class Planned:
@@ -164,7 +161,7 @@ def _places(spec: ExhibitSpec, dataset: DatasetConfig, axes: AxisWalker) -> list
     for panel in _panels(spec, dataset, axes):
         for row, in_row in axes.expand(panel.node.get("rows"), panel.place):
             for column, place in axes.expand(panel.node.get("columns"), in_row):
-                n_cells += len(place.settings["seeds"])
+                n_cells += len(place.settings.seeds)
                 CELLS.check(n_cells, f"exhibit {spec.name}")
                 labels = {"panel": panel.label, "row": row, "column": column}
                 located.append(_LabeledPlace(labels, place))
@@ -174,7 +171,7 @@ def _places(spec: ExhibitSpec, dataset: DatasetConfig, axes: AxisWalker) -> list
 def _panels(spec: ExhibitSpec, dataset: DatasetConfig, axes: AxisWalker) -> list[_PanelSpec]:
     start = Place(
         dataset,
-        views=axes.datasets.views(dataset, (spec.shared | spec.own)["views"]),
+        views=axes.datasets.views(dataset, spec.shared.changed(spec.own).views),
         method=axes.config.main_method,
         settings=spec.shared,
         shared=spec.shared,
@@ -214,7 +211,7 @@ def _entries_at(
     if any((cell.protocol.top_classes or n_classes) < n_classes for cell in cells):
         # The papers' values are means over all of a benchmark's classes.
         published_as = ""
-    measures = place.settings["measure"]
+    measures = place.settings.measure
     for measure in measures:
         panel = joined(labels["panel"], MEASURES[measure].label if len(measures) > 1 else "")
         entry = Entry(panel, labels["row"], labels["column"], (), measure, published_as)
@@ -224,9 +221,10 @@ def _entries_at(
 def _published_name(place: Place, config: Config) -> str:
     """The method's name in the published tables; empty if none can have this setting."""
     settings = place.settings
-    if settings["label_noise"] != [0] or settings["scored_on"] != "test":
+    if settings.has_noise or settings.scored_on != "test":
         return ""
-    if any(settings[key] for key in _UNPUBLISHED_PROTOCOLS):
+    is_incomplete = settings.missing_views or settings.missing_labels or settings.single_positive
+    if settings.labeled_fraction or is_incomplete:
         return ""
     method = config.method(place.method)
     if method.code.prototype is not None:

@@ -58,12 +58,12 @@ class Pipeline:
         self._first = configs[0]
         self._engine = engine
         self._shared = Shared()
-        settings = self._first.settings
+        settings = self._first.run_settings
         # With store=null, the store lasts only as long as the results do.
-        self._scratch = None if settings["store"] else tempfile.TemporaryDirectory()
-        folder = self._scratch.name if self._scratch else str(settings["store"])
+        self._scratch = None if settings.store else tempfile.TemporaryDirectory()
+        folder = self._scratch.name if self._scratch else str(settings.store)
         packs = [pack / RECORDS for pack in self._first.catalog.packs]
-        self._store = Store(Path(folder).expanduser().absolute(), settings["store_gb"], packs)
+        self._store = Store(Path(folder).expanduser().absolute(), settings.store_gb, packs)
 
     def __enter__(self) -> Self:
         try:
@@ -105,11 +105,11 @@ class Pipeline:
             self._store,
             self._shared,
             measures=cells_by_measure,
-            save=first.settings["save"],
-            rerun=first.settings["rerun"],
+            save=first.run_settings.save,
+            rerun=first.run_settings.rerun,
             choices=saved_choices(first, searches),
             scored=self._photos.cells,
-            allowed=[key for key in ALLOWANCES if first.settings[key]],
+            allowed=[key for key in ALLOWANCES if getattr(first.run_settings, key)],
         )
 
     def check_output(self, out: Path) -> None:
@@ -119,7 +119,7 @@ class Pipeline:
             names += ["tuned.yaml", "search.csv"]
         for layout in self._layouts:
             names += expected_files(layout.exhibit)
-        Folder(writable_folder("out", out), self._first.settings["overwrite"]).check(names)
+        Folder(writable_folder("out", out), self._first.run_settings.overwrite).check(names)
 
     def run(self) -> Results:
         """Run whatever the store does not hold yet."""
@@ -130,14 +130,14 @@ class Pipeline:
             for cell, record in experiment.run(self._engine).items()
         }
         file_names = _FileNames()
-        if self._first.settings["save"]:
+        if self._first.run_settings.save:
             for cell, record in records.items():
                 records[cell] = self._with_files(cell, record, file_names)
         exhibits = list(self._exhibits(records))
 
         held = list(file_names.by_path)
         packed = {}
-        if "pack" in self._first.settings["save"]:
+        if "pack" in self._first.run_settings.save:
             stored = experiment.stored_files()
             cells = experiment.settled_cells()
             packed = packed_files(self._configs, cells, stored, experiment.watcher)
@@ -174,7 +174,7 @@ class Pipeline:
 
     def _with_files(self, cell: Cell, record: Record, file_names: "_FileNames") -> Record:
         """The record with the name of each saved file. One that the cell lacks is left empty."""
-        files = {_COLUMNS[kind]: "" for kind in self._first.settings["save"] if kind in _COLUMNS}
+        files = {_COLUMNS[kind]: "" for kind in self._first.run_settings.save if kind in _COLUMNS}
         for kind, path in self._experiment.files(cell).items():
             files[_COLUMNS[kind]] = file_names.of(path, kind, record)
         return replace(record, files=files)

@@ -30,7 +30,7 @@ def run_files(
         header += "# From Python: data and methods that were passed as objects are not here.\n"
 
     def text_of(saved: dict[str, Any], config: Config) -> str:
-        if "pack" in config.settings["save"]:
+        if "pack" in config.run_settings.save:
             saved = _for_another_machine(saved, config)
         return header + to_yaml(saved)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from rmsl_cli.config.config import Config
-from rmsl_cli.config.settings import RUN_RULES
+from rmsl_cli.config.settings import RUN_KEYS
 from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.experiment.layout import Layout, layouts_of
 from rmsl_cli.experiment.run_datasets import Datasets
@@ -19,7 +19,7 @@ from rmsl_cli.utils.limits import CELLS
 def plan(configs: Sequence[Config], datasets: Datasets) -> list[Layout]:
     """The layouts of all points of a sweep. Plain runs share one table; repeats are left out."""
     for key in configs[0].swept:
-        if key in RUN_RULES or key.startswith("hydra"):
+        if key in RUN_KEYS or key.startswith("hydra"):
             raise InputError(f"{key} cannot be swept: the points of a sweep share it.")
     points = []
     n_cells = 0
@@ -39,7 +39,7 @@ def plan(configs: Sequence[Config], datasets: Datasets) -> list[Layout]:
         else:
             of_plain_runs.append((config, layouts[0]))
     layouts = _without_repeats(summary_layouts(of_plain_runs) + of_experiments)
-    return _with_against(layouts, configs[0].settings["against"])
+    return _with_against(layouts, configs[0].run_settings.against)
 
 
 def _numbered(layout: Layout, config: Config, number: int) -> Layout:

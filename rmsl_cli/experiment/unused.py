@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from rmsl_cli.config.config import Config
-from rmsl_cli.config.settings import LISTS, cell_rules
+from rmsl_cli.config.settings import CELL_KEYS
 from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.evaluation.protocol import VALIDATION_PART
 from rmsl_cli.experiment.layout import Layout, Planned
@@ -20,20 +20,20 @@ class _Condition(NamedTuple):
 
 
 def _splits_at_random(each: Planned) -> bool:
-    return each.place.settings["split"] == "random"
+    return each.place.settings.split == "random"
 
 
 def _counts_labels(each: Planned) -> bool:
-    return not each.place.settings["labeled_fraction"]
+    return not each.place.settings.labeled_fraction
 
 
 def _has_noise(each: Planned) -> bool:
-    return each.place.settings["label_noise"] != [0]
+    return each.place.settings.has_noise
 
 
 def _reaches_the_protocol(key: str, each: Planned) -> bool:
     """False for a share that the file's own fold stands in for."""
-    return getattr(each.cells[0].protocol, key) == each.place.settings[key]
+    return getattr(each.cells[0].protocol, key) == each.place.settings.value_of(key)
 
 
 def _searches(each: Planned) -> bool:
@@ -46,7 +46,7 @@ def _cross_validates(each: Planned) -> bool:
 
 
 def _shares_a_search(each: Planned) -> bool:
-    return _searches(each) and each.place.settings["tune.per"] == "dataset"
+    return _searches(each) and each.place.settings.tune.is_shared
 
 
 def _left_open(key: str) -> _Condition:
@@ -105,7 +105,7 @@ def warn_of_unused(points: Sequence[tuple[Config, list[Layout]]], datasets: Data
 
 
 def _unused_folds(entries: Sequence[Planned], datasets: Datasets) -> Iterator[str]:
-    used = {each.cells[0].source for each in entries if each.place.settings["split"] == "folds"}
+    used = {each.cells[0].source for each in entries if each.place.settings.split == "folds"}
     by_source = {each.cells[0].source: each.place.dataset for each in entries}
     for source, dataset in by_source.items():
         if source not in used and datasets.open(dataset).folds:
@@ -152,7 +152,7 @@ def _unused_dataset_keys(config: Config, layouts: list[Layout]) -> Iterator[str]
     shows_photos = any(layout.exhibit.kind == "examples" for layout in layouts)
     if "dataset.photos" in config.pinned and not shows_photos:
         yield "dataset.photos has no effect without an exhibit of examples, as experiment=examples"
-    if config.settings["top_classes"] and "dataset.top_classes" in config.pinned:
+    if config.settings.top_classes and "dataset.top_classes" in config.pinned:
         yield "dataset.top_classes has no effect beside top_classes="
 
 
@@ -183,10 +183,10 @@ def _overruled(each: Planned, config: Config) -> Iterator[str]:
         if name in own and own[name] != method.params.get(name):
             yield key
     for key in place.set_here:
-        if key in config.pinned and key in cell_rules():
-            here, asked = place.settings[key], config.settings[key]
+        if key in config.pinned and key in CELL_KEYS:
+            here, asked = place.settings.value_of(key), config.settings.value_of(key)
             # An axis takes the values of a list one by one.
-            is_as_asked = set(here) <= set(asked) if key in LISTS else here == asked
+            is_as_asked = set(here) <= set(asked) if CELL_KEYS[key].is_list else here == asked
             if not is_as_asked:
                 yield key
     if "dataset" in place.set_here:

@@ -111,7 +111,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _default_out(config: "Config", datasets: Sequence[str]) -> Path:
     data = "+".join(datasets).replace("/", "-")
-    mode = config.settings["tune.mode"]
+    mode = config.settings.tune.mode
     tuned = "" if mode == "none" else f"-tune-{mode}"
     if config.experiment:
         return Path("results", data, f"{config.experiment}{tuned}")
@@ -222,7 +222,7 @@ def _run_experiment(catalog: "Catalog", args: argparse.Namespace) -> int:
         notices = list(dict.fromkeys(str(warning.message) for warning in caught))
         for notice in notices:
             print(f"warning: {notice}", file=sys.stderr)
-        overwrite = run.configs[0].settings["overwrite"]
+        overwrite = run.configs[0].run_settings.overwrite
         inputs = [run.config_file]
         if out is None:
             first_choice = _default_out(run.configs[0], pipeline.datasets)

@@ -14,7 +14,7 @@ from hydra.plugins.completion_plugin import CompletionPlugin
 
 from rmsl_cli.config.catalog import GROUPS, Catalog
 from rmsl_cli.config.compose.composed_run import compose_run
-from rmsl_cli.config.settings import RUN_RULES, cell_rules, flatten
+from rmsl_cli.config.settings import SETTING_KEYS, flatten
 from rmsl_cli.errors import InputError
 from rmsl_cli.rules import Choice
 
@@ -56,7 +56,7 @@ def _completions(line: str, parser: argparse.ArgumentParser) -> list[str]:
 def _values(key: str, catalog: Catalog) -> list[str]:
     if key in GROUPS:
         return list(catalog.files[key])
-    rule = (cell_rules() | RUN_RULES).get(key)
+    rule = SETTING_KEYS[key].rule if key in SETTING_KEYS else None
     return [str(option).lower() for option in rule.options] if isinstance(rule, Choice) else []
 
 

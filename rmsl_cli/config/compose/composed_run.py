@@ -21,7 +21,7 @@ from rmsl_cli.config.compose import hydra_section
 from rmsl_cli.config.compose.overrides import parse_arguments, python_arguments, values_by_key
 from rmsl_cli.config.compose.points import PointComposer
 from rmsl_cli.config.config import Config
-from rmsl_cli.config.settings import RUN_RULES, flatten
+from rmsl_cli.config.settings import RUN_KEYS, flatten
 from rmsl_cli.errors import warn
 from rmsl_cli.runner.engines import Engine
 from rmsl_cli.utils.files import digest
@@ -68,7 +68,7 @@ class ComposedRun:
                 for key, value in flatten(config.values)
                 if key in _ALWAYS_ASKED
                 or (key in config.pinned and not key.startswith("exhibits."))
-                if key not in RUN_RULES or key == "against"
+                if key not in RUN_KEYS or key == "against"
             }
             asked.append([config.experiment, keys])
         folders = [str(folder.resolve()) for folder in self.configs[0].catalog.folders]
@@ -125,7 +125,7 @@ def compose_run(
     for overrides in product(*values.values()):
         point = composer.point(overrides, swept)
         configs.append(point.config)
-        CELLS.check(n_points * len(configs[0].settings["seeds"]), "the sweep times its seeds")
+        CELLS.check(n_points * len(configs[0].settings.seeds), "the sweep times its seeds")
     return ComposedRun(tuple(configs), is_sweep, composer.config_file, point.node)
 
 

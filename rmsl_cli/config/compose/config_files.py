@@ -8,12 +8,12 @@ from omegaconf import DictConfig, OmegaConf
 from rmsl_cli.config.catalog import BUILT_IN, GROUPS, Catalog, config_errors, plain
 from rmsl_cli.config.compose.overrides import Override
 from rmsl_cli.config.compose.pins import pinned_by_files
-from rmsl_cli.config.settings import RUN_RULES, SECTIONS, as_list, cell_rules
+from rmsl_cli.config.settings import SECTIONS, SETTING_KEYS, as_list
 from rmsl_cli.config.signatures import NO_VALUE
 from rmsl_cli.errors import InputError, unknown_name
 
 # A user's folder with one of these names is not a group of configs.
-_NOT_GROUPS = {*cell_rules(), *RUN_RULES, *SECTIONS} - set(GROUPS)
+_NOT_GROUPS = {*SETTING_KEYS, *SECTIONS} - set(GROUPS)
 
 # The overrides that Hydra is given, by their keys.
 GroupChoices = Mapping[str, Override]

@@ -44,7 +44,7 @@ def engine(node: DictConfig, config: Config) -> Engine:
     """Where the cells run. A launcher only lends its options, as Hydra's jobs are whole points."""
     options = resolved(node, "hydra.launcher")
     launcher = options.pop("_target_").rpartition(".")[2]
-    jobs = config.settings["jobs"]
+    jobs = config.run_settings.jobs
     set_by_user = config.pinned_under("hydra.launcher.")
     if launcher == "BasicLauncher":
         return local_engine(jobs)
