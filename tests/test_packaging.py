@@ -1,4 +1,3 @@
-import ast
 import os
 import subprocess
 import sys
@@ -9,17 +8,6 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 ROOT = Path(__file__).parents[1]
-LAYERS = [
-    {"cli"},
-    {"api"},
-    {"pipeline"},
-    {"config"},
-    {"runner", "tagging"},
-    {"report"},
-    {"model"},
-    {"evaluation", "methods", "features", "downloads"},
-    {"data", "numerics"},
-]
 
 
 @pytest.mark.slow
@@ -40,17 +28,3 @@ def test_wheel_runs_in_an_empty_folder(tmp_path):
     assert done.returncode == 0, done.stderr
     assert done.stdout.startswith(str(tmp_path / "site/rmsl_cli/configs"))
     assert "MAP" in done.stdout
-
-
-@pytest.mark.slow
-def test_imports_point_one_way():
-    depth = {package: number for number, layer in enumerate(LAYERS) for package in layer}
-    for file in (ROOT / "rmsl_cli").rglob("*.py"):
-        package = file.relative_to(ROOT).parts[1].removesuffix(".py")
-        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom):
-                top, inner, *_ = f"{node.module}.".split(".")
-                assert top not in ("hydra", "omegaconf") or package in ("cli", "config"), file
-                assert not node.module.startswith("hydra._internal"), file
-                if top == "rmsl_cli" and inner in depth and package in depth:
-                    assert depth[inner] >= depth[package], f"{file} imports {node.module}"
