@@ -23,9 +23,16 @@ from rmsl_cli.importing.tables.roles.role_words import part_in
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.files import writing
 from rmsl_cli.utils.limits import ARCHIVE_NESTING, check_disk
-from rmsl_cli.utils.text import describe_content, natural_key
+from rmsl_cli.utils.text import ContentKind, describe_content, natural_key
 
 _TAR = re.compile(r"\.(tar(\.(gz|bz2|xz))?|tgz|tbz2?|txz)$", re.IGNORECASE)
+# Of other content, the archive's own reader says what is wrong.
+_NEVER_AN_ARCHIVE = (
+    ContentKind.EMPTY,
+    ContentKind.TEXT,
+    ContentKind.WEB_PAGE,
+    ContentKind.LFS_POINTER,
+)
 
 
 def only_one(copies: Sequence[SourceFile]) -> SourceFile:
@@ -218,6 +225,6 @@ class Sources:
         path = self.on_disk(archive) if archive.archive else Path(archive.path)
         with path.open("rb") as stream:
             kind = describe_content(stream.read(512))
-        if kind.startswith(("empty", "text", "a web page", "a Git LFS pointer")):
+        if kind in _NEVER_AN_ARCHIVE:
             raise InputError(f"{archive} has the wrong format: it is {kind}, not an archive.")
         return str(path)

@@ -6,6 +6,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
 from typing import IO, TYPE_CHECKING
 
 from rmsl_cli.errors import InputError
@@ -31,31 +32,53 @@ _WESTERN = ["windows-1252", "iso-8859-1"]
 # A text takes this many times its size in memory while it is read.
 _TEXT_COPIES = 8
 _READ_AT_ONCE = 64 * 2**20
+
+
+class ContentKind(StrEnum):
+    """What a file holds. Each value is the words with which a message names it."""
+
+    EMPTY = "empty"
+    TEXT = "text"
+    BINARY = "binary data"
+    WEB_PAGE = "a web page (a failed download?)"
+    LFS_POINTER = "a Git LFS pointer (run git lfs pull)"
+    ZIP = "a zip archive, a spreadsheet or a .npz file"
+    XLS = "an Excel workbook of the old .xls kind"
+    GZIP = "a gzip archive"
+    HDF5 = "an HDF5 file"
+    NPY = "a .npy file"
+    MATLAB = "a MATLAB file"
+    PARQUET = "a Parquet file"
+    ARROW = "an Arrow file"
+    SQLITE = "an SQLite database"
+    PDF = "a PDF"
+
+
 _SIGNATURES = {
-    b"PK\x03\x04": "a zip archive, a spreadsheet or a .npz file",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook of the old .xls kind",
-    b"\x1f\x8b": "a gzip archive",
-    b"\x89HDF": "an HDF5 file",
-    b"\x93NUMPY": "a .npy file",
-    b"MATLAB": "a MATLAB file",
-    b"PAR1": "a Parquet file",
-    b"ARROW1": "an Arrow file",
-    b"SQLite format": "an SQLite database",
-    b"%PDF": "a PDF",
-    b"version https://git-lfs": "a Git LFS pointer (run git lfs pull)",
+    b"PK\x03\x04": ContentKind.ZIP,
+    b"\xd0\xcf\x11\xe0": ContentKind.XLS,
+    b"\x1f\x8b": ContentKind.GZIP,
+    b"\x89HDF": ContentKind.HDF5,
+    b"\x93NUMPY": ContentKind.NPY,
+    b"MATLAB": ContentKind.MATLAB,
+    b"PAR1": ContentKind.PARQUET,
+    b"ARROW1": ContentKind.ARROW,
+    b"SQLite format": ContentKind.SQLITE,
+    b"%PDF": ContentKind.PDF,
+    b"version https://git-lfs": ContentKind.LFS_POINTER,
 }
 
 
-def describe_content(start: bytes) -> str:
-    """What a file is, judged by its first bytes, for an error about the wrong format."""
+def describe_content(start: bytes) -> ContentKind:
+    """What a file is, judged by its first bytes."""
     if not start:
-        return "empty"
+        return ContentKind.EMPTY
     if is_web_page(start):
-        return "a web page (a failed download?)"
-    for signature, description in _SIGNATURES.items():
+        return ContentKind.WEB_PAGE
+    for signature, kind in _SIGNATURES.items():
         if start.startswith(signature):
-            return description
-    return "binary data" if b"\0" in start else "text"
+            return kind
+    return ContentKind.BINARY if b"\0" in start else ContentKind.TEXT
 
 
 def is_web_page(start: bytes) -> bool:
@@ -137,8 +160,10 @@ def _is_wide(encoding: str | None) -> bool:
 def _check_is_text(start: bytes, source: str) -> None:
     kind = describe_content(start)
     # Text may be padded with NULs, but binary data has other control codes too.
-    is_padded = kind == "binary data" and start.strip(b"\0") and not re.search(rb"[\1-\10]", start)
-    if kind not in ("text", "empty") and not is_padded:
+    is_padded = (
+        kind is ContentKind.BINARY and start.strip(b"\0") and not re.search(rb"[\1-\10]", start)
+    )
+    if kind not in (ContentKind.TEXT, ContentKind.EMPTY) and not is_padded:
         raise InputError(
             f"{source} has the wrong format: it is {kind}, not plain text. "
             "Download it again, or save it as CSV or text."

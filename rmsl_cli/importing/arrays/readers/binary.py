@@ -18,7 +18,7 @@ from rmsl_cli.importing.source_files import Sources
 from rmsl_cli.importing.stored_file import SourceFile
 from rmsl_cli.utils.extras import require
 from rmsl_cli.utils.limits import NESTING, check_memory
-from rmsl_cli.utils.text import describe_content
+from rmsl_cli.utils.text import ContentKind, describe_content
 
 # The type of a row's length, and of its values.
 VECTOR_TYPES = {
@@ -155,7 +155,7 @@ def read_vectors(file: SourceFile, sources: Sources) -> list[Variable]:
     path = sources.on_disk(file)
     start = first_bytes(path)
     width = int.from_bytes(start[: length_type.itemsize], "little")
-    if not 0 < width <= _WIDEST_VECTOR or describe_content(start) != "binary data":
+    if not 0 < width <= _WIDEST_VECTOR or describe_content(start) is not ContentKind.BINARY:
         raise wrong_format(file, start, f"a {file.suffix} file")
     row_type = np.dtype([("length", length_type), ("values", value_type, (width,))])
     n_rows, left_over = divmod(path.stat().st_size, row_type.itemsize)

@@ -16,7 +16,7 @@ from rmsl_cli.importing.arrays.variables import Variable, variable_of
 from rmsl_cli.importing.source_files import Sources
 from rmsl_cli.importing.stored_file import SourceFile
 from rmsl_cli.utils.limits import EXPANSION, NESTING, check_memory
-from rmsl_cli.utils.text import describe_content, tidy
+from rmsl_cli.utils.text import ContentKind, describe_content, tidy
 
 _MAX_DEPTH = 8
 _MAY_BE_SPARSE = ("sparse", "logical")
@@ -33,7 +33,7 @@ def read_matlab(file: SourceFile, sources: Sources) -> list[Variable]:
             names = [name for name in opened if not name.startswith("#")]
             return [found for name in names for found in _from_hdf5(file, (name,), opened[name])]
     start = first_bytes(path)
-    if describe_content(start) not in ("a MATLAB file", "binary data"):
+    if describe_content(start) not in (ContentKind.MATLAB, ContentKind.BINARY):
         raise wrong_format(file, start, "a MATLAB file")
     try:
         _check_declared(file, whosmat(path, appendmat=False), path.stat().st_size)
