@@ -47,12 +47,17 @@ class DataWarning(UserWarning):
 
 
 def unknown_name(kind: str, name: str, valid: Iterable[str]) -> InputError:
-    """The error for a mistyped name, with the nearest valid one."""
+    """The error for a mistyped name, with the nearest valid one and then all of them."""
+    options = list({option.lower(): option for option in valid}.values())
+    return InputError(f"{name_hint(kind, name, options)} Valid: {', '.join(options) or 'none'}.")
+
+
+def name_hint(kind: str, name: str, valid: Iterable[str]) -> str:
+    """The words that a name is unknown, with the nearest valid one."""
     by_lower_case = {option.lower(): option for option in valid}
     nearest = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.3)
     hint = f" Did you mean '{by_lower_case[nearest[0]]}'?" if nearest else ""
-    options = ", ".join(by_lower_case.values()) or "none"
-    return InputError(f"unknown {kind} '{name}'.{hint} Valid: {options}.")
+    return f"unknown {kind} '{name}'.{hint}"
 
 
 def warn(message: str) -> None:

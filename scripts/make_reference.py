@@ -21,11 +21,11 @@ from rmsl_cli.cli.run.listing import _FUSION, _docstring, _spelt, paper_of
 from rmsl_cli.cli.tag import options as tag_options
 from rmsl_cli.config.catalog import BUILT_IN, Catalog
 from rmsl_cli.config.method_config import NOT_PARAMETERS
-from rmsl_cli.config.papers import OTHERS, PAPERS
 from rmsl_cli.config.signatures import NO_VALUE, config_name
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.evaluation import measures
 from rmsl_cli.evaluation.record import Record
+from rmsl_cli.experiment.papers import OTHERS, PAPERS
 from rmsl_cli.importing.formats import IMPORTERS
 from rmsl_cli.methods.loop.audit import Audit
 from rmsl_cli.methods.loop.photo_space import Settings

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
 from itertools import combinations
 from typing import Any
 
@@ -26,8 +27,6 @@ _SIZE_NAMES = {1: "Single views", 2: "Two views", 3: "Three views", 4: "Four vie
 # These keys take no list. So the user's value holds for the other exhibits, and an axis over the
 # key keeps its own values.
 _ONE_SHARE = ("missing_views", "missing_labels")
-_AXIS_KINDS = ("variants", "methods", "setting", "param", "measure", "views")
-_AXIS_KEYS = (*_AXIS_KINDS, "values", "label")
 _VARIANT_KEYS = (
     "label",
     "with",
@@ -43,6 +42,17 @@ _VARIANT_KEYS = (
 )
 # How the RMSL paper's tables mark early and late fusion.
 _FUSION_MARKS = {"early": "ef", "late": "lf"}
+
+
+class _AxisKind(StrEnum):
+    """What an axis runs over. Each value is the key that says so."""
+
+    VARIANTS = auto()
+    METHODS = auto()
+    SETTING = auto()
+    PARAM = auto()
+    MEASURE = auto()
+    VIEWS = auto()
 
 
 @dataclass(frozen=True)
@@ -146,20 +156,17 @@ class AxisWalker:
         """The labelled places along one axis."""
         if not axis:
             return [("", place)]
-        _check_axis(axis)
-        if "views" in axis:
-            return self._by_views(axis["views"], place)
-        if "variants" in axis or "methods" in axis:
-            return self._by_variants_and_methods(axis, place)
-        if "measure" in axis:
-            places = self._by_measure(axis, place)
-        elif "setting" in axis:
-            places = self._by_setting(axis, place)
-        else:
-            places = self._by_param(axis, place)
-        if "label" in axis:
-            return [(axis["label"].format(value), each) for value, each in places]
-        return places
+        match _checked_kind(axis):
+            case _AxisKind.VIEWS:
+                return self._by_views(axis["views"], place)
+            case _AxisKind.VARIANTS | _AxisKind.METHODS:
+                return self._by_variants_and_methods(axis, place)
+            case _AxisKind.MEASURE:
+                return _with_labels(axis, self._by_measure(axis, place))
+            case _AxisKind.SETTING:
+                return _with_labels(axis, self._by_setting(axis, place))
+            case _AxisKind.PARAM:
+                return _with_labels(axis, self._by_param(axis, place))
 
     def _by_variants_and_methods(
         self, axis: Mapping[str, Any], place: Place
@@ -274,25 +281,36 @@ class AxisWalker:
         return [(f"{kind}: {view}", replace(place, views=(view,))) for view, kind in kinds.items()]
 
 
-def _check_axis(axis: Mapping[str, Any]) -> None:
-    """Refuse an axis of which a part would not be read."""
-    check_keys(axis, _AXIS_KEYS, "an axis")
+def _with_labels(
+    axis: Mapping[str, Any], places: list[tuple[Any, Place]]
+) -> list[tuple[Label, Place]]:
+    """Each place under its value, or under the axis's `label` with the value in it."""
+    if "label" not in axis:
+        return places
+    return [(axis["label"].format(value), place) for value, place in places]
+
+
+def _checked_kind(axis: Mapping[str, Any]) -> _AxisKind:
+    """What an axis runs over. One of which a part would not be read is refused."""
+    check_keys(axis, (*_AxisKind, "values", "label"), "an axis")
     for key in ("variants", "methods", "values"):
         if not isinstance(axis.get(key, []), list):
             raise InputError(f"an axis's {key} must be a list, not {axis[key]!r}.")
-    kinds = [kind for kind in _AXIS_KINDS if kind in axis]
+    kinds = [kind for kind in _AxisKind if kind in axis]
     if not kinds:
-        raise InputError(f"an axis needs one of {', '.join(_AXIS_KINDS)}.")
-    if len(kinds) > 1 and kinds != ["variants", "methods"]:
+        raise InputError(f"an axis needs one of {', '.join(_AxisKind)}.")
+    if len(kinds) > 1 and kinds != [_AxisKind.VARIANTS, _AxisKind.METHODS]:
         raise InputError(
             f"an axis runs over one thing, not over {' and '.join(kinds)}. Keep one, and put the "
             "other on another axis or under `with`."
         )
-    if kinds[0] in ("variants", "methods", "views"):
+    kind = kinds[0]
+    if kind in (_AxisKind.VARIANTS, _AxisKind.METHODS, _AxisKind.VIEWS):
         for key in _only(axis, ("values", "label")):
-            raise InputError(f"an axis over {kinds[0]} takes no `{key}`; remove it.")
-    if "values" in axis and "measure" in axis and "{" not in str(axis["measure"]):
+            raise InputError(f"an axis over {kind} takes no `{key}`; remove it.")
+    if kind is _AxisKind.MEASURE and "values" in axis and "{" not in str(axis["measure"]):
         raise InputError("an axis over a measure with values needs a pattern, as in ap_at_{}.")
+    return kind
 
 
 def _only(node: Mapping[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from rmsl_cli.report.text.words import label
 from rmsl_cli.rules import FLAG, Choice, Number, Rule
 
 # How a plain run's table heads the column of each amount of labels.
-COLUMN_HEADINGS = {"labeled_per_class": "{} per class", "labeled_fraction": "{:g} labelled"}
+_COLUMN_HEADINGS = {"labeled_per_class": "{} per class", "labeled_fraction": "{:g} labelled"}
 # The keys that place cells, in an exhibit and in each of its claims.
 PLACING_KEYS = ("with", "base", "rows", "columns")
 
@@ -152,16 +152,22 @@ class ExhibitSpec:
         return labels
 
 
+def amount_in_columns(settings: CellSettings) -> str | None:
+    """The key whose amounts of labels head a plain run's columns; None if the measures do."""
+    has_one_amount = len(settings.value_of(settings.amount_key)) == 1
+    return None if has_one_amount and len(settings.measure) > 1 else settings.amount_key
+
+
 def summary_node(config: Config) -> dict[str, Any]:
     """The one table of a plain run, as a config would write it."""
     settings = config.settings
-    amount = settings.amount_key
+    amount = amount_in_columns(settings)
     columns: dict[str, Any]
-    if len(settings.measure) > 1 and len(settings.value_of(amount)) == 1:
+    if amount is None:
         named = [{"label": MEASURES[name].label, "measure": name} for name in settings.measure]
         columns = {"variants": named}
     else:
-        columns = {"setting": amount, "label": COLUMN_HEADINGS[amount]}
+        columns = {"setting": amount, "label": _COLUMN_HEADINGS[amount]}
     panels = None
     if len(settings.label_noise) > 1:
         panels = {"setting": "label_noise", "label": "label noise {}"}

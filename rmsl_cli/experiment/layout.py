@@ -70,11 +70,33 @@ class _PanelSpec(NamedTuple):
     node: Mapping[str, Any]
 
 
-class _LabeledPlace(NamedTuple):
-    """A place, and its labels under "panel", "row" and "column"."""
+class _Position(NamedTuple):
+    """Where in an exhibit a place is shown."""
 
-    labels: dict[str, Label]
+    panel: Label
+    row: Label
+    column: Label
+
+    def under(self, dataset_name: str, axis: str) -> "_Position":
+        """With a dataset's name before its panel, its row or its column."""
+        return self._replace(**{axis: joined(dataset_name, getattr(self, axis))})
+
+
+class _ShownPlace(NamedTuple):
+    position: _Position
     place: Place
+
+
+@dataclass(frozen=True)
+class PlannedPoint:
+    """A single run, or one point of a sweep, with the exhibits that it asks for."""
+
+    config: Config
+    layouts: list[Layout]
+
+    @property
+    def entries(self) -> list[Planned]:
+        return [each for layout in self.layouts for each in layout.entries]
 
 
 def layouts_of(config: Config, datasets: Datasets) -> list[Layout]:
@@ -119,11 +141,11 @@ def _layout(name: str, spec: ExhibitSpec, shown: list[DatasetConfig], axes: Axis
     panels_of: dict[Label, list[str]] = {}
     for dataset in shown:
         dataset_name = axes.datasets.source(dataset).name
-        for labels, place in _places(spec, dataset, axes):
-            panels = panels_of.setdefault(labels["panel"], [])
+        for position, place in _places(spec, dataset, axes):
+            panels = panels_of.setdefault(position.panel, [])
             if spec.dataset_in != "file" and "dataset" not in place.set_here:
-                labels[spec.dataset_in] = joined(dataset_name, labels[spec.dataset_in])
-            for planned in _entries_at(labels, place, spec, axes):
+                position = position.under(dataset_name, spec.dataset_in)
+            for planned in _entries_at(position, place, spec, axes):
                 entries.append(planned)
                 panels.append(planned.entry.panel)
 
@@ -154,7 +176,7 @@ def _layout(name: str, spec: ExhibitSpec, shown: list[DatasetConfig], axes: Axis
     )
 
 
-def _places(spec: ExhibitSpec, dataset: DatasetConfig, axes: AxisWalker) -> list[_LabeledPlace]:
+def _places(spec: ExhibitSpec, dataset: DatasetConfig, axes: AxisWalker) -> list[_ShownPlace]:
     """Every place of an exhibit on one dataset, unless their cells would be too many."""
     located = []
     n_cells = 0
@@ -163,8 +185,7 @@ def _places(spec: ExhibitSpec, dataset: DatasetConfig, axes: AxisWalker) -> list
             for column, place in axes.expand(panel.node.get("columns"), in_row):
                 n_cells += len(place.settings.seeds)
                 CELLS.check(n_cells, f"exhibit {spec.name}")
-                labels = {"panel": panel.label, "row": row, "column": column}
-                located.append(_LabeledPlace(labels, place))
+                located.append(_ShownPlace(_Position(panel.label, row, column), place))
     return located
 
 
@@ -197,7 +218,7 @@ def _claim_panel(claim: Any, base: Place, axes: AxisWalker) -> _PanelSpec:
 
 
 def _entries_at(
-    labels: dict[str, Label], place: Place, spec: ExhibitSpec, axes: AxisWalker
+    position: _Position, place: Place, spec: ExhibitSpec, axes: AxisWalker
 ) -> Iterator[Planned]:
     """A place's entry; with several measures, one in each measure's panel."""
     cells = cells_at(place, axes.config, axes.datasets)
@@ -213,8 +234,8 @@ def _entries_at(
         published_as = ""
     measures = place.settings.measure
     for measure in measures:
-        panel = joined(labels["panel"], MEASURES[measure].label if len(measures) > 1 else "")
-        entry = Entry(panel, labels["row"], labels["column"], (), measure, published_as)
+        panel = joined(position.panel, MEASURES[measure].label if len(measures) > 1 else "")
+        entry = Entry(panel, position.row, position.column, (), measure, published_as)
         yield Planned(entry, cells, place, axes.config.method(place.method).label)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from rmsl_cli.config.config import Config
 from rmsl_cli.config.settings import RUN_KEYS
 from rmsl_cli.errors import InputError, unknown_name, warn
-from rmsl_cli.experiment.layout import Layout, layouts_of
+from rmsl_cli.experiment.layout import Layout, PlannedPoint, layouts_of
 from rmsl_cli.experiment.run_datasets import Datasets
 from rmsl_cli.experiment.sweep_summary import summary_layouts, value_text
 from rmsl_cli.experiment.unused import warn_of_unused
@@ -24,20 +24,20 @@ def plan(configs: Sequence[Config], datasets: Datasets) -> list[Layout]:
     points = []
     n_cells = 0
     for config in configs:
-        layouts = layouts_of(config, datasets)
-        points.append((config, layouts))
-        n_cells += sum(len(each.cells) for layout in layouts for each in layout.entries)
+        point = PlannedPoint(config, layouts_of(config, datasets))
+        points.append(point)
+        n_cells += sum(len(each.cells) for each in point.entries)
         # The points so far stand for the rest, so that the refusal comes at once.
         CELLS.check(n_cells / len(points) * len(configs), "the run")
     warn_of_unused(points, datasets)
 
     of_plain_runs = []
     of_experiments = []
-    for number, (config, layouts) in enumerate(points):
-        if config.values["exhibits"]:
-            of_experiments += [_numbered(layout, config, number) for layout in layouts]
+    for number, point in enumerate(points):
+        if point.config.values["exhibits"]:
+            of_experiments += [_numbered(layout, point.config, number) for layout in point.layouts]
         else:
-            of_plain_runs.append((config, layouts[0]))
+            of_plain_runs.append(point)
     layouts = _without_repeats(summary_layouts(of_plain_runs) + of_experiments)
     return _with_against(layouts, configs[0].run_settings.against)
 

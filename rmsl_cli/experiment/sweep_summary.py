@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from rmsl_cli.config.config import Config
-from rmsl_cli.experiment.exhibit_spec import COLUMN_HEADINGS
-from rmsl_cli.experiment.layout import Layout, Planned
+from rmsl_cli.experiment.exhibit_spec import amount_in_columns
+from rmsl_cli.experiment.layout import Layout, Planned, PlannedPoint
 from rmsl_cli.experiment.sweep_curves import MANY_KEYS, Curve, CurvePoint
 from rmsl_cli.report.exhibit import Exhibit
 from rmsl_cli.report.text.words import joined
@@ -47,11 +47,13 @@ class _PointEntry(NamedTuple):
     def panel_in_figure(self, keys: Sequence[str]) -> str:
         """The table's panel and column, unless the figure over `keys` has that as its axis."""
         entry = self.planned.entry
-        for key, heading in COLUMN_HEADINGS.items():
-            if key in keys and not isinstance(self.config.swept[key], list):
-                _, _, words = heading.partition("}")
-                if str(entry.column).endswith(words):
-                    return entry.panel
+        amount = amount_in_columns(self.config.settings)
+        if (
+            amount is not None
+            and amount in keys
+            and not isinstance(self.config.swept[amount], list)
+        ):
+            return entry.panel
         return joined(entry.panel, entry.column)
 
     def _swept_text(self, key: str) -> str:
@@ -63,18 +65,17 @@ class _PointEntry(NamedTuple):
         return repr(value) if has_no_rule and isinstance(value, float) else value_text(value)
 
 
-def summary_layouts(points: Sequence[tuple[Config, Layout]]) -> list[Layout]:
+def summary_layouts(points: Sequence[PlannedPoint]) -> list[Layout]:
     """From each point's own table: one table of them all, then any figures and ranks."""
     if not points:
         return []
-    configs = [config for config, _ in points]
-    tables = [table for _, table in points]
-    entries = [_PointEntry(each, config) for config, table in points for each in table.entries]
+    tables = [table for point in points for table in point.layouts]
+    entries = [_PointEntry(each, point.config) for point in points for each in point.entries]
     latex: dict[str, str] = {}
     for table in tables:
         latex |= table.exhibit.latex
     exhibit = replace(tables[0].exhibit, latex=latex)
-    swept = list(configs[0].swept)
+    swept = list(points[0].config.swept)
     has_many_keys = len(swept) >= MANY_KEYS
 
     rows = tuple(dict.fromkeys(each.planned.at(row=each.row()) for each in entries))

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from rmsl_cli.config.config import Config
 from rmsl_cli.config.settings import CELL_KEYS
-from rmsl_cli.errors import InputError, unknown_name, warn
+from rmsl_cli.errors import InputError, name_hint, warn
 from rmsl_cli.evaluation.protocol import VALIDATION_PART
-from rmsl_cli.experiment.layout import Layout, Planned
+from rmsl_cli.experiment.layout import Layout, Planned, PlannedPoint
 from rmsl_cli.experiment.run_datasets import Datasets
 
 
@@ -75,10 +75,10 @@ _CONDITIONS = {
 }
 
 
-def warn_of_unused(points: Sequence[tuple[Config, list[Layout]]], datasets: Datasets) -> None:
+def warn_of_unused(points: Sequence[PlannedPoint], datasets: Datasets) -> None:
     """Warn of each key that the user set and that no point of the sweep uses."""
-    first, _ = points[0]
-    entries = [each for _, layouts in points for layout in layouts for each in layout.entries]
+    first = points[0].config
+    entries = [each for point in points for each in point.entries]
     messages = [
         f"{key} has no effect without {condition.needs}"
         for key, condition in _CONDITIONS.items()
@@ -93,7 +93,8 @@ def warn_of_unused(points: Sequence[tuple[Config, list[Layout]]], datasets: Data
         for each in entries
         if _searches(each) or each.place.vary or each.place.sweep
     }
-    for config, layouts in points:
+    for point in points:
+        config, layouts = point.config, point.layouts
         messages += _unused_methods(config, methods_run)
         messages += _unused_params(config, methods_run, grids_read)
         messages += _unused_dataset_keys(config, layouts)
@@ -161,10 +162,8 @@ def _unknown_methods_of_datasets(config: Config, layouts: list[Layout]) -> Itera
     pairs = [(dataset.name, method) for dataset in datasets for method in dataset.params]
     for name, method in dict.fromkeys(pairs):
         if method not in config.known_methods:
-            # The nearest name, without the long list of valid ones.
-            error = unknown_name("method", method, config.known_methods)
-            hint, _, _ = str(error).partition(" Valid:")
-            yield f"params.{method} of the dataset {name} has no effect: {hint}"
+            cause = name_hint("method", method, config.known_methods)
+            yield f"params.{method} of the dataset {name} has no effect: {cause}"
 
 
 def _overruled_by_exhibits(config: Config, layouts: list[Layout]) -> Iterator[str]:

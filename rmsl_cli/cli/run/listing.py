@@ -9,7 +9,6 @@ import docstring_parser
 
 from rmsl_cli.config.catalog import GROUPS, Catalog, is_built_in
 from rmsl_cli.config.command_config import COMMAND_HELP
-from rmsl_cli.config.papers import OTHERS, PAPERS
 from rmsl_cli.config.signatures import (
     EXTERNAL_HELP,
     NO_VALUE,
@@ -18,6 +17,7 @@ from rmsl_cli.config.signatures import (
     config_name,
 )
 from rmsl_cli.errors import unknown_name
+from rmsl_cli.experiment.papers import OTHERS, PAPERS
 from rmsl_cli.runner.building import running
 from rmsl_cli.runner.outside.command.arguments import as_argument
 
