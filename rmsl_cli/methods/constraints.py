@@ -11,13 +11,14 @@ import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.special import softmax
-from sklearn.cluster import KMeans, kmeans_plusplus
+from sklearn.cluster import kmeans_plusplus
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from rmsl_cli.errors import NotApplicable
+from rmsl_cli.numerics.kmeans import library_kmeans
 from rmsl_cli.numerics.view import View, fingerprint
 from rmsl_cli.utils.arrays import Array, row_blocks
 
@@ -223,6 +224,6 @@ def _joint_groups(view: View, tags: sparse.csr_array, n_groups: int, seed: int) 
         return np.hstack([vectors[index].toarray() / tag_scale, visual / visual_scale])
 
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        clusters = KMeans(count, n_init=1, max_iter=30, random_state=seed).fit(joined(rows))
+        clusters = library_kmeans(joined(rows), count, rounds=30, seed=seed)
     blocks = row_blocks(len(view), view.shape[1] + tags.shape[1])
     return np.concatenate([clusters.predict(joined(block)) for block in blocks])

@@ -89,7 +89,7 @@ HOMES = {
     "ClassVectors": "rmsl_cli.numerics.name_scores:ClassVectors",
     "PrincipalAxes": "rmsl_cli.numerics.pca:PrincipalAxes",
     "Scaler": "rmsl_cli.numerics.scaling:Scaler",
-    "Neighbours": "rmsl_cli.numerics.vote:Neighbours",
+    "Neighbours": "rmsl_cli.numerics.neighbours:Neighbours",
 }
 _TAGS = {home: tag for tag, home in HOMES.items()}
 

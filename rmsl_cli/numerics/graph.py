@@ -7,23 +7,14 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from rmsl_cli.errors import DataWarning, InputError
-from rmsl_cli.numerics.neighbours import search
-from rmsl_cli.numerics.top_k import smallest_per_row
+from rmsl_cli.errors import DataWarning
+from rmsl_cli.numerics.neighbours import nearest_others
 from rmsl_cli.numerics.view import View
 from rmsl_cli.utils.arrays import Array
 
-# Up to this many images the distances come from the Gram matrix, which other work shares.
-MAX_GRAM_ROWS = 5000
 LABELED_WEIGHT = 1e10
 # An edge that only one of its ends chose often leads to a hub: an image near to every class.
 ONE_SIDED_WEIGHT = 0.1
-
-
-def check_k(k: int, n: int) -> None:
-    """Refuse more neighbours than there are other images."""
-    if k >= n:
-        raise InputError(f"k={k} neighbours need more than {n} training images; lower k.")
 
 
 def directed_graph(neighbours: Array) -> sparse.csr_array:
@@ -46,26 +37,11 @@ def laplacian_of(S: sparse.csr_array) -> sparse.csr_array:
     return (sparse.diags_array(S.sum(axis=1)) - S).tocsr()
 
 
-def nearest(view: View, k: int) -> Array:
-    """The numbers of each image's k nearest others, n x k; approximate in a very large view."""
-    n = len(view)
-    check_k(k, n)
-
-    def find() -> Array:
-        if n > MAX_GRAM_ROWS:
-            return search(view, k)
-        distances = view.sq_distances()
-        np.fill_diagonal(distances, np.inf)
-        return smallest_per_row(distances, k)
-
-    return view.memo(("nearest", k), find)
-
-
 def adjacency(view: View, k: int) -> sparse.csr_array:
     """S of Eq. 1: 1 where either image is among the other's k nearest."""
 
     def build() -> sparse.csr_array:
-        directed = directed_graph(nearest(view, k))
+        directed = directed_graph(nearest_others(view, k))
         return directed.maximum(directed.T).tocsr()
 
     return view.memo(("adjacency", k), build)

@@ -1,161 +1,164 @@
-"""Nearest neighbours within a large view, with no n x n matrix.
+"""The search for nearest neighbours. Of two that are equally near, the earlier one comes first.
 
-This is an inverted file index. The images are grouped into cells by k-means, and each is compared
-with those in the cells nearest to it, its probes. Exact searches for a sample of images decide how
-many probes that takes.
+- `nearest` finds any number of reference rows for each query, with their distances.
+  `largest_inner_products` and `most_similar` do so for other measures of similarity.
+- `nearest_few` is quicker for a handful of neighbours among a few thousand rows.
+- `nearest_others` searches within one view, and is approximate in a very large one.
 """
 
-import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from rmsl_cli.errors import DataWarning
+from rmsl_cli.errors import InputError
+from rmsl_cli.numerics import cell_search
 from rmsl_cli.numerics.linalg import squared_lengths
-from rmsl_cli.numerics.top_k import smallest_unsorted
+from rmsl_cli.numerics.top_k import pop_smallest, smallest_per_row, smallest_unsorted
 from rmsl_cli.numerics.view import View
-from rmsl_cli.utils.arrays import BLOCK_BYTES, Array, row_blocks
+from rmsl_cli.utils.arrays import Array, row_blocks
 
-# Each image is compared with about this many others at most; a smaller view is searched whole.
-MAX_CANDIDATES = 10_000
-TARGET_RECALL = 0.98
-POOR_RECALL = 0.9
-RECALL_SAMPLE = 400
-CELL_BLOCK_BYTES = 2**22
-KMEANS_ROUNDS = 5
-KMEANS_ROWS_PER_CELL = 40
+# Up to this many images the distances come from the Gram matrix, which other work shares.
+MAX_GRAM_ROWS = 5000
+# A second search goes this deep whatever k is, so that a grid over k costs two at most.
+SEARCH_DEPTH = 1200
+REFERENCE_BLOCK = 8192
+# A block of distances stays in the processor's cache while it is searched several times.
+_CACHED_BLOCK_BYTES = 8 * 2**20
 
 
-def search(view: View, k: int) -> Array:
-    """For each image, k others that are its nearest or nearly so, in no order."""
-    X = _centred(view)
-    half_norms = 0.5 * squared_lengths(X)
-    everyone = np.arange(len(X))
-    if len(X) <= MAX_CANDIDATES:
-        return _closest(X, half_norms, everyone, k)
+@dataclass(frozen=True)
+class Neighbours:
+    """For each query, the row numbers of its neighbours and their similarity, best first."""
 
-    rng = np.random.default_rng(0)
-    ranking = _rank_cells(X, _kmeans(X, int(len(X) ** 0.5), rng))
-    sample = rng.choice(len(X), min(len(X), RECALL_SAMPLE), replace=False)
-    exact = _closest(X, half_norms, sample, k)
-    probes = ranking[:, : _count_probes(ranking, sample, exact)]
+    index: Array
+    similarity: Array
 
-    scores = np.full((len(X), k), np.inf, dtype=np.float32)
-    found = np.zeros((len(X), k), dtype=np.intp)
-    home = probes[:, 0]
-    by_cell = np.argsort(probes, axis=None, kind="stable")
-    ends = np.cumsum(np.bincount(probes.ravel()))
-    # For each cell, the images that probe it.
-    queries_by_cell = np.split(by_cell // probes.shape[1], ends[:-1])
-    for cell, queries in enumerate(queries_by_cell):
-        members = np.flatnonzero(home == cell)
-        if len(members):
-            for rows, table in _tables(X, half_norms, queries, members):
-                _replace_worst(scores, found, rows, table, members)
-    # An outlier's cells can hold fewer than k images.
-    short = np.flatnonzero(np.isinf(scores).any(axis=1))
-    found[short] = _closest(X, half_norms, short, k)
+    def first(self, k: int) -> "Neighbours":
+        """The best k, or all of them if there are fewer."""
+        return Neighbours(self.index[:, :k], self.similarity[:, :k])
+
+
+def nearest(queries: Array, reference: Array, k: int) -> Neighbours:
+    """Each query's k nearest reference rows; similarity is minus the squared distance."""
+    found = largest_inner_products(*_extended(queries, reference), k)
+    lengths = squared_lengths(queries)[:, None]
+    return Neighbours(found.index, np.minimum(2 * found.similarity - lengths, 0.0))
+
+
+def nearest_few(queries: Array, reference: Array, k: int) -> Array:
+    """The numbers of each query's k nearest reference rows, nearest first."""
+    queries, reference = _extended(queries, reference)
+    opposite = np.negative(reference, out=reference).T
+    found = np.empty((len(queries), k), dtype=np.intp)
+    for block in row_blocks(len(queries), len(reference), _CACHED_BLOCK_BYTES):
+        found[block], _ = pop_smallest(queries[block] @ opposite, k)
     return found
 
 
-def _centred(view: View) -> Array:
-    """The rows in single precision, less a median, which no outlier can move."""
-    centre = np.median(view.rows(slice(None, None, max(1, len(view) // 200))), axis=0)
-    X = np.empty(view.shape, dtype=np.float32)
-    for block, rows in view.blocks():
-        np.subtract(rows, centre, out=X[block])
-    return X
+def _extended(queries: Array, reference: Array) -> tuple[Array, Array]:
+    """Both with one more column, so that the nearest row has the largest inner product.
 
-
-def _tables(
-    X: Array, half_norms: Array, queries: Array, members: Array
-) -> Iterator[tuple[Array, Array]]:
-    """Blocks of queries, each with its scores against the sorted `members`.
-
-    A score is half the squared distance, less a term that depends on the query alone. A query's
-    score against itself is infinite.
+    [q, -1/2] . [r, |r|^2] = (|q|^2 - |q - r|^2) / 2
     """
-    candidates = X if len(members) == len(X) else X[members]
-    # A cell's small blocks stay in the processor's cache while they are searched.
-    size = BLOCK_BYTES if len(members) == len(X) else CELL_BLOCK_BYTES
-    for block in row_blocks(len(queries), max(len(members), X.shape[1]), size):
-        rows = queries[block]
-        table = X[rows] @ candidates.T
-        np.subtract(half_norms[members], table, out=table)
-        place = np.searchsorted(members, rows).clip(max=len(members) - 1)
-        itself = np.flatnonzero(members[place] == rows)
-        table[itself, place[itself]] = np.inf
-        yield rows, table
+    return (
+        np.column_stack([queries, np.full(len(queries), -0.5, np.float32)]),
+        np.column_stack([reference, squared_lengths(reference)]),
+    )
 
 
-def _closest(X: Array, half_norms: Array, queries: Array, k: int) -> Array:
-    """Each query's k nearest among all images."""
-    tables = _tables(X, half_norms, queries, np.arange(len(X)))
-    found = [smallest_unsorted(table, k) for _, table in tables]
-    return np.vstack([np.empty((0, k), np.intp), *found])
+def nearest_others(view: View, k: int) -> Array:
+    """The numbers of each image's k nearest others, n x k; approximate in a very large view."""
+    n = len(view)
+    check_k(k, n)
+
+    def find() -> Array:
+        if n > MAX_GRAM_ROWS:
+            return cell_search.search(view, k)
+        distances = view.sq_distances()
+        np.fill_diagonal(distances, np.inf)
+        return smallest_per_row(distances, k)
+
+    return view.memo(("nearest", k), find)
 
 
-def _replace_worst(scores: Array, found: Array, rows: Array, table: Array, members: Array) -> None:
-    """Let the table's entries replace worse ones in these rows of `scores` and `found`.
+def check_k(k: int, n: int) -> None:
+    """Refuse more neighbours than there are other images."""
+    if k >= n:
+        raise InputError(f"k={k} neighbours need more than {n} training images; lower k.")
 
-    Most queries gain one or two neighbours from a cell, so this beats a partial sort.
+
+def largest_inner_products(queries: Array, reference: Array, k: int) -> Neighbours:
+    """Each query's k reference rows of largest inner product, in the reference's precision."""
+    queries = queries.astype(reference.dtype, copy=False)
+
+    def products(rows: slice) -> Iterator[Array]:
+        for start in range(0, len(reference), REFERENCE_BLOCK):
+            yield queries[rows] @ reference[start : start + REFERENCE_BLOCK].T
+
+    blocks = row_blocks(len(queries), min(len(reference), REFERENCE_BLOCK))
+    found = [most_similar(products(rows), k) for rows in blocks]
+    return join(found)
+
+
+def most_similar(column_blocks: Iterable[Array], k: int) -> Neighbours:
+    """The k best columns of a queries x images similarity matrix that comes in column blocks.
+
+    Ties go to the earlier image. With fewer than k images, all are returned.
     """
-    while len(rows):
-        best = table.argmin(axis=1)
-        worst = scores[rows].argmax(axis=1)
-        offered = table[np.arange(len(rows)), best]
-        gains = offered < scores[rows, worst]
-        rows = rows[gains]
-        best = best[gains]
-        worst = worst[gains]
-        table = table[gains]
-        scores[rows, worst] = offered[gains]
-        found[rows, worst] = members[best]
-        table[np.arange(len(rows)), best] = np.inf
-
-
-def _cell_scores(X: Array, centres: Array) -> Array:
-    """Half of each image's squared distance to each centre, less a constant for the image."""
-    return 0.5 * squared_lengths(centres) - X @ centres.T
-
-
-def _kmeans(X: Array, n_cells: int, rng: np.random.Generator) -> Array:
-    """The centres after a few rounds of Lloyd's algorithm on a sample.
-
-    scikit-learn's KMeans is not used, since its result varies with the number of threads.
-    """
-    sample = X[rng.permutation(len(X))[: KMEANS_ROWS_PER_CELL * n_cells]]
-    centres = sample[:n_cells].copy()
-    for _ in range(KMEANS_ROUNDS):
-        home = _cell_scores(sample, centres).argmin(axis=1)
-        for cell in np.unique(home):
-            centres[cell] = sample[home == cell].mean(axis=0)
-    return centres
-
-
-def _rank_cells(X: Array, centres: Array) -> Array:
-    """For each image, all cells from the nearest to the farthest."""
-    ranking = np.empty((len(X), len(centres)), dtype=np.int16)
-    for block in row_blocks(len(X), len(centres)):
-        ranking[block] = np.argsort(_cell_scores(X[block], centres), axis=1)
-    return ranking
-
-
-def _count_probes(ranking: Array, sample: Array, exact: Array) -> int:
-    """How many cells to search: enough for the target recall on the sample, if affordable."""
-    home = ranking[:, 0]
-    n_cells = ranking.shape[1]
-    # For each true neighbour of a sampled image, where its cell comes in that image's ranking.
-    place = np.take_along_axis(np.argsort(ranking[sample], axis=1), home[exact], axis=1)
-    # Entry j of both is what j + 1 probes give.
-    recall = np.cumsum(np.bincount(place.ravel(), minlength=n_cells)) / place.size
-    candidates = np.cumsum(np.bincount(home, minlength=n_cells)[ranking[sample]].mean(axis=0))
-    last = min(np.searchsorted(recall, TARGET_RECALL), np.searchsorted(candidates, MAX_CANDIDATES))
-    if recall[last] < POOR_RECALL:
-        warnings.warn(
-            f"the approximate graph of {len(home):,} images holds about {recall[last]:.0%} of "
-            f"their nearest neighbours; up to {MAX_CANDIDATES:,} images the graph is exact.",
-            DataWarning,
-            stacklevel=2,
+    blocks = iter(column_blocks)
+    values = next(blocks)
+    seen = values.shape[1]
+    index, values = _keep_best(np.broadcast_to(np.arange(seen), values.shape), values, k)
+    for block in blocks:
+        # Only a value above a query's worst so far can enter its best k.
+        floor = values.min(axis=1, keepdims=True) if seen >= k else -np.inf
+        columns, candidates = _above(block, floor)
+        index, values = _keep_best(
+            np.hstack([index, columns + seen]), np.hstack([values, candidates]), k
         )
-    return int(last) + 1
+        seen += block.shape[1]
+    order = np.argsort(-values, axis=1, kind="stable")
+    return Neighbours(
+        np.take_along_axis(index, order, axis=1).astype(np.int32),
+        np.take_along_axis(values, order, axis=1),
+    )
+
+
+def _keep_best(index: Array, values: Array, k: int) -> tuple[Array, Array]:
+    """Each row's k largest values with their index, in their present order."""
+    kept = smallest_unsorted(-values, k)
+    return np.take_along_axis(index, kept, axis=1), np.take_along_axis(values, kept, axis=1)
+
+
+def _above(block: Array, floor: Array | float) -> tuple[Array, Array]:
+    """The columns and values above each row's floor, padded with minus infinity."""
+    rows, columns = np.divmod(np.flatnonzero(block > floor), block.shape[1])
+    counts = np.bincount(rows, minlength=len(block))
+    filled = np.arange(counts.max()) < counts[:, None]
+    index = np.zeros(filled.shape, np.intp)
+    values = np.full(filled.shape, -np.inf, block.dtype)
+    index[filled] = columns
+    values[filled] = block[rows, columns]
+    return index, values
+
+
+def join(parts: list[Neighbours]) -> Neighbours:
+    """The neighbours of consecutive blocks of queries, as one."""
+    return Neighbours(
+        np.vstack([part.index for part in parts]), np.vstack([part.similarity for part in parts])
+    )
+
+
+def shared_search(
+    test: View, key: Hashable, k: int, search: Callable[[int], Neighbours]
+) -> Neighbours:
+    """The best k neighbours from `search(depth)`, shared between fits that differ in k alone.
+
+    The first search goes as deep as its own k. If a larger k comes later, a second one goes to
+    `SEARCH_DEPTH` and serves all the rest. `key` names the training images, and every label and
+    parameter that the search depends on.
+    """
+    first = test.memo(("first depth", key), lambda: k)
+    depth = first if k <= first else max(k, SEARCH_DEPTH)
+    return test.memo(("neighbours", key, depth), lambda: search(depth)).first(k)

@@ -27,3 +27,18 @@ def smallest_per_row(values: Array, k: int) -> Array:
     columns = smallest_unsorted(values, k)
     order = np.argsort(np.take_along_axis(values, columns, axis=1), axis=1, kind="stable")
     return np.take_along_axis(columns, order, axis=1)
+
+
+def pop_smallest(values: Array, k: int) -> tuple[Array, Array]:
+    """The columns and values of each row's k smallest, which become infinite in `values`.
+
+    For a handful, this is several times faster than `smallest_per_row`.
+    """
+    rows = np.arange(len(values))
+    columns = np.empty((len(values), k), dtype=np.intp)
+    smallest = np.empty((len(values), k), dtype=values.dtype)
+    for place in range(k):
+        columns[:, place] = best = values.argmin(axis=1)
+        smallest[:, place] = values[rows, best]
+        values[rows, best] = np.inf
+    return columns, smallest

@@ -7,7 +7,7 @@ import numpy as np
 
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.numerics.cache import Cache
-from rmsl_cli.numerics.graph import nearest
+from rmsl_cli.numerics.neighbours import nearest_others
 from rmsl_cli.numerics.scaling import fit_scaler
 from rmsl_cli.numerics.view import View
 from rmsl_cli.utils.arrays import Array, row_blocks
@@ -41,4 +41,4 @@ def graph_recall(view: View, k: int, n_queries: int = 300) -> float:
     distances = np.hstack([(rows**2).sum(axis=1) - 2 * X @ rows.T for _, rows in view.blocks()])
     distances[np.arange(len(queries)), queries] = np.inf
     exact = np.argpartition(distances, k, axis=1)[:, :k]
-    return float((nearest(view, k)[queries, :, None] == exact[:, None]).any(axis=2).mean())
+    return float((nearest_others(view, k)[queries, :, None] == exact[:, None]).any(axis=2).mean())

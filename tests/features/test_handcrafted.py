@@ -13,6 +13,7 @@ from rmsl_cli.features.sift import coding, shortlists
 from rmsl_cli.features.sift import descriptors as sift
 from rmsl_cli.features.sift.fitting import fit_mixture, fit_pca, fit_words
 from rmsl_cli.features.sift.handcrafted import SiftEncoder
+from rmsl_cli.numerics.neighbours import nearest_few
 from tests.features.samples import noise
 
 
@@ -64,7 +65,7 @@ def test_any_photo_has_descriptors(size):
 
 def test_llc_codes_solve_the_constrained_least_squares_problem():
     descriptors, words = random(40, 16), random(30, 16, seed=1)
-    nearest = coding.nearest_words(descriptors, words, 5)
+    nearest = nearest_few(descriptors, words, 5)
     codes = coding._solve_llc(descriptors, words, nearest)
     assert np.array_equal(nearest, pairwise_distances(descriptors, words).argsort(axis=1)[:, :5])
     dense = np.zeros((40, 30))

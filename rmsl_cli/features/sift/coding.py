@@ -7,38 +7,18 @@ b_j for each word of a vocabulary.
 import numpy as np
 
 from rmsl_cli.features.sift.descriptors import unit_rows
-from rmsl_cli.utils.arrays import Array, row_blocks
+from rmsl_cli.numerics.neighbours import nearest_few
+from rmsl_cli.utils.arrays import Array
 
 LLC_NEIGHBOURS = 5
 LLC_RIDGE = 1e-4
 # A floor under the log-posteriors keeps out subnormal numbers, which are slow to multiply.
 _LOWEST_LOG_POSTERIOR = -50
-# A block of distances stays in the processor's cache while it is searched several times.
-_BLOCK_BYTES = 8 * 2**20
-
-
-def nearest_words(descriptors: Array, words: Array, count: int) -> Array:
-    """The indices of each descriptor's `count` nearest words, nearest first."""
-    # The b that minimises |x - b|^2 maximises x.b - |b|^2 / 2. With a 1 appended to each x, that
-    # is a single matrix product.
-    squared_lengths = np.einsum("ij,ij->i", words, words)
-    weights = np.vstack([words.T, -0.5 * squared_lengths])
-    extended = np.hstack([descriptors, np.ones_like(descriptors[:, :1])])
-
-    nearest = np.empty((len(descriptors), count), dtype=np.intp)
-    for block in row_blocks(len(descriptors), len(words), _BLOCK_BYTES):
-        closeness = extended[block] @ weights
-        # For so few neighbours, repeated argmax is several times faster than a partition.
-        for rank in range(count):
-            best = closeness.argmax(axis=1)
-            nearest[block, rank] = best
-            closeness[np.arange(len(best)), best] = -np.inf
-    return nearest
 
 
 def bag_of_words(descriptors: Array, words: Array) -> Array:
     """The square root of each word's share of the descriptors."""
-    counts = np.bincount(nearest_words(descriptors, words, 1)[:, 0], minlength=len(words))
+    counts = np.bincount(nearest_few(descriptors, words, 1)[:, 0], minlength=len(words))
     return np.sqrt(counts / len(descriptors))
 
 
@@ -63,7 +43,7 @@ def _solve_llc(descriptors: Array, words: Array, nearest: Array) -> Array:
 
 def llc_vector(descriptors: Array, words: Array, neighbours: int = LLC_NEIGHBOURS) -> Array:
     """Locality-constrained linear codes (Wang et al. 2010), max-pooled and at unit length."""
-    nearest = nearest_words(descriptors, words, min(neighbours, len(words)))
+    nearest = nearest_few(descriptors, words, min(neighbours, len(words)))
     return pooled_llc(descriptors, words, nearest)
 
 

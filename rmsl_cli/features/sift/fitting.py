@@ -3,10 +3,10 @@
 import warnings
 
 import numpy as np
-from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
+from rmsl_cli.numerics.kmeans import library_kmeans
 from rmsl_cli.numerics.pca import pca
 from rmsl_cli.utils.arrays import Array
 
@@ -29,8 +29,7 @@ def first_words(points: Array, size: int) -> Array:
 def fit_words(points: Array, size: int) -> Array:
     """k-means centres; fewer than `size` unless there are four distinct points for each."""
     start = first_words(points, size)
-    k_means = KMeans(len(start), init=start, n_init=1, max_iter=ITERATIONS)
-    return k_means.fit(points).cluster_centers_
+    return library_kmeans(points, len(start), ITERATIONS, start).cluster_centers_
 
 
 def fit_mixture(points: Array, size: int) -> dict[str, Array]:

@@ -7,11 +7,12 @@ is compared with the regions' centres and then with one shortlist, rather than w
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 from sklearn.metrics.pairwise import euclidean_distances
 
-from rmsl_cli.features.sift.coding import LLC_NEIGHBOURS, nearest_words
+from rmsl_cli.features.sift.coding import LLC_NEIGHBOURS
 from rmsl_cli.features.sift.fitting import ITERATIONS, first_words, fit_words
+from rmsl_cli.numerics.kmeans import lloyd
+from rmsl_cli.numerics.neighbours import nearest_few
 from rmsl_cli.utils.arrays import Array
 
 # With these, a search of 4,096 words finds about 96% of the five nearest at a sixth of the cost.
@@ -31,46 +32,43 @@ class Shortlists:
 
     def nearest(self, descriptors: Array, words: Array, count: int) -> Array:
         """The indices of each descriptor's nearest words on its shortlist, nearest first."""
-        return _search(descriptors, _regions(descriptors, self.centres), self.lists, words, count)
+        by_region = _rows_by_region(_regions(descriptors, self.centres), len(self.centres))
+        return _search(descriptors, by_region, self.lists, words, count)
 
 
 def fit_vocabulary(points: Array, size: int) -> tuple[Array, Shortlists]:
     """Words by approximate k-means (Philbin et al. 2007), and shortlists to search them by."""
     centres = fit_words(points[:_REGION_SAMPLE], REGIONS)
     regions = _regions(points, centres)
-    words = first_words(points, size)
-    for _ in range(ITERATIONS):
+    by_region = _rows_by_region(regions, len(centres))
+
+    def assign(words: Array) -> Array:
         lists = euclidean_distances(centres, words).argsort(axis=1)[:, :_FITTING_LENGTH]
-        assigned = _search(points, regions, lists, words, 1)[:, 0]
-        _move_to_means(words, points, assigned)
+        return _search(points, by_region, lists, words, 1)[:, 0]
+
+    words = lloyd(points, first_words(points, size), ITERATIONS, assign)
 
     # A region lists the words that its own points need most often, and then the nearest others.
     times_needed = np.zeros((len(centres), len(words)))
-    true_neighbours = nearest_words(points, words, min(LLC_NEIGHBOURS, len(words)))
+    true_neighbours = nearest_few(points, words, min(LLC_NEIGHBOURS, len(words)))
     np.add.at(times_needed, (regions[:, None], true_neighbours), 1)
     order = np.lexsort([euclidean_distances(centres, words), -times_needed])
     return words, Shortlists(centres, order[:, :SHORTLIST_LENGTH].astype(np.int32))
 
 
-def _move_to_means(words: Array, points: Array, assigned: Array) -> None:
-    """The update step of k-means, in place. A word with no point stays where it is."""
-    members = sparse.csr_array(
-        (np.ones(len(points), points.dtype), (assigned, np.arange(len(points)))),
-        shape=(len(words), len(points)),
-    )
-    counts = members.sum(axis=1)
-    used = counts > 0
-    words[used] = (members @ points)[used] / counts[used, None]
-
-
 def _regions(descriptors: Array, centres: Array) -> Array:
-    return nearest_words(descriptors, centres, 1)[:, 0]
+    return nearest_few(descriptors, centres, 1)[:, 0]
 
 
-def _search(descriptors: Array, regions: Array, lists: Array, words: Array, count: int) -> Array:
+def _rows_by_region(regions: Array, n_regions: int) -> list[Array]:
+    return [np.flatnonzero(regions == region) for region in range(n_regions)]
+
+
+def _search(
+    descriptors: Array, by_region: list[Array], lists: Array, words: Array, count: int
+) -> Array:
     nearest = np.empty((len(descriptors), count), dtype=np.intp)
-    for region, shortlist in enumerate(lists):
-        rows = np.flatnonzero(regions == region)
+    for rows, shortlist in zip(by_region, lists, strict=True):
         if len(rows):
-            nearest[rows] = shortlist[nearest_words(descriptors[rows], words[shortlist], count)]
+            nearest[rows] = shortlist[nearest_few(descriptors[rows], words[shortlist], count)]
     return nearest

@@ -9,8 +9,8 @@ import numpy as np
 from rmsl_cli.errors import InputError
 from rmsl_cli.numerics.histogram_distances import chi2_distances, l1_distances
 from rmsl_cli.numerics.memory import require_memory
+from rmsl_cli.numerics.neighbours import Neighbours, join, most_similar, shared_search
 from rmsl_cli.numerics.view import View, concatenate
-from rmsl_cli.numerics.vote import Neighbours, join, most_similar, shared_search
 from rmsl_cli.rules import Choice
 from rmsl_cli.utils.arrays import BLOCK_BYTES, Array, row_blocks, spread_rows
 

@@ -9,8 +9,9 @@ from scipy import sparse
 from rmsl_cli.methods.annotators.distances import DISTANCE, BaseDistances
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.numerics.labels import labeled_rows
+from rmsl_cli.numerics.neighbours import most_similar
 from rmsl_cli.numerics.view import View, concatenate
-from rmsl_cli.numerics.vote import most_similar, tag_matrix, tags_key
+from rmsl_cli.numerics.vote import tag_matrix, tags_key
 from rmsl_cli.rules import COUNT, NON_NEGATIVE, Rule
 from rmsl_cli.utils.arrays import Array
 

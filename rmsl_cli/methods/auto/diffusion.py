@@ -7,8 +7,9 @@ from numpy.polynomial import Chebyshev
 from scipy import sparse
 
 from rmsl_cli.methods import filling
-from rmsl_cli.numerics.graph import mutual_graph, nearest
+from rmsl_cli.numerics.graph import mutual_graph
 from rmsl_cli.numerics.linalg import cholesky, triangular_solve
+from rmsl_cli.numerics.neighbours import nearest_others
 from rmsl_cli.numerics.view import View
 from rmsl_cli.utils.arrays import Array
 
@@ -27,7 +28,7 @@ def graph_of(views: Sequence[View], factors: Array) -> sparse.csr_array:
         return np.hstack([f * view.rows(rows) for f, view in zip(factors, filled, strict=True)])
 
     joined = View(read, (len(views[0]), sum(view.shape[1] for view in views)))
-    return mutual_graph(nearest(joined, min(NEIGHBOURS, len(joined) - 1)))
+    return mutual_graph(nearest_others(joined, min(NEIGHBOURS, len(joined) - 1)))
 
 
 def diffusion_kernel(graph: sparse.csr_array, columns: Array) -> Array:

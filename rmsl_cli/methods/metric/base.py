@@ -15,8 +15,9 @@ from rmsl_cli.methods.constraints import CONSTRAINTS, Links, image_groups, image
 from rmsl_cli.methods.metric.principal_axes import SHARED_AXES, Axes, principal_axes, sample_of
 from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.memory import require_memory
+from rmsl_cli.numerics.neighbours import Neighbours, nearest, shared_search
 from rmsl_cli.numerics.view import View, fingerprint
-from rmsl_cli.numerics.vote import Neighbours, nearest, shared_search, tag_matrix, vote
+from rmsl_cli.numerics.vote import tag_matrix, vote
 from rmsl_cli.rules import COUNT, Choice, Number, Rule
 from rmsl_cli.utils.arrays import Array
 

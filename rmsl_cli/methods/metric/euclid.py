@@ -5,8 +5,8 @@ from typing import Any
 
 from rmsl_cli.methods.metric.base import NeighbourVote
 from rmsl_cli.numerics.linalg import squared_lengths
+from rmsl_cli.numerics.neighbours import Neighbours, join, most_similar
 from rmsl_cli.numerics.view import View
-from rmsl_cli.numerics.vote import Neighbours, join, most_similar
 from rmsl_cli.utils.arrays import Array, row_blocks
 
 CACHED_DISTANCES = 2**24

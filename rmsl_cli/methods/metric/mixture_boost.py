@@ -16,8 +16,8 @@ from rmsl_cli.methods.base import seed_of
 from rmsl_cli.methods.constraints import one_hot
 from rmsl_cli.methods.metric.base import ConstrainedLearner
 from rmsl_cli.methods.metric.triplets import Partners, nearest_links
+from rmsl_cli.numerics.neighbours import Neighbours, largest_inner_products
 from rmsl_cli.numerics.view import View
-from rmsl_cli.numerics.vote import Neighbours, largest_inner_products
 from rmsl_cli.rules import COUNT, POSITIVE, Number
 from rmsl_cli.utils.arrays import Array
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from rmsl_cli.methods.constraints import Links
 from rmsl_cli.methods.metric.descent import sq_distances
+from rmsl_cli.numerics.top_k import pop_smallest
 from rmsl_cli.utils.arrays import Array, row_blocks
 
 
@@ -38,12 +39,7 @@ def nearest_links(
         distances = sq_distances(Z, images)
         if pool != "all":
             cannot &= rng.random(cannot.shape, dtype=np.float32) < int(pool) / n
-        own = np.arange(len(images))
         for partners, mask in ((near, must), (far, cannot)):
-            left = np.where(mask, distances, np.inf)
-            for place in range(count):
-                nearest = left.argmin(axis=1)
-                partners.rows[block, place] = nearest
-                partners.filled[block, place] = np.isfinite(left[own, nearest])
-                left[own, nearest] = np.inf
+            partners.rows[block], found = pop_smallest(np.where(mask, distances, np.inf), count)
+            partners.filled[block] = np.isfinite(found)
     return near, far

@@ -12,8 +12,9 @@ from rmsl_cli.methods.rkml.solve import MetricSolution, embed, solve_exact, solv
 from rmsl_cli.methods.rkml.target import WEIGHTINGS, Target, cosine_target, semantic_target
 from rmsl_cli.numerics.kernels import KERNELS, Kernel
 from rmsl_cli.numerics.labels import labeled_rows
+from rmsl_cli.numerics.neighbours import largest_inner_products, shared_search
 from rmsl_cli.numerics.view import View, concatenate
-from rmsl_cli.numerics.vote import largest_inner_products, shared_search, tag_matrix, tags_key, vote
+from rmsl_cli.numerics.vote import tag_matrix, tags_key, vote
 from rmsl_cli.rules import COUNT, NON_NEGATIVE, POSITIVE, Choice, Number, Rule
 from rmsl_cli.utils.arrays import Array
 

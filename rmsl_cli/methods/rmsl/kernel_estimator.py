@@ -6,10 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from rmsl_cli.methods.rmsl.estimator import RMSL
-from rmsl_cli.numerics.graph import check_k, laplacian_of, mutual_graph
+from rmsl_cli.numerics.graph import laplacian_of, mutual_graph
 from rmsl_cli.numerics.kernels import KERNELS, Kernel, kernel_scores, mean_kernel
 from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.memory import require_square_matrices
+from rmsl_cli.numerics.neighbours import check_k
 from rmsl_cli.numerics.top_k import smallest_per_row
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import POSITIVE, Choice, Rule
