@@ -108,6 +108,33 @@ def test_fisher_gradients_vanish_on_the_data_that_the_mixture_was_fitted_to():
     assert abs(coding.fisher_gradients(points + 0.1, **mixture)).max() > 0.1
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_the_mixture_matches_scikit_learns_from_the_same_start():
+    # The points fill two blocks and a part of a third. Many are equal, as flat patches are.
+    points = np.float32(np.vstack([random(2000, 4), np.zeros((300, 4))]))
+    theirs = GaussianMixture(
+        5,
+        covariance_type="diag",
+        tol=0,
+        reg_covar=1e-4,
+        max_iter=12,
+        weights_init=np.full(5, 0.2),
+        means_init=fit_words(points, 5),
+        precisions_init=np.tile(2 / (points.var(axis=0) + 1e-4), (5, 1)),
+    ).fit(points.astype(np.float64))
+    ours = fit_mixture(points, 5)
+    np.testing.assert_allclose(ours["weights"], theirs.weights_, atol=1e-4)
+    np.testing.assert_allclose(ours["means"], theirs.means_, atol=1e-4)
+    np.testing.assert_allclose(ours["variances"], theirs.covariances_, rtol=1e-2)
+
+
+def test_the_cache_keeps_the_rows_of_two_mixtures_apart():
+    recipe = {"kind": "FK", "sift_step": 8, "sift_side": 320}
+    mixture = fit_mixture(random(100, 3), 2)
+    rounded = mixture | {"means": np.nextafter(mixture["means"], 2)}
+    assert SiftEncoder.of(recipe, mixture).key != SiftEncoder.of(recipe, rounded).key
+
+
 def test_a_vocabulary_shrinks_to_what_the_distinct_points_support():
     assert len(fit_words(np.tile(random(20, 4), (50, 1)), 100)) == 5
 

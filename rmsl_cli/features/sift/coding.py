@@ -67,14 +67,14 @@ def fisher_gradients(points: Array, weights: Array, means: Array, variances: Arr
 
     The result holds both, as 2 x Gaussians x dimensions.
     """
-    zeroth, first, second = _posterior_moments(points, weights, means, variances)
+    zeroth, first, second = posterior_moments(points, weights, means, variances)
     # z and z^2 are expanded in powers of x, so that no points x Gaussians x dimensions is needed.
     by_mean = (first - means * zeroth) / np.sqrt(variances)
     by_deviation = (second - 2 * means * first + means**2 * zeroth) / variances - zeroth
     return np.stack([by_mean, by_deviation / np.sqrt(2)]) / np.sqrt(weights)[:, None]
 
 
-def _posterior_moments(
+def posterior_moments(
     points: Array, weights: Array, means: Array, variances: Array
 ) -> tuple[Array, Array, Array]:
     """The means over t of gamma_tk, gamma_tk x_t and gamma_tk x_t^2, with a row for each k."""

@@ -1,11 +1,8 @@
 """Vocabularies, mixtures and projections, fitted to a bounded sample."""
 
-import warnings
-
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.mixture import GaussianMixture
 
+from rmsl_cli.features.sift.coding import posterior_moments
 from rmsl_cli.numerics.kmeans import library_kmeans
 from rmsl_cli.numerics.pca import pca
 from rmsl_cli.utils.arrays import Array
@@ -14,6 +11,8 @@ ITERATIONS = 12  # of k-means, and of EM
 _POINTS_PER_WORD = 4
 # Flat patches share one descriptor, whose Gaussian would otherwise have no width.
 _SMALLEST_VARIANCE = 1e-4
+# The posteriors of this many points fit into the processor's cache.
+_POINTS_PER_BLOCK = 1024
 
 
 def first_words(points: Array, size: int) -> Array:
@@ -33,26 +32,33 @@ def fit_words(points: Array, size: int) -> Array:
 
 
 def fit_mixture(points: Array, size: int) -> dict[str, Array]:
-    """The weights, means and variances of a mixture of diagonal Gaussians."""
+    """The weights, means and variances of a mixture of diagonal Gaussians, fitted by EM."""
     # EM starts from the k-means centres, with equal weights and half the points' variance.
-    centres = fit_words(points, size)
-    n_gaussians = len(centres)
-    precision = 2 / (points.var(axis=0) + _SMALLEST_VARIANCE)
-    mixture = GaussianMixture(
-        n_gaussians,
-        covariance_type="diag",
-        reg_covar=_SMALLEST_VARIANCE,
-        max_iter=ITERATIONS,
-        init_params="random_from_data",
-        weights_init=np.full(n_gaussians, 1 / n_gaussians),
-        means_init=centres,
-        precisions_init=np.tile(precision, (n_gaussians, 1)),
-        random_state=0,
-    )
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        mixture.fit(points.astype(np.float64))
-    return {"weights": mixture.weights_, "means": mixture.means_, "variances": mixture.covariances_}
+    means = fit_words(points, size).astype(np.float64)
+    weights = np.full(len(means), 1 / len(means))
+    spread = points.var(axis=0, dtype=np.float64) + _SMALLEST_VARIANCE
+    variances = np.tile(spread / 2, (len(means), 1))
+    for _ in range(ITERATIONS):
+        weights, means, variances = _improve_mixture(points, weights, means, variances)
+    return {"weights": weights, "means": means, "variances": variances}
+
+
+def _improve_mixture(
+    points: Array, weights: Array, means: Array, variances: Array
+) -> tuple[Array, Array, Array]:
+    """One round of EM. The posteriors have the points' precision, and their sums a double one."""
+    counts, sums, squares = np.zeros((len(means), 1)), np.zeros_like(means), np.zeros_like(means)
+    for start in range(0, len(points), _POINTS_PER_BLOCK):
+        block = points[start : start + _POINTS_PER_BLOCK]
+        zeroth, first, second = posterior_moments(block, weights, means, variances)
+        counts += len(block) * zeroth
+        sums += len(block) * first
+        squares += len(block) * second
+
+    # No count is zero, since `posterior_moments` puts a floor under the posteriors.
+    means = sums / counts
+    variances = np.maximum(squares / counts - means**2, 0) + _SMALLEST_VARIANCE
+    return counts[:, 0] / counts.sum(), means, variances
 
 
 def fit_pca(rows: Array, size: int, dtype: type = np.float32) -> tuple[Array, Array]:
