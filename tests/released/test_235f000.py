@@ -92,12 +92,13 @@ def test_results_and_records_can_be_read():
         assert record.measures["map"] == float(row["map"]) and len(record.class_ap) == 5
 
 
-def test_a_later_run_leaves_no_stale_file_in_a_released_folder(run):
-    Path("tuned/notes.md").write_text("mine")
-    Path("tuned/report.html").touch()
-    run("dataset=data.h5", "experiment=table4", "seeds=1", "out=tuned", draw=True)
-    left = {file.name for file in Path("tuned").iterdir()}
-    assert "notes.md" in left and not left & {"summary.tex", "tuned.yaml", "search.csv"}
+def test_a_later_run_destroys_nothing_in_a_folder_that_has_no_list(run):
+    before = {file: file.read_bytes() for file in Path("tuned").rglob("*") if file.is_file()}
+    arguments = ("dataset=data.h5", "method=pop", "seeds=1", "out=tuned")
+    assert "overwrite=true" in run(*arguments).err
+    assert all(file.read_bytes() == content for file, content in before.items())
+    assert run(*arguments, "overwrite=true").status == 0
+    assert all(file.exists() for file in before)
 
 
 @pytest.mark.slow

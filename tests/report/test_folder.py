@@ -38,11 +38,12 @@ def test_a_program_that_was_made_executable_becomes_so_in_the_pack(tmp_path):
     assert os.access(out / "train.sh", os.X_OK)
 
 
-def test_a_copy_of_a_pack_without_the_hidden_listing_can_be_extended(tmp_path):
-    pack(tmp_path, {"a.py": b"1", MANIFEST: manifest("a.py")})
+def test_overwrite_takes_over_the_files_that_it_need_not_write(tmp_path):
+    pack(tmp_path, {"a.py": b"1"})
     (tmp_path / LISTING).unlink()
-    pack(tmp_path, {"a.py": b"1", "b.py": b"2", MANIFEST: manifest("a.py", "b.py")})
-    assert (tmp_path / MANIFEST).read_bytes() == manifest("a.py", "b.py")
+    Results([], [], packed={"a.py": b"1"}).report(tmp_path, overwrite=True)
+    pack(tmp_path, {"a.py": b"2"})
+    assert (tmp_path / "a.py").read_text() == "2"
 
 
 def test_another_programs_pack_json_is_never_replaced(tmp_path):

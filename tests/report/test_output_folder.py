@@ -1,6 +1,5 @@
 """No run destroys a file of the user's, another command's report, or what was saved."""
 
-import os
 from pathlib import Path
 
 import pytest
@@ -133,23 +132,14 @@ def test_what_was_saved_is_removed_only_by_overwrite(run, toy):
     assert not any(file.exists() for file in saved)
 
 
-def test_without_its_list_a_report_is_replaced_and_a_copy_is_kept(run, toy):
-    run(toy, *RIDGE, "out=o", draw=True)
+def test_without_its_list_a_report_is_replaced_only_with_overwrite(run, toy):
+    run(toy, *RIDGE, "out=o")
     Path("o", LISTING).unlink()
-    # An edit that the dates do not show, as after a copy.
-    Path("o/summary.tex").write_text("edited")
-    Path("o/costs.tex").write_text("mine")
-    for file in Path("o").iterdir():
-        os.utime(file, (1000, 1000))
-    assert "costs.tex exists" in run(toy, *RIDGE, "experiment=costs", "out=o").err
-    os.utime("o/summary.md", (2000, 2000))
-    assert "summary.md exists" in run(toy, "method=pop", "out=o").err
-
-    os.utime("o/summary.md", (1000, 1000))
     before = contents("o")
-    assert run(toy, "method=pop", "seeds=1", "out=o", draw=True).status == 0
-    assert "tabular" in Path("o/summary.tex").read_text()
-    assert set(before.values()) <= set(contents("o").values())
+    other = (toy, "method=pop", "seeds=1", "out=o")
+    assert "overwrite=true" in run(*other).err and contents("o") == before
+    assert run(*other, "overwrite=true").status == 0
+    assert run(toy, *RIDGE, "out=o").status == 0
 
 
 def test_a_report_that_was_interrupted_is_finished_by_the_next_run(run, toy, monkeypatch):
