@@ -58,11 +58,11 @@ test_fraction: 0.1
 # The share of all images that leaves the training set to serve as a validation set, from 0 to 0.99.
 # If it is above 0, `tune=validation` judges on this set and not on folds.
 validation_fraction: 0
-# The share of the images that each view loses at random, in training and in test, from 0 to 0.99.
-# No image loses its last view.
+# The share of the images that each view loses at random, in training and in test, from 0 to 0.99,
+# or a list of shares for one column each. No image loses its last view.
 missing_views: 0
-# The share of each class's positive and negative training labels that is hidden, from 0 to 0.99.
-# One of each always stays.
+# The share of each class's positive and negative training labels that is hidden, from 0 to 0.99,
+# or a list of shares for one column each. One of each always stays.
 missing_labels: 0
 # The repeats of the run, each with a split of its own. Give a count, which starts from seed 0, or a
 # list of seeds such as `[3,4]`.
@@ -92,6 +92,16 @@ measure: map
 # The name of a method, or the label of a row, that every other entry of a table is tested against.
 # With `null`, the best entry is tested against the runner-up.
 against: null
+# The notes under tables and figures in LaTeX, and under tables on the terminal. `short` is what a
+# caption needs, in at most three lines; `all` and `none` are as they say. With `null`, LaTeX has
+# short notes and the terminal all. `report.html` and the Markdown always have all.
+notes: null
+# If `true`, each table gets a last column with the mean over its columns, which is marked and
+# tested like the others. If `false`, it does not.
+average: false
+# Rows from other papers, as in `[{label: X,source: "Lee 2020",values: [41.2,45.0]}]`, with one value
+# for each column. They stand apart from the results, and are never bold or tested.
+quoted: []
 
 # The search for each method's parameters, over the `grid` and the `stages` in its config. A
 # parameter that you set yourself is not searched.

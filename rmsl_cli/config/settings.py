@@ -124,8 +124,8 @@ class CellSettings:
     split: Annotated[str, SettingKey(Choice("dataset", "random", "kfold", "folds"))]
     test_fraction: Annotated[float, SettingKey(Number(0, 0.99, above_low=True))]
     validation_fraction: Annotated[float, SettingKey(_SHARE)]
-    missing_views: Annotated[float, SettingKey(_SHARE)]
-    missing_labels: Annotated[float, SettingKey(_SHARE)]
+    missing_views: Annotated[list[float], SettingKey(_SHARE, ValueForm.LIST)]
+    missing_labels: Annotated[list[float], SettingKey(_SHARE, ValueForm.LIST)]
     seeds: Annotated[list[int], SettingKey(SEED, ValueForm.LIST_OR_COUNT)]
     label_noise: Annotated[list[float], SettingKey(FRACTION, ValueForm.LIST)]
     noise_kind: Annotated[str, SettingKey(Choice("flip", "missing", "add"))]
@@ -158,6 +158,11 @@ class CellSettings:
     def has_noise(self) -> bool:
         return self.label_noise != [0]
 
+    @property
+    def is_incomplete(self) -> bool:
+        """Whether views are dropped, or labels are hidden."""
+        return any(self.missing_views) or any(self.missing_labels) or self.single_positive
+
 
 @dataclass(frozen=True)
 class RunSettings:
@@ -175,6 +180,9 @@ class RunSettings:
     allow_labels_in_views: Annotated[bool, SettingKey(FLAG)]
     allow_twins: Annotated[bool, SettingKey(FLAG)]
     against: Annotated[object, SettingKey()]
+    notes: Annotated[str | None, SettingKey(Choice("short", "all", "none", None))]
+    average: Annotated[bool, SettingKey(FLAG)]
+    quoted: Annotated[object, SettingKey()]
 
     @classmethod
     def of(cls, checked: SettingChanges) -> Self:

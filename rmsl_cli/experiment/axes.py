@@ -24,9 +24,9 @@ from rmsl_cli.rules import Choice
 Label = str | float
 
 _SIZE_NAMES = {1: "Single views", 2: "Two views", 3: "Three views", 4: "Four views"}
-# These keys take no list. So the user's value holds for the other exhibits, and an axis over the
-# key keeps its own values.
-_ONE_SHARE = ("missing_views", "missing_labels")
+# One share that the user gives holds for the other exhibits, and an axis over the key keeps its own
+# values. Only a list of several replaces them.
+MISSING_KEYS = ("missing_views", "missing_labels")
 _VARIANT_KEYS = (
     "label",
     "with",
@@ -216,7 +216,8 @@ class AxisWalker:
                 "this table or figure runs over labeled_per_class, which labeled_fraction "
                 "replaces. Leave out labeled_fraction, or use an axis over it."
             )
-        is_users = key in self.config.pinned and key not in _ONE_SHARE
+        is_one_share = key in MISSING_KEYS and len(place.settings.value_of(key)) == 1
+        is_users = key in self.config.pinned and not is_one_share
         if key == "method":
             values = self.config.methods(axis.get("values", []))
         elif "values" in axis and not is_users:

@@ -15,7 +15,7 @@ def protocol_of(settings: CellSettings, seed: int, own_top_classes: int | None) 
             f"split=kfold makes one fold for each seed, and here the seeds are {seeds}. "
             "Set seeds= to the number of folds, 2 or more."
         )
-    for key in (settings.amount_key, "label_noise"):
+    for key in (settings.amount_key, "label_noise", "missing_views", "missing_labels"):
         values = settings.value_of(key)
         if len(values) > 1:
             raise InputError(f"this table or figure takes one value of {key}, not {values}.")
@@ -37,7 +37,7 @@ def protocol_of(settings: CellSettings, seed: int, own_top_classes: int | None) 
         n_folds=len(seeds) if split == "kfold" else 0,
         validation_fraction=settings.validation_fraction,
         labeled_fraction=shares[0] if shares else 0.0,
-        missing_views=settings.missing_views,
-        missing_labels=settings.missing_labels,
+        missing_views=settings.missing_views[0],
+        missing_labels=settings.missing_labels[0],
         single_positive=settings.single_positive,
     )

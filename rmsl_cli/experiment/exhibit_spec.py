@@ -3,20 +3,26 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, NamedTuple
 
 from rmsl_cli.config.config import Config
 from rmsl_cli.config.settings import CellSettings, SettingChanges, as_list, check_keys
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.evaluation.measures import MEASURES
-from rmsl_cli.experiment.axes import exhibit_settings
+from rmsl_cli.experiment.axes import MISSING_KEYS, exhibit_settings
 from rmsl_cli.report.example_photos import PICKS
 from rmsl_cli.report.exhibit import COMPARED_KINDS, KINDS, LOOKS, MAP_KINDS
-from rmsl_cli.report.text.words import label
+from rmsl_cli.report.text.words import joined, label
 from rmsl_cli.rules import FLAG, Choice, Number, Rule
 
-# How a plain run's table heads the column of each amount of labels.
-_COLUMN_HEADINGS = {"labeled_per_class": "{} per class", "labeled_fraction": "{:g} labelled"}
+# How a plain run's table heads the column of each value.
+_COLUMN_HEADINGS = {
+    "labeled_per_class": "{} per class",
+    "labeled_fraction": "{:g} labelled",
+    "missing_views": "missing views {:g}",
+    "missing_labels": "missing labels {:g}",
+}
 # The keys that place cells, in an exhibit and in each of its claims.
 PLACING_KEYS = ("with", "base", "rows", "columns")
 
@@ -152,22 +158,31 @@ class ExhibitSpec:
         return labels
 
 
-def amount_in_columns(settings: CellSettings) -> str | None:
-    """The key whose amounts of labels head a plain run's columns; None if the measures do."""
-    has_one_amount = len(settings.value_of(settings.amount_key)) == 1
-    return None if has_one_amount and len(settings.measure) > 1 else settings.amount_key
+def keys_in_columns(config: Config) -> list[str]:
+    """The keys whose values head a plain run's columns; none if the measures do."""
+    settings = config.settings
+    amount = settings.amount_key
+    keys = [key for key in (amount, *MISSING_KEYS) if len(settings.value_of(key)) > 1]
+    # No row's label tells a sweep's amounts of labels apart.
+    is_amount_needed = amount in config.swept or (not keys and len(settings.measure) == 1)
+    return [amount, *keys] if is_amount_needed and amount not in keys else keys
+
+
+def column_heading(values: Mapping[str, Any]) -> str:
+    """The heading of a plain run's column, from the value of each key in the columns."""
+    return joined(*(_COLUMN_HEADINGS[key].format(value) for key, value in values.items()))
 
 
 def summary_node(config: Config) -> dict[str, Any]:
     """The one table of a plain run, as a config would write it."""
     settings = config.settings
-    amount = amount_in_columns(settings)
-    columns: dict[str, Any]
-    if amount is None:
-        named = [{"label": MEASURES[name].label, "measure": name} for name in settings.measure]
-        columns = {"variants": named}
+    columns: list[dict[str, Any]]
+    if keys := keys_in_columns(config):
+        combinations = product(*map(settings.value_of, keys))
+        in_columns = (dict(zip(keys, values, strict=True)) for values in combinations)
+        columns = [{"label": column_heading(values), "with": values} for values in in_columns]
     else:
-        columns = {"setting": amount, "label": _COLUMN_HEADINGS[amount]}
+        columns = [{"label": MEASURES[name].label, "measure": name} for name in settings.measure]
     panels = None
     if len(settings.label_noise) > 1:
         panels = {"setting": "label_noise", "label": "label noise {}"}
@@ -175,7 +190,7 @@ def summary_node(config: Config) -> dict[str, Any]:
         "title": "Results",
         "panels": panels,
         "rows": {"methods": [config.main_method]},
-        "columns": columns,
+        "columns": {"variants": columns},
         "published": True,
         "convergence": True,
     }

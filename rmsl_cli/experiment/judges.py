@@ -73,8 +73,8 @@ def _judged_places(place: Place, datasets: Datasets) -> list[Place]:
     settings = replace(
         place.settings,
         n_train=shared.n_train,
-        missing_views=shared.missing_views,
-        missing_labels=shared.missing_labels,
+        missing_views=[min(shared.missing_views)],
+        missing_labels=[min(shared.missing_labels)],
         single_positive=shared.single_positive,
         label_noise=[min(shared.label_noise)],
     )

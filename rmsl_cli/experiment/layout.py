@@ -244,8 +244,7 @@ def _published_name(place: Place, config: Config) -> str:
     settings = place.settings
     if settings.has_noise or settings.scored_on != "test":
         return ""
-    is_incomplete = settings.missing_views or settings.missing_labels or settings.single_positive
-    if settings.labeled_fraction or is_incomplete:
+    if settings.labeled_fraction or settings.is_incomplete:
         return ""
     method = config.method(place.method)
     if method.code.prototype is not None:

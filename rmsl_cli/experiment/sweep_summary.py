@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from rmsl_cli.config.config import Config
-from rmsl_cli.experiment.exhibit_spec import amount_in_columns
+from rmsl_cli.experiment.exhibit_spec import column_heading, keys_in_columns
 from rmsl_cli.experiment.layout import Layout, Planned, PlannedPoint
 from rmsl_cli.experiment.sweep_curves import MANY_KEYS, Curve, CurvePoint
 from rmsl_cli.report.exhibit import Exhibit
@@ -47,14 +47,13 @@ class _PointEntry(NamedTuple):
     def panel_in_figure(self, keys: Sequence[str]) -> str:
         """The table's panel and column, unless the figure over `keys` has that as its axis."""
         entry = self.planned.entry
-        amount = amount_in_columns(self.config.settings)
-        if (
-            amount is not None
-            and amount in keys
-            and not isinstance(self.config.swept[amount], list)
-        ):
-            return entry.panel
-        return joined(entry.panel, entry.column)
+        in_columns = keys_in_columns(self.config)
+        if not in_columns:
+            return joined(entry.panel, entry.column)
+        on_axes = [key for key in keys if not isinstance(self.config.swept[key], list)]
+        settings = self.planned.place.settings
+        others = {key: settings.value_of(key)[0] for key in in_columns if key not in on_axes}
+        return joined(entry.panel, column_heading(others))
 
     def _swept_text(self, key: str) -> str:
         value = self.config.swept[key]

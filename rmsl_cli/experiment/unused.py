@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from rmsl_cli.config.config import Config
-from rmsl_cli.config.settings import CELL_KEYS
+from rmsl_cli.config.settings import CELL_KEYS, as_list
 from rmsl_cli.errors import InputError, name_hint, warn
 from rmsl_cli.evaluation.protocol import VALIDATION_PART
 from rmsl_cli.experiment.layout import Layout, Planned, PlannedPoint
@@ -33,7 +33,7 @@ def _has_noise(each: Planned) -> bool:
 
 def _reaches_the_protocol(key: str, each: Planned) -> bool:
     """False for a share that the file's own fold stands in for."""
-    return getattr(each.cells[0].protocol, key) == each.place.settings.value_of(key)
+    return getattr(each.cells[0].protocol, key) in as_list(each.place.settings.value_of(key))
 
 
 def _searches(each: Planned) -> bool:
