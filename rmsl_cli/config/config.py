@@ -1,5 +1,6 @@
 """One composed config, checked, with the methods and datasets that it names."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -12,7 +13,7 @@ from rmsl_cli.config.compose.pins import USER_FILE
 from rmsl_cli.config.dataset_config import DatasetConfig
 from rmsl_cli.config.method_config import MethodConfig, parse_method
 from rmsl_cli.config.objects import GivenMethod
-from rmsl_cli.config.plan_config import with_plan_as_path
+from rmsl_cli.config.plan_config import check_hides_no_newer_plan, with_plan_as_path
 from rmsl_cli.config.settings import (
     SECTIONS,
     SETTING_KEYS,
@@ -295,6 +296,12 @@ def find_dataset(name: str, catalog: Catalog, data_dir: str) -> DatasetConfig:
     folder = Path(data_dir).expanduser()
     for file in (folder / f"{name}.h5", folder / f"{name}.yaml"):
         if file.is_file():
+            check_hides_no_newer_plan(file)
             return DatasetConfig(path=str(file)).with_plan()
+    if Path(name).expanduser().is_file():
+        raise InputError(
+            f"{name} is no dataset file (.h5) or plan (.yaml). Have a plan made for it with\n"
+            f"    rmsl-data import arrays {shlex.quote(name)} --out mine.yaml"
+        )
     in_folder = sorted(file.stem for file in (*folder.glob("*.h5"), *folder.glob("*.yaml")))
     raise unknown_name("dataset", name, [*catalog.files["dataset"], *in_folder])

@@ -12,7 +12,7 @@ from typing import Any
 from omegaconf import OmegaConf
 
 from rmsl_cli.config.catalog import config_errors
-from rmsl_cli.config.plan_config import keys_beside_arrays
+from rmsl_cli.config.plan_config import check_hides_no_newer_plan, keys_beside_arrays
 from rmsl_cli.config.settings import check_keys
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.file_format import is_plan
@@ -146,6 +146,8 @@ class DatasetConfig:
             raise MissingDataset(self._how_to_come_by(), self)
         name = str(self.name or self.file.stem)
         if not is_plan(self.file):
+            if self.name:
+                check_hides_no_newer_plan(self.file)
             return Source(name, self.file, ((self.file, file_stamp(self.file)),))
         # The readers of arrays load slowly, and most runs have no plan.
         from rmsl_cli.importing.arrays.plans.opening import open_plan, plan_files

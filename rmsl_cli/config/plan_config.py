@@ -1,5 +1,6 @@
 """A plan as a dataset's config: the keys that stand beside its `arrays`."""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,27 @@ def keys_beside_arrays(path: Path) -> dict[str, Any]:
     if keys.get("photos"):
         keys["photos"] = str(path.parent / Path(str(keys["photos"])).expanduser())
     return keys
+
+
+def check_hides_no_newer_plan(copy: Path) -> None:
+    """A dataset's name means its file before its plan, so that file must not be out of date."""
+    plan = copy.with_suffix(".yaml")
+    if plan == copy or not plan.is_file():
+        return
+    from rmsl_cli.importing.arrays.plans.opening import plan_files
+
+    try:
+        files = plan_files(plan)
+    except InputError:
+        # It is no plan, or its files are gone, and then only the copy can be meant.
+        return
+    if newer := [file for file in files if file.stat().st_mtime > copy.stat().st_mtime]:
+        quoted_plan, quoted_copy = shlex.quote(str(plan)), shlex.quote(str(copy))
+        raise InputError(
+            f"{copy} takes the place of the plan {plan}, but {newer[0]} is newer than it. Remove "
+            "or rename the one that you do not mean, or copy the plan's arrays again with\n"
+            f"    rmsl-data import arrays {quoted_plan} --out {quoted_copy} --overwrite"
+        )
 
 
 def with_plan_as_path(node: dict[str, Any], catalog: Catalog) -> dict[str, Any]:

@@ -71,9 +71,14 @@ def _present_rows(matrix: Any, marked: Array, where: str) -> Array:
 
 
 def _flags(given: Any, shape: tuple[int, ...], name: str, meaning: str) -> Array:
-    flags = _dense(given)
+    problem = InputError(f"{name} must be {' x '.join(map(str, shape))} booleans, {meaning}.")
+    try:
+        flags = _dense(given)
+    except ValueError:
+        # NumPy refuses lists of several lengths, such as the rows of each part.
+        raise problem from None
     if flags.shape != shape or not np.isin(flags, (0, 1)).all():
-        raise InputError(f"{name} must be {' x '.join(map(str, shape))} booleans, {meaning}.")
+        raise problem
     return flags.astype(bool)
 
 
@@ -113,7 +118,7 @@ def from_arrays(
     labeled : array-like of bool, of shape (n_images,), default=None
         False for an image whose labels are unknown.
     ids : sequence of str, default=None
-        The name of each image.
+        The name of each image. A pandas object whose index has these names is joined by them.
     name : str, default="arrays"
         What messages and results call the dataset.
     present : array-like of bool, of shape (n_images, n_views), default=None

@@ -94,3 +94,15 @@ def test_an_index_that_may_have_been_reset_stops():
     with pytest.raises(InputError, match=r"to_numpy"):
         rmsl.from_arrays(shuffled, pd.Series(CLASS))
     assert len(rmsl.from_arrays(shuffled.to_numpy(), pd.Series(CLASS))) == N
+
+
+def test_a_plain_list_of_ids_joins_a_frame():
+    names = ["a", "b", "c", "d"]
+    frame = pd.DataFrame({"x": [4.0, 3, 2, 1], "y": 0.5}, index=names[::-1])
+    data = rmsl.from_arrays({"view": frame}, ["u", "v", "u", "v"], ids=names)
+    assert data.views["view"][:, 0].tolist() == [1, 2, 3, 4]
+
+
+def test_a_split_as_the_rows_of_each_part_is_refused():
+    with pytest.raises(InputError, match="true for a test image"):
+        rmsl.from_arrays(np.eye(4)[:, :3] + 0.5, ["u", "v", "u", "v"], split=([0, 1, 2], [3]))

@@ -21,6 +21,14 @@ def is_counter(ids: Sequence[str]) -> bool:
     return starts and list(ids) == [str(int(ids[0]) + row) for row in range(len(ids))]
 
 
+def first_of_shuffled_rows(ids: Sequence[str]) -> int | None:
+    """0 or 1, if the ids are the row numbers from there, and in another order."""
+    if not all(map(str.isdecimal, ids)) or is_counter(ids):
+        return None
+    in_order = sorted(ids, key=int)
+    return int(in_order[0]) if is_counter(in_order) else None
+
+
 def rows_of(wanted: list[str], stored: list[str], where: str) -> Array:
     """For each wanted id its row among the stored ones, or NO_ROW.
 

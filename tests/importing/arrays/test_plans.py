@@ -197,6 +197,7 @@ def test_a_plan_as_editors_save_it(plan, saved):
         ("{LLC: llc.h5:ids, ", "{", "LLC: llc.h5:ids  # <--"),
         ("{LLC: llc.h5:ids, ", "{FK: llc.h5:ids, ", "unknown key 'FK'"),
         ("arrays:", "array:", "has no key 'arrays'"),
+        ("  ids:", "ids:", "line 9: ids belongs under arrays"),
     ],
 )
 def test_a_faulty_plan_stops_a_run_and_info(plan, run, rmsl_data, old, new, message):
@@ -277,3 +278,25 @@ def test_twins_are_counted_and_above_one_percent_stop(run, rmsl_data, n_twins, s
     assert rmsl_data("info", "a.h5", "--allow-twins").status == 0
     assert run("dataset=a.h5", *QUICK, "allow_twins=true", "out=out", draw=True).status == 0
     assert counted in Path("out/summary.tex").read_text()
+
+
+@pytest.mark.parametrize("name", ["mine", "corel5k"])
+def test_a_stale_copy_does_not_hide_its_plan(plan, run, rmsl_data, name):
+    plan(PLAN.removeprefix("name: mine\n"), name)
+    by_name = f"dataset={name}", "data_dir=own", *QUICK
+    assert rmsl_data("import", "arrays", f"own/{name}.yaml", "--out", f"own/{name}.h5").status == 0
+    assert run(*by_name).status == 0
+    save("own/llc.h5", features=LLC[SHUFFLE] + 1, ids=IDS[SHUFFLE])
+    os.utime(f"own/{name}.h5", (0, 0))
+    stopped = run(*by_name)
+    assert stopped.status == 2 and "is newer than it" in stopped.err
+    assert rmsl_data(*shlex.split(stopped.err.splitlines()[-1])[1:]).status == 0
+    assert run(*by_name).status == 0
+    assert (rmsl.load(f"own/{name}.h5").views["LLC"][:] == LLC + 1).all()
+
+
+def test_a_file_of_arrays_as_the_dataset_leads_to_its_plan(run, rmsl_data):
+    savemat("d.mat", {"X": LLC, "Y": Y})
+    stopped = run("dataset=d.mat", *QUICK)
+    assert rmsl_data(*shlex.split(stopped.err.splitlines()[-1])[1:]).status == 0
+    assert run("dataset=mine.yaml", *QUICK).status == 0

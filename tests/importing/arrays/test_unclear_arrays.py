@@ -305,3 +305,54 @@ def test_labels_with_row_numbers(imported, refused):
     message = refused("arrays", "views.npz", "labels.txt")
     result = imported("arrays", "views.npz", "labels.txt", *offered(message, "--image-column"))
     assert (result.labels == Y).all()
+
+
+@pytest.mark.parametrize("coding", [np.eye(3, dtype=int), np.arange(3)])
+def test_each_part_keeps_its_own_list_of_classes(imported, coding):
+    order = np.array([2, 0, 1])
+    save_h5("train.h5", X=X[:12], Y=coding[CLASS[:12]], class_names=WORDS)
+    save_h5("test.h5", X=X[12:], Y=coding[np.argsort(order)[CLASS[12:]]], class_names=WORDS[order])
+    result = imported("arrays", "train.h5", "test.h5")
+    assert list(result.classes) == WORDS.tolist() and (result.labels == Y).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("train_test_split", 1 - IS_TEST),
+        ("trainOrTest", 1 - IS_TEST),
+        ("split", 1 + IS_TEST),
+        ("split", np.where(IS_TEST, 2, np.arange(N) % 2)),
+    ],
+)
+def test_a_split_whose_numbers_may_mean_something_else_stops(imported, refused, name, values):
+    save_h5("all.h5", X=X, Y=Y, **{name: values})
+    result = imported("arrays", shown_plan(refused("arrays", "all.h5")))
+    assert (result.split == IS_TEST).all()
+
+
+def test_a_plan_never_tests_on_what_is_marked_as_training(imported, refused):
+    save_h5("all.h5", X=X, Y=Y, is_train=~IS_TEST)
+    text = "arrays:\n  views: {X: all.h5:X}\n  labels: all.h5:Y\n  split: all.h5:is_train\n"
+    Path("own.yaml").write_text(text)
+    assert (imported("arrays", shown_plan(refused("arrays", "own.yaml"))).split == IS_TEST).all()
+
+
+@pytest.mark.parametrize(("name", "first"), [("ids", 0), ("index", 1)])
+def test_shuffled_row_numbers_beside_a_view_stop(imported, refused, name, first):
+    save_h5("hue.h5", features=X[SHUFFLE], **{name: SHUFFLE + first})
+    save_h5("labels.h5", Y=Y)
+    message = refused("arrays", "hue.h5", "labels.h5")
+    joined = imported("arrays", shown_plan(message))
+    assert (only_view(joined) == X).all() and (joined.labels == Y).all()
+    by_place = shown_plan(message, (f"hue.h5:{name}", "labels"), (f"labels: {first}", ""))
+    assert (only_view(imported("arrays", by_place)) == X[SHUFFLE]).all()
+
+
+@pytest.mark.parametrize("holder", ["/", "features"])
+def test_ids_in_attributes_join_the_rows(imported, holder):
+    save_h5("hue.h5", features=X[SHUFFLE])
+    save_h5("labels.h5", Y=Y, ids=NAMES)
+    with h5py.File("hue.h5", "r+") as file:
+        file[holder].attrs["ids"] = NAMES[SHUFFLE].tolist()
+    assert (only_view(imported("arrays", "hue.h5", "labels.h5")) == X).all()

@@ -16,7 +16,7 @@ from rmsl_cli.importing.arrays.guessing.per_image import with_rows_gathered
 from rmsl_cli.importing.arrays.guessing.selection import RivalLabels, Selection, stored_as
 from rmsl_cli.importing.arrays.plans.folds import CELLS
 from rmsl_cli.importing.arrays.plans.library import Library
-from rmsl_cli.importing.arrays.plans.plan import Plan, Reference, Unclear
+from rmsl_cli.importing.arrays.plans.plan import Plan, Reference, Stored, Unclear
 from rmsl_cli.importing.arrays.variables import ReadOptions, Variable
 from rmsl_cli.utils.text import listing, tidy
 
@@ -46,7 +46,7 @@ def _guess(library: Library, options: ReadOptions, source: str) -> Guess:
     variables = [variable for variable in library.variables if variable.cell_name not in CELLS]
     chosen = Selection(name_variables(with_rows_gathered(variables, library)), options, source)
     classes = _classes(chosen, options)
-    names = library.class_names(classes) if isinstance(classes, Reference) else classes
+    names = _names_in(classes, library)
     split = guess_split(chosen)
     vectors = take_class_vectors(chosen, names)
     views = chosen.views(names)
@@ -69,7 +69,7 @@ def _is_in_table(parts: dict[str | None, Named]) -> bool:
     return any(entry.variable.role is not None for entry in parts.values())
 
 
-def _classes(chosen: Selection, options: ReadOptions) -> Reference | list[str] | None:
+def _classes(chosen: Selection, options: ReadOptions) -> Reference | Stored | list[str] | None:
     """The names that --classes gives (a file, a list or a variable), or that the source holds."""
     option = options.classes
     if option is not None:
@@ -80,8 +80,17 @@ def _classes(chosen: Selection, options: ReadOptions) -> Reference | list[str] |
             return [tidy(name) for name in option.split(",")]
         if Path(option).suffix and ":" not in option:
             raise InputError(f"--classes: the file {option} does not exist. Check the path.")
+    if by_part := chosen.differing_class_names(option):
+        return stored_as(by_part)
     variable = chosen.class_names(option)
     return None if variable is None else Reference.to(variable)
+
+
+def _names_in(classes: Reference | Stored | list[str] | None, library: Library) -> list[str] | None:
+    if isinstance(classes, dict):
+        lists = map(library.class_names, classes.values())
+        return list(dict.fromkeys(name for names in lists for name in names))
+    return library.class_names(classes) if isinstance(classes, Reference) else classes
 
 
 def _fold_file(cells: list[Variable]) -> Reference | None:

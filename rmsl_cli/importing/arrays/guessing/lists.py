@@ -1,6 +1,6 @@
 """Finding the lists that go with the labels and views: the split, and each array's ids."""
 
-from typing import Literal, cast
+from typing import cast
 
 import numpy as np
 
@@ -8,8 +8,14 @@ from rmsl_cli.data.checks.joined import could_be_ids
 from rmsl_cli.errors import InputError
 from rmsl_cli.importing.arrays.guessing.naming import Named
 from rmsl_cli.importing.arrays.guessing.selection import Parts, Selection, stored_as
-from rmsl_cli.importing.arrays.plans.plan import PARTS, Reference, SplitLists, Stored
-from rmsl_cli.importing.tables.roles.role_words import names_ids, part_in, without_ids_word
+from rmsl_cli.importing.arrays.plans.plan import PARTS, Reference, SplitLists, StatedIds
+from rmsl_cli.importing.arrays.variables import Variable
+from rmsl_cli.importing.tables.roles.role_words import (
+    names_ids,
+    names_train_and_test,
+    part_in,
+    without_ids_word,
+)
 
 
 def guess_split(chosen: Selection) -> Reference | SplitLists | None:
@@ -18,7 +24,7 @@ def guess_split(chosen: Selection) -> Reference | SplitLists | None:
         return None
     marked = chosen.companion("split")
     flags = next(iter(marked.values())).variable if marked else None
-    if flags is not None and (flags.texts is not None or part_in(flags.name) is None):
+    if flags is not None and not _marks_one_part(flags):
         return Reference.to(flags)
     lists: dict[str, list[Reference]] = {}
     if flags is not None:
@@ -37,9 +43,16 @@ def guess_split(chosen: Selection) -> Reference | SplitLists | None:
     return SplitLists({part: lists[part] for part in PARTS if part in lists})
 
 
+def _marks_one_part(flags: Variable) -> bool:
+    name = flags.name
+    return flags.texts is None and part_in(name) is not None and not names_train_and_test(name)
+
+
 def _lists_images(entry: Named, n_images: int) -> bool:
     variable = entry.variable
     if variable.problem is not None or min(variable.shape) > 1 or entry.role == "labels":
+        return False
+    if names_train_and_test(variable.name):
         return False
     if entry.role == "ids" and any(entry.variable.texts or ()) and not entry.is_alone:
         # Beside features in parts, these are their ids.
@@ -53,7 +66,7 @@ def _lists_images(entry: Named, n_images: int) -> bool:
     return bool(are_rows) and entry.role != "ids" and could_be_ids(variable, len(values))
 
 
-def guess_ids(chosen: Selection, views: dict[str, Parts]) -> dict[str, Stored | Literal["labels"]]:
+def guess_ids(chosen: Selection, views: dict[str, Parts]) -> dict[str, StatedIds]:
     """The list of ids of each array: one that is named after it, or that lies beside it."""
     arrays = {"labels": chosen.labels, **views}
     lengths = {

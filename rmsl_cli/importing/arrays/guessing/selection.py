@@ -226,18 +226,27 @@ class Selection:
 
     def class_names(self, name: str | None) -> Variable | None:
         """The list of class names with this name, or else the first likely one."""
-        if name is None:
-            # A list with a name for each image holds ids, even if it is called label_ids.
-            per_image = {max(labels.variable.shape) for labels in self.labels.values()}
-            per_image -= {self.count_classes(None)}
-            lists = [entry for entry in self.entries if entry.role == "classes"]
-            entries = [each for each in lists if not _may_hold_ids(each, per_image)]
-        else:
-            entries = self.called(name)
-        if not entries:
-            return None
+        entries = self._class_lists(name)
         self.take(entries[:1])
-        return entries[0].variable
+        return entries[0].variable if entries else None
+
+    def differing_class_names(self, name: str | None) -> Parts | None:
+        """Each part's own list of class names, if they are not all alike."""
+        by_part = {entry.part: entry for entry in reversed(self._class_lists(name))}
+        if not set(self.parts) <= set(by_part):
+            return None
+        lists = [by_part[part] for part in self.parts]
+        are_alike = len({tuple(entry.variable.words()) for entry in lists}) == 1
+        return None if are_alike else self._like_labels(lists)
+
+    def _class_lists(self, name: str | None) -> list[Named]:
+        if name is not None:
+            return self.called(name)
+        # A list with a name for each image holds ids, even if it is called label_ids.
+        per_image = {max(labels.variable.shape) for labels in self.labels.values()}
+        per_image -= {self.count_classes(None)}
+        lists = [entry for entry in self.entries if entry.role == "classes"]
+        return [each for each in lists if not _may_hold_ids(each, per_image)]
 
     def unused(self) -> list[Named]:
         """What has been read and not asked for."""

@@ -11,6 +11,7 @@ from rmsl_cli.importing.tables.roles.role_words import (
     SPLIT_FLAGS_NAME,
     VariableRole,
     names_ids,
+    names_train_and_test,
     role_of,
     without_part,
 )
@@ -72,6 +73,8 @@ def _marked_if_split(variable: Variable, options: ReadOptions) -> Variable:
     name = variable.name.lower()
     is_named = name == options.split.lower() if options.split else SPLIT_FLAGS_NAME.fullmatch(name)
     is_vector = min(variable.shape) == 1 and variable.problem is None
+    if is_vector and not options.split and names_train_and_test(variable.name):
+        is_named = len(set(variable.words())) in (2, 3)
     if not (is_named and is_vector):
         return variable
     options.table.applied.add(f"--split {name}")

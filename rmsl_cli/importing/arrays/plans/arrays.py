@@ -10,6 +10,7 @@ from rmsl_cli.errors import InputError, warn
 from rmsl_cli.importing.arrays.plans.images import (
     Ids,
     check_no_ids_are_passed_over,
+    check_no_row_numbers_are_passed_over,
     ids_by_array,
     ids_to_follow,
 )
@@ -56,7 +57,8 @@ class Arrays:
     def rows_of_views(self, members: Members | None) -> dict[str, Array]:
         """Turn each view so that images are rows, and give each image's row in it."""
         rows = {name: self._oriented_rows(name, members) for name in self.views}
-        check_no_ids_are_passed_over(self.plan, self.library, self.by_key(), self._given_ids)
+        for check in (check_no_ids_are_passed_over, check_no_row_numbers_are_passed_over):
+            check(self.plan, self.library, self.by_key(), self._given_ids)
         return rows
 
     def stack(self, stored: Stored, role: str) -> Stack:

@@ -7,12 +7,25 @@ from itertools import chain
 
 import numpy as np
 
-from rmsl_cli.data.checks.joined import are_out_of_step, could_be_ids, is_counter, rows_of
+from rmsl_cli.data.checks.joined import (
+    are_out_of_step,
+    could_be_ids,
+    first_of_shuffled_rows,
+    is_counter,
+    rows_of,
+)
 from rmsl_cli.errors import InputError
 from rmsl_cli.importing.arrays.plans.library import Library
 from rmsl_cli.importing.arrays.plans.orientation import Sizes, Stack, fit, shapes_of
-from rmsl_cli.importing.arrays.plans.plan import AS_LABELS, Plan, Reference, Stored, Unclear
-from rmsl_cli.importing.arrays.variables import Variable
+from rmsl_cli.importing.arrays.plans.plan import (
+    AS_LABELS,
+    Plan,
+    Reference,
+    StatedIds,
+    Stored,
+    Unclear,
+)
+from rmsl_cli.importing.arrays.variables import Matrix, Variable
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.text import listing
 
@@ -60,7 +73,7 @@ def ids_by_array(
     plan: Plan, library: Library, arrays: dict[str, tuple[Stored, Stack]]
 ) -> dict[str, Ids]:
     """The ids of those arrays that have some, by the arrays' keys in the plan's `ids`."""
-    found = {}
+    found, counted = {}, {}
     for key, (stored, stack) in arrays.items():
         stated = plan.ids.get(key)
         if isinstance(stated, dict):
@@ -70,7 +83,24 @@ def ids_by_array(
             found[key] = Ids(lists, stated, is_own=False)
         elif stated is None and all(variable.ids for variable in stack):
             found[key] = Ids(stack, stored, is_own=True)
-    return {key: ids for key, ids in found.items() if _can_join(ids, list(found.values()))}
+        elif isinstance(stated, int):
+            counted[key] = stated
+    joinable = {key: ids for key, ids in found.items() if _can_join(ids, list(found.values()))}
+    lengths = {len(ids.names) for ids in found.values()}
+    for key, first in counted.items():
+        joinable[key] = _row_numbers(key, arrays[key][1], first, lengths)
+    return {key: joinable[key] for key in arrays if key in joinable}
+
+
+def _row_numbers(key: str, stack: Stack, first: int, lengths: set[int]) -> Ids:
+    """Ids that count an array's rows. It has as many as another array has ids, if that fits."""
+    if len(stack) > 1:
+        raise InputError(f"{key} is in parts, so its ids cannot be row numbers. Name their lists.")
+    variable = stack[0]
+    n_rows = next((n for n in variable.shape if n in lengths), variable.shape[0])
+    numbers = Matrix(np.arange(first, first + n_rows)[:, None])
+    listed = Variable(variable.file, (*variable.path, "row numbers"), numbers)
+    return Ids([listed], {None: Reference.to(listed)}, is_own=False)
 
 
 def _can_join(ids: Ids, every: list[Ids]) -> bool:
@@ -137,6 +167,35 @@ def check_no_ids_are_passed_over(
             theirs = next((each for each in rivals(key, part) if are_out_of_step(ours, each)), None)
             if theirs is not None:
                 raise _passed_over(plan, arrays, carried, ours, theirs)
+
+
+def check_no_row_numbers_are_passed_over(
+    plan: Plan, library: Library, arrays: dict[str, tuple[Stored, Stack]], ids: dict[str, Ids]
+) -> None:
+    """Stop if a view has shuffled row numbers beside it, and labels elsewhere have no ids.
+
+    The numbers may well say which row of the labels belongs to each row of the view.
+    """
+    _, (labels, *other_parts) = arrays["labels"]
+    if "labels" in ids or other_parts:
+        return
+    used = set(plan.references())
+    for key, (_, (view, *others)) in arrays.items():
+        if others or view.origin == labels.origin or plan.ids.get(key) == AS_LABELS:
+            continue
+        beside = [each for each in library.in_file(view.origin) if Reference.to(each) not in used]
+        for listed in ids[key].stack if key in ids else beside:
+            if not (listed.ids or could_be_ids(listed, view.shape[0])):
+                continue
+            first = first_of_shuffled_rows(listed.ids or listed.words())
+            if first is not None and len(listed.ids or listed.words()) == labels.shape[0]:
+                stated: dict[str, StatedIds] = {key: {None: Reference.to(listed)}, "labels": first}
+                raise Unclear(
+                    f"{listed} holds the row numbers in another order, and {labels} has no ids. "
+                    "Say whether those numbers point to the rows of the labels.",
+                    replace(plan, ids=plan.ids | stated),
+                    {"ids.labels": f"if both have one order, delete this and write {key}: labels"},
+                )
 
 
 def _passed_over(

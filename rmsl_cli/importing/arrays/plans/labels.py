@@ -55,6 +55,24 @@ def decode_labels(
     return Dataset(source, {}, labels, names, labeled, masks=masks)
 
 
+def decode_parts(stack: Stack, lists: list[list[str]], unknown: str | None, source: str) -> Dataset:
+    """The labels of parts that each have their own list of classes, matched by those names."""
+    parts = [
+        decode_labels([variable], names, unknown, source)
+        for variable, names in zip(stack, lists, strict=True)
+    ]
+    order = _class_order(lists, None, listing(stack))
+    labels, gaps = [], []
+    for part in parts:
+        known = part.masks.known
+        unknown_labels = np.zeros_like(part.labels) if known is None else ~known
+        labels.append(reorder(part.labels, part.classes, order, source))
+        gaps.append(reorder(unknown_labels, part.classes, order, source))
+    labeled = np.concatenate([part.labeled for part in parts])
+    masks = Masks.of({}, ~np.vstack(gaps))
+    return Dataset(source, {}, np.vstack(labels), order, labeled, masks=masks)
+
+
 def _fix_for(variable: Variable) -> str:
     """What to do about a matrix of labels that holds other values than 1, 0 and -1."""
     fix = "Store a column of 1 and 0 for each class, or one column with each image's class."

@@ -46,6 +46,8 @@ class Library:
         """The variable that a reference means. A table's columns of this `role` need no name."""
         if "*" in str(reference) and not self.has(reference):
             return self._one_for_each_image(reference)
+        if role == "split" and "=" in reference.name and not self.has(reference):
+            return self._mask(reference)
         held = self.in_file(reference.file)
         found = [each for each in held if Reference.to(each) == reference]
         if not reference.name:
@@ -68,6 +70,18 @@ class Library:
         if self.in_file(reference.file):
             return self.find(reference, "classes").words()
         return read_class_list(SourceFile.at(reference.file, self._options.encoding))
+
+    def _mask(self, reference: Reference) -> Variable:
+        """NAME=VALUE marks the images that have this value in a list."""
+        name, _, value = reference.name.rpartition("=")
+        listed = self.find(Reference(reference.file, name), "split")
+        words = listed.words()
+        if value not in words:
+            raise InputError(
+                f"{listed} has no value '{value}'. Write one of: {listing(sorted(set(words)))}."
+            )
+        mask = Matrix(np.array(words)[:, None] == value)
+        return Variable(listed.file, (reference.name,), mask, role="split")
 
     def _one_for_each_image(self, reference: Reference) -> Variable:
         """The arrays that a * stands for, as the rows of a matrix. What it matches is their ids."""
@@ -121,7 +135,8 @@ def open_library(plan: Plan, stack: ExitStack) -> Library:
 
 def _is_class_list(file: str, plan: Plan) -> bool:
     """Whether it is a file of text that only names the classes, whatever they look like."""
-    return plan.classes == Reference(file) and is_text_file(Path(file)) and Path(file).is_file()
+    lists = list(plan.classes.values()) if isinstance(plan.classes, dict) else [plan.classes]
+    return Reference(file) in lists and is_text_file(Path(file)) and Path(file).is_file()
 
 
 def _files_called(name: str, sources: Sources) -> list[SourceFile]:

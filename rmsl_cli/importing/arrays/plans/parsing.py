@@ -18,6 +18,7 @@ from rmsl_cli.importing.arrays.plans.plan import (
     Plan,
     Reference,
     SplitLists,
+    StatedIds,
     Stored,
 )
 from rmsl_cli.importing.arrays.variables import ReadOptions
@@ -147,6 +148,7 @@ def read_plan(path: Path, text: str | None = None) -> Plan:
             f"{path} is no plan: it has no key 'arrays'. Have one proposed with: "
             "rmsl-data import arrays FILES --out mine.yaml"
         )
+    _check_indented(top)
     given = top["arrays"].entries([*_ARRAY_KEYS, *OPTION_KEYS])
     if "labels" not in given:
         raise top["arrays"].error("names no labels. Add a line such as labels: labels.h5:Y")
@@ -168,8 +170,18 @@ def read_plan(path: Path, text: str | None = None) -> Plan:
     )
 
 
-def _classes(value: _YamlValue) -> Reference | list[str]:
-    return [tidy(item.text()) for item in value.items()] if value.is_list else value.reference()
+def _check_indented(top: dict[str, _YamlValue]) -> None:
+    for key, value in top.items():
+        # As a list, `views` is a key of the dataset's config.
+        may_stand_beside = key in ALLOWANCES or (key == "views" and value.is_list)
+        if key in (*_ARRAY_KEYS, *OPTION_KEYS) and not may_stand_beside:
+            raise value.error("belongs under arrays. Indent it as far as the other keys there.")
+
+
+def _classes(value: _YamlValue) -> Reference | Stored | list[str]:
+    if value.is_list:
+        return [tidy(item.text()) for item in value.items()]
+    return value.reference() if value.is_text else value.stored()
 
 
 def _split(value: _YamlValue) -> Reference | SplitLists | Literal["none"]:
@@ -188,14 +200,19 @@ def _split(value: _YamlValue) -> Reference | SplitLists | Literal["none"]:
     return SplitLists(parts, first_row, rest)
 
 
-def _ids(value: _YamlValue, views: Collection[str]) -> dict[str, Stored | Literal["labels"]]:
+def _ids(value: _YamlValue, views: Collection[str]) -> dict[str, StatedIds]:
     keys = set() if value.is_text else set(value.entries())
     if value.is_text or (keys and keys <= set(PARTS) - set(views)):
         return {"labels": value.stored()}
-    ids: dict[str, Stored | Literal["labels"]] = {}
+    ids: dict[str, StatedIds] = {}
     for key, entry in value.entries([*views, "labels", "split"]).items():
-        is_positional = entry.is_text and entry.text() == AS_LABELS and key != "labels"
-        ids[key] = AS_LABELS if is_positional else entry.stored()
+        word = entry.text() if entry.is_text else None
+        if word in ("0", "1"):
+            ids[key] = int(word)
+        elif word == AS_LABELS and key != "labels":
+            ids[key] = AS_LABELS
+        else:
+            ids[key] = entry.stored()
     return ids
 
 

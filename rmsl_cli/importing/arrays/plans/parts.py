@@ -56,7 +56,7 @@ def split_members(arrays: Arrays) -> Members | None:
     if isinstance(split, SplitLists):
         members = members_by_lists(plan, lists, n_rows, ids.names if ids else None)
     else:
-        members = members_by_flags(first, n_rows)
+        members = members_by_flags(plan, first, n_rows)
     if members is None or ids is None or arrays.images is None:
         return members
     image_of_row = arrays.images.rows_of(ids)

@@ -54,6 +54,8 @@ class Reference(NamedTuple):
 
 # An array in each part of the split, or under None the array of all the images.
 Stored = dict[str | None, Reference]
+# An array's ids: a stored list, those of the labels, or its row numbers, counted from 0 or 1.
+StatedIds = Stored | Literal["labels"] | int
 
 
 @dataclass(frozen=True)
@@ -77,9 +79,9 @@ class Plan:
 
     labels: Stored
     views: dict[str, Stored] = field(default_factory=dict)
-    classes: Reference | list[str] | None = None
+    classes: Reference | Stored | list[str] | None = None
     split: Reference | SplitLists | Literal["none"] | None = None
-    ids: dict[str, Stored | Literal["labels"]] = field(default_factory=dict)
+    ids: dict[str, StatedIds] = field(default_factory=dict)
     labeled: Stored | None = None
     class_vectors: dict[str, Reference] = field(default_factory=dict)
     folds: Reference | None = None
@@ -87,7 +89,8 @@ class Plan:
 
     def references(self) -> Iterator[Reference]:
         """Every array and file that the plan names."""
-        for stored in (self.labels, *self.views.values(), *self.ids.values(), self.labeled):
+        by_image = self.labels, *self.views.values(), *self.ids.values(), self.labeled
+        for stored in (*by_image, self.classes):
             if isinstance(stored, dict):
                 yield from stored.values()
         if isinstance(self.split, SplitLists):

@@ -11,7 +11,7 @@ from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.importing.arrays.plans.arrays import Arrays
 from rmsl_cli.importing.arrays.plans.folds import CELLS, benchmark_folds
-from rmsl_cli.importing.arrays.plans.labels import decode_labels
+from rmsl_cli.importing.arrays.plans.labels import decode_labels, decode_parts
 from rmsl_cli.importing.arrays.plans.library import Library
 from rmsl_cli.importing.arrays.plans.orientation import (
     Stack,
@@ -49,12 +49,7 @@ class Reader:
     def _decoded(self) -> Dataset:
         """The labels, with the rows in which they are stored."""
         plan = self._plan
-        names = plan.classes
-        if isinstance(names, Reference):
-            names = self._library.class_names(names)
-        dataset = decode_labels(
-            self._arrays.labels, names, plan.options.unknown_label, self._source
-        )
+        dataset = self._with_class_names()
         check_legible(dataset.classes, self._source)
         stated = self._arrays.stack(plan.labeled, "labeled") if plan.labeled else None
         flags = []
@@ -65,6 +60,17 @@ class Reader:
         dataset.labeled &= np.array(list(chain(*flags))) != "0"
         dataset.labels &= dataset.labeled[:, None]
         return dataset
+
+    def _with_class_names(self) -> Dataset:
+        plan, stack, names = self._plan, self._arrays.labels, self._plan.classes
+        if isinstance(names, dict):
+            if list(names) != list(plan.labels):
+                raise InputError("classes and labels are stored in other parts. Give both alike.")
+            lists = [self._library.class_names(reference) for reference in names.values()]
+            return decode_parts(stack, lists, plan.options.unknown_label, self._source)
+        if isinstance(names, Reference):
+            names = self._library.class_names(names)
+        return decode_labels(stack, names, plan.options.unknown_label, self._source)
 
     def _joined(self, dataset: Dataset) -> Dataset:
         """The labels in the order of the images."""
@@ -118,7 +124,9 @@ class Reader:
     def _notes(self) -> list[str]:
         plan = self._plan
         notes = [f"labels from {_origin(self._arrays.labels)}"]
-        if plan.classes:
+        if isinstance(plan.classes, dict):
+            notes.append(f"class names from {listing(list(plan.classes.values()))}")
+        elif plan.classes:
             is_stored = isinstance(plan.classes, Reference)
             notes.append(f"class names from {plan.classes if is_stored else '--classes'}")
         notes += [

@@ -7,8 +7,9 @@ import numpy as np
 from rmsl_cli.data.checks.joined import check_has_every_row, rows_of
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.importing.arrays.plans.orientation import shapes_of
-from rmsl_cli.importing.arrays.plans.plan import Plan, SplitLists, Unclear
+from rmsl_cli.importing.arrays.plans.plan import PARTS, Plan, Reference, SplitLists, Unclear
 from rmsl_cli.importing.arrays.variables import Variable
+from rmsl_cli.importing.tables.roles.role_words import names_training
 from rmsl_cli.importing.tags.given_split import parse_split
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.text import listing
@@ -27,13 +28,37 @@ def one_for_each_image(variable: Variable, n_images: int) -> list[str]:
     return variable.words()
 
 
-def members_by_flags(variable: Variable, n_images: int) -> Members | None:
+def members_by_flags(plan: Plan, variable: Variable, n_images: int) -> Members | None:
     """From 0 and 1, or train and test, for each image. An empty column is no split."""
     lines = variable.lines or range(1, n_images + 1)
-    flags = parse_split(one_for_each_image(variable, n_images), lines, str(variable))
+    words = one_for_each_image(variable, n_images)
+    if variable.texts is None:
+        _check_one_marks_test(plan, variable, sorted(set(words), key=float))
+    flags = parse_split(words, lines, str(variable))
     if flags is None:
         return None
     return {"train": np.flatnonzero(flags == 0), "test": np.flatnonzero(flags == 1)}
+
+
+def _check_one_marks_test(plan: Plan, variable: Variable, values: list[str]) -> None:
+    """Stop at numbers whose name or coding leaves open which of them is the test part."""
+    reference = Reference.to(variable)
+    if set(values) <= {"0", "1"}:
+        if names_training(variable.name):
+            raise Unclear(
+                f"a 1 in a split marks a test image, but {variable} is named after training.",
+                replace(plan, split=SplitLists({"train": [reference]})),
+                {"split": "right if 1 marks a training image; if not, write test for train"},
+            )
+    elif 2 <= len(values) <= len(PARTS):
+        parts = PARTS if len(values) == len(PARTS) else ("train", "test")
+        masks = [reference._replace(name=f"{reference.name}={value}") for value in values]
+        lists = {part: [mask] for part, mask in zip(parts, masks, strict=True)}
+        raise Unclear(
+            f"{variable} holds {listing(values)}, and nothing says which part each stands for.",
+            replace(plan, split=SplitLists(lists)),
+            {"split": "check the value after each ="},
+        )
 
 
 def members_by_lists(

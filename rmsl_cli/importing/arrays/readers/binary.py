@@ -16,6 +16,7 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.importing.arrays.variables import Matrix, Variable, variable_of
 from rmsl_cli.importing.source_files import Sources
 from rmsl_cli.importing.stored_file import SourceFile
+from rmsl_cli.importing.tables.roles.role_words import names_ids, role_of
 from rmsl_cli.utils.extras import require
 from rmsl_cli.utils.limits import NESTING, check_memory
 from rmsl_cli.utils.text import ContentKind, describe_content
@@ -134,6 +135,7 @@ def _walk_hdf5(
     file: SourceFile, group: h5py.Group, path: tuple[str, ...], seen: set[h5py.Group]
 ) -> Iterator[Variable]:
     NESTING.check(len(path), file)
+    yield from _lists_in_attributes(file, group, path)
     for name, member in group.items():
         if member is None:
             raise InputError(
@@ -144,9 +146,21 @@ def _walk_hdf5(
             variable = variable_of(file, (*path, name), member)
             is_view = path == ("views",) and variable.matrix is not None
             yield replace(variable, role="view") if is_view else variable
+            yield from _lists_in_attributes(file, member, path, f"{name}.")
         elif isinstance(member, h5py.Group) and member not in seen and name != "encoders":
             seen.add(member)
             yield from _walk_hdf5(file, member, (*path, name), seen)
+
+
+def _lists_in_attributes(
+    file: SourceFile, holder: h5py.HLObject, path: tuple[str, ...], prefix: str = ""
+) -> Iterator[Variable]:
+    """Ids and class names that are kept as attributes, which a plan calls ARRAY.ATTRIBUTE."""
+    for name in holder.attrs:
+        if names_ids(name) or role_of(name) in ("ids", "classes"):
+            values = np.asarray(holder.attrs[name])
+            if values.size > 1:
+                yield variable_of(file, (*path, prefix + name), values)
 
 
 def read_vectors(file: SourceFile, sources: Sources) -> list[Variable]:

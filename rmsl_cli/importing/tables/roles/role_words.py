@@ -99,6 +99,16 @@ def part_in(name: str) -> str | None:
     return part
 
 
+def names_training(name: str) -> bool:
+    """Whether a name mentions the training part, as is_train and test_train_split do."""
+    return any(match.lastgroup == "train" for match in _PART_IN_NAME.finditer(name))
+
+
+def names_train_and_test(name: str) -> bool:
+    """Whether a name is like train_test_split, which does not say what a 1 marks."""
+    return {"train", "test"} <= {match.lastgroup for match in _PART_IN_NAME.finditer(name)}
+
+
 def without_part(name: str) -> str:
     """A name's words joined by _, less the one that names a part of the split."""
     _, words = split_name(name)
