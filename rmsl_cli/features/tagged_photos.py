@@ -5,8 +5,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from rmsl_cli.features.photos import Found, find_photos
+from rmsl_cli.errors import InputError
+from rmsl_cli.features.photos import Found, find_photos, is_photo_name
 from rmsl_cli.importing.formats import read_photo_layout
+from rmsl_cli.importing.source_files import Sources
 from rmsl_cli.importing.tags.tag_source import TagSource, explained, read_tag_files
 from rmsl_cli.importing.tags.tags import Tags
 from rmsl_cli.utils.text import listing
@@ -45,3 +47,15 @@ def tags_from_photos(found: Found, source: Path, layout: str, for_tagging: bool 
     """The tags that the photos' folders or keywords give them."""
     locations = {photo.name: photo.location for photo in found.photos}
     return read_photo_layout(layout, locations, str(source), for_tagging)
+
+
+def tags_among_sources(sources: Sources, layout: str) -> Tags:
+    """The tags of the photos that an import was given beside its arrays."""
+    photos = [file.origin for file in sources.files if is_photo_name(file.name)]
+    holders = [path for path in sources.paths if any(Path(p).is_relative_to(path) for p in photos)]
+    if len(holders) != 1:
+        raise InputError(
+            f"--tags-from needs one folder or zip archive of photos, and {sources} has "
+            f"{len(holders)}. Name one among the sources."
+        )
+    return tags_from_photos(list_photos(holders[0]), holders[0], layout)

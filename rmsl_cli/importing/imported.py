@@ -92,6 +92,11 @@ class Imported:
     plan: Plan | None = None
     repeats: dict[str, list[list[int]]] = field(default_factory=dict)
 
+    def explain(self, say: Callable[[str], None]) -> None:
+        """Give `say` the notes, line by line."""
+        for line in "\n".join(self.notes).splitlines():
+            say(line)
+
     def compare_with(self, title: str, **official: int) -> None:
         """Note that the counts (images, train, test, classes) are the official ones, or warn."""
         dataset = self.dataset

@@ -1,32 +1,23 @@
 """`rmsl-data get`: from a dataset's name to its file."""
 
 import argparse
-import os
 import sys
 from dataclasses import replace
 from pathlib import Path
 
-from rmsl_cli.cli.data import import_photos
-from rmsl_cli.cli.data.get_notice import Order, notice
-from rmsl_cli.cli.data.replacing import OVERWRITE_HELP, check_replaceable
+from rmsl_cli.cli.console import say
+from rmsl_cli.cli.data.get_notice import notice
+from rmsl_cli.cli.data.overwrite_option import add_overwrite_argument
 from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options, whole_number
-from rmsl_cli.config.catalog import Catalog
 from rmsl_cli.config.dataset_config import DatasetConfig
+from rmsl_cli.config.named_datasets import dataset_to_get
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.data.describe import check_classes, describe
-from rmsl_cli.data.provenance import Provenance
-from rmsl_cli.errors import InputError, unknown_name
-from rmsl_cli.features.sift.handcrafted import PCA_PHOTOS
-from rmsl_cli.features.views import Options, check_requests, plan_views, split_views
-from rmsl_cli.importing.download.fetch import Fetched, Fetcher, is_url
-from rmsl_cli.importing.download.locate import locate
-from rmsl_cli.importing.download.sample import fitting_rows, sample_rows
-from rmsl_cli.importing.download.waiting import sole_writer_of
-from rmsl_cli.importing.formats import IMPORTERS, load
-from rmsl_cli.importing.imported import Imported
-from rmsl_cli.importing.source_files import Sources
-from rmsl_cli.utils.files import check_writable
-from rmsl_cli.utils.limits import check_disk
+from rmsl_cli.errors import InputError
+from rmsl_cli.features.getting.making import carry_out
+from rmsl_cli.features.getting.order import Order, checked_mirrors, lacking_extra
+from rmsl_cli.features.views import split_views
+from rmsl_cli.importing.download.fetch import Fetcher
 
 _FEWEST_PHOTOS = 10
 
@@ -75,7 +66,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="accept a download whose checksum is not the known one; every caption then says so",
     )
-    add("--overwrite", action="store_true", help=OVERWRITE_HELP)
+    add_overwrite_argument(parser)
     add(
         "--config-dir",
         action="append",
@@ -89,23 +80,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Get the dataset that the arguments name."""
-    catalog = Catalog(args.config_dir)
-    data_dir = os.environ.get("RMSL_DATA", "data")
-    if args.dataset not in catalog.files["dataset"]:
-        known = [
-            name
-            for name in catalog.files["dataset"]
-            if catalog.load("dataset", name, data_dir).get("get")
-        ]
-        raise unknown_name("dataset", args.dataset, known)
-    dataset = DatasetConfig.parse(catalog.load("dataset", args.dataset, data_dir))
-    return 0 if get(dataset, args) else 1
+    return 0 if get(dataset_to_get(args.dataset, args.config_dir), args) else 1
 
 
 def offer(dataset: DatasetConfig) -> bool:
     """Ask whether to get a dataset that a run lacks, with the defaults; and get it if so."""
     assert dataset.origin is not None
-    if lacking := _lacking_extra(dataset.origin.views):
+    if lacking := lacking_extra(dataset.origin.views):
         print(f"{dataset.name} is made from photos: {lacking}\n")
         return False
     parser = argparse.ArgumentParser()
@@ -116,7 +97,7 @@ def offer(dataset: DatasetConfig) -> bool:
 def get(dataset: DatasetConfig, args: argparse.Namespace) -> bool:
     """Say what is to be done, ask, and do it. Returns False if the user declines."""
     order = _order(dataset, args)
-    options = photo_options(args)
+    order.check()
     print(notice(order), flush=True)
     if not args.yes:
         agreed = _agreed(order)
@@ -124,12 +105,7 @@ def get(dataset: DatasetConfig, args: argparse.Namespace) -> bool:
             print("Nothing was downloaded.")
             return False
         order = agreed
-    with sole_writer_of(order.out):
-        fetched = _fetch_all(order, options)
-        if not args.overwrite:
-            # Waiting and downloading may have taken hours, in which a file can have appeared.
-            check_replaceable(order.out, order.views)
-        _make_file(order, fetched, options)
+    carry_out(order, say)
     with open_dataset(order.out, need_views=False) as made:
         print(describe(made), flush=True)
         check_classes(made)
@@ -137,58 +113,20 @@ def get(dataset: DatasetConfig, args: argparse.Namespace) -> bool:
 
 
 def _order(dataset: DatasetConfig, args: argparse.Namespace) -> Order:
-    """The arguments with their defaults, checked before anything is asked or downloaded."""
-    origin = dataset.origin
-    if origin is None:
-        raise InputError(
-            f"rmsl knows no confirmed address for {dataset.name}. Fetch it yourself, then run\n"
-            f"{dataset.make_command}"
-        )
-    usable = [name for name, importer in IMPORTERS.items() if importer.for_downloads]
-    if origin.importer not in usable:
-        raise unknown_name("dataset.get.importer", origin.importer, usable)
-    views = origin.views if args.views is None else split_views(args.views)
-    if not origin.views and (views or args.fast):
-        raise InputError(f"{dataset.name} has no photos to encode. Leave out --views and --fast.")
-    if lacking := _lacking_extra(views):
-        raise InputError(
-            f"{lacking}\nIn a clone, make get DATASET={dataset.name} installs it by itself."
-        )
-    if args.photos and args.photos > origin.n_images:
-        raise InputError(
-            f"--photos {args.photos} asks for more than the {origin.n_images:,} of "
-            f"{dataset.name}. Ask for fewer, or leave it out to get all."
-        )
-    out = args.out or Path(str(dataset.path)).expanduser()
-    folder = args.downloads or Path(str(dataset.path)).expanduser().parent / "downloads"
-    fetcher = Fetcher(folder, _mirrors(args), args.unverified)
-    check_writable(
-        out, [fetcher.at_hand(each) or fetcher.target(each) for each in origin.downloads]
+    """The arguments with their defaults."""
+    assert dataset.origin is not None
+    usual_path = Path(str(dataset.path)).expanduser()
+    folder = args.downloads or usual_path.parent / "downloads"
+    return Order(
+        str(dataset.name),
+        dataset.origin,
+        Fetcher(folder, checked_mirrors(args.mirror or []), args.unverified),
+        views=dataset.origin.views if args.views is None else split_views(args.views),
+        n_photos=args.photos,
+        out=args.out or usual_path,
+        options=photo_options(args),
+        overwrite=args.overwrite,
     )
-    if not args.overwrite:
-        check_replaceable(out, views)
-    return Order(str(dataset.name), origin, fetcher, views, args.photos, out, args.jobs)
-
-
-def _lacking_extra(views: list[str]) -> InputError | None:
-    """The error that names the extra which these views need, if it is not installed."""
-    try:
-        check_requests(views)
-    except InputError as error:
-        if not isinstance(error.__cause__, ImportError):
-            raise
-        return error
-    return None
-
-
-def _mirrors(args: argparse.Namespace) -> list[str]:
-    mirrors = args.mirror or []
-    if not mirrors and os.environ.get("RMSL_MIRROR"):
-        mirrors = [os.environ["RMSL_MIRROR"]]
-    for mirror in mirrors:
-        if not is_url(mirror) and not Path(mirror).expanduser().is_dir():
-            raise InputError(f"the mirror {mirror} is neither a folder nor an http(s) address.")
-    return mirrors
 
 
 def _agreed(order: Order) -> Order | None:
@@ -210,52 +148,3 @@ def _agreed(order: Order) -> Order | None:
             print(notice(order), flush=True)
         else:
             print(f"A sample has from {_FEWEST_PHOTOS} to {order.origin.n_images:,} photos.")
-
-
-def _fetch_all(order: Order, options: Options) -> list[Fetched]:
-    """The dataset's files. Whatever can fail quickly is tried before the largest is asked for."""
-    located = locate(order.origin.downloads, order.fetcher)
-    _check_room(order, sum(each.bytes_to_get or 0 for each in located))
-    fetched = []
-    for each in located:
-        if order.views and each is located[-1]:
-            # This downloads the networks' weights.
-            plan_views(order.views, replace(options, fast=False))
-        fetched.append(order.fetcher.fetch(each.download, each.places))
-    return fetched
-
-
-def _check_room(order: Order, download_bytes: int) -> None:
-    folder, what = order.fetcher.folder, f"getting {order.name}"
-    n_bytes = order.file_bytes + order.origin.feature_bytes
-    if download_bytes:
-        folder.mkdir(parents=True, exist_ok=True)
-        check_disk(download_bytes, what, folder)
-        if folder.stat().st_dev == order.out.parent.stat().st_dev:
-            n_bytes += download_bytes
-    check_disk(n_bytes, what, order.out.parent)
-
-
-def _make_file(order: Order, fetched: list[Fetched], options: Options) -> None:
-    with Sources([file.path for file in fetched], order.out.parent) as sources:
-        imported = load(IMPORTERS[order.origin.importer].function)(sources)
-        print(*imported.notes, sep="\n", flush=True)
-        unverified = tuple(file.name for file in fetched if not file.verified)
-        imported.dataset.provenance = Provenance(unverified=unverified)
-        if imported.dataset.split is None:
-            raise InputError(f"{sources} lack the official split. Delete them, and get them again.")
-        fit_on = None
-        if imported.photos:
-            fit_on = import_photos.photos_of(imported, fitting_rows(imported.dataset, PCA_PHOTOS))
-        _draw_sample(imported, order)
-        import_photos.write_file(imported, order.out, order.views, options, fit_on)
-
-
-def _draw_sample(imported: Imported, order: Order) -> None:
-    n_at_hand = len(imported.dataset)
-    if order.n_photos is None:
-        return
-    rows = sample_rows(imported.dataset, order.n_photos, order.origin.train / order.origin.n_images)
-    if len(rows) < n_at_hand:
-        imported.keep(rows)
-        imported.dataset.provenance = replace(imported.dataset.provenance, sampled_from=n_at_hand)

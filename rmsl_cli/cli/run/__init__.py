@@ -16,7 +16,6 @@ from rmsl_cli.errors import InputError
 if TYPE_CHECKING:
     from rmsl_cli.config.catalog import Catalog
     from rmsl_cli.config.compose.composed_run import ComposedRun
-    from rmsl_cli.config.config import Config
     from rmsl_cli.report.results import Results
 
 _MOST_MESSAGES = 12
@@ -109,16 +108,6 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _default_out(config: "Config", datasets: Sequence[str]) -> Path:
-    data = "+".join(datasets).replace("/", "-")
-    mode = config.settings.tune.mode
-    tuned = "" if mode == "none" else f"-tune-{mode}"
-    if config.experiment:
-        return Path("results", data, f"{config.experiment}{tuned}")
-    name = "sweep" if config.swept else config.main_method
-    return Path("results", "runs", f"{data}-{name}{tuned}")
-
-
 def _print_configs(run: "ComposedRun", args: argparse.Namespace) -> None:
     """For --cfg: one YAML document for each point of the sweep, or one of Hydra's keys alone."""
     from omegaconf import OmegaConf
@@ -205,9 +194,10 @@ def _run(args: argparse.Namespace) -> int:
 
 def _run_experiment(catalog: "Catalog", args: argparse.Namespace) -> int:
     from rmsl_cli.config.compose.composed_run import compose_run
+    from rmsl_cli.experiment.default_output import default_output
     from rmsl_cli.experiment.pack import pack_listing
-    from rmsl_cli.experiment.pipeline import Pipeline, writable_folder
-    from rmsl_cli.report.files.default_folder import OWNER, claimed_folder
+    from rmsl_cli.experiment.pipeline import Pipeline
+    from rmsl_cli.report.files.default_folder import OWNER
 
     with ExitStack() as claim, ExitStack() as stack:
         # Every point of a sweep may give the same warning, so they are collected and shown once.
@@ -225,9 +215,7 @@ def _run_experiment(catalog: "Catalog", args: argparse.Namespace) -> int:
         overwrite = run.configs[0].run_settings.overwrite
         inputs = [run.config_file]
         if out is None:
-            first_choice = _default_out(run.configs[0], pipeline.datasets)
-            writable_folder("out", first_choice.parent)
-            out = claim.enter_context(claimed_folder(first_choice, run.identity(), overwrite))
+            out = claim.enter_context(default_output(run, pipeline.datasets))
             inputs.append(out / OWNER)
         pipeline.check_output(out)
         results = pipeline.run()

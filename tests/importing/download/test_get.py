@@ -18,10 +18,10 @@ import pytest
 import yaml
 
 from rmsl_cli.cli import run
-from rmsl_cli.cli.data import get
 from rmsl_cli.config.catalog import Catalog
 from rmsl_cli.config.dataset_config import DatasetConfig
 from rmsl_cli.data.dataset import open_dataset
+from rmsl_cli.features.getting import making
 from rmsl_cli.features.networks import vgg
 from rmsl_cli.features.sift import handcrafted
 from rmsl_cli.importing.download import waiting
@@ -270,7 +270,7 @@ def test_without_the_networks_a_run_names_a_command_that_installs_them(
 @pytest.mark.slow
 def test_a_sample_grows_without_redoing_its_photos(rmsl_data, server, monkeypatch):
     server.files = nuswide_files(as_published=True)
-    monkeypatch.setattr(get, "PCA_PHOTOS", 8)
+    monkeypatch.setattr(making, "PCA_PHOTOS", 8)
     assert rmsl_data("get", "nuswide", "--yes", "--photos", 15).status == 0
     small_ids, small_split, small = content("data/nuswide.h5")
 

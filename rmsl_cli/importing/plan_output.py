@@ -1,6 +1,5 @@
-"""`rmsl-data import arrays --out mine.yaml`: write the proposed plan, and no copy of the data."""
+"""Writing a proposed plan to a file, with no copy of the data."""
 
-import shlex
 from pathlib import Path
 
 import yaml
@@ -31,5 +30,4 @@ def write_plan(plan: Plan, out: Path, plans: Output) -> Dataset:
     finally:
         if is_new_folder and not out.exists():
             out.parent.rmdir()
-    print(f"\n{text}\nThis is {out}. Check it, and run: rmsl-run {shlex.quote(f'dataset={out}')}\n")
     return dataset

@@ -1,16 +1,12 @@
 """Whether a command that makes a dataset file may replace the one that is there."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.errors import InputError
 from rmsl_cli.utils.written import Output
 
-OVERWRITE_HELP = (
-    "replace the output even if rmsl did not write it, or it was changed since, or it has other "
-    "views from photos"
-)
 DATASETS = Output("dataset")
 _LEFT_OUT = "list of left-out photos"
 
@@ -36,14 +32,14 @@ def check_replaceable(out: Path, remade: Iterable[str]) -> None:
         )
 
 
-def write_left_out(out: Path, lines: Sequence[str]) -> None:
+def write_left_out(out: Path, lines: Sequence[str], say: Callable[[str], None]) -> None:
     """List the photos that lost their rows beside a dataset file, or remove an earlier list."""
     # Either `check_replaceable` has passed, or the user gave --overwrite.
     lists = Output(_LEFT_OUT, overwrite=True)
     file = _left_out_file(out)
     if lines:
         lists.write_text(file, "".join(f"{line}\n" for line in lines))
-        print(f"the {len(lines):,} photos left out are listed in {file}")
+        say(f"the {len(lines):,} photos left out are listed in {file}")
     else:
         lists.remove(file)
 

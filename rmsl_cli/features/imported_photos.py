@@ -1,37 +1,24 @@
 """The end of an import whose source can hold photos: checking them, and making their views."""
 
-import argparse
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
-from rmsl_cli.cli.data.replacing import DATASETS, write_left_out
-from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.features.collection import check_photos
 from rmsl_cli.features.extraction import write_views
 from rmsl_cli.features.name_vectors import checked_descriptions
 from rmsl_cli.features.photos import Photo
-from rmsl_cli.features.views import Options, plan_views, split_views
+from rmsl_cli.features.views import Options, plan_views
 from rmsl_cli.importing.imported import Imported
+from rmsl_cli.importing.replacing import DATASETS, write_left_out
 from rmsl_cli.importing.stored_file import SourceFile
 from rmsl_cli.utils.files import atomic_path
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declare the options for making views during an import."""
-    parser.add_argument(
-        "--views",
-        default="",
-        metavar="A,B",
-        help="the views to make from the photos, named as for extract (default: none)",
-    )
-    add_photo_arguments(parser)
 
 
 def _location(file: SourceFile) -> Path | zipfile.Path:
@@ -46,19 +33,18 @@ def photos_of(imported: Imported, rows: Iterable[int]) -> list[Photo]:
     return [Photo(names[row], _location(imported.photos[row])) for row in rows]
 
 
-def write(imported: Imported, args: argparse.Namespace) -> None:
-    """Write the file without the rows of broken photos, and with the views that were asked for."""
-    write_file(imported, args.out, split_views(args.views), photo_options(args))
-
-
-def write_file(
+def write_with_views(
     imported: Imported,
     out: Path,
     views: list[str],
     options: Options,
+    say: Callable[[str], None],
     fit_on: list[Photo] | None = None,
 ) -> None:
-    """As `write`. Vocabularies are fitted on `fit_on`, or else on the training photos."""
+    """Write the file without the rows of broken photos, and with the views that were asked for.
+
+    Vocabularies are fitted on `fit_on`, or else on the training photos.
+    """
     published = {view.name.lower() for view in imported.views}
     wanted = [name for name in views if name.lower() not in published]
     if wanted and not imported.photos:
@@ -89,4 +75,4 @@ def write_file(
     else:
         imported.write(out)
     DATASETS.note(out)
-    write_left_out(out, imported.left_out)
+    write_left_out(out, imported.left_out, say)
