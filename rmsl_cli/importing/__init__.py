@@ -1,1 +1,1 @@
-"""From a user's files, or a download, to a dataset."""
+"""From a user's files, or a download, to a dataset. `import_job` leads an import."""

@@ -1,6 +1,6 @@
 """The views made from dense SIFT, and their fitting on training photos.
 
-Each view starts from a photo's SIFT descriptors (see `sift`) and pools them (see `coding`):
+Each view starts from a photo's SIFT descriptors (see `descriptors`) and pools them (see `coding`):
 
 - BoW, the bag of words, counts the descriptors that are nearest to each word of a vocabulary.
 - LLC codes each descriptor by its five nearest words, and keeps each word's largest code.

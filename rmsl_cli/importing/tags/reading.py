@@ -2,8 +2,8 @@
 
 `read_tags` takes a tags file through these steps:
 
-1. formats.py picks a reader, such as readers/delimited.py, which makes a `TypedTable`.
-2. roles/decide.py gives each column its role.
+1. importing/formats.py picks a reader, such as tables/delimited.py, which makes a `TypedTable`.
+2. tables/roles/decide.py gives each column its role.
 3. tag_table.py collects each row's photo and tags.
 4. tag_labels.py makes the matrix of labels.
 

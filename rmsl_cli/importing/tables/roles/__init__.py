@@ -1,5 +1,5 @@
-"""What each column of a table, and each variable of an array file, is taken to be.
+"""What each column of a table is taken to be.
 
-`role_words.py` lists every word that gives a role. `decide.py` decides the roles of columns, and
-`of_variables.py` those of variables.
+`role_words.py` lists every word that gives a role, and `decide.py` decides the roles of columns.
+The variables of an array file get theirs in `arrays/guessing/variable_roles.py`.
 """
