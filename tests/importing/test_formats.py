@@ -69,7 +69,7 @@ def test_a_new_format_may_give_typed_cells(write, monkeypatch):
         columns = sampled_columns(["image", "tags", "size"], iter(rows))
         return TypedTable(source, columns, has_header=True, rows=lambda: iter(rows))
 
-    toy = formats.TableFormat("formats:read_toy", (".toy",), signature=b"TOY")
+    toy = formats.TableFormat(f"{formats.__name__}:read_toy", (".toy",), signature=b"TOY")
     monkeypatch.setattr(formats, "read_toy", read_toy, raising=False)
     monkeypatch.setattr(formats, "TABLE_FORMATS", [toy])
     with pytest.warns(DataWarning, match="not used: size"):
