@@ -23,7 +23,11 @@ def test_a_two_column_paper_inputs_every_table_and_figure_unedited(tmp_path):
     inputs = [rf"\input{{../{file.as_posix()}}}\clearpage" for file in floats]
     log = compiled(tmp_path / "paper", r"\usepackage{booktabs,graphicx}", inputs)
     assert "Overfull" not in log and "Float too large" not in log
-    labels = re.findall(r"\\newlabel\{(.*?)\}", (tmp_path / "paper/paper.aux").read_text())
+    labels = [
+        (file.parent, label)
+        for file in floats
+        for label in re.findall(r"\\label\{(.*?)\}", (ROOT / file).read_text())
+    ]
     assert len(set(labels)) == len(labels) >= len(floats) > 0
 
 

@@ -7,12 +7,13 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from rmsl_cli.config.config import Config
-from rmsl_cli.config.settings import CellSettings, SettingChanges, as_list, check_keys
+from rmsl_cli.config.settings import RUN_KEYS, CellSettings, SettingChanges, as_list, check_keys
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.evaluation.measures import MEASURES
 from rmsl_cli.experiment.axes import MISSING_KEYS, exhibit_settings
 from rmsl_cli.report.example_photos import PICKS
-from rmsl_cli.report.exhibit import COMPARED_KINDS, KINDS, LOOKS, MAP_KINDS
+from rmsl_cli.report.exhibit import AVERAGED_KINDS, COMPARED_KINDS, KINDS, LOOKS, MAP_KINDS
+from rmsl_cli.report.quoted import read_quoted
 from rmsl_cli.report.text.words import joined, label
 from rmsl_cli.rules import FLAG, Choice, Number, Rule
 
@@ -48,7 +49,9 @@ _RULES = {
     "published": FLAG,
     "convergence": FLAG,
 }
-_KEYS = (
+# The keys that a run can set for all its exhibits, each with the kinds that take it.
+_RUN_LOOKS = {"notes": KINDS, "average": AVERAGED_KINDS, "quoted": ("table",)}
+EXHIBIT_KEYS = (
     "kind",
     "title",
     "protocol",
@@ -61,6 +64,7 @@ _KEYS = (
     *PLACING_KEYS,
     *LOOKS,
     *_KIND_LOOKS,
+    *_RUN_LOOKS,
 )
 
 
@@ -98,7 +102,7 @@ class ExhibitSpec:
     @classmethod
     def parse(cls, name: str, node: Mapping[str, Any], config: Config) -> "ExhibitSpec":
         """Refuse unknown keys and values."""
-        check_keys(node, _KEYS, f"exhibits.{name}")
+        check_keys(node, EXHIBIT_KEYS, f"exhibits.{name}")
         default_kind = "claims" if "claims" in node else "table"
         kind = Choice(*KINDS).check(f"exhibits.{name}.kind", node.get("kind", default_kind))
         _check_values(f"exhibits.{name}", node)
@@ -129,7 +133,7 @@ class ExhibitSpec:
             protocol_params=protocol.get("params", {}),
         )
 
-    def looks(self) -> dict[str, Any]:
+    def looks(self, config: Config) -> dict[str, Any]:
         """The fields of its `Exhibit` that say how it is shown."""
         looks = self._axis_labels() | {key: self.node[key] for key in LOOKS if key in self.node}
         for key, look in _KIND_LOOKS.items():
@@ -143,6 +147,22 @@ class ExhibitSpec:
             warn(f"exhibits.{self.name}.compare has no effect on the kind {self.kind}")
         for key in looks.keys() & _TEXTS:
             looks[key] = "" if looks[key] is None else label(looks[key])
+        return looks | self._run_looks(config)
+
+    def _run_looks(self, config: Config) -> dict[str, Any]:
+        """The exhibit's own values, unless it has none or the user has set the run's."""
+        looks = {}
+        for key, kinds in _RUN_LOOKS.items():
+            values = {key: getattr(config.run_settings, key)}
+            if key in self.node:
+                values[f"exhibits.{self.name}.{key}"] = self.node[key]
+                if self.kind not in kinds:
+                    warn(f"exhibits.{self.name}.{key} has no effect on the kind {self.kind}")
+            checked = [
+                read_quoted(value, where) if key == "quoted" else RUN_KEYS[key].check(where, value)
+                for where, value in values.items()
+            ]
+            looks[key] = checked[0] if key in config.pinned else checked[-1]
         return looks
 
     def _axis_labels(self) -> dict[str, Any]:
@@ -214,7 +234,7 @@ def _check_values(where: str, node: Mapping[str, Any]) -> None:
     if isinstance(node.get("cited"), Mapping | list):
         raise InputError(
             f"{where}.cited must be true or false, and takes no rows: it adds the published ones "
-            "that come with rmsl. To show another method's results, give its scores as `external`."
+            "that come with rmsl. Rows from other papers go under `quoted`."
         )
     latex = node.get("latex", {})
     if not isinstance(latex, Mapping) or not all(isinstance(each, str) for each in latex.values()):

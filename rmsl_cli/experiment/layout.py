@@ -155,7 +155,7 @@ def _layout(name: str, spec: ExhibitSpec, shown: list[DatasetConfig], axes: Axis
             rules[panel] = claim["rule"]
     methods = [axes.config.method(each.place.method) for each in entries]
     latex = {method.label: method.latex for method in methods if method.latex}
-    looks = spec.looks()
+    looks = spec.looks(axes.config)
     if looks.get("focus") and looks["focus"] not in [method.name for method in methods]:
         warn(f"focus: {looks['focus']} has no effect on {name}: it has no such method")
     looks["latex"] = latex | looks.get("latex", {})

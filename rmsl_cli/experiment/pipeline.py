@@ -19,6 +19,7 @@ from rmsl_cli.experiment.run_datasets import Datasets
 from rmsl_cli.experiment.run_files import run_files
 from rmsl_cli.experiment.saved_configs import saved_choices, to_yaml
 from rmsl_cli.experiment.sweep import plan
+from rmsl_cli.experiment.sweep_summary import sweep_name
 from rmsl_cli.report.exhibit import Exhibit
 from rmsl_cli.report.files.folder import Folder
 from rmsl_cli.report.files.html_report import report_title
@@ -148,11 +149,14 @@ class Pipeline:
 
         distinct = _distinct(records.values())
         tuned_on_test = any(record.tune == "test" for record in distinct)
+        title = report_title(exhibits, distinct)
+        if self._first.swept:
+            title += f": a sweep over {sweep_name(self._first.swept)}"
         return Results(
             records=distinct,
             exhibits=exhibits,
             candidates=experiment.candidates,
-            title=report_title(exhibits, distinct),
+            title=title,
             config_yaml=_config_for_report(self._configs),
             configs=run_files(self._configs, experiment.choices, tuned_on_test),
             files={name: path for path, name in file_names.by_path.items()},

@@ -10,6 +10,7 @@ from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.experiment.layout import Layout, PlannedPoint, layouts_of
 from rmsl_cli.experiment.run_datasets import Datasets
 from rmsl_cli.experiment.sweep_summary import summary_layouts, value_text
+from rmsl_cli.experiment.table_keys import with_fitting_keys
 from rmsl_cli.experiment.unused import warn_of_unused
 from rmsl_cli.report.exhibit import CLASS_KINDS, COMPARED_KINDS
 from rmsl_cli.report.text.words import joined, label
@@ -39,6 +40,7 @@ def plan(configs: Sequence[Config], datasets: Datasets) -> list[Layout]:
         else:
             of_plain_runs.append(point)
     layouts = _without_repeats(summary_layouts(of_plain_runs) + of_experiments)
+    layouts = with_fitting_keys(layouts, configs[0])
     return _with_against(layouts, configs[0].run_settings.against)
 
 
@@ -68,6 +70,7 @@ def _content(layout: Layout) -> tuple:
     """All that decides what a layout shows."""
     exhibit = layout.exhibit
     content: list[Any] = [type(layout), exhibit.kind, layout.entries]
+    content += [exhibit.notes, exhibit.average, exhibit.quoted]
     if exhibit.kind == "examples":
         content += [exhibit.pick, exhibit.n_photos, exhibit.n_tags]
     if exhibit.kind in (*CLASS_KINDS, "examples"):

@@ -1,19 +1,35 @@
 """The one table of a plain run or of its sweep, and the figures and ranks that come with it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from rmsl_cli.config.config import Config
+from rmsl_cli.experiment.axes import MISSING_KEYS
 from rmsl_cli.experiment.exhibit_spec import column_heading, keys_in_columns
 from rmsl_cli.experiment.layout import Layout, Planned, PlannedPoint
 from rmsl_cli.experiment.sweep_curves import MANY_KEYS, Curve, CurvePoint
 from rmsl_cli.report.exhibit import Exhibit
-from rmsl_cli.report.text.words import joined
+from rmsl_cli.report.text.words import in_words, joined
 
 # A plain run's table shows these on its axes.
 _ON_AXES = ("method", "methods", "dataset", "datasets", "labeled_per_class", "labeled_fraction")
+# These say what the problem is. A sweep over any other key tries out ways of solving it.
+_NO_CHOICE = (
+    *_ON_AXES,
+    *MISSING_KEYS,
+    "measure",
+    "seeds",
+    "n_train",
+    "top_classes",
+    "split",
+    "test_fraction",
+    "label_noise",
+    "noise_kind",
+    "single_positive",
+    "scored_on",
+)
 # These are a curve's series and panels, or what its points are averaged over.
 _NOT_ON_CURVES = ("method", "methods", "dataset", "datasets", "measure", "seeds")
 # An axis is logarithmic if its largest value is more than this many times its smallest.
@@ -55,6 +71,12 @@ class _PointEntry(NamedTuple):
         others = {key: settings.value_of(key)[0] for key in in_columns if key not in on_axes}
         return joined(entry.panel, column_heading(others))
 
+    def in_figure(self, keys: Sequence[str], **labels: Any) -> Planned:
+        """The entry in a figure. No paper has a value for each point, unless these are counts."""
+        if list(keys) != ["labeled_per_class"]:
+            labels["published_as"] = ""
+        return self.planned.at(**labels)
+
     def _swept_text(self, key: str) -> str:
         value = self.config.swept[key]
         rules = self.config.method(self.planned.place.method).rules
@@ -65,7 +87,7 @@ class _PointEntry(NamedTuple):
 
 
 def summary_layouts(points: Sequence[PlannedPoint]) -> list[Layout]:
-    """From each point's own table: one table of them all, then any figures and ranks."""
+    """From each point's own table: any figures of the sweep, one table of it, and any ranks."""
     if not points:
         return []
     tables = [table for point in points for table in point.layouts]
@@ -76,9 +98,12 @@ def summary_layouts(points: Sequence[PlannedPoint]) -> list[Layout]:
     exhibit = replace(tables[0].exhibit, latex=latex)
     swept = list(points[0].config.swept)
     has_many_keys = len(swept) >= MANY_KEYS
+    if swept:
+        is_choice = any(key not in _NO_CHOICE for key in swept)
+        exhibit = replace(exhibit, title=f"Sweep over {sweep_name(swept)}", is_sweep=is_choice)
 
     rows = tuple(dict.fromkeys(each.planned.at(row=each.row()) for each in entries))
-    layouts = [Layout(replace(exhibit, sort=has_many_keys), rows, with_convergence=True)]
+    layouts: list[Layout] = []
     if has_many_keys:
         layouts += [_curve(exhibit, entries, key) for key in swept if key not in _NOT_ON_CURVES]
     numeric = [key for key in swept if key != "seeds" and _is_numeric(key, entries)]
@@ -86,11 +111,17 @@ def summary_layouts(points: Sequence[PlannedPoint]) -> list[Layout]:
         sensitivity = _sensitivity(exhibit, entries, numeric)
         if sensitivity.entries:
             layouts.append(sensitivity)
+    layouts.append(Layout(replace(exhibit, sort=has_many_keys), rows, with_convergence=not swept))
     n_datasets = len({each.cells[0].source for each in rows})
     n_rows = len({each.entry.row for each in rows})
     if n_datasets > 1 and n_rows > 1:
         layouts.append(_ranks(exhibit, rows))
     return layouts
+
+
+def sweep_name(swept: Iterable[str]) -> str:
+    """The swept keys in words, such as "mu and p"."""
+    return in_words([_short(key) for key in swept])
 
 
 def value_text(value: Any) -> str:
@@ -110,16 +141,16 @@ def _sensitivity(table: Exhibit, entries: Sequence[_PointEntry], keys: list[str]
         series = each.row(hidden=keys)
         if not is_heat_map:
             # A method that does not depend on the key is a level line to compare with.
-            drawn.append(each.planned.at(panel=panel, row=series, column=values[0]))
+            drawn.append(each.in_figure(keys, panel=panel, row=series, column=values[0]))
         elif all(each.depends_on(key) for key in keys):
             y, x = values
-            drawn.append(each.planned.at(panel=joined(panel, series), row=y, column=x))
+            drawn.append(each.in_figure(keys, panel=joined(panel, series), row=y, column=x))
     names = [_short(key) for key in keys]
     figure = replace(
         table,
         name="sensitivity",
         kind="surface" if is_heat_map else "lines",
-        title=f"The effect of {' and '.join(names)}",
+        title=f"The effect of {in_words(names)}",
         row_label=names[0] if is_heat_map else "",
         column_label=names[-1],
         log_x=_needs_log_axis(keys[-1], entries),
@@ -138,7 +169,7 @@ def _curve(table: Exhibit, entries: Sequence[_PointEntry], key: str) -> Curve:
             panel = joined(panel, value_text(swept["measure"]))
         x = swept[key] if is_numeric else value_text(swept[key])
         held = each.swept_values(hidden=[key, "measure"])
-        points.append(CurvePoint(each.planned.at(panel=panel, column=x), tuple(held)))
+        points.append(CurvePoint(each.in_figure([key], panel=panel, column=x), tuple(held)))
     name = _short(key)
     figure = replace(
         table,

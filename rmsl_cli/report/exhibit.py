@@ -5,6 +5,7 @@ from typing import Any
 
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.example_photos import Example
+from rmsl_cli.report.quoted import Quoted
 from rmsl_cli.report.rule import read_rule
 
 KINDS = (
@@ -27,6 +28,9 @@ CLASS_KINDS = ("classes", "gains")
 MAP_KINDS = (*CLASS_KINDS, "examples")
 # The kinds in which every entry is tested against the one that `against` names.
 COMPARED_KINDS = ("table", "lines", "bars")
+# The kinds that can have a last column of averages.
+AVERAGED_KINDS = ("table", "ranks")
+NOTES = ("short", "all", "none")
 # The fields of an Exhibit that a config sets as they are, under the same names.
 LOOKS = (
     "caption",
@@ -113,6 +117,16 @@ class Exhibit:
         one class, and otherwise five.
     examples : tuple of Example
         The chosen photos, with their tags.
+    setting : str
+        The sentences on what all entries have in common.
+    notes : {"short", "all", "none"} or None
+        The notes in LaTeX and on the terminal. None is short in LaTeX, and all on the terminal.
+    average : bool
+        Whether a table gets a last column with the mean over its columns.
+    quoted : tuple of Quoted
+        A table's rows from other papers.
+    is_sweep : bool
+        Whether its entries are points of a sweep, so that picking the best of them is tuning.
     """
 
     name: str
@@ -136,6 +150,11 @@ class Exhibit:
     n_photos: int = 6
     n_tags: int = 0
     examples: tuple[Example, ...] = ()
+    setting: str = ""
+    notes: str | None = None
+    average: bool = False
+    quoted: tuple[Quoted, ...] = ()
+    is_sweep: bool = False
 
     def __post_init__(self) -> None:
         # A faulty rule stops the run here, before anything is trained.

@@ -15,6 +15,7 @@ from rmsl_cli.report.tables.csv_tables import to_csv
 from rmsl_cli.report.tables.latex import to_latex
 from rmsl_cli.report.tables.markdown import to_markdown
 
+NO_JACKKNIFE = "none: no jackknife"
 BOTH = "seeds and test images"
 CLAIM = {"says": "It learns", "rule": {"test": "beats"}, "rows": {"methods": ["ridge", "pop"]}}
 
@@ -102,28 +103,29 @@ def test_every_kind_of_measure_counts_the_test_images_and_is_resampled_once(monk
 
 
 @pytest.mark.slow
-def test_the_weaker_test_is_named_where_the_scores_are_gone():
+def test_there_is_no_test_where_the_scores_are_gone():
     def tested(measure, **keys):
         results = rmsl.compare(twins(), ["ridge", "pop"], measure=measure, **keys)
-        assert ("weaker paired t-test" in said(results)) == (results.tests("pop").test[0] != BOTH)
+        assert ("Leads are not tested" in said(results)) == (results.tests("pop").test[0] != BOTH)
         return results.tests("pop").test[0]
 
     assert tested("ap_at_1", out="first") == tested("coverage") == BOTH
     shutil.rmtree("results/store/scores")
     assert tested("map") == tested("ap_at_1") == tested("coverage") == BOTH
-    assert tested("macro_auc") == "seeds only"
+    assert tested("macro_auc") == NO_JACKKNIFE
     assert tested("macro_auc", store="small", store_gb=0) == BOTH
     assert rmsl.load_results("first").tests("pop").test[0] == BOTH
-    assert rmsl.load_results("first/results.csv").tests("pop").test[0] == "seeds only"
+    from_csv = rmsl.load_results("first/results.csv")
+    assert from_csv.tests("pop").test[0] == NO_JACKKNIFE and "†" not in said(from_csv)
 
 
-def test_results_json_of_version_1_gets_the_weaker_test():
+def test_results_json_of_version_1_gets_no_test():
     rmsl.compare(twins(), ["ridge", "pop"], out="old")
     content = json.loads(Path("old/results.json").read_text()) | {"format_version": 1}
     for record in content["records"]:
         del record["jackknife"]
     Path("old/results.json").write_text(json.dumps(content))
-    assert "weaker paired t-test" in said(rmsl.load_results("old"))
+    assert "Leads are not tested" in said(rmsl.load_results("old"))
 
 
 @pytest.mark.slow

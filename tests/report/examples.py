@@ -4,6 +4,7 @@ import math
 import random
 from dataclasses import replace
 
+from rmsl_cli.evaluation.jackknife import GROUPS
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.example_photos import RIGHT, UNKNOWN, WRONG, Example, PredictedTag
 from rmsl_cli.report.exhibit import Entry, Exhibit
@@ -16,7 +17,8 @@ HOSTILE = '=a_b & 50% #1 $x^2$ {~} \\input{x} <script>"q"</script> | [é](日本
 
 def record(value=0.5, seed=0, measure="map", **changes):
     base = Record("toy", "rmsl", ("LLC", "FK"), 5, seed, "ok", measures={measure: value})
-    return replace(base, **changes)
+    # No group of test images matters here, so a test is the paired t-test over the seeds.
+    return replace(base, **{"jackknife": {measure: [value] * GROUPS}} | changes)
 
 
 def seeds(*values, **changes):

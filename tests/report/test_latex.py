@@ -7,7 +7,8 @@ import pytest
 
 from rmsl_cli.report.analysis.summary import summarise
 from rmsl_cli.report.exhibit import KINDS, Entry
-from rmsl_cli.report.tables.latex import to_latex
+from rmsl_cli.report.figures.drawing import drawing_of
+from rmsl_cli.report.tables.latex import figure_to_latex, label_names, to_latex
 from tests.report.examples import (
     exhibit,
     gallery,
@@ -55,18 +56,26 @@ def test_every_kind_fits_a_two_column_paper_unedited(tmp_path):
         table(["中文" * 9], ["中+文"], "scripts", views=tuple(f"View{x}" for x in range(40))),
         exhibit(name="empty"),
     ]
-    files = write(tmp_path / "one", *shown) + write(tmp_path / "two", *shown[-3:], GALLERY["sweep"])
+    files = write(tmp_path / "one", *shown)
+    in_full = [replace(each, name=f"all-{each.name}", notes="all") for each in shown[-4:]]
+    files += write(tmp_path / "two", *in_full, replace(GALLERY["sweep"], name="again", notes="all"))
     inputs = [rf"\input{{../{file.parent.name}/{file.name}}}" for file in files]
     # Records the factor by which each table is shrunk.
     spy = r"""\let\resized\resizebox\renewcommand{\resizebox}[3]{\sbox0{#3}%
         \typeout{width \the\wd0 of \the\linewidth;}\resized{#1}{#2}{#3}}"""
+    # And the height of each float's short notes, whose lines are 8 pt apart.
+    for file in (tmp_path / "one").glob("*.tex"):
+        text = file.read_text().replace(r"\parbox{\linewidth}{", r"\setbox0\vbox{\hsize\linewidth")
+        file.write_text(text.replace(r"\par}", r"\par}\typeout{notes \the\ht0;}\box0"))
     log = compiled(tmp_path / "paper", r"\usepackage{booktabs,graphicx}" + spy, inputs)
+    n_lines = [1 + float(height) // 8 for height in re.findall(r"notes ?([\d.]+)pt;", log)]
+    assert len(n_lines) > 10 and max(n_lines) == 3
     assert "Overfull" not in log and "Float too large" not in log
     labels = re.findall(r"\\newlabel\{(.*?)\}", (tmp_path / "paper/paper.aux").read_text())
     assert len(set(labels)) == len(labels) > len(files)
     widths = re.findall(r"width ([\d.]+)pt ?of ([\d.]+)pt;", log)
     assert len(widths) > 10 and all(8 * float(line) / float(own) >= 7 for own, line in widths)
-    assert "../two/sweep.pdf" in log and "../one/sweep.pdf" in log
+    assert "../two/again.pdf" in log and "../one/sweep.pdf" in log
 
 
 @pytest.mark.slow
@@ -85,14 +94,15 @@ def test_the_float_follows_the_width():
     assert text.count(r"\begin{table*}") == 1 and "continued" not in text
 
 
-def test_labels_tell_runs_apart_and_outlive_new_numbers():
-    def label(shown, folder="out"):
-        return re.search(r"\\label\{(.*)\}", to_latex(summarise(shown), folder))[1]
-
-    first = table("a", "x")
-    others = table("a", "x", dataset="other"), table("a", "x", params={"mu": 2})
-    assert len({label(first), label(first, "elsewhere"), *map(label, others)}) == 4
-    assert label(exhibit(Entry("", "a", "x", seeds(0.1, 0.2)))) == label(first)
+def test_a_label_is_the_name_wherever_that_is_unique():
+    names = ["a b", "a-b", "a%b", "table1", "my_sweep.v2", "l {x}"]
+    assert list(map(label_names(names).get, names)) == [
+        "a-b-2", "a-b", "a-b-3", "table1", "my_sweep.v2", "l--x-"
+    ]  # fmt: skip
+    long = to_latex(summarise(table(range(60), "x", "long")))
+    assert re.findall(r"\\label\{(.*)\}", long) == ["tab:long", "tab:long:2"]
+    ranks = summarise(GALLERY["ranks"])
+    assert r"\label{fig:ranks-diagram}" in figure_to_latex(ranks, drawing_of(ranks))
 
 
 def test_a_configs_latex_is_used_and_other_names_stay_text():

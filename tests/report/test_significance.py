@@ -1,5 +1,6 @@
 import importlib
 import math
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from rmsl_cli.evaluation.jackknife import GROUPS
 from rmsl_cli.report.analysis.significance import TestBasis, estimate, holm, sample
 from rmsl_cli.report.exhibit import Entry
 from rmsl_cli.report.results import Results
+from rmsl_cli.report.tables.terminal import render
 from tests.report.examples import exhibit, seeds
 
 
@@ -39,11 +41,26 @@ def test_each_source_of_chance_gets_its_own_quantile():
     assert reach(found.p_value) == pytest.approx(leads.mean())
 
 
-def test_one_seed_without_a_jackknife_makes_it_the_weaker_test():
+def test_one_seed_without_a_jackknife_leaves_no_test():
     samples = [*of_images(np.arange(40.0).reshape(2, GROUPS)), sample(3.0, None)]
     found = estimate(samples)
-    assert found.basis is TestBasis.SEEDS_ONLY
-    assert found.p_value == pytest.approx(ttest_1samp([9.5, 29.5, 3], 0).pvalue)
+    assert found.basis is TestBasis.NO_JACKKNIFE and found.mean == pytest.approx(14)
+    assert found.p_value is None and found.interval() == (-math.inf, math.inf)
+
+
+@pytest.mark.parametrize("kind", ["table", "ranks", "claims"])
+def test_no_mark_win_or_verdict_without_the_jackknife(kind):
+    def shown(**fields):
+        entries = [
+            Entry("leads", "a", "x", seeds(0.80, 0.81, 0.83, method="a", **fields)),
+            Entry("leads", "b", "x", seeds(0.2, 0.2, 0.2, method="b", **fields)),
+        ]
+        rules = {"leads": {"test": "beats"}}
+        text = render(exhibit(*entries, kind=kind, against="b", rules=rules), 500)
+        return re.findall(r"†|↑|1/0/0|  holds", text), text
+
+    marks, text = shown(jackknife={})
+    assert shown()[0] and not marks and "Leads are not tested" in text
 
 
 def test_one_seed_is_never_tested():

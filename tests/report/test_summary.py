@@ -155,13 +155,13 @@ def test_different_problems_are_never_compared(other):
 )
 def test_all_labelled_only_if_the_counts_say_so(labeled, said):
     records = seeds(0.5, labeled_per_class="all", counts={"train": 200, "labeled": labeled})
-    assert captioned(exhibit(Entry("", "a", "x", records))).caption.endswith(f"{said}.")
+    assert captioned(exhibit(Entry("", "a", "x", records))).setting.endswith(f"{said}.")
 
 
 def test_the_caption_names_the_scaling_that_was_applied_and_none_for_outside_scores():
     ours = seeds(0.5, setting={"scaling": "auto"}, scalings={"LLC": "unit", "FK": "unit"})
     theirs = seeds(0.5, views=(), setting={"scaling": "auto"})
-    captions = [captioned(exhibit(Entry("", "a", "x", r))).caption for r in (ours, theirs)]
+    captions = [captioned(exhibit(Entry("", "a", "x", r))).setting for r in (ours, theirs)]
     assert captions == [
         "Setting: views LLC+FK, 5 labelled per class, scaling auto (unit).",
         "Setting: 5 labelled per class.",
@@ -186,7 +186,13 @@ DEFAULT = {"tuning": {"source": "default"}}
             "not chosen alike. RMSL: from the dataset's config (the paper's best). SFSS: defaults",
         ),
         ([TUNED], [TUNED | {"tuning": SEARCH | {"candidates": 9}}], "candidates: RMSL 40, SFSS 9."),
-        ([TUNED, DEFAULT | {"labeled_per_class": 1}], [TUNED], "RMSL at 1 per class: defaults"),
+        ([TUNED, DEFAULT | {"labeled_per_class": 1}], [TUNED], "Parameters at 1 per class: def"),
+        (
+            [TUNED, DEFAULT | {"labeled_per_class": 1}],
+            [TUNED, TUNED | {"labeled_per_class": 1}],
+            "not chosen alike. RMSL at 1 per class: defaults",
+        ),
+        ([TUNED], [DEFAULT | {"labeled_per_class": 1}], "not chosen alike"),
         ([TUNED], [{"views": ()}], "SFSS: unknown, as the scores were made elsewhere."),
     ],
 )
@@ -198,3 +204,17 @@ def test_the_notes_say_who_was_tuned(rmsl, sfss, said):
     ]
     (note,) = summarise(exhibit(*entries)).caveats
     assert said in note
+
+
+@pytest.mark.parametrize("methods", [["RMSL"], ["RMSL", "SFSS"]])
+def test_methods_that_are_tuned_alike_at_each_count_are_not_said_to_differ(methods):
+    two_folds = TUNED | {"tuning": SEARCH | {"on": "2 folds"}}
+    entries = [
+        Entry("", method, count, seeds(0.5, method=method, labeled_per_class=count, **fields))
+        for method in methods
+        for count, fields in ((1, DEFAULT), (2, two_folds), (5, TUNED))
+    ]
+    summary = summarise(exhibit(*entries))
+    (note,) = summary.caveats
+    assert "alike" not in note and not summary.short_caveats
+    assert "at 1 per class: defaults" in note and f"at 5 per class: {HOW}" in note

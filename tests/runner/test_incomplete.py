@@ -236,7 +236,7 @@ def test_the_benchmarks_table_has_published_rows_only_under_their_protocol(run):
     assert "six views" in Path("a/incomplete.md").read_text()
     for curve in ("views", "labels"):
         points = done.rows(f"incomplete-{curve}.csv")
-        assert [row["x"] for row in points] == ["0", "0.3", "0.5", "0.7"]
+        assert [list(row.values())[3] for row in points] == ["0", "0.3", "0.5", "0.7"]
         assert len({row["mean"] for row in points}) == 4
     assert "(published)" not in run(*keys, "seeds=1", "missing_labels=0.3").out
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from rmsl_cli.errors import InputError, unknown_name
-from rmsl_cli.report.analysis.significance import SIGNIFICANCE, PairedMean, TestBasis, holm
+from rmsl_cli.report.analysis.averages import averages_of
+from rmsl_cli.report.analysis.significance import SIGNIFICANCE, PairedMean, holm
 from rmsl_cli.report.analysis.values import Value, values_of
 from rmsl_cli.report.exhibit import COMPARED_KINDS, Exhibit
-from rmsl_cli.report.grouping import distinct
 from rmsl_cli.report.text.units import direction, scale
 from rmsl_cli.report.text.words import counted, label, listed
 
@@ -110,16 +110,27 @@ def against_note(compared: Sequence[Comparison], against: str) -> str:
     """What the arrows mean."""
     if not compared:
         return f"Nothing is marked against {against}: no entry here can be compared with it."
-    references = distinct(label(each.reference.row) for each in compared)
-    is_on_rows = all(each.reference.row != each.value.row for each in compared)
     tested = [each for each in compared if each.p_holm is not None]
-    name = listed(references, 3, "; ") if is_on_rows else against
+    name = _reference_name(compared, against)
     if not tested:
         return f"Nothing is marked against {name}: no lead could be tested."
     return (
         f"{BETTER}, {WORSE}: better or worse than {name} in the same setting, at p < "
         f"{SIGNIFICANCE} after Holm's correction for {counted(len(tested), 'comparison')}."
     )
+
+
+def short_against_note(compared: Sequence[Comparison], against: str) -> Iterator[str]:
+    """The same in a few words, if anything was tested."""
+    if any(each.p_holm is not None for each in compared):
+        name = _reference_name(compared, against)
+        yield f"{BETTER}, {WORSE}: better, worse than {name} (p < {SIGNIFICANCE}, Holm)."
+
+
+def _reference_name(compared: Sequence[Comparison], against: str) -> str:
+    if all(each.reference.row != each.value.row for each in compared):
+        return listed((label(each.reference.row) for each in compared), 3, "; ")
+    return against
 
 
 def tests_frame(exhibits: Sequence[Exhibit], against: str) -> "DataFrame":
@@ -137,7 +148,8 @@ def tests_frame(exhibits: Sequence[Exhibit], against: str) -> "DataFrame":
     rows: list[dict[str, Any]] = []
     seen: set[tuple] = set()
     for exhibit in exhibits:
-        compared = comparisons(values_of(exhibit), against)
+        values = values_of(exhibit)
+        compared = comparisons([*values, *averages_of(exhibit, values)], against)
         own = {(c.value.method, c.value.dataset, c.value.measure, c.effect) for c in compared}
         if not own <= seen:
             rows += _rows(exhibit.name, compared)
@@ -150,7 +162,7 @@ def _rows(exhibit: str, compared: Sequence[Comparison]) -> Iterator[dict[str, An
     for each in compared:
         value, effect = each.value, each.effect
         shown = {"effect": effect.mean}
-        if effect.basis is not TestBasis.NONE:
+        if effect.is_tested:
             shown["low"], shown["high"] = effect.interval()
         as_recorded = {name: number / scale(value.measure) for name, number in shown.items()}
         yield as_recorded | {

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.exhibit import Exhibit
-from rmsl_cli.report.grouping import grouped
+from rmsl_cli.report.grouping import distinct, grouped
 
 
 @dataclass(frozen=True)
@@ -68,3 +68,11 @@ def cited_note(cited: list[Cited]) -> list[str]:
         "Hsv, Rgb, Lab, DenseHue, DenseSift) and their authors' own folds; ours have the views "
         f"and splits of the caption. {'. '.join(sources)}."
     ]
+
+
+def short_cited_note(cited: list[Cited]) -> list[str]:
+    """The same in a few words."""
+    if not cited:
+        return []
+    sources = "; ".join(distinct(row.source for row in cited))
+    return [f"Published rows have their authors' own views and folds ({sources})."]

@@ -9,7 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rmsl_cli.evaluation.record import Record
-from rmsl_cli.report.analysis.significance import SIGNIFICANCE, PairedMean, estimate, sample
+from rmsl_cli.report.analysis.significance import (
+    SIGNIFICANCE,
+    PairedMean,
+    TestBasis,
+    estimate,
+    sample,
+)
 from rmsl_cli.report.analysis.values import Value
 from rmsl_cli.report.exhibit import Entry, Exhibit
 from rmsl_cli.report.rule import OWN_VIEWS, ClaimRule, read_rule
@@ -111,12 +117,19 @@ def judge(exhibit: Exhibit, values: Sequence[Value]) -> list[Finding]:
 
 def verdicts_note(findings: Sequence[Finding]) -> str:
     """How to read the table."""
+    return (
+        f"{short_verdicts_note(findings)} Of several comparisons, the deciding one is shown; where "
+        "one could decide alone, its interval is widened for their number (Bonferroni)."
+    )
+
+
+def short_verdicts_note(findings: Sequence[Finding]) -> str:
+    """What an effect and a verdict are."""
     seeds = span([finding.effect.seeds for finding in findings if finding.effect] or [0])
     return (
         f"Effects are means over paired seeds ({seeds}), with {1 - SIGNIFICANCE:.0%} intervals. "
         "A claim holds if its interval meets the need, fails if it lies wholly outside, and else "
-        "is unclear. Of several comparisons, the deciding one is shown; where one could decide "
-        "alone, its interval is widened for their number (Bonferroni)."
+        "is unclear."
     )
 
 
@@ -319,7 +332,9 @@ def _detail(
         parts.append(f"interval widened for {decision.tries}")
     if gaps:
         parts.append(f"without {_listed_gaps(gaps)}")
-    if effect.error is None:
+    if effect.basis is TestBasis.NO_JACKKNIFE:
+        parts.append("no interval without the jackknife")
+    elif effect.error is None:
         source = "one seed" if effect.seeds == 1 else "one repeated split"
         parts.append(f"no interval from {source}")
     elif effect.basis.is_partial:

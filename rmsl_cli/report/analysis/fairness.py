@@ -1,6 +1,7 @@
 """Where each method's parameters came from, and what its times include."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import combinations
 
 from rmsl_cli.evaluation.measures import measure_named
 from rmsl_cli.evaluation.record import Record
@@ -9,6 +10,7 @@ from rmsl_cli.report.grouping import distinct, grouped
 from rmsl_cli.report.text.units import unit
 from rmsl_cli.report.text.words import listed, span
 
+NOT_ALIKE = "Parameters were not chosen alike."
 _MOST_NAMES = 6
 _JUDGES = {"validation": "the training images", "test": "the test set"}
 # A saved choice, by what has changed since its search.
@@ -26,11 +28,15 @@ _PARTS: dict[str, Callable[[Record], str]] = {
 
 
 def parameters_note(records: Sequence[Record], labels: Mapping[str, str]) -> list[str]:
-    """One sentence, which names the methods if they were not all treated alike."""
+    """One note, which names the methods if they were not all treated alike."""
     records = [record for record in records if record.status == "ok"]
     treatments = grouped(records, _treatment)
-    if len(treatments) < 2:
-        return [f"Parameters: {how}{_effort(same, labels)}." for how, same in treatments.items()]
+    if not methods_differ(records):
+        sentences = [
+            f"Parameters{_which(same, records)}: {how}{_effort(same, labels)}."
+            for how, same in treatments.items()
+        ]
+        return [" ".join(sentences)] if sentences else []
     by_method = grouped(records, lambda record: record.method)
     # The treatment of most methods comes last, where they can go unnamed.
     ordered = sorted(treatments, key=lambda how: len({r.method for r in treatments[how]}))
@@ -44,7 +50,41 @@ def parameters_note(records: Sequence[Record], labels: Mapping[str, str]) -> lis
         is_the_rest = how == ordered[-1] and len(names) > _MOST_NAMES
         who = "The rest" if is_the_rest else ", ".join(names)
         parts.append(f"{who}: {how}{_effort(same, labels)}")
-    return [f"Parameters were not chosen alike. {'. '.join(parts)}."]
+    return [f"{NOT_ALIKE} {'. '.join(parts)}."]
+
+
+def short_parameters_note(records: Sequence[Record]) -> str:
+    """In a few words, where the parameters came from; empty if the methods differ in that."""
+    records = [record for record in records if record.status == "ok"]
+    if not records or methods_differ(records):
+        return ""
+    origins = grouped(records, _short_treatment).items()
+    return f"Parameters: {'; '.join(how + _which(same, records) for how, same in origins)}."
+
+
+def methods_differ(records: Sequence[Record]) -> bool:
+    """Whether any two methods got their parameters in different ways, where they meet."""
+    finished = (record for record in records if record.status == "ok")
+    methods = [
+        _treatments_by_setting(own) for own in grouped(finished, lambda r: r.method).values()
+    ]
+    for ours, theirs in combinations(methods, 2):
+        shared = ours.keys() & theirs.keys()
+        narrowest = max(map(len, shared))
+        if any(ours[key] != theirs[key] for key in shared if len(key) == narrowest):
+            return True
+    return False
+
+
+def _treatments_by_setting(records: Sequence[Record]) -> dict[tuple[str, ...], set[str]]:
+    """One method's treatments in all, on each dataset, at each count there, and with each views."""
+    treatments: dict[tuple[str, ...], set[str]] = {}
+    for record in records:
+        setting = tuple(part(record) for part in _PARTS.values())
+        how = _treatment(record)
+        for length in range(len(setting) + 1):
+            treatments.setdefault(setting[:length], set()).add(how)
+    return treatments
 
 
 def time_notes(entries: Sequence[Entry], labels: Mapping[str, str]) -> Iterator[str]:
@@ -83,6 +123,19 @@ def _treatment(record: Record) -> str:
     if source == "no_grid":
         return "defaults or as given, with no grid to search"
     return "defaults or as given, with no search" if source else "no search in this run"
+
+
+def _short_treatment(record: Record) -> str:
+    source = record.tuning.get("source", "search" if record.tune in _JUDGES else "")
+    if not record.views or record.method == "external":
+        return "unknown"
+    if source == "search":
+        if record.tuning.get("changed"):
+            return "from an earlier search"
+        return "tuned on the test set" if record.tune == "test" else "tuned by validation"
+    if source == "dataset":
+        return "from the dataset's config"
+    return "defaults or as given" if source else "no search in this run"
 
 
 def _search(record: Record) -> str:

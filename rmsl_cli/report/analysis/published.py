@@ -76,6 +76,17 @@ def published_notes(values: Sequence[Published]) -> Iterator[str]:
         yield DIFFERENCES
 
 
+def short_published_notes(values: Sequence[Published], with_marks: bool = True) -> Iterator[str]:
+    """The sources in a few words, and what a table's marks on them mean."""
+    if values:
+        sources = ", ".join(dict.fromkeys(value.source for value in values))
+        yield f"Published: {sources}, on its own features and splits."
+    if with_marks and any(value.read_off_plot for value in values):
+        yield "≈: read off a plot."
+    if with_marks and any(value.other_network for value in values):
+        yield f"{OTHER_NETWORK_MARK}: for AlexNet, where ours is VGG-16."
+
+
 def _views_key(views: str) -> str:
     return "+".join(sorted(views.lower().split("+")))
 

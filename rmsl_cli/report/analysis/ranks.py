@@ -236,3 +236,15 @@ def outcomes_note(rankings: list[Ranking], against: str) -> str:
         f"Rank 1 is best. W/T/L: datasets won, tied and lost against {listed(names, 3)}; a tie is "
         f"p ≥ {SIGNIFICANCE} (uncorrected), a lead without a test, or means that print alike."
     )
+
+
+def short_ranking_notes(rankings: list[Ranking], with_outcomes: bool) -> Iterator[str]:
+    """Friedman's test in each panel, after what W/T/L means if that column is shown."""
+    names = [ranking.against for ranking in rankings if ranking.against]
+    if names and with_outcomes:
+        yield f"W/T/L: datasets won, tied, lost against {listed(names, 3)} (p < {SIGNIFICANCE})."
+    p_values = [f"{each.p_value:.2g}" if each.p_value is not None else "none" for each in rankings]
+    if set(p_values) - {"none"}:
+        yield f"Friedman test{' by panel' if len(rankings) > 1 else ''}: p = {', '.join(p_values)}."
+    if left_out := [name for ranking in rankings for name in ranking.left_out]:
+        yield f"Not ranked: {listed(left_out, 4)}."

@@ -28,16 +28,16 @@ class TestBasis(StrEnum):
     BOTH = "seeds and test images"
     # The lead is the same on every seed, as when all seeds repeat one split.
     IMAGES = "test images only"
-    # The weaker test, for a measure whose jackknife is not on record.
-    SEEDS_ONLY = "seeds only"
     # A time or an objective, in which the test images have no part.
     SEEDS = "seeds"
     NONE = "none"
+    # A test over the seeds alone would find too many leads.
+    NO_JACKKNIFE = "none: no jackknife"
 
     @property
     def is_partial(self) -> bool:
-        """Whether the test counted only one of two sources of chance."""
-        return self in (TestBasis.IMAGES, TestBasis.SEEDS_ONLY)
+        """Whether one of the two sources of chance could not be counted."""
+        return self in (TestBasis.IMAGES, TestBasis.NO_JACKKNIFE)
 
 
 @dataclass(frozen=True)
@@ -52,15 +52,17 @@ class PairedMean:
     image_groups: int = GROUPS
 
     @property
+    def is_tested(self) -> bool:
+        return self.basis not in (TestBasis.NONE, TestBasis.NO_JACKKNIFE)
+
+    @property
     def error(self) -> float | None:
         """The whole standard error, if there is one."""
-        return (
-            None if self.basis is TestBasis.NONE else math.hypot(self.seed_error, self.image_error)
-        )
+        return math.hypot(self.seed_error, self.image_error) if self.is_tested else None
 
     def interval(self, tries: int = 1) -> tuple[float, float]:
         """The 95% interval, with Bonferroni's correction for `tries`; infinite without a test."""
-        if self.basis is TestBasis.NONE:
+        if not self.is_tested:
             return -math.inf, math.inf
         half_width = self._half_width(SIGNIFICANCE / tries)
         return self.mean - half_width, self.mean + half_width
@@ -73,7 +75,7 @@ class PairedMean:
         def overshoot(log_level: float) -> float:
             return self._half_width(math.exp(log_level)) - abs(self.mean)
 
-        if self.basis is TestBasis.NONE:
+        if not self.is_tested:
             return None
         if abs(self.mean) < NO_SPREAD or overshoot(0) >= 0:
             return 1.0
@@ -123,7 +125,7 @@ def estimate(
     if not of_images:
         basis = TestBasis.SEEDS
     elif np.isnan(by_group).any():
-        basis = TestBasis.SEEDS_ONLY
+        return PairedMean(mean, seeds, TestBasis.NO_JACKKNIFE)
     else:
         basis = TestBasis.BOTH
         image_error = math.sqrt((GROUPS - 1) * by_group.var())
@@ -163,10 +165,11 @@ def tests_notes(estimates: Iterable[PairedMean]) -> Iterator[str]:
             f"{where} are over the test images alone, as the seeds repeat one result; they hold "
             "for this training set only."
         )
-    if TestBasis.SEEDS_ONLY in bases:
+    if TestBasis.NO_JACKKNIFE in bases:
+        which = "Some leads are" if len(bases) > 1 else "Leads are"
         yield (
-            f"{where} are the weaker paired t-test over seeds, as the scores were not at hand to "
-            "resample the test images; it finds too many leads significant."
+            f"{which} not tested, as the scores were not at hand to resample the test images; a "
+            "run with rerun=true tests them."
         )
     if any(each.seeds == 1 for each in untested):
         yield "A lead on one seed cannot be tested."

@@ -1,24 +1,25 @@
 """An exhibit ready to be written in any format: its values, its caption and its notes."""
 
-import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from rmsl_cli.report.analysis.against import Comparison, against_note, comparisons
+from rmsl_cli.report.analysis.averages import averages_of
 from rmsl_cli.report.analysis.cited import Cited, cited_note, cited_rows
 from rmsl_cli.report.analysis.claims import Finding, judge, verdicts_note
-from rmsl_cli.report.analysis.fairness import time_notes
+from rmsl_cli.report.analysis.fairness import short_parameters_note, time_notes
 from rmsl_cli.report.analysis.per_class import class_values, gain_values, gains_note
 from rmsl_cli.report.analysis.published import published_notes
 from rmsl_cli.report.analysis.ranks import Ranking, outcomes_note, rank, ranking_notes
 from rmsl_cli.report.analysis.significance import PairedMean, tests_notes
 from rmsl_cli.report.analysis.values import Position, Value, best_rows_first, comparison, values_of
 from rmsl_cli.report.example_photos import examples_notes
-from rmsl_cli.report.exhibit import CLASS_KINDS, COMPARED_KINDS, Entry, Exhibit
+from rmsl_cli.report.exhibit import CLASS_KINDS, COMPARED_KINDS, Exhibit
 from rmsl_cli.report.grouping import grouped
+from rmsl_cli.report.quoted import quoted_note
 from rmsl_cli.report.text.captions import dataset_notes
-from rmsl_cli.report.text.caveats import caveats
+from rmsl_cli.report.text.caveats import caveats, optimism_notes, short_caveats, sweep_note
 from rmsl_cli.report.text.exhibit_labels import method_labels, title_with_datasets, with_axis_labels
 from rmsl_cli.report.text.table_notes import (
     SORTED_ROWS,
@@ -49,8 +50,12 @@ class Summary:
         The other notes. The first says what the numbers are.
     data_notes : list of str
         What every caption and every CSV file must say of the data.
-    mark : str
-        A short hash of what was run, whatever its outcome. It makes LaTeX labels unique.
+    optimism : list of str
+        Why the results are optimistic, if they are, as a caption says it.
+    short_caveats : list of str
+        The caveats that short notes must have.
+    short_parameters : str
+        Where the parameters came from, for short notes that have room for it.
     rankings : list of Ranking
         For the kind `ranks`, one for each panel.
     findings : list of Finding
@@ -67,7 +72,9 @@ class Summary:
     caveats: list[str]
     notes: list[str]
     data_notes: list[str] = field(default_factory=list)
-    mark: str = ""
+    optimism: list[str] = field(default_factory=list)
+    short_caveats: list[str] = field(default_factory=list)
+    short_parameters: str = ""
     rankings: list[Ranking] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     cited: list[Cited] = field(default_factory=list)
@@ -76,7 +83,14 @@ class Summary:
     @property
     def description(self) -> str:
         """The caption without its title."""
-        return " ".join([*self.data_notes, self.exhibit.caption]).strip()
+        return " ".join(
+            filter(None, [*self.data_notes, self.exhibit.caption, self.exhibit.setting])
+        )
+
+    @property
+    def after_title(self) -> list[str]:
+        """The sentences that are never parted from the numbers, whatever `notes` says."""
+        return list(filter(None, [*self.data_notes, self.exhibit.caption, *self.optimism]))
 
     @property
     def caption(self) -> str:
@@ -94,7 +108,8 @@ class Summary:
         """A value's test against the entry that `against` names, if it has one."""
         return self._compared.get(value.place)
 
-    def _estimates(self) -> list[PairedMean]:
+    @property
+    def estimates(self) -> list[PairedMean]:
         """Everything that was tested. With one seed, the first note says that nothing was."""
         if all(len(value.by_seed) <= 1 for value in self.values):
             return []
@@ -111,7 +126,7 @@ class Summary:
             marks.append(outcomes_note(self.rankings, self.exhibit.against))
         if _is_tested_against_one(self.exhibit):
             marks.append(against_note(self.comparisons, self.exhibit.against))
-        marks += tests_notes(self._estimates())
+        marks += tests_notes(self.estimates)
         published = [value.published for value in self.values if value.published]
         return [*self.caveats, *self.notes_with(marks), *published_notes(published)]
 
@@ -143,14 +158,19 @@ def summarise(exhibit: Exhibit) -> Summary:
     else:
         notes = list(_measure_notes(exhibit, values, rankings, cited, labels))
 
+    averages = averages_of(exhibit, values)
+    picked = [sweep_note(records)] if exhibit.is_sweep else []
+    values = [*values, *averages]
     return Summary(
         exhibit=replace(exhibit, entries=()),
         title=title_with_datasets(exhibit),
         values=values,
-        caveats=caveats(records, labels),
-        notes=[*notes, *gap_notes(entry_values)],
+        caveats=[*picked, *caveats(records, labels)],
+        notes=[*notes, *gap_notes([*entry_values, *averages])],
         data_notes=dataset_notes(records),
-        mark=_mark(exhibit.entries),
+        optimism=[*picked, *optimism_notes(records)],
+        short_caveats=short_caveats(records, labels),
+        short_parameters=short_parameters_note(records),
         rankings=rankings,
         findings=findings,
         cited=cited,
@@ -205,21 +225,7 @@ def _measure_notes(
     yield from left_out_note(exhibit)
     yield from sources_note(values)
     yield from cited_note(cited)
+    yield from quoted_note(exhibit.quoted)
     yield from time_notes(exhibit.entries, labels)
     if exhibit.sort:
         yield SORTED_ROWS
-
-
-def _mark(entries: Sequence[Entry]) -> str:
-    """A hash that leaves out the results and what tuning chose, so a label outlives a rerun."""
-    described = []
-    for entry in entries:
-        if not entry.records:
-            continue
-        first = entry.records[0]
-        place = (entry.row, entry.column, entry.measure, len(entry.records))
-        problem = (first.dataset, first.problem)
-        cell = (first.method, first.views, first.labeled_per_class, first.seed, first.setting)
-        choice = first.params if first.tune == "none" else first.tune
-        described.append((*place, *problem, *cell, choice))
-    return hashlib.sha256(ascii(described).encode()).hexdigest()[:6]

@@ -167,11 +167,16 @@ def values_of(exhibit: Exhibit) -> list[Value]:
         return [_curve_value(entry) for entry in entries]
     values = [_measured_value(entry, exhibit.papers) for entry in entries]
     _set_means(values, entries)
+    mark_contests(exhibit, values)
+    return values
+
+
+def mark_contests(exhibit: Exhibit, values: Sequence[Value]) -> None:
+    """Mark the best in each row, column or panel, as the exhibit compares them."""
     contest_of = _CONTESTS.get(comparison(exhibit))
     if contest_of is not None:
         for rivals in grouped(values, lambda value: (value.measure, contest_of(value))).values():
             mark_best(rivals)
-    return values
 
 
 def comparison(exhibit: Exhibit) -> str:

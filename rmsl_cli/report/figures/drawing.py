@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from rmsl_cli.report.analysis.ranks import Ranking, ranking_notes
 from rmsl_cli.report.analysis.summary import Summary
@@ -31,7 +31,10 @@ _DIAGRAM = "The best is on the left. A bar joins methods that the tests cannot t
 
 @dataclass(frozen=True)
 class Drawing:
-    """A figure's width, its grid of panels and its notes. `name` is the stem of its files."""
+    """A figure's width, its grid of panels and its notes.
+
+    `name` is the stem of its files, and `marks` are the notes that explain what is drawn on it.
+    """
 
     name: str
     width: float
@@ -39,6 +42,7 @@ class Drawing:
     columns: int
     panel_height: float
     notes: list[str]
+    marks: list[str] = field(default_factory=list)
 
     @property
     def is_wide(self) -> bool:
@@ -65,7 +69,8 @@ def _rank_diagram(summary: Summary, rankings: list[Ranking]) -> Drawing:
     per_row = 2 if n_methods <= 8 else 1
     notes = [f"Ranked by {summary.exhibit.value_label}.", _DIAGRAM]
     notes += ranking_notes(summary.rankings, summary.values)
-    return _arranged(f"{summary.exhibit.name}-diagram", len(rankings), per_row, height, notes)
+    drawing = _arranged(f"{summary.exhibit.name}-diagram", len(rankings), per_row, height, notes)
+    return replace(drawing, marks=notes[:2])
 
 
 def _photos(summary: Summary) -> Drawing:
@@ -83,11 +88,13 @@ def _photos(summary: Summary) -> Drawing:
 def _plot(summary: Summary) -> Drawing:
     kind = summary.exhibit.kind
     panels = list(summary.panels.values())
-    notes = summary.notes
-    if kind == "surface" and any(value.best for value in summary.values):
-        notes = summary.notes_with(["Framed: the best."])
-    per_row = _panels_per_row(kind, panels)
-    return _arranged(summary.exhibit.name, len(panels), per_row, _panel_height(kind, panels), notes)
+    is_framed = kind == "surface" and any(value.best for value in summary.values)
+    marks = ["Framed: the best."] if is_framed else []
+    per_row, height = _panels_per_row(kind, panels), _panel_height(kind, panels)
+    notes = summary.notes_with(marks)
+    return replace(
+        _arranged(summary.exhibit.name, len(panels), per_row, height, notes), marks=marks
+    )
 
 
 def _panels_per_row(kind: str, panels: list[list[Value]]) -> int:

@@ -16,7 +16,7 @@ from rmsl_cli.report.tables.boxes import aligned, panels_of
 from rmsl_cli.report.text.captions import dataset_notes
 from rmsl_cli.report.text.caveats import TUNED_ON_TEST
 from rmsl_cli.report.text.escape import encodable
-from rmsl_cli.report.text.words import listed, mentions, shortened
+from rmsl_cli.report.text.words import in_words, listed, mentions, shortened
 
 _MAX_LISTED = 100
 _TEMPLATES = Environment(
@@ -78,14 +78,13 @@ def report_title(exhibits: Sequence[Exhibit], records: Sequence[Record]) -> str:
     if not records:
         return "Results"
     methods = distinct(record.label or record.method for record in records)
-    return f"{_in_words(methods)} on {listed(datasets, 4)}"
+    return f"{_methods_in_words(methods)} on {listed(datasets, 4)}"
 
 
-def _in_words(methods: list[str]) -> str:
+def _methods_in_words(methods: list[str]) -> str:
     if len(methods) > 3:
         return f"{methods[0]} and {len(methods) - 1} other methods"
-    *others, last = methods
-    return f"{', '.join(others)} and {last}" if others else last
+    return in_words(methods)
 
 
 def filled(

@@ -15,9 +15,12 @@ from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.example_photos import Example
 from rmsl_cli.report.exhibit import Entry, Exhibit
 from rmsl_cli.report.files.pack_manifest import is_plain_name
+from rmsl_cli.report.quoted import Quoted
+from rmsl_cli.report.text.captions import captioned
 
 # Version 1 has no jackknife in its records, and version 2 no labels, tuning times or examples.
-FORMAT_VERSION = 3
+# Up to version 3, an exhibit's caption ends with its setting.
+FORMAT_VERSION = 4
 
 
 class SavedResults(NamedTuple):
@@ -108,4 +111,14 @@ def _exhibit_from_json(saved: dict[str, Any], records: list[Record]) -> Exhibit:
         for entry in saved["entries"]
     )
     examples = tuple(Example.from_json(example) for example in saved.get("examples", []))
-    return replace(Exhibit(**saved), entries=entries, examples=examples)
+    quoted = tuple(Quoted(*row) for row in saved.get("quoted", []))
+    quoted = tuple(row._replace(values=tuple(row.values)) for row in quoted)
+    exhibit = replace(Exhibit(**saved), entries=entries, examples=examples, quoted=quoted)
+    return exhibit if "setting" in saved else _with_setting_apart(exhibit)
+
+
+def _with_setting_apart(exhibit: Exhibit) -> Exhibit:
+    setting = captioned(exhibit).setting
+    if not exhibit.caption.endswith(setting):
+        return exhibit
+    return replace(exhibit, caption=exhibit.caption.removesuffix(setting).strip(), setting=setting)

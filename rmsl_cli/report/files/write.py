@@ -15,7 +15,7 @@ from rmsl_cli.report.files.class_ap import class_tables
 from rmsl_cli.report.files.html_report import to_html
 from rmsl_cli.report.grouping import distinct
 from rmsl_cli.report.tables.csv_tables import to_csv
-from rmsl_cli.report.tables.latex import figure_to_latex, to_latex
+from rmsl_cli.report.tables.latex import figure_to_latex, label_names, to_latex
 from rmsl_cli.report.tables.markdown import to_markdown
 
 # How a whole file of each format ends. One that was cut short is drawn again.
@@ -40,16 +40,17 @@ def report_files(
     exhibits = list(exhibits)
     records = list(records)
     summaries = [summarise(exhibit) for exhibit in exhibits]
+    labels = label_names([exhibit.name for exhibit in exhibits])
     files: dict[str, bytes] = {}
     images = {}
     links = {}
     for summary in summaries:
         name = summary.exhibit.name
-        contents = _text_files(summary, out)
+        contents = _text_files(summary, labels[name])
         drawing = drawing_of(summary)
         if drawing:
             figure = _figure_files(summary, out, drawing.name)
-            figure["tex"] = figure_to_latex(summary, drawing, out.resolve().name).encode()
+            figure["tex"] = figure_to_latex(summary, drawing, labels[name]).encode()
             contents |= {f"{drawing.name}.{suffix}": data for suffix, data in figure.items()}
             images[name] = figure["png"]
         files |= contents
@@ -75,14 +76,14 @@ def expected_files(exhibit: Exhibit) -> list[str]:
     return [f"{exhibit.name}.{suffix}" for suffix in suffixes]
 
 
-def _text_files(summary: Summary, out: Path) -> dict[str, bytes]:
+def _text_files(summary: Summary, label: str) -> dict[str, bytes]:
     """An exhibit's files by name, apart from those of its figure."""
     name, kind = summary.exhibit.name, summary.exhibit.kind
     texts = {f"{name}.csv": to_csv(summary)}
     if kind in TABLE_KINDS or kind == "examples":
         texts[f"{name}.md"] = to_markdown(summary)
     if kind in TABLE_KINDS:
-        texts[f"{name}.tex"] = to_latex(summary, out.resolve().name)
+        texts[f"{name}.tex"] = to_latex(summary, label)
     return {file: text.encode() for file, text in texts.items()}
 
 

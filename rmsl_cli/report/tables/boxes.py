@@ -2,11 +2,12 @@
 
 import math
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rmsl_cli.report.analysis.against import Comparison
+from rmsl_cli.report.analysis.averages import AVERAGE
 from rmsl_cli.report.analysis.cited import Cited
 from rmsl_cli.report.analysis.claims import Finding
 from rmsl_cli.report.analysis.published import OTHER_NETWORK_MARK
@@ -15,6 +16,7 @@ from rmsl_cli.report.analysis.significance import SIGNIFICANCE
 from rmsl_cli.report.analysis.summary import Summary
 from rmsl_cli.report.analysis.values import Value
 from rmsl_cli.report.example_photos import Example
+from rmsl_cli.report.exhibit import Exhibit
 from rmsl_cli.report.grouping import distinct, grouped
 from rmsl_cli.report.text.units import number
 from rmsl_cli.report.text.words import label
@@ -42,6 +44,8 @@ class Box:
         Whether it stands where another panel has a second column under the same name.
     arrow : str
         The mark of its test against the method that `against` names.
+    below_rule : bool
+        Whether a rule sets apart the rows from here on. Only a row's name has it.
     """
 
     text: str = ""
@@ -53,6 +57,7 @@ class Box:
     hint: str = ""
     filler: bool = False
     arrow: str = ""
+    below_rule: bool = False
 
     @property
     def marks(self) -> str:
@@ -165,7 +170,10 @@ def panels_of(summary: Summary) -> list[Panel]:
     rankings = {ranking.panel: ranking for ranking in summary.rankings}
     panels = []
     for title, values in summary.panels.items():
-        rows = _value_rows(summary, values) + _cited_rows(summary.cited, values)
+        outside = _cited_rows(summary.cited, values) + _quoted_rows(exhibit, values)
+        if outside:
+            outside[0][0] = replace(outside[0][0], below_rule=True)
+        rows = _value_rows(summary, values) + outside
         if rankings:
             rows = _with_ranks(rows, rankings[title])
         panels.append(Panel(title, rows))
@@ -198,7 +206,10 @@ def _convergence_rows(values: list[Value], corner: str) -> list[list[Box]]:
 
 
 def _value_rows(summary: Summary, values: list[Value]) -> list[list[Box]]:
-    """The header, and each row with its published values under it."""
+    """The header, and each row with its published values under it.
+
+    Rows that have the same published values, as a sweep's points do, get them once, after the last.
+    """
     axis_names = (summary.exhibit.row_label, summary.exhibit.column_label)
     corner = " \\ ".join(name for name in axis_names if name)
     columns = distinct(value.column for value in values)
@@ -207,21 +218,46 @@ def _value_rows(summary: Summary, values: list[Value]) -> list[list[Box]]:
         return [boxes.get(column, Box()) for column in columns]
 
     rows = [[Box(corner), *(Box(label(column)) for column in columns)]]
-    for name, group in grouped(values, lambda value: value.row).items():
+    by_row = grouped(values, lambda value: value.row)
+    sharing = grouped(by_row, lambda name: _published_of(by_row[name]))
+    for name, group in by_row.items():
         ours = {value.column: _our_box(value, summary.comparison_of(value)) for value in group}
         rows.append([Box(label(name)), *in_columns(ours)])
-        if any(value.published for value in group):
+        alike = sharing[_published_of(group)]
+        if any(value.published for value in group) and name == alike[-1]:
+            heading = "published"
             published = {value.column: _published_box(value) for value in group}
-            rows.append([Box("published", muted=True), *in_columns(published)])
+            if len(alike) > 1:
+                # They belong to no one row, so they name their method, and have no difference.
+                heading = f"{label(name).partition(', ')[0]}, published"
+                published = {column: replace(box, aside="") for column, box in published.items()}
+            rows.append([Box(heading, muted=True), *in_columns(published)])
     return rows
 
 
+def _published_of(row: list[Value]) -> Hashable:
+    return row[0].method, tuple((value.column, value.published) for value in row)
+
+
 def _cited_rows(cited: list[Cited], values: list[Value]) -> list[list[Box]]:
-    measure_by_column = {value.column: value.measure for value in values}
+    measure_by_column = {
+        value.column: "" if value.column == AVERAGE else value.measure for value in values
+    }
     rows = []
     for each in cited:
         numbers = [each.values.get(measure, "") for measure in measure_by_column.values()]
         rows.append([Box(text, muted=True, hint=each.source) for text in (each.label, *numbers)])
+    return rows
+
+
+def _quoted_rows(exhibit: Exhibit, values: list[Value]) -> list[list[Box]]:
+    rows = []
+    for row in exhibit.quoted:
+        if row.panel == values[0].panel:
+            texts = [row.name, *row.values]
+            if exhibit.average:
+                texts.append("" if row.mean is None else number(row.mean, values[0].measure))
+            rows.append([Box(text, muted=True, hint=row.source) for text in texts])
     return rows
 
 

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from rmsl_cli.report.analysis.against import Comparison
+from rmsl_cli.report.analysis.averages import AVERAGE
 from rmsl_cli.report.analysis.cited import Cited
 from rmsl_cli.report.analysis.ranks import Outcomes, Ranking
-from rmsl_cli.report.analysis.significance import TestBasis, tests_notes
+from rmsl_cli.report.analysis.significance import tests_notes
 from rmsl_cli.report.analysis.summary import Summary
 from rmsl_cli.report.analysis.values import Value
 from rmsl_cli.report.grouping import distinct, grouped
+from rmsl_cli.report.quoted import Quoted
 from rmsl_cli.report.tables.boxes import curves
 from rmsl_cli.report.text.escape import csv_text
 from rmsl_cli.report.text.units import unit
@@ -69,7 +71,7 @@ def _comparison_fields(compared: Comparison | None) -> dict[str, str | None]:
     if compared:
         effect = compared.effect
         numbers = {"effect": effect.mean, "p": effect.p_value, "p_holm": compared.p_holm}
-        if effect.basis is not TestBasis.NONE:
+        if effect.is_tested:
             numbers["low"], numbers["high"] = effect.interval()
     return {name: _rounded(numbers.get(name)) for name in _COMPARISON_FIELDS}
 
@@ -96,12 +98,14 @@ def _table(summary: Summary) -> Iterator[CsvRow]:
         yield table.our_row(row)
     for cited in summary.cited:
         yield table.cited_row(cited, dataset=_each_once(value.dataset for value in rows[0]))
+    for quoted in summary.exhibit.quoted:
+        yield table.quoted_row(quoted)
 
 
 class _Table:
     """A row for each printed row. The means come first, and a gap holds its status in their place.
 
-    Cited values get columns of their own, so that none stands in a column of ours.
+    Cited and quoted values get columns of their own, so that none stands in a column of ours.
     """
 
     def __init__(self, summary: Summary) -> None:
@@ -125,6 +129,8 @@ class _Table:
         self._cited_measures: dict[str, str] = {}
         if summary.cited:
             self._cited_measures = {label(value.column): value.measure for value in summary.values}
+            self._cited_measures.pop(AVERAGE, None)
+        self._quoted_columns = self._columns if summary.exhibit.quoted else []
 
     def header(self) -> CsvRow:
         header = ["dataset", "panel", self._summary.exhibit.row_label or "row"]
@@ -134,6 +140,7 @@ class _Table:
         if self._summary.exhibit.kind == "ranks":
             header += _RANK_FIELDS
         header += [f"{column} published" for column in self._cited_measures]
+        header += [f"{label(column)} quoted" for column in self._quoted_columns]
         return [*header, "note"]
 
     def our_row(self, values: list[Value]) -> CsvRow:
@@ -156,14 +163,27 @@ class _Table:
         ]
         if self._rankings:
             row += _rank_fields(self._rankings[panel], name)
-        row += [None] * len(self._cited_measures)
+        row += [None] * (len(self._cited_measures) + len(self._quoted_columns))
         return [*row, _note(self._summary, values)]
 
     def cited_row(self, cited: Cited, dataset: str) -> CsvRow:
-        row: CsvRow = [dataset, "", cited.label]
-        row += [None] * (len(self._columns) + len(self._extras) + len(_ABOUT_THE_ROW))
+        row: CsvRow = [dataset, "", cited.label, *self._blanks()]
         row += [cited.values.get(measure) for measure in self._cited_measures.values()]
+        row += [None] * len(self._quoted_columns)
         return [*row, sentence(f"Published: {cited.source}")]
+
+    def quoted_row(self, quoted: Quoted) -> CsvRow:
+        panel = self._summary.panels[quoted.panel]
+        columns = distinct(value.column for value in panel)
+        by_column = dict(zip(columns, [*quoted.values, _rounded(quoted.mean)], strict=False))
+        row: CsvRow = [_each_once(value.dataset for value in panel), quoted.panel, quoted.name]
+        row += self._blanks() + [None] * len(self._cited_measures)
+        row += [by_column.get(column) for column in self._quoted_columns]
+        return [*row, sentence(f"Quoted from {quoted.source}")]
+
+    def _blanks(self) -> CsvRow:
+        """The fields that only our own rows fill."""
+        return [None] * (len(self._columns) + len(self._extras) + len(_ABOUT_THE_ROW))
 
 
 def _rank_fields(ranking: Ranking, method: str) -> CsvRow:
@@ -212,9 +232,14 @@ def _claims(summary: Summary) -> Iterator[CsvRow]:
 
 
 def _points(summary: Summary) -> Iterator[CsvRow]:
-    row_name = "y" if summary.exhibit.kind == "surface" else "series"
+    exhibit = summary.exhibit
     field_names = list(_fields(summary, summary.values[0])) if summary.values else []
-    yield ["dataset", "panel", row_name, "x", "measure", "unit", *field_names, "note"]
+    before, after = ["dataset", "panel"], ["measure", "unit", *field_names, "note"]
+    row_name = "series"
+    if exhibit.kind == "surface":
+        row_name = _axis_heading(exhibit.row_label, "y", [*before, *after])
+    column_name = _axis_heading(exhibit.column_label, "x", [*before, row_name, *after])
+    yield [*before, row_name, column_name, *after]
     for value in summary.values:
         yield [
             value.dataset,
@@ -226,6 +251,11 @@ def _points(summary: Summary) -> Iterator[CsvRow]:
             *_fields(summary, value).values(),
             _note(summary, [value]),
         ]
+
+
+def _axis_heading(name: str, axis: str, taken: list[str]) -> str:
+    """An axis's name. A parameter may be called as another column is, such as p."""
+    return f"{name} ({axis})" if name in taken else name or axis
 
 
 def _examples(summary: Summary) -> Iterator[CsvRow]:

@@ -1,18 +1,26 @@
 """Tables and figures as LaTeX floats that a two-column paper can input unedited."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, count
 
 from rmsl_cli.report.analysis.published import DIFFERENCES
 from rmsl_cli.report.analysis.summary import Summary
 from rmsl_cli.report.figures.drawing import Drawing
 from rmsl_cli.report.tables.boxes import DAGGER, Box, Panel, aligned, panels_of
-from rmsl_cli.report.tables.latex_sizes import INDENT, heading_lines, name_width, table_layout
+from rmsl_cli.report.tables.latex_sizes import (
+    INDENT,
+    heading_lines,
+    lines_of_notes,
+    name_width,
+    table_layout,
+)
 from rmsl_cli.report.text.caveats import TUNED_ON_TEST
 from rmsl_cli.report.text.escape import latex
+from rmsl_cli.report.text.short_notes import ShortNotes, fitted, of_figure, of_table
 
-_ON_TEST = "Tuned on the test set (tune=test)."
+_NOT_IN_LABELS = re.compile(r"[^A-Za-z0-9_.+-]")
 # A plus between two names, as in LLC+FK.
 _JOINING_PLUS = re.compile(r"(?<=\w)\+(?=\w)")
 _MINUS_SIGN = re.compile(r"(?<![\w-])-(?=\d)")
@@ -22,43 +30,44 @@ _BEFORE_LABEL = r"(?:^|(?<=, )|(?<= \\ ))"
 _AFTER_LABEL = r"(?=$|, | \(| \\ )"
 
 
-def to_latex(summary: Summary, folder: str = "") -> str:
-    """A table float, or several if it is long. `folder` is the name of the one it goes to."""
+def to_latex(summary: Summary, label: str = "") -> str:
+    """A table float, or several if it is long. `label` is its name among `label_names`."""
     layout = table_layout(aligned([_without_differences(panel) for panel in panels_of(summary)]))
     environment = "table*" if layout.is_wide else "table"
     floats = layout.floats or [[]]
     n_columns = max((panel.width for panels in floats for panel in panels), default=0)
     tabular = _Tabular(n_columns, layout.names_width, summary.exhibit.latex)
+    notes = _notes(summary, summary.table_notes(), of_table(summary), layout.is_wide)
+    label = label or _label_of(summary)
 
     lines = [
         r"% Needs \usepackage{booktabs}. With \usepackage{graphicx} a wide table shrinks to fit."
     ]
     for number, panels in enumerate(floats, start=1):
-        title = summary.title
-        label_parts = [folder, summary.exhibit.name, summary.mark]
-        if number > 1:
-            title += ", continued"
-            label_parts.append(str(number))
+        title = summary.title if number == 1 else f"{summary.title}, continued"
         lines += [
             rf"\begin{{{environment}}}[tp]",
             r"\centering",
-            _caption(summary, title) + r"\smallskip",
-            _label("tab", *label_parts),
+            _caption(summary, title, notes) + r"\smallskip",
+            rf"\label{{tab:{label}}}" if number == 1 else rf"\label{{tab:{label}:{number}}}",
             *tabular.lines(panels),
         ]
         if number == len(floats):
-            lines += _notes([summary.exhibit.caption, *summary.table_notes()])
+            lines += _below(notes)
         lines.append(rf"\end{{{environment}}}")
     return "\n".join(lines) + "\n"
 
 
-def figure_to_latex(summary: Summary, drawing: Drawing, folder: str = "") -> str:
+def figure_to_latex(summary: Summary, drawing: Drawing, label: str = "") -> str:
     """A figure float. Its PDF is sought beside the .tex file first, then as LaTeX seeks any."""
     environment = "figure*" if drawing.is_wide else "figure"
     inches = f"{drawing.width:g}in"
     width = rf"\ifdim\linewidth<{inches}\linewidth\else{inches}\fi"
     include = rf"\includegraphics[width={width},height=.75\textheight,keepaspectratio]"
     file = rf"\detokenize{{{drawing.name}.pdf}}"
+    every = [*summary.caveats, *drawing.notes]
+    notes = _notes(summary, every, of_figure(summary, drawing.marks), drawing.is_wide)
+    label = (label or _label_of(summary)) + drawing.name.removeprefix(summary.exhibit.name)
     lines = [
         r"% Needs \usepackage{graphicx}.",
         rf"\begin{{{environment}}}[tp]",
@@ -66,9 +75,9 @@ def figure_to_latex(summary: Summary, drawing: Drawing, folder: str = "") -> str
         rf"\IfFileExists{{\CurrentFilePath/{file}}}",
         rf"  {{{include}{{\CurrentFilePath/{file}}}}}",
         rf"  {{{include}{{{file}}}}}",
-        _caption(summary, summary.title),
-        _label("fig", folder, drawing.name, summary.mark),
-        *_notes([summary.exhibit.caption, *summary.caveats, *drawing.notes]),
+        _caption(summary, summary.title, notes),
+        rf"\label{{fig:{label}}}",
+        *_below(notes),
         rf"\end{{{environment}}}",
     ]
     return "\n".join(lines) + "\n"
@@ -80,30 +89,52 @@ def _without_differences(panel: Panel) -> Panel:
     return Panel(panel.title, rows)
 
 
-def _label(prefix: str, *parts: str) -> str:
-    name = "-".join(part for part in parts if part)
-    safe_name = re.sub(r"[^A-Za-z0-9_-]", "-", name)
-    return rf"\label{{{prefix}:{safe_name}}}"
+def label_names(names: Sequence[str]) -> dict[str, str]:
+    """What follows `tab:` or `fig:` for each exhibit: its name, as far as a label can hold that.
+
+    Names that would then be the same get a number.
+    """
+    labels = {name: name for name in names if not _NOT_IN_LABELS.search(name)}
+    for name in names:
+        if name not in labels:
+            stem = _NOT_IN_LABELS.sub("-", name)
+            choices = chain([stem], (f"{stem}-{number}" for number in count(2)))
+            labels[name] = next(choice for choice in choices if choice not in labels.values())
+    return labels
 
 
-def _caption(summary: Summary, title: str) -> str:
-    """Only what must never be parted from the numbers; the rest goes in the notes."""
+def _label_of(summary: Summary) -> str:
+    name = summary.exhibit.name
+    return label_names([name])[name]
+
+
+def _notes(summary: Summary, every: list[str], needed: list[str], is_wide: bool) -> ShortNotes:
+    """The notes that the exhibit asks for: `every` one, the `needed` ones in short, or none."""
+    match summary.exhibit.notes:
+        case "none":
+            return ShortNotes([], [])
+        case "all":
+            # The caption already tells of any optimism, and no differences are printed.
+            told = ("", TUNED_ON_TEST, DIFFERENCES, *summary.optimism)
+            return ShortNotes([], [n for n in (summary.exhibit.setting, *every) if n not in told])
+        case _:
+            short = fitted(summary, needed, lambda text: lines_of_notes(text, is_wide))
+            return short._replace(below=[" ".join(short.below)] if short.below else [])
+
+
+def _caption(summary: Summary, title: str, notes: ShortNotes) -> str:
     # LaTeX numbers its floats itself.
     title = re.sub(r"^(?:Table|Figure) \w+: (.)", lambda match: match[1].upper(), title)
     sentences = [_labeled(title, summary.exhibit.latex) + "."]
-    sentences += [_prose(note) for note in summary.data_notes]
-    if TUNED_ON_TEST in summary.caveats:
-        sentences.append(_prose(_ON_TEST))
+    sentences += map(_prose, [*summary.after_title, *notes.in_caption])
     return rf"\caption{{{' '.join(sentences)}}}"
 
 
-def _notes(notes: list[str]) -> list[str]:
-    # The caption already tells of tuning on the test set, and no differences are printed.
-    notes = [note for note in notes if note not in ("", TUNED_ON_TEST, DIFFERENCES)]
-    if not notes:
+def _below(notes: ShortNotes) -> list[str]:
+    if not notes.below:
         return []
     start = r"\par\smallskip\parbox{\linewidth}{\scriptsize\raggedright"
-    return [start, *map(_prose, notes), r"\par}"]
+    return [start, *map(_prose, notes.below), r"\par}"]
 
 
 def _prose(text: str) -> str:
@@ -157,6 +188,8 @@ class _Tabular:
         yield self._row(corner, headings, self._heading)
         yield rf"\cmidrule{{1-{with_names}}}"
         for number, (name, *boxes) in enumerate(rows, start=1):
+            if name.below_rule:
+                yield rf"\cmidrule{{1-{with_names}}}"
             yield self._row(name, boxes, _number)
             if name.muted and number < len(rows):
                 yield r"\addlinespace[2pt]"
@@ -178,12 +211,11 @@ class _Tabular:
         return " & ".join(cells) + r" \\"
 
     def _name(self, box: Box) -> str:
+        text = _labeled(box.text, self._labels)
+        room = self._names_width
         if box.muted:
-            text = rf"\textit{{{_prose(box.text)}}}"
-            room = self._names_width - INDENT
-        else:
-            text = _labeled(box.text, self._labels)
-            room = self._names_width
+            text = rf"\textit{{{text}}}"
+            room -= INDENT
         if name_width(box) > self._names_width:
             text = rf"\parbox[t]{{{room:.0f}pt}}{{\raggedright {text}\strut}}"
         if box.muted:

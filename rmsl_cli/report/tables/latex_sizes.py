@@ -27,6 +27,9 @@ _WIDTHS = dict.fromkeys(_NARROW, 2.9) | dict.fromkeys(_WIDE, 6.5)
 _DIGIT_WIDTH = 4.3
 _CODE_POINT_WIDTH = 36
 
+# Notes are set in 7 pt, whose characters are a little wider for their size.
+_NOTES_SCALE = 0.98
+
 _LINES_PER_FLOAT = 42
 _MAX_HEADING_LENGTH = 12
 # A heading may break after a space or a plus, but not after the plus of a number such as 1+2.
@@ -60,6 +63,17 @@ def heading_lines(heading: str) -> list[str]:
             lines.append("")
         lines[-1] += word
     return [line.strip() for line in lines]
+
+
+def lines_of_notes(text: str, is_wide: bool) -> int:
+    """How many lines a paragraph of notes takes under a float."""
+    room = (_PAGE if is_wide else _COLUMN) / _NOTES_SCALE
+    lines, used = 1, 0.0
+    for word in text.split():
+        if used and used + _text_width(word) > room:
+            lines, used = lines + 1, 0.0
+        used += _text_width(f"{word} ")
+    return lines
 
 
 def name_width(box: Box) -> float:
@@ -135,7 +149,7 @@ def _floats(panels: list[Panel], names_width: float) -> Iterator[list[Panel]]:
         in_float.append(Panel(panel.title, [header]))
         lines += header_height
         for row, height in zip(rows, heights, strict=True):
-            # A muted row belongs to the row above it.
+            # A muted row belongs to the rows above it.
             if lines >= _LINES_PER_FLOAT and not row[0].muted:
                 yield in_float
                 in_float = [Panel(panel.title, [header])]

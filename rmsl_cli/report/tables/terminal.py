@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
-from rmsl_cli.report.analysis.summary import summarise
+from rmsl_cli.report.analysis.summary import Summary, summarise
 from rmsl_cli.report.exhibit import Exhibit
 from rmsl_cli.report.tables.boxes import Box, Panel, aligned, panels_of, wrapped
+from rmsl_cli.report.text import short_notes
 from rmsl_cli.report.text.escape import plain
 
 # Longer row names go on over several lines before any column is moved below.
@@ -37,13 +38,27 @@ def render(exhibit: Exhibit, width: int | None = None) -> str:
     parts = wrapped(panels, lambda parts: least_for_names + _total(_widths(parts)) <= width)
     widths = _widths(parts)
     names_width = max(least_for_names, min(longest, width - _total(widths)))
-    notes = summary.table_notes(best_mark=_BEST_MARK, second_mark=_SECOND_MARK)
+    caption, notes = _caption_and_notes(summary, width)
     blocks = [
-        _paragraph(summary.caption, width),
+        _paragraph(caption, width),
         *("\n".join(_lines(part, names_width, widths)) for part in parts),
         "\n".join(_paragraph(note, width, indent=_INDENT) for note in notes),
     ]
     return "\n\n".join(filter(None, blocks))
+
+
+def _caption_and_notes(summary: Summary, width: int) -> tuple[str, list[str]]:
+    if summary.exhibit.notes in (None, "all"):
+        return summary.caption, summary.table_notes(_BEST_MARK, _SECOND_MARK)
+    caption = [f"{summary.title}.", *summary.after_title]
+    if summary.exhibit.notes == "none":
+        return " ".join(caption), []
+    short = short_notes.fitted(
+        summary,
+        short_notes.of_table(summary, _BEST_MARK, _SECOND_MARK),
+        lambda text: len(_paragraph(text, width, indent=_INDENT).splitlines()),
+    )
+    return " ".join([*caption, *short.in_caption]), [" ".join(short.below)]
 
 
 def _paragraph(text: str, width: int, indent: str = "") -> str:
@@ -94,7 +109,10 @@ def _total(widths: list[_ColumnWidth]) -> int:
 def _lines(panel: Panel, names_width: int, widths: list[_ColumnWidth]) -> Iterator[str]:
     if panel.title:
         yield plain(panel.title)
+    rule = ""
     for index, (name_box, *boxes) in enumerate(panel.rows):
+        if name_box.below_rule:
+            yield rule
         name, *rest_of_name = _name_lines(_name(name_box), names_width)
         line = name + " " * (names_width - _length(name))
         for box, width in zip(boxes, widths, strict=False):
@@ -104,7 +122,8 @@ def _lines(panel: Panel, names_width: int, widths: list[_ColumnWidth]) -> Iterat
         yield line.rstrip()
         yield from rest_of_name
         if index == 0:
-            yield "-" * _length(line)
+            rule = "-" * _length(line)
+            yield rule
 
 
 def _name_lines(name: str, width: int) -> list[str]:

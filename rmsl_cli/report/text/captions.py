@@ -18,16 +18,16 @@ _SCORED_IMAGES = {"train": "training", "unlabeled": "unlabelled"}
 
 
 def captioned(exhibit: Exhibit) -> Exhibit:
-    """The exhibit with what all entries of a dataset have in common added to its caption."""
+    """The exhibit with what all entries of a dataset have in common as its `setting`."""
     records = (record for record in exhibit.records if record.status == "ok")
     by_dataset = grouped(records, lambda record: record.dataset)
-    sentences = [exhibit.caption]
+    sentences = []
     for dataset, group in by_dataset.items():
         facts = _common_facts(group)
         if facts:
             heading = dataset if len(by_dataset) > 1 else "Setting"
             sentences.append(f"{heading}: {', '.join(facts)}.")
-    return replace(exhibit, caption=" ".join(sentences).strip())
+    return replace(exhibit, setting=" ".join(sentences))
 
 
 def dataset_notes(records: Sequence[Record]) -> list[str]:

@@ -5,11 +5,12 @@ from statistics import fmean
 
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.methods.filling import ABSENT_VIEWS, UNKNOWN_LABELS
-from rmsl_cli.report.analysis.fairness import parameters_note
+from rmsl_cli.report.analysis.fairness import NOT_ALIKE, methods_differ, parameters_note
 from rmsl_cli.report.grouping import distinct, grouped
 from rmsl_cli.report.text.words import listed
 
 TUNED_ON_TEST = "Parameters were tuned on the test set (tune=test), so results are optimistic."
+_SHORT_TUNED_ON_TEST = "Tuned on the test set (tune=test)."
 _FILLING = {
     ABSENT_VIEWS: "An absent view is filled with its training mean",
     UNKNOWN_LABELS: "An unknown label counts as absent",
@@ -25,11 +26,36 @@ def caveats(records: Sequence[Record], labels: Mapping[str, str] | None = None) 
     notes += parameters_note(records, labels)
     notes += _filling_notes(records, labels)
     notes += _learned_notes(records, labels)
-    rebuilt = distinct(r.method for r in records if r.provenance.get("reconstructed"))
-    if rebuilt:
-        names = ", ".join(labels.get(method, method) for method in rebuilt)
+    if names := _reconstructed(records, labels):
         notes.append(f"Reconstructed without the original source: {names}.")
     return notes
+
+
+def short_caveats(records: Sequence[Record], labels: Mapping[str, str]) -> list[str]:
+    """Those that bear on whether the comparison is fair, in a few words."""
+    notes = [NOT_ALIKE] if methods_differ(records) else []
+    if names := _reconstructed(records, labels):
+        notes.append(f"Reconstructed: {names}.")
+    if filled := [labels.get(r.method, r.method) for r in records if r.filled]:
+        notes.append(f"Missing data is filled in for {listed(filled, 4)}.")
+    return notes
+
+
+def optimism_notes(records: Sequence[Record]) -> list[str]:
+    """What a caption says even where no notes are wanted."""
+    return [_SHORT_TUNED_ON_TEST] if any(record.tune == "test" for record in records) else []
+
+
+def sweep_note(records: Sequence[Record]) -> str:
+    """A sweep judges its points on the images whose results it shows."""
+    is_on_test = all(record.setting.get("scored_on", "test") == "test" for record in records)
+    images = "test images" if is_on_test else "scored images"
+    return f"The best point is picked on the {images}, so its result is optimistic."
+
+
+def _reconstructed(records: Sequence[Record], labels: Mapping[str, str]) -> str:
+    methods = distinct(r.method for r in records if r.provenance.get("reconstructed"))
+    return ", ".join(labels.get(method, method) for method in methods)
 
 
 def _filling_notes(records: Sequence[Record], labels: Mapping[str, str]) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
 from rmsl_cli.evaluation.measures import Measure, measure_named
-from rmsl_cli.report.analysis.significance import SIGNIFICANCE, TestBasis
+from rmsl_cli.report.analysis.significance import SIGNIFICANCE
 from rmsl_cli.report.analysis.values import Value
 from rmsl_cli.report.exhibit import Exhibit
 from rmsl_cli.report.grouping import distinct, grouped
@@ -15,22 +15,35 @@ SORTED_ROWS = (
     "Rows are sorted by these results, so the first is optimistic; to choose parameters, use "
     "tune=validation."
 )
+NOT_COMPARED = "Entries that were judged on different images or classes are not compared."
 _IN_UNIT = {"percent": " in percent", "seconds": " in seconds"}
+_DAGGER = f"†: ahead of the runner-up at p < {SIGNIFICANCE} (two-sided, uncorrected)."
+_SHORT_DAGGER = f"†: leads at p < {SIGNIFICANCE}."
 _MAX_REASONS = 8
 _MAX_REASON_LENGTH = 300
 
 
 def unit_note(values: Sequence[Value], value_label: str) -> Iterator[str]:
     """What the numbers are, and over how many seeds."""
+    several = "mean ± sample standard deviation over {} seeds"
+    return _unit_note(values, value_label, "one seed: no deviation and no paired test", several)
+
+
+def short_unit_note(values: Sequence[Value], value_label: str) -> Iterator[str]:
+    """The same in a few words."""
+    return _unit_note(values, value_label, "one seed", "mean ± SD of {} seeds")
+
+
+def _unit_note(values: Sequence[Value], value_label: str, one: str, several: str) -> Iterator[str]:
     seed_counts = {len(value.by_seed) for value in values if value.mean is not None}
     if not seed_counts:
         return
     measures = [measure_named(name) for name in distinct(value.measure for value in values)]
     what = capitalised(_with_units(measures, value_label) + _lower_is_better(measures))
     if seed_counts == {1}:
-        yield f"{what}, from one seed: no deviation and no paired test."
+        yield f"{what}, from {one}."
     else:
-        yield f"{what}: mean ± sample standard deviation over {span(seed_counts)} seeds."
+        yield f"{what}: {several.format(span(seed_counts))}."
 
 
 def _with_units(measures: list[Measure], value_label: str) -> str:
@@ -59,7 +72,20 @@ def marks_notes(
 ) -> Iterator[str]:
     """What the marks of the best, of the second and of a significant lead mean."""
     if any(value.apart for value in values):
-        yield "Entries that were judged on different images or classes are not compared."
+        yield NOT_COMPARED
+    yield from _marks_note(values, compare, best_mark, second_mark, _DAGGER)
+
+
+def short_marks_note(
+    values: Sequence[Value], compare: str, best_mark: str, second_mark: str
+) -> Iterator[str]:
+    """The same in a few words."""
+    return _marks_note(values, compare, best_mark, second_mark, _SHORT_DAGGER)
+
+
+def _marks_note(
+    values: Sequence[Value], compare: str, best_mark: str, second_mark: str, dagger: str
+) -> Iterator[str]:
     best = [value for value in values if value.best]
     if not best:
         return
@@ -67,8 +93,8 @@ def marks_notes(
     if any(value.second for value in values):
         note += f"; {second_mark}: second"
     note += "."
-    if any(value.lead and value.lead.basis is not TestBasis.NONE for value in best):
-        note += f" †: ahead of the runner-up at p < {SIGNIFICANCE} (two-sided, uncorrected)."
+    if any(value.lead and value.lead.is_tested for value in best):
+        note += f" {dagger}"
     yield note
 
 

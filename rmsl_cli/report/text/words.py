@@ -1,7 +1,7 @@
 """Small pieces of the sentences in captions and notes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def label(name: object) -> str:
@@ -19,6 +19,12 @@ def listed(names: Iterable[str], limit: int, separator: str = ", ") -> str:
     names = list(dict.fromkeys(names))
     rest = f" and {len(names) - limit} more" if len(names) > limit else ""
     return separator.join(names[:limit]) + rest
+
+
+def in_words(names: Sequence[str]) -> str:
+    """Some names as a sentence lists them: "a, b and c"."""
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def shortened(text: str, length: int) -> str:
