@@ -100,8 +100,9 @@ notes: null
 # tested like the others. If `false`, it does not.
 average: false
 # Rows from other papers, as in `[{label: X,source: "Lee 2020",values: [41.2,45.0]}]`, with one value
-# for each column. They stand apart from the results, and are never bold or tested.
-quoted: []
+# for each column. They stand apart from the results, and are never bold or tested. With `null`,
+# there are none.
+quoted: null
 
 # The search for each method's parameters, over the `grid` and the `stages` in its config. A
 # parameter that you set yourself is not searched.

@@ -6,6 +6,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -25,10 +26,11 @@ from rmsl_cli.report.files.folder import Folder
 from rmsl_cli.report.files.html_report import report_title
 from rmsl_cli.report.files.pack_manifest import RECORDS
 from rmsl_cli.report.files.write import expected_files
-from rmsl_cli.report.results import Results
+from rmsl_cli.report.results import Results, identity_of
 from rmsl_cli.runner.cell import Cell
 from rmsl_cli.runner.engines import Engine
 from rmsl_cli.runner.experiment import Experiment
+from rmsl_cli.runner.refit import refit
 from rmsl_cli.runner.shared import Shared
 from rmsl_cli.runner.store.store import Store
 
@@ -166,7 +168,15 @@ class Pipeline:
             scratch=(self._scratch, experiment.reservation),
             packed=packed,
             notices=self._notices,
+            trainers={
+                identity_of(record): partial(refit, self._settled(cell))
+                for cell, record in records.items()
+            },
         )
+
+    def _settled(self, cell: Cell) -> Cell:
+        search = cell.tuning.search
+        return cell.settled(self._experiment.choices[search].values if search else {})
 
     def _exhibits(self, records: Mapping[Cell, Record]) -> Iterator[Exhibit]:
         for layout in self._layouts:
@@ -221,7 +231,7 @@ def _stem(kind: str, record: Record) -> str:
 
 def _distinct(records: Iterable[Record]) -> list[Record]:
     """Each record once. Several cells may have come to the same work."""
-    by_identity = {(each.key, each.dataset, each.method, each.tune): each for each in records}
+    by_identity = {identity_of(each): each for each in records}
     return list(by_identity.values())
 
 

@@ -35,6 +35,8 @@ class Quoted(NamedTuple):
 
 def read_quoted(rows: Any, where: str) -> tuple[Quoted, ...]:
     """The rows under a key `quoted`, checked."""
+    if rows is None:
+        return ()
     if not isinstance(rows, list | tuple) or not all(isinstance(row, Mapping) for row in rows):
         raise InputError(f"{where} must be a list of rows, as in {_EXAMPLE}.")
     return tuple(_row(row, f"row {number} of {where}") for number, row in enumerate(rows, start=1))

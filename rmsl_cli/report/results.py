@@ -1,32 +1,44 @@
 """Results: records, the exhibits that draw them, and the folder that holds both."""
 
+import operator
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rmsl_cli.errors import InputError
+from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.analysis.against import tests_frame
 from rmsl_cli.report.analysis.overview import overview, ranks_of
+from rmsl_cli.report.analysis.summary import summarise
 from rmsl_cli.report.exhibit import TABLE_KINDS, Exhibit
+from rmsl_cli.report.figures.drawing import drawing_of
 from rmsl_cli.report.files.folder import Content, Folder
 from rmsl_cli.report.files.pack_manifest import read_manifest
 from rmsl_cli.report.files.records_csv import read_results, results_csv, results_table
 from rmsl_cli.report.files.results_json import SavedResults, read_json, to_json
 from rmsl_cli.report.files.write import report_files
+from rmsl_cli.report.tables.latex import label_names, to_latex
 from rmsl_cli.report.tables.terminal import render
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
     from pandas import DataFrame
+
+    from rmsl_cli.methods.model import Model
 
 # The files of the whole run that report.html links to.
 _LINKED_FILES = ("results.csv", "search.csv", "run.yaml", "tuned.yaml")
 _CONFIG_FILE = re.compile(r"(run|tuned)(-\d+)?\.yaml")
 # A report copies the files that records name, so no such name may lead out of the folder.
 _SAVED_FILE = re.compile(r"\w+/[\w+.-]+\.npz")
+
+
+def identity_of(record: Record) -> Hashable:
+    """What is equal for records that are one row of `results.csv`."""
+    return record.key or id(record), record.dataset, record.method, record.tune
 
 
 @dataclass(repr=False)
@@ -64,6 +76,8 @@ class Results:
         The files of `save=[pack]`, by their names in a report.
     notices : list of str
         The warnings about the run as a whole.
+    trainers : dict
+        What `fit` calls for each record. Results that were read from files have none.
 
     Examples
     --------
@@ -88,6 +102,7 @@ class Results:
     scratch: Any = None
     packed: dict[str, Path | bytes] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+    trainers: dict[Hashable, Callable[[], "Model"]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, records: Iterable[Record], latex: Mapping[str, str] | None = None) -> "Results":
@@ -106,7 +121,7 @@ class Results:
             The table has a panel for each dataset and a row for each method. With several of
             both, a second exhibit ranks the methods over the datasets.
         """
-        distinct = {(r.key or id(r), r.dataset, r.method, r.tune): r for r in records}.values()
+        distinct = {identity_of(record): record for record in records}.values()
         shown = [record for record in distinct if record.role == "result"]
         candidates = [record for record in distinct if record.role != "result"]
         table = replace(overview(shown), latex=dict(latex or {}))
@@ -149,6 +164,138 @@ class Results:
         [{'method': 'ridge', 'seeds': 3}]
         """
         return tests_frame(self.exhibits, against)
+
+    def to_latex(self, name: str | None = None) -> str:
+        """Give a table as a LaTeX float, the same that `report` writes to `NAME.tex`.
+
+        Parameters
+        ----------
+        name : str, default=None
+            The exhibit's name, such as "table1"; that of a plain run's table is "summary". A
+            figure's name gives its numbers as a table. With None, it is the only table.
+
+        Returns
+        -------
+        str
+            It needs the package `booktabs`, and its label is `tab:NAME`.
+
+        Raises
+        ------
+        InputError
+            If there is no such exhibit. The message lists the names.
+
+        Examples
+        --------
+        >>> import rmsl_cli as rmsl
+        >>> results = rmsl.compare("digits", "ridge", n_train=100, seeds=1, store=None)
+        >>> "label{tab:summary}" in results.to_latex("summary")
+        True
+        """
+        by_name = {exhibit.name: exhibit for exhibit in self.exhibits}
+        tables = [each.name for each in self.exhibits if each.kind in TABLE_KINDS]
+        name = _chosen("table", name, list(by_name) if name is not None else tables)
+        return to_latex(summarise(by_name[name]), label_names(list(by_name))[name])
+
+    def figure(self, name: str | None = None) -> "Figure":
+        """Draw a figure with Matplotlib, at its printed size, for you to change and save.
+
+        Parameters
+        ----------
+        name : str, default=None
+            The exhibit's name, such as "figure2" or "sensitivity". That of a table of ranks gives
+            its diagram. With None, it is the only figure.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            A new figure, which `pyplot` does not track. Its `axes` are the panels.
+
+        Raises
+        ------
+        InputError
+            If there is no such figure. The message lists the names.
+
+        Examples
+        --------
+        >>> import rmsl_cli as rmsl
+        >>> curve = {"kind": "lines", "columns": {"param": "alpha", "values": [1, 10]}}
+        >>> results = rmsl.compare(
+        ...     "digits", method="ridge", exhibits={"penalty": curve}, n_train=100, store=None
+        ... )
+        >>> results.figure("penalty").axes[0].get_xlabel()
+        'alpha'
+        """
+        # Matplotlib is slow to import, and tables do not need it.
+        from rmsl_cli.report.figures.figure import compose
+
+        summaries = (summarise(each) for each in self.exhibits if each.kind != "table")
+        drawn = {each.exhibit.name: each for each in summaries if drawing_of(each)}
+        return compose(drawn[_chosen("figure", name, list(drawn))])
+
+    def fit(self, row: Any) -> "Model":
+        """Train the method of one row of `frame` again, and give the fitted estimator.
+
+        It gets that row's split, seed and parameters, tuned ones included. This works for your own
+        estimators and method files too, which `save=["models"]` cannot keep.
+
+        Parameters
+        ----------
+        row : int or pandas.Series
+            The row's number, such as `frame["map"].idxmax()`, or the row itself.
+
+        Returns
+        -------
+        Model
+            The estimator together with the run's scalers, so `decision_function` and `predict` take
+            unscaled features. It has the estimator's attributes, such as `objective_`, and
+            `estimator` is that object alone. The fitted copies of a scikit-learn estimator are in
+            `estimators_`.
+
+        Raises
+        ------
+        InputError
+            If there is no such row, if the row has no result or no estimator, or if the results
+            come from `load_results`, which runs no code.
+
+        Examples
+        --------
+        >>> import rmsl_cli as rmsl
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> results = rmsl.compare(
+        ...     "digits", LogisticRegression(), views="Pixels", n_train=100, seeds=1, store=None
+        ... )
+        >>> fitted = results.fit(0)
+        >>> fitted.estimators_[0].coef_.shape
+        (1, 64)
+        >>> fitted.decision_function([rmsl.load("digits").views["Pixels"][:5]]).shape
+        (5, 10)
+        """
+        record = self._record_of(row)
+        if record.status != "ok":
+            raise InputError(f"this row of {record.method} is {record.status}: {record.reason}")
+        if identity_of(record) not in self.trainers:
+            raise InputError(
+                "these results hold no data and no code to fit with. Call fit on what `compare` "
+                "returns, or open the row's model_file with load_model after save=['models']."
+            )
+        return self.trainers[identity_of(record)]()
+
+    def _record_of(self, row: Any) -> Record:
+        fields = ("key", "dataset", "method", "tune")
+        if getattr(row, "ndim", 0) == 1:
+            # A selection from `frame` may have been numbered anew, so the row's content counts.
+            for record in self.records:
+                if all(getattr(row, name, None) == getattr(record, name) for name in fields):
+                    return record
+            raise InputError(
+                "fit needs a whole row of these results' frame, such as frame.iloc[0]."
+            )
+        try:
+            return self.records[operator.index(row)]
+        except (TypeError, IndexError):
+            raise InputError(
+                f"fit needs one row of frame, or its number from 0 to {len(self.records) - 1}."
+            ) from None
 
     def report(self, out: str | os.PathLike[str], *, overwrite: bool = False) -> list[Path]:
         """Write the files that `rmsl-run` writes: records, tables, figures and `report.html`.
@@ -274,3 +421,14 @@ class Results:
         if manifest := read_manifest(folder):
             results.packed.update(manifest.files_in(folder))
         return results
+
+
+def _chosen(what: str, name: str | None, names: list[str]) -> str:
+    """The name that was given, or else the only one."""
+    if not names:
+        raise InputError(f"these results have no {what}; `exhibits` or `experiment` makes one.")
+    if name is None and len(names) > 1:
+        raise InputError(f"name the {what}: these results have {', '.join(names)}.")
+    if name is not None and name not in names:
+        raise unknown_name(what, str(name), names)
+    return names[0] if name is None else name

@@ -1,7 +1,7 @@
 """The splits and scaled views that the cells of one process share."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -101,6 +101,14 @@ class Shared:
             ClassVectors(stored[name][kept], scaler) if name in stored else None
             for name, (_, scaler) in zip(cell.views, self.scalers(cell), strict=True)
         ]
+
+    def fit_keywords(self, cell: Cell, takes_names: bool) -> dict[str, Any]:
+        """What an estimator's `fit` gets beside the views and the labels."""
+        split = self.split(cell)
+        keywords: dict[str, Any] = {"known": split.train_labels != 0} if split.is_partial else {}
+        if takes_names:
+            keywords["class_vectors"] = self.class_vectors(cell)
+        return keywords
 
     def views(self, cell: Cell, rows: Array) -> list[View]:
         """The cell's scaled views of some images."""

@@ -258,10 +258,8 @@ class Worker:
         _check_our_code(job)
         split, model = shared.split(cell), build_estimator(cell)
         views = shared.views(cell, split.train)
-        extra: dict[str, Any] = {"known": split.train_labels != 0} if split.is_partial else {}
-        if model.takes_names:
-            extra["class_vectors"] = shared.class_vectors(cell)
-        elif cell.protocol.labeled_per_class == 0:
+        extra = shared.fit_keywords(cell, model.takes_names)
+        if cell.protocol.labeled_per_class == 0 and not model.takes_names:
             raise NotApplicable(NEEDS_LABELS)
         with running(cell.code), shared.cache.timing() as timing:
             model.fit(views, split.train_labels, **extra)

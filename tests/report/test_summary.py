@@ -218,3 +218,18 @@ def test_methods_that_are_tuned_alike_at_each_count_are_not_said_to_differ(metho
     (note,) = summary.caveats
     assert "alike" not in note and not summary.short_caveats
     assert "at 1 per class: defaults" in note and f"at 5 per class: {HOW}" in note
+
+
+def test_a_raced_search_for_each_count_is_told_as_such_with_the_count_that_borrows():
+    own = SEARCH | {"per": "count", "race": True, "candidates": 40}
+    tunings = {1: own | {"on": "3 folds at 3 per class"}, 3: own, 5: own}
+    entries = [
+        Entry("", "a", count, seeds(0.5, labeled_per_class=count, tune="validation", tuning=tuning))
+        for count, tuning in tunings.items()
+    ]
+    summary = summarise(exhibit(*entries))
+    borrowed, searched = summary.caveats[0].split(". ")
+    assert borrowed.startswith("Parameters at 1 per class: tuned per count of labels for MAP on 3")
+    assert "at 3 per class" in borrowed and searched.startswith("Parameters at 3/5 per class")
+    assert searched.endswith("40 candidates; those clearly behind were dropped early.")
+    assert "at 1 per class: tuned by validation at 3 per class." in summary.short_parameters

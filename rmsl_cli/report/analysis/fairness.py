@@ -1,5 +1,6 @@
 """Where each method's parameters came from, and what its times include."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
 
@@ -59,7 +60,7 @@ def short_parameters_note(records: Sequence[Record]) -> str:
     if not records or methods_differ(records):
         return ""
     origins = grouped(records, _short_treatment).items()
-    return f"Parameters: {'; '.join(how + _which(same, records) for how, same in origins)}."
+    return " ".join(f"Parameters{_which(same, records)}: {how}." for how, same in origins)
 
 
 def methods_differ(records: Sequence[Record]) -> bool:
@@ -98,8 +99,8 @@ def time_notes(entries: Sequence[Entry], labels: Mapping[str, str]) -> Iterator[
 
     if any(entry.measure in ("tuning_seconds", "total_seconds") for entry in timed):
         yield (
-            "Tuning time is that of training and scoring every candidate, each as if it ran alone. "
-            "A search that serves several seeds or settings counts whole for each."
+            "Tuning time is what the search would take alone, with work that its candidates share "
+            "counted once. A search that serves several seeds or settings counts whole for each."
         )
     if programs := names("command"):
         yield f"Timed as whole programs, with start-up, reading and scoring: {programs}."
@@ -132,7 +133,12 @@ def _short_treatment(record: Record) -> str:
     if source == "search":
         if record.tuning.get("changed"):
             return "from an earlier search"
-        return "tuned on the test set" if record.tune == "test" else "tuned by validation"
+        how = "tuned on the test set" if record.tune == "test" else "tuned by validation"
+        if record.tuning.get("per") == "dataset":
+            how += ", once"
+        # A search that serves other counts of labels than its own says where it was judged.
+        judged_at = re.search(r" at [\w ]+ per class$", record.tuning.get("on", ""))
+        return how + judged_at[0] if judged_at else how
     if source == "dataset":
         return "from the dataset's config"
     return "defaults or as given" if source else "no search in this run"
@@ -142,7 +148,7 @@ def _search(record: Record) -> str:
     tuning = record.tuning
     how = ""
     if tuning.get("per"):
-        how += f" per {tuning['per']}"
+        how += " per count of labels" if tuning["per"] == "count" else f" per {tuning['per']}"
     if tuning.get("measure"):
         how += f" for {measure_named(tuning['measure']).label}"
     images = tuning.get("on") or _JUDGES.get(record.tune, "unknown images")
@@ -162,8 +168,12 @@ def _effort(records: Sequence[Record], labels: Mapping[str, str]) -> str:
         for method, own in grouped(searched, lambda record: record.method).items()
     }
     if len(set(counts.values())) > 1 and len(counts) <= _MOST_NAMES:
-        return "; candidates: " + ", ".join(f"{name} {count}" for name, count in counts.items())
-    return f"; {span(r.tuning['candidates'] for r in searched)} candidates"
+        tried = "candidates: " + ", ".join(f"{name} {count}" for name, count in counts.items())
+    else:
+        tried = f"{span(r.tuning['candidates'] for r in searched)} candidates"
+    if any(record.tuning.get("race") for record in searched):
+        tried += "; those clearly behind were dropped early"
+    return f"; {tried}"
 
 
 def _which(some: Sequence[Record], every: Sequence[Record]) -> str:

@@ -61,7 +61,7 @@ def find_published(
     return by_views.get("")
 
 
-def published_notes(values: Sequence[Published]) -> Iterator[str]:
+def published_notes(values: Sequence[Published], with_differences: bool) -> Iterator[str]:
     """What a table must say of the marks on its published values, and of their differences."""
     if any(value.read_off_plot for value in values):
         yield "≈: read off a plot."
@@ -72,7 +72,7 @@ def published_notes(values: Sequence[Published]) -> Iterator[str]:
         )
     if any(value.other_images for value in values):
         yield "No difference from a published value is given where our images are no fair sample."
-    if any(value.is_comparable for value in values):
+    if with_differences and any(value.is_comparable for value in values):
         yield DIFFERENCES
 
 

@@ -13,7 +13,14 @@ from rmsl_cli.report.analysis.per_class import class_values, gain_values, gains_
 from rmsl_cli.report.analysis.published import published_notes
 from rmsl_cli.report.analysis.ranks import Ranking, outcomes_note, rank, ranking_notes
 from rmsl_cli.report.analysis.significance import PairedMean, tests_notes
-from rmsl_cli.report.analysis.values import Position, Value, best_rows_first, comparison, values_of
+from rmsl_cli.report.analysis.values import (
+    Position,
+    Value,
+    best_rows_first,
+    comparison,
+    rows_sharing_published,
+    values_of,
+)
 from rmsl_cli.report.example_photos import examples_notes
 from rmsl_cli.report.exhibit import CLASS_KINDS, COMPARED_KINDS, Exhibit
 from rmsl_cli.report.grouping import grouped
@@ -128,7 +135,9 @@ class Summary:
             marks.append(against_note(self.comparisons, self.exhibit.against))
         marks += tests_notes(self.estimates)
         published = [value.published for value in self.values if value.published]
-        return [*self.caveats, *self.notes_with(marks), *published_notes(published)]
+        sharing = (rows_sharing_published(panel).values() for panel in self.panels.values())
+        has_own_row = any(len(rows) == 1 for in_panel in sharing for rows in in_panel)
+        return [*self.caveats, *self.notes_with(marks), *published_notes(published, has_own_row)]
 
     def notes_with(self, marks: Sequence[str]) -> list[str]:
         """The notes, with those on marks after the first, which says what the numbers are."""

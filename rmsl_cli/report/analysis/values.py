@@ -194,6 +194,15 @@ def best_rows_first(values: list[Value]) -> list[Value]:
     return ordered
 
 
+def rows_sharing_published(panel: Sequence[Value]) -> dict[str | float, list[str | float]]:
+    """For each row that has published values, all rows of its method that have the same."""
+    rows = grouped((value for value in panel if value.published), lambda value: value.row)
+    sharing = grouped(
+        rows, lambda name: tuple((each.method, each.column, each.published) for each in rows[name])
+    )
+    return {name: alike for alike in sharing.values() for name in alike}
+
+
 def _merit_of_row(row: list[Value]) -> float:
     measure = row[0].measure
     means = [value.mean for value in row if value.measure == measure]

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -43,6 +44,8 @@ _CHARACTERS_PER_INCH = 13
 # In inches.
 _LEAST_LEGEND_COLUMN = 0.6
 _DPI = 200
+# Publishers refuse the default Type 3 fonts.
+_TRUE_TYPE = 42
 _STYLE = {
     "font.size": 8,
     "axes.titlesize": 8,
@@ -68,9 +71,15 @@ _STYLE = {
     "legend.title_fontsize": SMALL,
     "legend.frameon": False,
     "text.parse_math": False,
-    # Publishers refuse the default Type 3 fonts.
-    "pdf.fonttype": 42,
 }
+
+
+class PaperFigure(Figure):
+    """A figure that has fonts which publishers take, whoever saves it."""
+
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        with matplotlib.rc_context({"pdf.fonttype": _TRUE_TYPE, "ps.fonttype": _TRUE_TYPE}):
+            super().savefig(*args, **kwargs)
 
 
 @contextmanager
@@ -116,7 +125,7 @@ def compose(summary: Summary) -> Figure:
         raise ValueError(f"{summary.exhibit.name} has no figure")
     summary = _named_bars(summary)
     panels_height = drawing.rows * drawing.panel_height
-    figure = Figure((drawing.width, panels_height), _DPI)
+    figure = PaperFigure((drawing.width, panels_height), _DPI)
     FigureCanvasAgg(figure)
     has_photos = summary.exhibit.kind == "examples"
     legend = Legend() if has_photos else _draw_panels(figure, summary, drawing)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from rmsl_cli.report.analysis.published import OTHER_NETWORK_MARK
 from rmsl_cli.report.analysis.ranks import Ranking
 from rmsl_cli.report.analysis.significance import SIGNIFICANCE
 from rmsl_cli.report.analysis.summary import Summary
-from rmsl_cli.report.analysis.values import Value
+from rmsl_cli.report.analysis.values import Value, rows_sharing_published
 from rmsl_cli.report.example_photos import Example
 from rmsl_cli.report.exhibit import Exhibit
 from rmsl_cli.report.grouping import distinct, grouped
@@ -218,13 +218,12 @@ def _value_rows(summary: Summary, values: list[Value]) -> list[list[Box]]:
         return [boxes.get(column, Box()) for column in columns]
 
     rows = [[Box(corner), *(Box(label(column)) for column in columns)]]
-    by_row = grouped(values, lambda value: value.row)
-    sharing = grouped(by_row, lambda name: _published_of(by_row[name]))
-    for name, group in by_row.items():
+    sharing = rows_sharing_published(values)
+    for name, group in grouped(values, lambda value: value.row).items():
         ours = {value.column: _our_box(value, summary.comparison_of(value)) for value in group}
         rows.append([Box(label(name)), *in_columns(ours)])
-        alike = sharing[_published_of(group)]
-        if any(value.published for value in group) and name == alike[-1]:
+        alike = sharing.get(name, [])
+        if alike and name == alike[-1]:
             heading = "published"
             published = {value.column: _published_box(value) for value in group}
             if len(alike) > 1:
@@ -233,10 +232,6 @@ def _value_rows(summary: Summary, values: list[Value]) -> list[list[Box]]:
                 published = {column: replace(box, aside="") for column, box in published.items()}
             rows.append([Box(heading, muted=True), *in_columns(published)])
     return rows
-
-
-def _published_of(row: list[Value]) -> Hashable:
-    return row[0].method, tuple((value.column, value.published) for value in row)
 
 
 def _cited_rows(cited: list[Cited], values: list[Value]) -> list[list[Box]]:
