@@ -63,7 +63,8 @@ def test_the_users_method_is_tuned_to_the_same_rows_and_the_store_is_unharmed(ru
 
 def test_tuned_yaml_runs_again_with_no_search(run):
     before = table("tuned/results.csv")
-    done = run("--config-dir", "mine", "--config-dir", "tuned", "--config-name", "tuned")
+    # It writes to its own folder, which has no list of rmsl's files.
+    done = run("-cd", "mine", "-cd", "tuned", "-cn", "tuned", "overwrite=true")
     assert (done.status, done.ran, done.err.count("warning")) == (0, 4, 0)
     assert [float(v) for v in done.column("map")] == pytest.approx(
         [float(r["map"]) for r in before]
