@@ -116,18 +116,26 @@ tune:
   # alone, so not a time or one that needs a threshold or probabilities.
   measure: map
   # The number of folds of `tune=validation`, from 2 to 1000. There are never more folds than labels
-  # per class. With one label per class nothing can be held out, and the config's values stand.
+  # per class. With one label per class nothing can be held out, and the config's values stand
+  # unless `tune.per` shares the search of another count.
   folds: 3
   # How many of those folds are run. 1 is a single hold-out, and `null` runs them all.
   max_folds: null
   # The number of candidates that every method may try. A larger grid is thinned evenly, and a
   # smaller one is refined around its best values. With `null`, each method tries its own grid.
+  # The most is 10,000.
   budget: null
-  # `cell` gives each setting its own search. `dataset` makes one search for each method and
-  # dataset, which serves all of its cells and starts from the method's defaults.
+  # If `true`, `tune=validation` drops the candidates that are clearly behind after each fold, and
+  # fits all with the `rough` values of their method's config. If `false`, all are run in full.
+  race: true
+  # `cell` gives each setting and seed its own search. `count` makes one search for each method,
+  # pair of views and number of labels, on seed 0; a number too low to hold anything out takes the
+  # nearest one's values. `dataset` makes one for each method and dataset. These two start from the
+  # method's defaults.
   per: cell
   # The views on which the one search of `tune.per=dataset` is judged. Give names joined by `+`,
   # `pairs` for the mean over neighbouring pairs of the run's views, or `null` for the run's views.
+  # `tune.per=count` takes the names too, and otherwise the pair that a cell's views belong to.
   views: null
   # The labels per class at which the one search of `tune.per=dataset` is judged. Give a count,
   # `all`, a list such as `[3,15]`, or `null` for the middle one of the run's counts.
@@ -160,10 +168,10 @@ save: []
 # `datasets` to run on, the keys to run `with`, and the methods' `params`. A key that you set
 # yourself wins over these.
 protocols:
-  # The RMSL paper has few labels per class, and tunes on pairs of views.
+  # The RMSL paper has few labels per class. A search serves one count and one pair of views.
   rmsl:
     datasets: [nuswide, mirflickr, iaprtc12]
-    with: {tune: {views: pairs}}
+    with: {tune: {per: count, views: pairs}}
   # The RKML paper labels every training image, draws random splits, and tunes on one hold-out.
   rkml:
     datasets: [iaprtc12-inria, espgame, flickr1m]

@@ -4,3 +4,5 @@ grid:
   mu: [1e-6, 1e-4, 1e-2, 1, 1e2, 1e4, 1e6]
   gamma: [1e-6, 1e-4, 1e-2, 1, 1e2, 1e4, 1e6]
 stages: [[mu, gamma]]
+no_effect:
+  - {of: [mu], when: {all_labeled: true}}

@@ -7,3 +7,7 @@ grid:
   n_groups: [20, 50, 100, 200]
   k: [1, 5, 10, 20, 50, 100, 200, 300, 500, 800, 1200]
 stages: [[reg], [width], [n_groups], [k]]
+no_effect:
+  - {of: [width], when: {kernel: linear}}
+  - {of: [n_groups], when: {constraints: classes}}
+  - {of: [n_groups], when: {constraints: topics, single_label: true}}

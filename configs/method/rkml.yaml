@@ -7,3 +7,6 @@ grid:
   semantic_rank: [30, 60, 100, 300]
   k: [5, 10, 20, 50, 100, 200, 300, 500, 800, 1200]
 stages: [[width, k], [delta], [semantic_rank, k]]
+no_effect:
+  - {of: [width], when: {kernel: linear}}
+  - {of: [semantic_rank], when: {target: binary}}

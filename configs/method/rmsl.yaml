@@ -10,3 +10,10 @@ grid:
 stages: [[mu, gamma], [lambda], [p], [q]]
 # What a parameter is held at until its stage comes; without an entry, its value above.
 start: {lambda: 1, p: 1, q: 1}
+# What the candidates of a race are fitted with. The chosen one is then fitted in full.
+rough: {tol: 1e-2}
+# The cases in which a parameter changes nothing, and so is not searched.
+no_effect:
+  - {of: [lambda, q], when: {n_views: 1}}
+  - {of: [q], when: {lambda: 0}}
+  - {of: [mu, lambda, q], when: {all_labeled: true}}

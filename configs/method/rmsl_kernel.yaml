@@ -7,3 +7,7 @@ grid:
   k: [5, 10, 15, 30]
   p: [0.5, 1, 1.5, 2]
 stages: [[mu, gamma], [width], [k], [p]]
+rough: {tol: 1e-2}
+no_effect:
+  - {of: [width], when: {kernel: linear}}
+  - {of: [mu, k], when: {all_labeled: true}}

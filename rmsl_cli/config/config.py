@@ -280,7 +280,7 @@ def _names(value: Any) -> list[str]:
 def _with_changes(node: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     """A method's config under its `params`. A change to one grid leaves the other grids."""
     changed = node | changes
-    for section in ("grid", "start"):
+    for section in ("grid", "start", "rough"):
         if isinstance(changes.get(section), dict):
             changed[section] = (node.get(section) or {}) | changes[section]
     return changed

@@ -12,6 +12,7 @@ from typing import Any
 from omegaconf import OmegaConf
 
 from rmsl_cli.config.catalog import config_errors
+from rmsl_cli.config.chosen_values import ChosenValues, parse_chosen
 from rmsl_cli.config.plan_config import check_hides_no_newer_plan, keys_beside_arrays
 from rmsl_cli.config.settings import check_keys
 from rmsl_cli.data.dataset import Dataset
@@ -46,7 +47,9 @@ class DatasetConfig:
     params : dict of str to dict
         Each method's parameters on this dataset.
     params_from : str
-        How those values were found, for captions.
+        How those values were found, for captions. They then hold for the plain protocol only.
+    chosen : list of dict
+        What searches chose for each number of labels. Where an entry fits, it replaces `params`.
     tuned_on : str or None
         The benchmark on which they were found. They then apply to no other data.
     data : Dataset or None
@@ -74,6 +77,7 @@ class DatasetConfig:
     get: dict[str, Any] | None = None
     photos: str | None = None
     tuned_on: str | None = None
+    chosen: list[dict[str, Any]] = field(default_factory=list)
 
     @classmethod
     def parse(cls, node: Any) -> "DatasetConfig":
@@ -87,7 +91,13 @@ class DatasetConfig:
                 raise InputError(
                     f"dataset.{key} must map each method to its parameters and values."
                 )
-        return cls(**node | sections)
+        dataset = cls(**node | sections | {"chosen": node.get("chosen") or []})
+        parse_chosen(dataset.chosen)
+        return dataset
+
+    @cached_property
+    def chosen_values(self) -> list[ChosenValues]:
+        return parse_chosen(self.chosen)
 
     @cached_property
     def origin(self) -> Origin | None:

@@ -3,14 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from rmsl_cli.config.command_config import check_command
-from rmsl_cli.config.settings import as_list
+from rmsl_cli.config.settings import as_list, check_keys
 from rmsl_cli.config.signatures import NO_VALUE, NOT_PARAMETERS, Signature
 from rmsl_cli.errors import InputError, unknown_name
-from rmsl_cli.rules import Rule
+from rmsl_cli.rules import COUNT, FLAG, Rule
 from rmsl_cli.runner.cell import Code
+
+# What a case of `no_effect` may say of the data, beside the values of parameters.
+_FACTS: dict[str, Rule] = {"n_views": COUNT, "all_labeled": FLAG, "single_label": FLAG}
+
+
+class NoEffect(NamedTuple):
+    """The `parameters` change nothing while all values and facts are as in `when`."""
+
+    parameters: list[str]
+    when: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,10 @@ class MethodConfig:
         The parameters that each stage of tuning searches together.
     start : dict
         The values that parameters keep until their stage comes.
+    rough : dict
+        The values with which the candidates of a race are fitted, to be quicker.
+    no_effect : list of NoEffect
+        The cases in which a parameter changes nothing, and so is not searched.
     """
 
     name: str
@@ -49,6 +63,8 @@ class MethodConfig:
     grid: dict[str, list[Any]]
     stages: list[list[str]]
     start: dict[str, Any]
+    rough: dict[str, Any]
+    no_effect: list[NoEffect]
 
     @property
     def single_view(self) -> bool:
@@ -92,7 +108,7 @@ def parse_method(node: Mapping[str, Any], signature: Signature, where: str) -> M
     def checked(section: str, key: str, value: Any) -> Any:
         return _check(name, signature.rules, where + section, key, value)
 
-    for section in ("grid", "start"):
+    for section in ("grid", "start", "rough"):
         if not isinstance(node.get(section) or {}, dict):
             raise InputError(f"{where}.{section} must map parameters to values.")
     grid = {
@@ -106,7 +122,7 @@ def parse_method(node: Mapping[str, Any], signature: Signature, where: str) -> M
             raise InputError(
                 f"{where}.stages searches '{key}', but {where}.grid has no values for it."
             )
-    start = node.get("start") or {}
+    start, rough = node.get("start") or {}, node.get("rough") or {}
     return MethodConfig(
         name=name,
         family=name,
@@ -118,4 +134,23 @@ def parse_method(node: Mapping[str, Any], signature: Signature, where: str) -> M
         grid=grid,
         stages=stages,
         start={key: checked(".start", key, value) for key, value in start.items()},
+        rough={key: checked(".rough", key, value) for key, value in rough.items()},
+        no_effect=[
+            _parse_no_effect(case, name, signature.rules, f"{where}.no_effect")
+            for case in as_list(node.get("no_effect") or [])
+        ],
     )
+
+
+def _parse_no_effect(
+    case: Any, method: str, rules: Mapping[str, Rule | None], where: str
+) -> NoEffect:
+    check_keys(case, ("of", "when"), where)
+    if not case.get("of") or not isinstance(case.get("when"), dict):
+        raise InputError(f"{where} must list cases such as {{of: [q], when: {{n_views: 1}}}}.")
+    for key in as_list(case["of"]):
+        if not isinstance(key, str) or key not in rules:
+            raise unknown_name(f"parameter of {method} in {where}", str(key), rules)
+    known = {**rules, **_FACTS}
+    when = {key: _check(method, known, where, key, value) for key, value in case["when"].items()}
+    return NoEffect(as_list(case["of"]), when)

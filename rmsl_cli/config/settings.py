@@ -13,7 +13,7 @@ from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.evaluation.measures import MEASURES
 from rmsl_cli.numerics.scaling import SCALINGS
 from rmsl_cli.rules import COUNT, FLAG, FRACTION, NON_NEGATIVE, SEED, Choice, Number, Rule
-from rmsl_cli.utils.limits import SEEDS
+from rmsl_cli.utils.limits import CANDIDATES, SEEDS
 
 # The checked values of some keys, such as those of a `with`, by dotted key.
 SettingChanges = dict[str, Any]
@@ -96,15 +96,16 @@ class TuneSettings:
     measure: Annotated[str, SettingKey(_measure_of_scores)]
     folds: Annotated[int, SettingKey(Number(2, 1000, whole=True))]
     max_folds: Annotated[int | None, SettingKey(_COUNT_OR_NULL)]
-    budget: Annotated[int | None, SettingKey(_COUNT_OR_NULL)]
-    per: Annotated[str, SettingKey(Choice("cell", "dataset"))]
+    budget: Annotated[int | None, SettingKey(Number(1, CANDIDATES.most, whole=True, also=(None,)))]
+    race: Annotated[bool, SettingKey(FLAG)]
+    per: Annotated[str, SettingKey(Choice("cell", "count", "dataset"))]
     views: Annotated[ViewNames | None, SettingKey()]
     labeled_per_class: Annotated[list[CountOrAll], SettingKey(COUNT_OR_ALL, ValueForm.LIST_OR_NULL)]
 
     @property
     def is_shared(self) -> bool:
-        """Whether one search serves all of a method's cells on a dataset."""
-        return self.per == "dataset"
+        """Whether one search serves several of a method's cells."""
+        return self.per != "cell"
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,18 @@ from rmsl_cli.utils.files import digest
 
 NO_VALUE = inspect.Parameter.empty
 # The keys of a method's config that describe the method or its search.
-NOT_PARAMETERS = ("name", "label", "latex", "reconstructed", "grid", "stages", "start", "_convert_")
+NOT_PARAMETERS = (
+    "name",
+    "label",
+    "latex",
+    "reconstructed",
+    "grid",
+    "stages",
+    "start",
+    "rough",
+    "no_effect",
+    "_convert_",
+)
 EXTERNAL_HELP = """Scores that were made elsewhere, on the splits of `save=[splits]`.
 
 Parameters

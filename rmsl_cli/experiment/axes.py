@@ -11,6 +11,7 @@ from rmsl_cli.config.dataset_config import DatasetConfig
 from rmsl_cli.config.settings import (
     CELL_KEYS,
     CellSettings,
+    CountOrAll,
     SettingChanges,
     as_list,
     check_keys,
@@ -79,6 +80,8 @@ class Place:
         The method's name in the published tables.
     n_views : int
         The size of the groups on an axis over combinations of views.
+    counts : tuple
+        The labels per class along its axis, if it is on one over them.
     """
 
     dataset: DatasetConfig
@@ -93,6 +96,7 @@ class Place:
     sweep: str | None = None
     published_as: str | None = None
     n_views: int = 1
+    counts: tuple[CountOrAll, ...] = ()
 
 
 def view_pairs(views: tuple[str, ...]) -> list[tuple[str, ...]]:
@@ -227,6 +231,8 @@ class AxisWalker:
             values = [place.settings.value_of(key)]
         else:
             values = as_list(place.settings.value_of(key))
+        if key == "labeled_per_class":
+            place = replace(place, counts=tuple(CELL_KEYS[key].check(key, values)))
         return [(_label(value), self.changed(place, {"with": {key: value}})) for value in values]
 
     def _by_dataset(self, axis: Mapping[str, Any], place: Place) -> list[tuple[Any, Place]]:

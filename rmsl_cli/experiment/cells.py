@@ -1,14 +1,12 @@
 """From a place to its cells, one per seed, with the searches that will set their parameters."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from rmsl_cli.config.config import Config
-from rmsl_cli.config.settings import TuneSettings
-from rmsl_cli.errors import InputError
 from rmsl_cli.experiment.axes import Place
 from rmsl_cli.experiment.judges import judges_of
 from rmsl_cli.experiment.run_datasets import Datasets
+from rmsl_cli.experiment.searches import open_stages, search_of, with_effect
 from rmsl_cli.experiment.tuned_on import with_applicable_values
 from rmsl_cli.experiment.untuned_cell import at_start, dataset_params, fixed_params, untuned_cell
 from rmsl_cli.runner.cell import Cell, Params, Search, Tuning
@@ -16,9 +14,6 @@ from rmsl_cli.runner.cell import Cell, Params, Search, Tuning
 _NOTHING_HELD_OUT = (
     "tune=validation needs two labels per class; with fewer, the config's values stand"
 )
-
-# As `Search` holds them: each stage lists parameters, each with its values.
-_Stages = tuple[tuple[tuple[str, tuple[Any, ...]], ...], ...]
 
 
 @dataclass(frozen=True)
@@ -40,9 +35,8 @@ class _Tunings:
     source: str
     note: str
 
-    def searched(self, judges: tuple[Cell, ...], stages: _Stages, tune: TuneSettings) -> Tuning:
+    def searched(self, search: Search) -> Tuning:
         """A search chooses them."""
-        search = Search(judges, stages, measure=tune.measure, budget=tune.budget, per=tune.per)
         return Tuning(self.mode, search, self.then, source="search")
 
     def nothing_held_out(self) -> Tuning:
@@ -65,26 +59,32 @@ class _Tunings:
 
 def cells_at(place: Place, config: Config, datasets: Datasets) -> tuple[Cell, ...]:
     """The cells whose records fill one entry."""
-    place = replace(place, dataset=with_applicable_values(place.dataset, config, datasets))
+    place = replace(place, dataset=with_applicable_values(place, config, datasets))
+    if place.sweep and place.settings.tune.per == "count" and "tune.per" not in config.pinned:
+        # A drawn stage must follow the best point of the figure before it.
+        place = replace(place, settings=place.settings.changed({"tune.per": "cell"}))
     tune = place.settings.tune
     # The paper's figures of a parameter follow its search, which is on the test set.
     mode = "test" if place.sweep and "tune.mode" not in config.pinned else tune.mode
     is_tuned = mode != "none"
-    if is_tuned and tune.is_shared:
+    if is_tuned and tune.is_shared and open_stages(place, config):
         place = _under_shared_search(place)
-    stages = _stages(place, config) if is_tuned or place.sweep else ()
+    stages = open_stages(place, config) if is_tuned or place.sweep else ()
     tunings = _tunings_at(place, mode, config)
     cells = [untuned_cell(place, seed, config, datasets) for seed in place.settings.seeds]
 
     wants_search = is_tuned and bool(stages)
     judges = [judges_of(place, cell, mode, config, datasets) for cell in cells if wants_search]
+    if wants_search and all(judges):
+        stages = with_effect(stages, judges[0], place, config, datasets)
+        wants_search = bool(stages)
     can_search = wants_search and all(judges)
     if can_search or place.sweep:
         cells = [at_start(cell, place, config) for cell in cells]
 
     if can_search:
         return tuple(
-            replace(cell, tuning=tunings.searched(its_judges, stages, tune))
+            replace(cell, tuning=tunings.searched(search_of(its_judges, stages, place, config)))
             for cell, its_judges in zip(cells, judges, strict=True)
         )
     if wants_search:
@@ -116,28 +116,10 @@ def _takes_dataset_values(place: Place, config: Config) -> bool:
 
 
 def _under_shared_search(place: Place) -> Place:
-    """The place with tune.per=dataset.
+    """The place with tune.per=dataset or tune.per=count.
 
-    The one search stands in for the dataset's values. An entry's own values are set after it, so
+    The search stands in for the dataset's values. An entry's own values are set after it, so
     that they do not give that entry a search of its own.
     """
     dataset = replace(place.dataset, params={}, network_params={})
     return replace(place, dataset=dataset, params={}, vary=place.params | place.vary)
-
-
-def _stages(place: Place, config: Config) -> _Stages:
-    """The stages to search. Fixed parameters are left out."""
-    method = config.method(place.method)
-    stages = method.stages
-    if place.sweep is not None:
-        drawn = [number for number, stage in enumerate(stages) if place.sweep in stage]
-        if not drawn:
-            raise InputError(f"no stage of {method.name} searches '{place.sweep}'.")
-        stages = stages[: drawn[0]]
-    fixed = fixed_params(place, config)
-    searched = []
-    for stage in stages:
-        grids = tuple((key, tuple(method.grid[key])) for key in stage if key not in fixed)
-        if grids:
-            searched.append(grids)
-    return tuple(searched)

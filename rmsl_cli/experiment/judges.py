@@ -13,17 +13,27 @@ from rmsl_cli.experiment.run_datasets import Datasets
 from rmsl_cli.experiment.untuned_cell import at_start, untuned_cell
 from rmsl_cli.runner.cell import Cell
 
+_LEAST_TO_HOLD_OUT = 2
+
 
 def judges_of(
     place: Place, cell: Cell, mode: str, config: Config, datasets: Datasets
 ) -> tuple[Cell, ...]:
     """The cells whose scores choose the parameters of `cell`."""
+    per = place.settings.tune.per
     is_shared = place.settings.tune.is_shared
-    places = _judged_places(place, datasets) if is_shared else [place]
-    if mode == "test":
-        seeds = place.shared.seeds if is_shared else place.settings.seeds
-    elif is_shared and _has_one_test_set(place, datasets):
+    has_validation = has_validation_part(datasets.open(place.dataset), cell.protocol)
+    if per == "dataset":
+        places = _judged_places(place, datasets)
+    elif per == "count":
+        places = [_place_of_count(place, mode == "validation" and not has_validation, datasets)]
+    else:
+        places = [place]
+
+    if is_shared and _has_one_test_set(place, datasets) and (mode, per) != ("test", "dataset"):
         seeds = [0]
+    elif mode == "test":
+        seeds = place.shared.seeds if is_shared else place.settings.seeds
     else:
         # Validation is per seed: one seed's training images may be another's test images.
         seeds = [cell.protocol.seed]
@@ -35,7 +45,7 @@ def judges_of(
             judges.append(judge.with_protocol(scored_on="test"))
     if mode == "test":
         return tuple(judges)
-    if has_validation_part(datasets.open(place.dataset), judges[0].protocol):
+    if has_validation:
         return tuple(judge.with_protocol(fold=VALIDATION_PART) for judge in judges)
     return tuple(fold for judge in judges for fold in _validation_folds(judge, place.settings))
 
@@ -49,7 +59,7 @@ def _validation_folds(cell: Cell, settings: CellSettings) -> tuple[Cell, ...]:
     n_folds = settings.tune.folds
     if cell.protocol.labeled_per_class != "all":
         n_folds = min(n_folds, int(cell.protocol.labeled_per_class))
-    if n_folds < 2:
+    if n_folds < _LEAST_TO_HOLD_OUT:
         return ()
     n_used = min(n_folds, settings.tune.max_folds or n_folds)
     return tuple(cell.with_protocol(fold=(fold, n_folds)) for fold in range(n_used))
@@ -62,6 +72,28 @@ def _has_one_test_set(place: Place, datasets: Datasets) -> bool:
         and place.settings.scored_on == "test"
         and datasets.open(place.dataset).split is not None
     )
+
+
+def _place_of_count(place: Place, holds_out: bool, datasets: Datasets) -> Place:
+    """With tune.per=count, the place whose search serves this one.
+
+    It has this one's protocol, since values that suit clean tags may not suit missing ones.
+    """
+    settings = place.settings
+    if settings.tune.views in (None, "pairs"):
+        pairs = view_pairs(datasets.views(place.dataset, place.shared.views))
+        views = next((pair for pair in pairs if set(place.views) <= set(pair)), place.views)
+    else:
+        views = datasets.views(place.dataset, settings.tune.views)
+
+    least = _LEAST_TO_HOLD_OUT if holds_out else 1
+    own = settings.labeled_per_class[0]
+    is_too_low = own != "all" and own < least and not settings.labeled_fraction
+    # The labels of a higher count are those of images that scored_on=unlabeled scores.
+    if is_too_low and settings.scored_on != "unlabeled":
+        enough = [count for count in place.counts if count != "all" and count >= least]
+        settings = replace(settings, labeled_per_class=[min(enough, default=least)])
+    return replace(place, views=views, settings=settings)
 
 
 def _judged_places(place: Place, datasets: Datasets) -> list[Place]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from rmsl_cli.config.chosen_values import conditions_of
 from rmsl_cli.config.compose.references import Unresolved, escaped
 from rmsl_cli.config.config import CONFIG_VERSION, Config
 from rmsl_cli.errors import InputError
@@ -17,6 +18,8 @@ from rmsl_cli.utils.files import digest
 
 _SECONDS = Number(0, also=(None,))
 _STRING_TAG = "tag:yaml.org,2002:str"
+_MAPPING_TAG = "tag:yaml.org,2002:map"
+_NO_FOLDING = 2**30
 # OmegaConf reads text such as 1e3 as a number, where PyYAML would see no need for quotes.
 _LIKE_A_NUMBER = re.compile(r"[-+]?[\d._]+[eE][-+]?\d+")
 
@@ -37,13 +40,24 @@ def _unresolved_text(dumper: Any, text: Unresolved) -> yaml.ScalarNode:
     return dumper.represent_scalar(_STRING_TAG, str(text), "'")
 
 
+class _OnOneLine(dict):
+    """A mapping that is written on one line, so that it is easy to copy."""
+
+
+def _one_line(dumper: Any, mapping: _OnOneLine) -> yaml.MappingNode:
+    return dumper.represent_mapping(_MAPPING_TAG, mapping, flow_style=True)
+
+
+_Dumper.add_representer(_OnOneLine, _one_line)
 _Dumper.add_representer(str, _text)
 _Dumper.add_representer(Unresolved, _unresolved_text)
 
 
 def to_yaml(values: Mapping[str, Any]) -> str:
     """Resolved values as a config file."""
-    return yaml.dump(dict(values), Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+    return yaml.dump(
+        dict(values), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=_NO_FOLDING
+    )
 
 
 def _identity(search: Search) -> str:
@@ -75,12 +89,14 @@ def saved_choices(config: Config, searches: Iterable[Search]) -> dict[Search, Ch
     choices = {}
     for search in searches:
         entry = by_identity.get(_identity(search))
-        if entry is not None:
+        # A search in full stands in for a race, but not the other way round.
+        if entry is not None and (search.race or not entry.get("race")):
             choices[search] = Chosen(
                 config.method(search.judges[0].method).check(entry["params"], "chosen"),
                 entry.get("candidates"),
                 entry.get("searched_with") or {},
                 _SECONDS.check("the seconds of an entry of 'chosen'", entry.get("seconds")),
+                raced=bool(entry.get("race")),
             )
     return choices
 
@@ -95,24 +111,30 @@ def saved_config(config: Config, choices: Mapping[Search, Chosen]) -> dict[str, 
     saved["overwrite"] = False
     not_saved = ("hydra", "exhibits.", "overwrite")
     saved["pinned"] = sorted(key for key in config.pinned if not key.startswith(not_saved))
-    saved["chosen"] = [_entry(search, choice) for search, choice in choices.items()]
+    saved["chosen"] = [_entry(search, choice, config) for search, choice in choices.items()]
     return saved
 
 
-def _entry(search: Search, choice: Chosen) -> dict[str, Any]:
-    """An entry of `chosen`. The keys before `params` are only for the reader."""
+def _entry(search: Search, choice: Chosen, config: Config) -> dict[str, Any]:
+    """An entry of `chosen`. A run goes by its `search`, and a dataset's config by its start."""
     cell = search.judges[0]
     views = dict.fromkeys("+".join(judge.views) for judge in search.judges)
-    return {
-        "dataset": cell.source.name,
+    conditions = conditions_of(cell.protocol, cell.scaling)
+    pinned = config.pinned_params(cell.method)
+    set_by_user = {key: value for key, value in cell.params if key in pinned}
+    entry = {
         "method": cell.method,
         "views": ", ".join(views),
         "labeled_per_class": search.counts if len(search.counts) > 1 else search.counts[0],
-        "seeds": sorted({judge.protocol.seed for judge in search.judges}),
+        **({"with": conditions} if conditions else {}),
+        "params": choice.values | set_by_user,
         "tuned_on": "validation" if cell.protocol.fold else "test",
-        "params": choice.values,
+        "dataset": cell.source.name,
+        "seeds": sorted({judge.protocol.seed for judge in search.judges}),
         "candidates": choice.candidates,
+        "race": choice.raced,
         "seconds": choice.seconds,
         "search": _identity(search),
         "searched_with": choice.searched_with,
     }
+    return _OnOneLine(entry)

@@ -1,19 +1,65 @@
-"""Keeping the parameters that were tuned on a benchmark away from other data under its name."""
+"""Which of the tuned values in a dataset's config apply: those of this data and this protocol."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from rmsl_cli.config.chosen_values import conditions_of, nearest
 from rmsl_cli.config.config import Config
 from rmsl_cli.config.dataset_config import DatasetConfig
+from rmsl_cli.errors import warn
+from rmsl_cli.experiment.axes import Place
+from rmsl_cli.experiment.cell_protocol import protocol_of
 from rmsl_cli.experiment.run_datasets import Datasets
+from rmsl_cli.experiment.untuned_cell import dataset_params, fixed_params, scaling_of
+
+_FROM_CHOSEN = "searches on validation images, at each number of labels or the nearest one"
 
 
-def with_applicable_values(
-    dataset: DatasetConfig, config: Config, datasets: Datasets
-) -> DatasetConfig:
-    """The dataset's config. If the data is not what it was `tuned_on`, the user's values remain."""
-    if not dataset.tuned_on or datasets.is_benchmark(datasets.source(dataset), dataset.tuned_on):
-        return dataset
+def with_applicable_values(place: Place, config: Config, datasets: Datasets) -> DatasetConfig:
+    """The dataset's config, with only the values for this place under `params`.
+
+    The values that the user set always remain, and so do those that no search has found.
+    """
+    dataset = place.dataset
+    if dataset.tuned_on and not datasets.is_benchmark(datasets.source(dataset), dataset.tuned_on):
+        return _users_part(dataset, config)
+
+    family = config.method(place.method).family
+    protocol = protocol_of(place.settings, place.settings.seeds[0], dataset.top_classes)
+    conditions = conditions_of(protocol, scaling_of(place, config))
+    of_method = [each for each in dataset.chosen_values if each.method == family]
+    suited = [each for each in of_method if each.conditions == conditions]
+    if found := nearest(suited, place.views, protocol.labeled_per_class):
+        own = _users_part(dataset, config).params.get(family, {})
+        scaling = {"scaling": conditions["scaling"]} if "scaling" in conditions else {}
+        values = found.params | scaling | own
+        return replace(
+            dataset, params={family: values}, network_params={}, views=[], params_from=_FROM_CHOSEN
+        )
+
+    general = dataset_params(place, config)
+    own_scaling = general.get("scaling", "auto")
+    unusual = {key: v for key, v in conditions.items() if (key, v) != ("scaling", own_scaling)}
+    if unusual and (dataset.tuned_on or dataset.params_from):
+        dataset = _users_part(dataset, config)
+    remaining = dataset_params(replace(place, dataset=dataset), config)
+    other = nearest(of_method, place.views, protocol.labeled_per_class)
+    lost = {*general, *(other.params if other else ())} - {*remaining, *place.vary}
+    if lost - fixed_params(place, config) and place.settings.tune.mode == "none":
+        _warn_of_other_protocol(datasets.source(dataset).name, unusual)
+    return dataset
+
+
+def _warn_of_other_protocol(name: str, unusual: Mapping[str, Any]) -> None:
+    keys = " and ".join(key for key in unusual if key != "noise_kind")
+    warn(
+        f"the values in the config of {name} were tuned for another protocol, and are not used "
+        f"{f'with this {keys}' if keys else 'here'}. Add tune=validation to search for new ones"
+    )
+
+
+def _users_part(dataset: DatasetConfig, config: Config) -> DatasetConfig:
     return replace(
         dataset,
         params=_set_by_user(dataset.params, "params", config),

@@ -18,7 +18,7 @@ def untuned_cell(place: Place, seed: int, config: Config, datasets: Datasets) ->
     method = config.method(place.method)
     params = _params(place, config)
     views = place.views
-    scaling = _scaling(place, config)
+    scaling = scaling_of(place, config)
     if method.code.is_external:
         # We cannot know what made the scores, unless their files are told apart by it.
         scaling = "none"
@@ -54,7 +54,7 @@ def _params(place: Place, config: Config) -> dict[str, Any]:
     return params
 
 
-def _scaling(place: Place, config: Config) -> Any:
+def scaling_of(place: Place, config: Config) -> Any:
     """The dataset's scaling for this method, unless the user or the exhibit has set one."""
     if "scaling" in config.pinned or "scaling" in place.set_here:
         return place.settings.scaling

@@ -45,8 +45,16 @@ def _cross_validates(each: Planned) -> bool:
     return search is not None and search.judges[0].protocol.fold not in (None, VALIDATION_PART)
 
 
+def _validates(each: Planned) -> bool:
+    return _searches(each) and each.cells[0].tuning.mode == "validation"
+
+
 def _shares_a_search(each: Planned) -> bool:
     return _searches(each) and each.place.settings.tune.is_shared
+
+
+def _searches_per_dataset(each: Planned) -> bool:
+    return _searches(each) and each.place.settings.tune.per == "dataset"
 
 
 def _left_open(key: str) -> _Condition:
@@ -56,7 +64,8 @@ def _left_open(key: str) -> _Condition:
 
 _SEARCH = _Condition(_searches, "a search")
 _FOLDS = _Condition(_cross_validates, "tune=validation on folds of the training images")
-_SHARED_SEARCH = _Condition(_shares_a_search, "tune.per=dataset")
+# The keys of a method's config that only a search reads.
+_OF_A_SEARCH = ("grid.", "stages", "start.", "rough.", "no_effect")
 # The keys that matter only to some entries.
 _CONDITIONS = {
     "test_fraction": _Condition(_splits_at_random, "split=random"),
@@ -70,8 +79,9 @@ _CONDITIONS = {
     "tune.per": _SEARCH,
     "tune.folds": _FOLDS,
     "tune.max_folds": _FOLDS,
-    "tune.views": _SHARED_SEARCH,
-    "tune.labeled_per_class": _SHARED_SEARCH,
+    "tune.race": _Condition(_validates, "tune=validation"),
+    "tune.views": _Condition(_shares_a_search, "tune.per=dataset or tune.per=count"),
+    "tune.labeled_per_class": _Condition(_searches_per_dataset, "tune.per=dataset"),
 }
 
 
@@ -136,7 +146,7 @@ def _unused_params(config: Config, methods_run: set[str], grids_read: set[str]) 
         for name, key in config.pinned_params(method).items():
             if method not in methods_run:
                 yield f"{key} has no effect: {method} is not run"
-            elif name.startswith(("grid.", "stages", "start.")) and method not in grids_read:
+            elif name.startswith(_OF_A_SEARCH) and method not in grids_read:
                 yield f"{key} has no effect without tune=validation or tune=test"
 
 
@@ -159,11 +169,15 @@ def _unused_dataset_keys(config: Config, layouts: list[Layout]) -> Iterator[str]
 
 def _unknown_methods_of_datasets(config: Config, layouts: list[Layout]) -> Iterator[str]:
     datasets = [each.place.dataset for layout in layouts for each in layout.entries]
-    pairs = [(dataset.name, method) for dataset in datasets for method in dataset.params]
-    for name, method in dict.fromkeys(pairs):
+    named = []
+    for dataset in {id(dataset): dataset for dataset in datasets}.values():
+        named += [(dataset.name, each, f"params.{each}") for each in dataset.params]
+        for each in dataset.chosen_values:
+            named.append((dataset.name, each.method, f"the entry for {each.method} in 'chosen'"))
+    for name, method, what in dict.fromkeys(named):
         if method not in config.known_methods:
             cause = name_hint("method", method, config.known_methods)
-            yield f"params.{method} of the dataset {name} has no effect: {cause}"
+            yield f"{what} of the dataset {name} has no effect: {cause}"
 
 
 def _overruled_by_exhibits(config: Config, layouts: list[Layout]) -> Iterator[str]:

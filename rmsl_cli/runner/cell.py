@@ -102,6 +102,7 @@ class Search:
     """Find the parameters with the best mean `measure` over the `judges`, stage by stage.
 
     A stage lists parameters, each with its values. `budget` is the number of candidates to try.
+    In a `race`, candidates are dropped between `heats`, and all are fitted with the `rough` values.
     """
 
     judges: tuple["Cell", ...]
@@ -109,15 +110,26 @@ class Search:
     measure: str
     budget: int | None = None
     per: str = "cell"
+    race: bool = False
+    rough: Params = ()
     _spelling: str = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "_spelling", repr(self.stages))
+        object.__setattr__(self, "_spelling", repr((self.stages, self.rough)))
 
     @property
     def counts(self) -> list[int | str]:
         """The labels per class at which it is judged."""
         return list(dict.fromkeys(judge.protocol.labeled_per_class for judge in self.judges))
+
+    @property
+    def heats(self) -> list[list["Cell"]]:
+        """The judges that are run together: in a race those of each fold, and else all."""
+        by_fold: dict[int, list[Cell]] = {}
+        for judge in self.judges:
+            fold = judge.protocol.fold
+            by_fold.setdefault(fold[0] if fold and self.race else 0, []).append(judge)
+        return list(by_fold.values())
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """Running each cell of an experiment once, and remembering what came of it."""
 
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -26,10 +27,14 @@ _LOST = {
 
 
 class Wanted(NamedTuple):
-    """A cell, and the archives that it must leave in the store: any of scores and models."""
+    """A cell, and the archives that it must leave in the store: any of scores and models.
+
+    `tested` names the measures whose jackknife it needs even if it is a validation fold.
+    """
 
     cell: Cell
     archives: Collection[str] = ()
+    tested: tuple[str, ...] = ()
 
 
 class CellRunner:
@@ -53,6 +58,8 @@ class CellRunner:
         # Both by the record's key, since several cells may come to the same work.
         self._documents: dict[str, Document] = {}
         self._archives_made: dict[str, frozenset[str]] = {}
+        self._progress: tqdm | None = None
+        self._keeps_progress = False
 
     def keys(self, cell: Cell) -> Keys:
         """The cell's keys."""
@@ -68,15 +75,17 @@ class CellRunner:
 
     def run(self, wanted: Sequence[Wanted], engine: Engine, title: str) -> None:
         """Give each cell a record and its archives. `title` heads the progress bar."""
-        self.reservation.add(path for each in wanted for path in self.archives(*each).values())
+        self.reservation.add(
+            path for each in wanted for path in self.archives(each.cell, each.archives).values()
+        )
         pending: dict[str, Job] = {}
-        for cell, archives in wanted:
+        for cell, archives, own_tested in wanted:
             key, needs = self.keys(cell).record, frozenset(archives)
             is_known = key in self._documents
             if key in pending or (is_known and needs <= self._archives_made[key]):
                 continue
-            # No table shows a validation fold, so nothing is tested on one.
-            tested = () if cell.protocol.fold else self._tested
+            # No table shows a validation fold, so only a race tests anything on one.
+            tested = own_tested if cell.protocol.fold else self._tested
             job = Job(cell, self.keys(cell), needs, self.rerun and not is_known, tested)
             self._archives_made[key] = needs
             stored = job.stored(self.store)
@@ -92,6 +101,30 @@ class CellRunner:
     def document(self, cell: Cell) -> Document:
         """What came of a cell that has been run."""
         return self._documents[self.keys(cell).record]
+
+    def seconds_together(self, cells: Iterable[Cell]) -> float:
+        """How long these cells would take on their own, with the work that they share done once."""
+        own = 0.0
+        shared: dict[str, float] = {}
+        for key in dict.fromkeys(self.keys(cell).record for cell in cells):
+            document = self._documents[key]
+            parts = document.get("shared_seconds", {})
+            whole = (document.get("fit_seconds") or 0) + (document.get("score_seconds") or 0)
+            own += max(0.0, whole - sum(parts.values()))
+            shared |= parts
+        return own + sum(shared.values())
+
+    @contextmanager
+    def one_progress_bar(self) -> Iterator[None]:
+        """The batches that are run in this block add to one bar."""
+        kept_before, self._keeps_progress = self._keeps_progress, True
+        try:
+            yield
+        finally:
+            self._keeps_progress = kept_before
+            if self._progress is not None and not kept_before:
+                self._progress.close()
+                self._progress = None
 
     def is_stored(self, cell: Cell) -> bool:
         """Whether a cell has succeeded, and the store has its record."""
@@ -129,9 +162,14 @@ class CellRunner:
     def _dispatch(self, jobs: list[Job], engine: Engine, title: str) -> dict[str, Document]:
         seconds_between_updates = 0.1 if sys.stderr.isatty() else 30
         done: set[str] = set()
-        with tqdm(
-            total=len(jobs), desc=title, unit="cell", mininterval=seconds_between_updates
-        ) as progress:
+        with self.one_progress_bar():
+            if self._progress is None:
+                self._progress = tqdm(
+                    total=len(jobs), desc=title, unit="cell", mininterval=seconds_between_updates
+                )
+            else:
+                self._progress.total += len(jobs)
+            progress = self._progress
 
             def on_done(key: str) -> None:
                 # A cell whose worker died may be reported twice.

@@ -9,10 +9,16 @@ from rmsl_cli.evaluation.record import Record
 from rmsl_cli.runner.cell import Cell, Search
 from rmsl_cli.runner.cell_runner import CellRunner, Wanted
 from rmsl_cli.runner.engines import Engine
-from rmsl_cli.runner.tuning import Chosen, describe, run_searches
+from rmsl_cli.runner.tuning import Batch, Chosen, describe, run_searches
 from rmsl_cli.utils.files import digest
 
 _HASH_LENGTH = 12
+
+
+def _raced_on(search: Search, cell: Cell) -> tuple[str, ...]:
+    """The measure whose jackknife decides whether a candidate goes on after this cell, if any."""
+    is_last = any(cell.protocol == judge.protocol for judge in search.heats[-1])
+    return () if is_last else (search.measure,)
 
 
 class Choices:
@@ -28,23 +34,42 @@ class Choices:
         self._changed_since = {search: self._what_changed(search) for search in saved}
 
     def search(
-        self, engine: Engine, record: Callable[[Cell], Record], added_measures: Collection[str]
+        self,
+        engine: Engine,
+        measured: Callable[[Cell, Collection[str]], Record],
+        added_measures: Collection[str],
     ) -> None:
-        """Run the searches that have no saved choice."""
+        """Run the searches that have no saved choice.
 
-        def run_candidates(batch: list[tuple[Search, Cell]], title: str) -> None:
-            # A user's measure is taken from the stored scores.
-            wanted = [
-                Wanted(cell, ("scores",) if search.measure in added_measures else ())
-                for search, cell in batch
-            ]
-            self._cell_runner.run(wanted, engine, title)
+        `measured` gives a cell's record, with the jackknife of some measures.
+        """
+        cells_of: dict[Search, list[Cell]] = {
+            search: [] for search in self._searches if search not in self.chosen
+        }
+
+        def run_candidates(batch: Batch) -> None:
+            wanted = []
+            for search, cell in batch:
+                cells_of[search].append(cell)
+                if search.measure in added_measures:
+                    # A user's measure is taken from the stored scores.
+                    wanted.append(Wanted(cell, archives=("scores",)))
+                else:
+                    wanted.append(Wanted(cell, tested=_raced_on(search, cell)))
+            self._cell_runner.run(wanted, engine, "tuning")
             self.tried += wanted
 
-        open_searches = [search for search in self._searches if search not in self.chosen]
-        found, _ = run_searches(open_searches, run_candidates, record)
+        def record(search: Search, cell: Cell) -> Record:
+            return measured(cell, _raced_on(search, cell))
+
+        with self._cell_runner.one_progress_bar():
+            found = run_searches(cells_of, run_candidates, record, engine.splits_at_once)
         for search, choice in found.items():
-            self.chosen[search] = replace(choice, searched_with=self._searched_with(search))
+            self.chosen[search] = replace(
+                choice,
+                searched_with=self._searched_with(search),
+                seconds=self._cell_runner.seconds_together(cells_of[search]),
+            )
 
     def settled(self, cell: Cell) -> Cell:
         """The cell with the values that its search chose."""
@@ -58,7 +83,7 @@ class Choices:
         if tuning.note:
             origin["note"] = tuning.note
         if tuning.search:
-            origin |= describe(tuning.search, self.chosen[tuning.search])
+            origin |= describe(tuning.search, self.chosen[tuning.search], cell)
             if changed := self._changed_since.get(tuning.search):
                 origin["changed"] = changed
         return origin

@@ -64,6 +64,9 @@ class Cluster(Engine):
     `kind` is slurm or local, and `options` are those of Hydra's submitit launchers.
     """
 
+    # Each batch waits in the queue anew, so there should be few.
+    splits_at_once = sys.maxsize
+
     def __init__(self, kind: str, size: int, options: Mapping[str, Any]) -> None:
         self._kind = kind
         self._size = size

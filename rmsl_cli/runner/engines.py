@@ -35,7 +35,12 @@ _WORKERS_PER_CORE = 4
 
 
 class Engine:
-    """Runs jobs in this process. The other engines run them elsewhere."""
+    """Runs jobs in this process. The other engines run them elsewhere.
+
+    `splits_at_once` is how many splits' searches it takes to keep the engine busy.
+    """
+
+    splits_at_once = 1
 
     def run(
         self, jobs: Sequence[Job], store: Store, shared: Shared, on_done: OnDone
@@ -100,7 +105,7 @@ class ProcessPool(Engine):
     """Up to `workers` processes, which divide the cores between them."""
 
     def __init__(self, workers: int) -> None:
-        self.workers = workers
+        self.workers = self.splits_at_once = workers
         self._pool: ProcessPoolExecutor | None = None
         self._size = 0
 

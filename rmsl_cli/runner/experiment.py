@@ -17,13 +17,14 @@ from rmsl_cli.runner.cell_runner import CellRunner, Wanted
 from rmsl_cli.runner.choices import Choices
 from rmsl_cli.runner.data_checks import check_no_answers, twin_notes
 from rmsl_cli.runner.engines import Engine
+from rmsl_cli.runner.grids import check_budgets
 from rmsl_cli.runner.measuring import Measurer
 from rmsl_cli.runner.preflight import check_added_measures, check_cells
 from rmsl_cli.runner.shared import Shared
 from rmsl_cli.runner.split_file import split_arrays
 from rmsl_cli.runner.store.store import Store
 from rmsl_cli.runner.thresholded import ThresholdedMeasures
-from rmsl_cli.runner.tuning import Chosen, grids_within_budget
+from rmsl_cli.runner.tuning import Chosen
 from rmsl_cli.utils.archives import write_arrays
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.files import digest
@@ -138,7 +139,7 @@ class Experiment:
         wanted = [*self._choices.tried, *self._wanted(self.cells)]
         wanted += [Wanted(cell, ("scores",)) for cell in self._thresholded.undecided]
         paths = list(self._thresholded.stored_files())
-        for cell, archives in wanted:
+        for cell, archives, _ in wanted:
             if self._cell_runner.is_stored(cell):
                 paths.append(self._store.path(self._cell_runner.keys(cell).record))
                 paths += self._cell_runner.archives(cell, archives).values()
@@ -149,8 +150,7 @@ class Experiment:
         return [each.cell for each in (*self._wanted(self.cells), *self._choices.tried)]
 
     def _check(self, searches: list[Search]) -> set[Path]:
-        for search in searches:
-            grids_within_budget(search)
+        check_budgets(searches)
         check_added_measures(self._added, self.cells, searches, self._shared)
         judges = [judge for search in searches for judge in search.judges]
         inputs = check_cells([*self.cells, *judges], self._shared, self._cell_runner.make_keys)
@@ -198,21 +198,20 @@ class Experiment:
             write_arrays(path, arrays)
         return self._store.find(path)
 
-    def _measured(self, cell: Cell, *, tested: bool = False) -> Record:
-        """A cell's record with the user's own measures, and if `tested` with the jackknives."""
+    def _measured(self, cell: Cell, tested: Collection[str] = ()) -> Record:
+        """A cell's record with the user's own measures, and the jackknives of those `tested`."""
         record, keys = self._cell_runner.record(cell), self._cell_runner.keys(cell)
         if self._cell_runner.has_scores(cell):
-            record = self._measurer.with_added(record, cell, keys, self._added, tested=tested)
-        if tested:
-            record = self._measurer.with_jackknife(record, cell, keys, self._tested)
-        return record
+            record = self._measurer.with_added(record, cell, keys, self._added, tested)
+        built_in = [name for name in tested if name not in self._added]
+        return self._measurer.with_jackknife(record, cell, keys, built_in)
 
     def _candidate(self, cell: Cell) -> Record:
         judged_on = "validation" if cell.protocol.fold else "test"
         return replace(self._measured(cell), tune=judged_on, role="search")
 
     def _result(self, cell: Cell) -> Record:
-        record = self._measured(self._choices.settled(cell), tested=True)
+        record = self._measured(self._choices.settled(cell), [*self._tested, *self._added])
         record = replace(record, tune=cell.tuning.mode, tuning=self._choices.origin(cell))
         # Given scores were tuned elsewhere, and only their file can say for how long.
         if not cell.code.is_external:

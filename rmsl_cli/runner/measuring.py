@@ -24,9 +24,14 @@ class Measurer:
         self._store, self._shared = store, shared
 
     def with_added(
-        self, record: Record, cell: Cell, keys: Keys, names: Collection[str], *, tested: bool
+        self,
+        record: Record,
+        cell: Cell,
+        keys: Keys,
+        names: Collection[str],
+        tested: Collection[str],
     ) -> Record:
-        """The record with some measures of the user's, and if `tested` with their jackknives.
+        """The record with some measures of the user's, and the jackknives of those `tested`.
 
         A user's function has no key, so its value is taken from the scores each time.
         """
@@ -35,7 +40,7 @@ class Measurer:
         functions = {name: MEASURES[name].function for name in sorted(names)}
         values = {name: function(judged) for name, function in functions.items() if function}
         found: Jackknife = {}
-        for name in values if tested else ():
+        for name in sorted(values.keys() & set(tested)):
             found |= self._added_jackknife(judged, cell, keys, name, values[name])
         return replace(
             record, measures=record.measures | values, jackknife=record.jackknife | found

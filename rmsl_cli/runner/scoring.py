@@ -1,7 +1,7 @@
 """The scoring stage: fitted models, and one pass over a large test set for all of them."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache, partial
@@ -45,6 +45,8 @@ class Scorer:
 
     def __post_init__(self) -> None:
         self.seconds = 0.0
+        # The parts of that time which went into results in the cache.
+        self.shared_seconds: dict[Hashable, float] = {}
         self.failed = False
         self.start(self._shareable_weights())
 
@@ -93,6 +95,7 @@ class Scorer:
                 )
             self.partial[rows] = scores
             self.seconds += timing.standalone
+            self.shared_seconds |= timing.reused | timing.computed
             self.failed = False
 
 

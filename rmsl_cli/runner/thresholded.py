@@ -33,7 +33,7 @@ class ThresholdedMeasures:
         """Find the measures of some cells that have been run, unless the store has them."""
         cell_runner = self._cell_runner
         lacking: dict[str, Wanted] = {}
-        for cell, archives in wanted:
+        for cell, archives, _ in wanted:
             key = cell_runner.keys(cell).record
             stored = None if cell_runner.rerun else cell_runner.store.read(self._store_key(key))
             if stored:
@@ -42,14 +42,14 @@ class ThresholdedMeasures:
                 lacking[key] = Wanted(cell, {*archives, "scores"})
 
         fits = list(lacking.values())
-        for cell, _ in lacking.values():
+        for cell, _, _ in lacking.values():
             extra = calibrating_cells(
                 cell, cell_runner.shared.split(cell), self._needs_probabilities
             )
             fits += [Wanted(each, ("scores",)) for each in extra]
         cell_runner.run(fits, engine, "calibrating")
 
-        for key, (cell, _) in lacking.items():
+        for key, (cell, _, _) in lacking.items():
             try:
                 self._found[key] = self._measures(cell)
                 cell_runner.store.write(self._store_key(key), self._found[key])

@@ -3,7 +3,7 @@
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -32,7 +32,7 @@ from rmsl_cli.runner.store.stage_code import code_digest
 from rmsl_cli.runner.store.store import Store
 from rmsl_cli.utils import interrupts
 from rmsl_cli.utils.arrays import Array
-from rmsl_cli.utils.files import file_stamp
+from rmsl_cli.utils.files import digest, file_stamp
 
 # A record as the store keeps it.
 Document = dict[str, Any]
@@ -142,6 +142,11 @@ def _describe(error: BaseException) -> str:
         return str(error)
     place = traceback.extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__}: {error} ({Path(place.filename).name}, line {place.lineno})"
+
+
+def _by_name(seconds: Mapping[Hashable, float], stage: str = "fit") -> dict[str, float]:
+    """The times of some results in the cache, under names that are the same in every process."""
+    return {digest(stage, repr(key))[:12]: value for key, value in seconds.items()}
 
 
 def _objective(model: Annotator) -> list[float]:
@@ -266,6 +271,7 @@ class Worker:
             objective, learned = _objective(model), model.learned(cell.views)
         draft.facts |= {
             "fit_seconds": timing.standalone,
+            "shared_seconds": _by_name(timing.reused | timing.computed),
             "objective": objective,
             "learned": {name: float(value) for name, value in learned.items()},
             "scalings": self._scalings(cell),
@@ -306,6 +312,8 @@ class Worker:
         if draft.alive and "models" in draft.job.needs and draft.inputs_unchanged():
             self._keep_model(draft, scorer)
         draft.facts["score_seconds"] = scorer.seconds
+        in_fit = draft.facts.get("shared_seconds", {})
+        draft.facts["shared_seconds"] = in_fit | _by_name(scorer.shared_seconds, "scoring")
         self._keep_and_measure(draft, scorer.scores())
 
     def _keep_and_measure(self, draft: _Draft, scores: Any) -> None:

@@ -1,10 +1,13 @@
 from pathlib import Path
+from types import SimpleNamespace
 
 import h5py
 import numpy as np
 import pandas as pd
 import pytest
 from omegaconf import OmegaConf
+
+from rmsl_cli.numerics import cache
 
 pytestmark = pytest.mark.slow
 
@@ -145,3 +148,67 @@ def test_a_thinned_grid_keeps_its_middle_and_the_default(run, toy, budget):
     done = run(toy, "method=fme", "seeds=1", "tune=test", f"tune.budget={budget}")
     tried = {(float(row["mu"]), float(row["gamma"])) for row in done.rows("search.csv")}
     assert {(1, 1), (30, 2)} <= tried and len(tried) <= budget
+
+
+def test_a_budget_out_of_range_names_one_that_works(run, toy):
+    both = (toy, "methods=[fme,rmsl]", "seeds=1", "tune=test")
+    assert "at least 11" in run(*both, "tune.budget=4").err
+    assert run(*both, "tune.budget=11").status == 0
+    assert "10000" in run(*both, "tune.budget=100000000").err.replace(",", "")
+
+
+def test_parameters_without_effect_are_not_searched(run, toy):
+    done = run(toy, "views=A", "tune=test", *GRIDS, "seeds=1")
+    tried = done.rows("search.csv")
+    assert len({(row["lambda"], row["q"]) for row in tried}) == 1
+    assert len(tried) == 6 + 1
+
+
+def test_each_count_and_pair_has_one_search(run, write_dataset):
+    data = write_dataset(views=("A", "B", "C", "D"))
+    table = (data, "experiment=table1", "methods=[ridge]", "labeled_per_class=[1,3,9]", "seeds=2")
+    done = run(*table, "tune=validation", "out=first", draw=True)
+    searched = {(r["views"], r["labeled_per_class"], r["seed"]) for r in done.rows("search.csv")}
+    assert searched == {(pair, count, "0") for pair in ("A+B", "C+D") for count in ("3", "9")}
+    chosen = {
+        (each.views, each.labeled_per_class): each.params.alpha
+        for each in OmegaConf.load("first/tuned.yaml").chosen
+    }
+    assert len(set(chosen.values())) > 1
+    for row in done.rows():
+        pair = "A+B" if row["views"][0] in "AB" else "C+D"
+        assert float(row["alpha"]) == chosen[pair, max(3, int(row["labeled_per_class"]))]
+    assert "at 3 per class" in Path("first/table1.md").read_text()
+
+    # The same lines in a dataset's config give the same table, with no search.
+    lines = Path("first/tuned.yaml").read_text().partition("\nchosen:")
+    Path("own/dataset").mkdir(parents=True)
+    Path("own/dataset/mine.yaml").write_text("name: mine\npath: toy.h5" + "".join(lines[1:]))
+    again = run("-cd", "own", "dataset=mine", *table[1:])
+    assert again.ran == 0 and again.column("alpha") == done.column("alpha")
+
+
+def test_a_count_never_borrows_the_labels_that_it_is_scored_on(run, toy):
+    keys = ("method=ridge", "tune=validation", "tune.per=count", "labeled_per_class=[1,3]")
+    done = run(toy, *keys, "seeds=1", "scored_on=unlabeled")
+    assert done.column("tune") == ["none", "validation"]
+
+
+def test_the_time_of_a_search_counts_shared_work_once(run, toy, monkeypatch):
+    # A clock that only the graph moves, by 100 seconds each time that one is made.
+    now = [0.0]
+    monkeypatch.setattr(cache, "time", SimpleNamespace(perf_counter=lambda: now[0]))
+    get = cache.Cache.get
+
+    def slow_get(self, key, compute):
+        def slowly():
+            now[0] += 100 * ("adjacency" in repr(key))
+            return compute()
+
+        return get(self, key, slowly)
+
+    monkeypatch.setattr(cache.Cache, "get", slow_get)
+    search = (toy, "method=fme", "seeds=1", "tune=validation", "tune.budget=6", "tune.race=false")
+    for _ in ("trained", "stored"):
+        row = run(*search).rows()[0]
+        assert (float(row["fit_seconds"]), float(row["tuning_seconds"])) == (100, 3 * 100)

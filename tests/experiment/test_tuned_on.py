@@ -1,0 +1,64 @@
+from pathlib import Path
+
+import pytest
+
+from rmsl_cli.config.chosen_values import parse_chosen
+from rmsl_cli.errors import InputError
+from rmsl_cli.methods.ridge import Ridge
+
+CONFIG = """
+name: mine
+path: toy.h5
+params: {ridge: {alpha: 7}}
+params_from: a search
+chosen:
+- {method: ridge, views: A+B, labeled_per_class: 3, params: {alpha: 30}}
+- {method: ridge, views: A+B, labeled_per_class: 10, params: {alpha: 100}}
+- {method: ridge, views: A+B, labeled_per_class: 3, with: {label_noise: 0.2}, params: {alpha: 9}}
+"""
+DEFAULT = Ridge().alpha
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("keys", "alphas"),
+    [
+        ("labeled_per_class=[1,5,8,all]", [30, 30, 100, 100]),
+        ("views=B", [30]),
+        ("views=A+C", [7]),
+        ("method.alpha=4", [4]),
+        ("dataset.params.ridge.alpha=4 missing_labels=0.5", [4]),
+        ("label_noise=[0,0.2,0.4]", [30, 9, DEFAULT]),
+        ("missing_labels=0.5", [DEFAULT]),
+        ("missing_views=0.3", [DEFAULT]),
+        ("views=A+C single_positive=true", [DEFAULT]),
+        ("scaling=none", [DEFAULT]),
+        ("split=random", [DEFAULT]),
+    ],
+)
+def test_tuned_values_apply_to_their_own_count_views_and_protocol(run, write_dataset, keys, alphas):
+    write_dataset(views=("A", "B", "C"))
+    Path("own/dataset").mkdir(parents=True)
+    Path("own/dataset/mine.yaml").write_text(CONFIG)
+    views = () if "views=A" in keys or "views=B" in keys else ("views=A+B",)
+    done = run("-cd", "own", "dataset=mine", "method=ridge", "seeds=1", *views, *keys.split())
+    assert [float(alpha) for alpha in done.column("alpha")] == alphas
+    assert ("another protocol" in done.err) == (DEFAULT in alphas)
+
+
+ENTRY = {"method": "ridge", "views": "A", "labeled_per_class": 3, "params": {"alpha": 1}}
+
+
+@pytest.mark.parametrize(
+    ("entries", "message"),
+    [
+        (ENTRY, "must be a list"),
+        ([{"method": "ridge"}], "entry 1 of dataset.chosen needs 'views'"),
+        ([ENTRY, ENTRY | {"params": {"alpha": 2}}], "entry 2 .* Keep one"),
+        ([ENTRY | {"tuned_on": "test"}], "chosen on the test set"),
+        ([ENTRY | {"with": {"label_nose": 0.1}}], "label_noise"),
+    ],
+)
+def test_entries_that_cannot_be_followed_are_refused(entries, message):
+    with pytest.raises(InputError, match=message):
+        parse_chosen(entries)
