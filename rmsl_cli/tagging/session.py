@@ -49,7 +49,14 @@ class Session:
     def __init__(self, answers: Answers, encoded: Encoded) -> None:
         self.answers = answers
         self.encoded = encoded
-        self._loop = encoded.loop(answers.classes())
+        self._loop = self._new_loop(answers.classes())
+
+    def _new_loop(self, classes: list[str]) -> Loop:
+        loop = self.encoded.loop(classes)
+        # A tag that was typed while looking at photos is often the name of a person or a pet.
+        for tag in range(len(self.answers.given.classes), len(classes)):
+            loop.distrust_name(tag)
+        return loop
 
     def state(self, teach_audit: bool = False) -> State:
         """Teach the loop whatever has changed since the last call.
@@ -60,7 +67,7 @@ class Session:
         answers = self.answers
         classes = answers.classes()
         if classes != self._loop.classes:
-            self._loop = self.encoded.loop(classes)
+            self._loop = self._new_loop(classes)
         signs = answers.signs(classes)
         frozen = answers.notes.frozen
         if frozen is None:

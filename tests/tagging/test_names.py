@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist, pdist
 
 from rmsl_cli.methods import anchored_ridge
 from rmsl_cli.methods.anchored_ridge import AnchoredRidge
-from tests.tagging.commands import MIXES, keywords, likely, rows, tag
+from tests.tagging.commands import MIXES, append, keywords, likely, rows, tag
 
 pytestmark = pytest.mark.usefixtures("folder", "colour_names")
 
@@ -78,3 +78,14 @@ def test_a_released_taggers_tag_is_a_gaussian_process_on_its_own_known_labels():
         K = kernel(X[given])[:, given] + 0.1 * np.eye(given.sum())
         shift = kernel(new)[:, given] @ np.linalg.solve(K, 2 * truth[given, column] - 1 - prior)
         np.testing.assert_allclose(scores[:, column], prior + shift, atol=1e-9)
+
+
+def test_a_typed_tag_gets_keywords_from_its_yeses_and_not_from_its_name():
+    # The stand-in knows this name, as SigLIP seems to know that of a pet.
+    append("1.png,green,1")
+    tag("photos --names red,blue")
+    assert {image for image, name in keywords() if name == "green"} == {"1.png"}
+    append(*(f"{number}.png,green,{int(number % 4 == 1)}" for number in range(16)))
+    tag("photos --names red,blue")
+    greens = {image for image, name in keywords() if name == "green"}
+    assert greens == {f"{number}.png" for number in range(1, 40, 4)}

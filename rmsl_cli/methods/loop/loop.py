@@ -31,7 +31,13 @@ from rmsl_cli.methods.loop.questions import (
     ranked_questions,
     weighted,
 )
-from rmsl_cli.methods.loop.restraint import LOWEST_THRESHOLD, Restraint, allowed_keywords, restrain
+from rmsl_cli.methods.loop.restraint import (
+    LOWEST_THRESHOLD,
+    Restraint,
+    allowed_keywords,
+    limiting_threshold,
+    restrain,
+)
 from rmsl_cli.numerics.scaling import Scaler, fit_scaler
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import SEED, Number
@@ -116,7 +122,9 @@ class Loop:
     than 400 answers learns from 400 of them, and is calibrated on all.
 
     A name gives at most three keywords for each photo on which it is well ahead of the reference
-    words, beyond the number that chance explains. Each yes doubles that limit.
+    words, beyond the number that chance explains. The first yes adds its own photo to that limit,
+    and each further one doubles it. If the name vouches for nothing, yeses without a no give at
+    most as many guesses as there are yeses.
 
     Each tag takes the threshold with the highest expected F1 under its own probabilities. A
     question's value is the expected rise in that F1: from its own photo, and from the other photos
@@ -174,6 +182,7 @@ class Loop:
             ]
         words = with_references(names, reference_vectors)
         self._supported = supported_counts(words, views, n_tags)
+        self._is_distrusted = np.zeros(n_tags, bool)
         self._space = Space.fit(views, names, self._supported > 0, settings or Settings())
         self._points = self._space.points(views)
         self._restraints: dict[tuple[int, int], Restraint] = {}
@@ -280,6 +289,20 @@ class Loop:
         self._supported[tag] = len(self._points)
         self._beliefs.pop(tag, None)
 
+    def distrust_name(self, tag: int) -> None:
+        """Let only a tag's yeses vouch for keywords. Its name still guides the questions.
+
+        Use it for a name that the encoder may not know, such as that of a person or a pet. Such a
+        name matches many photos a little, and so can pass for one that was found.
+
+        Parameters
+        ----------
+        tag : int
+            The number of a class, from 0.
+        """
+        self._is_distrusted[self._checked_tag(tag)] = self._space.names is not None
+        self._beliefs.pop(tag, None)
+
     def ask(self, count: int, tag: int | None = None) -> list[tuple[int, int]]:
         """The questions that promise the largest rise in the mean F1 over tags, best first.
 
@@ -362,7 +385,7 @@ class Loop:
         -------
         array of shape (n_tags,)
             The threshold with the best expected F1. It is at least 0.2, or 0.4 for a tag that has
-            neither a name nor a no.
+            neither a name nor a no. It is higher where the tag would exceed its limit of keywords.
         """
         return np.array([self._scored(tag).threshold for tag in range(len(self.classes))])
 
@@ -454,9 +477,14 @@ class Loop:
             self._beliefs[tag] = _Beliefs(posterior)
         return self._beliefs[tag]
 
+    def _n_yes(self, tag: int) -> int:
+        return int(np.count_nonzero(self._signs[:, tag] > 0))
+
+    def _n_vouched_by_name(self, tag: int) -> int:
+        return 0 if self._is_distrusted[tag] else int(self._supported[tag])
+
     def _restraint(self, tag: int) -> Restraint:
-        n_yes = int(np.count_nonzero(self._signs[:, tag] > 0))
-        allowed = allowed_keywords(int(self._supported[tag]), n_yes)
+        allowed = allowed_keywords(self._n_vouched_by_name(tag), self._n_yes(tag))
         if allowed >= len(self._points):
             return Restraint()
         if (tag, allowed) not in self._restraints:
@@ -478,11 +506,19 @@ class Loop:
                 # The yeses that the other model remembers must stay above any threshold.
                 chances[self._started[tag].probabilities == 1] = 1
             chances = np.where(signs == 0, chances, signs > 0)
-            is_bounded = self._space.names is not None or (signs < 0).any()
-            lowest = LOWEST_THRESHOLD if is_bounded else _LOWEST_UNBOUNDED
-            threshold = max(best_cut(chances).threshold, lowest, self._strict_thresholds[tag])
+            threshold = max(best_cut(chances).threshold, self._lowest_threshold(tag, chances))
             beliefs.scores = _Scores(chances, threshold)
         return beliefs.scores
+
+    def _lowest_threshold(self, tag: int, chances: Array) -> float:
+        n_no = int(np.count_nonzero(self._signs[:, tag] < 0))
+        is_bounded = self._space.names is not None or n_no > 0
+        lowest = LOWEST_THRESHOLD if is_bounded else _LOWEST_UNBOUNDED
+        # Until the first yes, the restraint of the prior is enough.
+        if n_yes := self._n_yes(tag):
+            vouched = self._n_vouched_by_name(tag) if is_bounded or tag in self._started else 0
+            lowest = max(lowest, limiting_threshold(chances, vouched, n_yes, n_no))
+        return max(lowest, self._strict_thresholds[tag])
 
     def _plan(self, tags: Sequence[int]) -> None:
         """Give each of these tags its queue of questions, if its answers have changed."""

@@ -1,4 +1,4 @@
-"""Lowering a tag's prior, until it gives no more keywords than the name vouches for."""
+"""Keeping a tag from giving more keywords than its name and its yeses vouch for."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from rmsl_cli.methods.loop.posterior import Moments, best_cut
+from rmsl_cli.utils.arrays import Array
 
 # No keyword is less likely than this, even if nothing better is to be had.
 LOWEST_THRESHOLD = 0.2
@@ -30,8 +31,25 @@ class Restraint(NamedTuple):
 
 
 def allowed_keywords(supported: int, n_yes: int) -> int:
-    """Each yes doubles what a name vouches for, so one yes does not spread, and a few free it."""
+    """The most keywords of a prior. Each yes doubles them, so a few free the tag."""
     return (supported + n_yes) * 2**n_yes
+
+
+def limiting_threshold(chances: Array, supported: int, n_yes: int, n_no: int) -> float:
+    """The threshold that leaves no more keywords than the name and the yeses vouch for.
+
+    A low prior is not enough, since a yes that it did not expect lifts all photos. The first yes
+    vouches for its own photo alone, and each further one doubles the limit. Yeses alone cannot show
+    where a tag ends, so without a name's support each doubling after the first also takes a no.
+    """
+    n_doublings = n_yes - 1 if supported else min(n_yes - 1, n_no + 1)
+    limit = (supported + n_yes) * 2**n_doublings
+    if limit >= len(chances):
+        return 0.0
+    last_kept, first_left_out = np.sort(chances)[::-1][limit - 1 : limit + 1]
+    # Halfway, so that a saved model's rounding does not move a photo across it.
+    halfway = (last_kept + first_left_out) / 2
+    return float(max(halfway, np.nextafter(first_left_out, 1)))
 
 
 def restrain(prior: Moments, allowed: int) -> Restraint:

@@ -59,9 +59,29 @@ def test_one_yes_does_not_spread_and_its_take_back_restores_the_verdict():
     loop, _ = new_loop()
     (pair,) = loop.ask(1, ABSENT)
     loop.answer(*pair, True)
-    assert not loop.unfound[ABSENT] and 1 <= loop.keywords()[:, ABSENT].sum() < 20
+    assert not loop.unfound[ABSENT] and loop.keywords()[:, ABSENT].sum() == 1
     loop.forget(*pair)
     assert loop.unfound[ABSENT] and not loop.keywords()[:, ABSENT].any()
+
+
+@pytest.mark.parametrize("kind", ["unfound", "distrusted", "unnamed"])
+def test_yeses_alone_give_at_most_as_many_guesses_also_in_a_saved_model(kind):
+    features, truth = photos()
+    vectors = {"unfound": NAMES[[ABSENT]], "distrusted": NAMES[[COMMON]], "unnamed": None}[kind]
+    references = None if vectors is None else REFERENCES
+    loop = rmsl.Loop(features, ["Fido"], vectors, reference_vectors=references)
+    if kind == "distrusted":
+        loop.distrust_name(0)
+        assert not loop.unfound[0]
+    counts = [loop.keywords().sum()]
+    for row in np.flatnonzero(truth[:, COMMON])[:6]:
+        loop.answer(row, 0, True)
+        counts.append(loop.keywords().sum())
+    assert counts[:2] == [0, 1] and counts[-1] == 12
+    model = rmsl.Model(LoopModel.of(loop.keyworder()), {"view": loop.scalers[0]}, ["Fido"])
+    np.testing.assert_array_equal(model.predict([features]), loop.keywords())
+    loop.answer_all(truth[:, :1], np.c_[:600] < 100)
+    assert (loop.keywords() == truth[:, :1]).mean() > 0.9
 
 
 def test_yeses_teach_a_tag_whose_name_says_nothing():
