@@ -5,6 +5,7 @@ ExifTool works on copies. A copy's content goes into its file only after it has 
 
 import os
 import shutil
+import stat
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -162,8 +163,15 @@ def _check(change: _Change, copy: Path, message: str | None) -> None:
     if file_stamp(change.path) != change.stamp:
         raise InputError("another program changed it meanwhile")
     path = change.path.resolve()
-    if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
+    if path.exists() and _is_read_only(path):
         raise InputError("it is read-only")
+    if _is_read_only(path.parent):
+        raise InputError("its folder is read-only")
+
+
+def _is_read_only(path: Path) -> bool:
+    # The system lets root write to anything, but what the owner has protected stays so.
+    return not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK))
 
 
 def _put_in_place(change: _Change, copy: Path) -> None:

@@ -12,6 +12,7 @@ from PIL import Image
 from rmsl_cli.tagging.keyword_edits import PhotoTags
 from rmsl_cli.tagging.keyword_files import write_keywords
 from tests.features.samples import file_bytes, noise
+from tests.importing.tags.test_layouts import xmp
 from tests.tagging.libraries import exiftool, keywords_of, labels
 
 pytestmark = [
@@ -154,6 +155,22 @@ def test_a_file_that_cannot_take_them_is_named_and_left_as_it_was(photos):
     assert "ExifTool says" in report.failed[photos / "older.jpg"]
     assert all(path.read_bytes() == before[path.name] for path in report.failed)
     assert len(report.changed) == len(OWNERS) - 2
+
+
+def test_what_is_read_only_is_not_written_even_by_root(tmp_path):
+    (tmp_path / "closed").mkdir()
+    photos = [tmp_path / name for name in ("a.jpg", "b.jpg", "closed/c.jpg", "closed/d.bmp")]
+    for photo in photos:
+        noise(0).save(photo)
+    (tmp_path / "b.jpg.xmp").write_text(xmp(["sea"]))
+    for name, mode in (("a.jpg", 0o444), ("b.jpg.xmp", 0o444), ("closed", 0o555)):
+        (tmp_path / name).chmod(mode)
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    report = write_keywords(dict.fromkeys(photos, PhotoTags(["dog"])), into_photos=True)
+    (tmp_path / "closed").chmod(0o755)
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
+    assert list(report.failed.values()) == 2 * ["it is read-only"] + 2 * ["its folder is read-only"]
+    assert write_keywords({photos[0]: PhotoTags(["dog"])}, into_photos=False).changed
 
 
 @pytest.mark.slow
