@@ -31,6 +31,7 @@ _CONFIG = f"""
     Added => {{List => 'Bag'}},
     Unconfirmed => {{List => 'Bag'}},
     Writer => {{}},
+    Known => {{List => 'Bag'}},
 );
 require Image::ExifTool::XMP;
 Image::ExifTool::XMP::RegisterNamespace({{

@@ -12,6 +12,7 @@ from rmsl_cli.importing.tags.readers.keyword_fields import (
     ADDED,
     DIGIKAM,
     IPTC,
+    KNOWN,
     LIGHTROOM,
     MEDIA_PRO,
     SUBJECT,
@@ -55,13 +56,17 @@ class PhotoTags:
 
 def edited_sidecar(files: PhotoFields, tags: PhotoTags) -> Fields:
     """The fields that a photo's own sidecar must have."""
-    in_force = files.in_force()
-    wanted = _by_the_rule(in_force, _without_deleted(tags, files))
-    if _is_so(in_force, wanted):
+    wanted = _by_the_rule(files.in_force(), _without_deleted(tags, files))
+    # These let a later run tell what the sidecar has lost from what the photo has gained.
+    known = files.owners()
+    is_up_to_date = WRITER not in files.sidecar or (
+        keys_of(known) <= keys_of(files.sidecar.get(KNOWN, ()))
+    )
+    if is_up_to_date and _is_so(files.uppermost(), wanted):
         return files.sidecar
     # Immich looks in the photo for each field that the sidecar lacks.
     in_use = [field for field in _in_use(files.photo | files.sidecar) if field != IPTC]
-    return _made_so(files.sidecar, in_force, wanted, in_use) | _SIGNED
+    return _made_so(files.sidecar, files.uppermost(), wanted, in_use) | _SIGNED | {KNOWN: known}
 
 
 def edited_photo(files: PhotoFields, tags: PhotoTags) -> Fields:

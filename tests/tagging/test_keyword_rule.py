@@ -9,11 +9,14 @@ import pytest
 
 from rmsl_cli.cli.data import main as rmsl_data
 from rmsl_cli.data.dataset import open_dataset
+from rmsl_cli.errors import InputError
 from rmsl_cli.importing.tags.readers.keyword_fields import (
+    ADDED,
     DIGIKAM,
     IPTC,
     LIGHTROOM,
     SUBJECT,
+    UNCONFIRMED,
     keywords_in,
     levels_of,
 )
@@ -23,7 +26,7 @@ from rmsl_cli.tagging.keyword_files import write_keywords
 from tests.features.samples import noise
 from tests.importing.tags.test_layouts import xmp
 from tests.tagging.commands import LEARN, MIXES, tag
-from tests.tagging.libraries import keywords_of, labels, tags_in
+from tests.tagging.libraries import exiftool, keywords_of, labels, tags_in
 
 needs_exiftool = pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
 RELEASED = Path(__file__).parents[1] / "released/keywords_de28711"
@@ -108,6 +111,51 @@ def test_an_emptied_sidecar_still_hides_the_photos_old_guesses():
     sidecar = edited_sidecar(PhotoFields(photo, {}, {}), PhotoTags())
     on_disk = {field: values for field, values in sidecar.items() if values}
     assert keywords_in(PhotoFields(photo, on_disk, {}).in_force()) == []
+
+
+@pytest.mark.parametrize("own", [[], ["sea"]])
+@pytest.mark.parametrize("field", [SUBJECT, IPTC])
+def test_our_sidecar_hides_only_what_was_deleted_from_it(own, field):
+    def own_in(photo, sidecar):
+        return Keywords.of(PhotoFields({field: photo}, sidecar, {}).in_force()).own
+
+    guess = PhotoTags(suggested=["Animals|Dog"])
+    first = edited_sidecar(PhotoFields({field: own}, {}, {}), guess)
+    # A program may have copied the guess into the photo.
+    photo = [*own, "Anna", "Dog"]
+    assert own_in(photo, first) == [*own, "Anna"]
+    second = edited_sidecar(PhotoFields({field: photo}, first, {}), PhotoTags())
+    assert second[SUBJECT] == second[LIGHTROOM] == own_in(photo, second) == [*own, "Anna"]
+
+    emptied = second | {SUBJECT: [], LIGHTROOM: []}
+    assert own_in(photo, emptied) == [] and own_in([*photo, "Rome"], emptied) == ["Rome"]
+    third = edited_sidecar(PhotoFields({field: photo}, emptied, {}), PhotoTags(suggested=["cat"]))
+    assert own_in(photo, third) == [] and keywords_in(third) == ["cat"]
+
+
+def test_an_older_sidecar_of_guesses_and_ours_beside_a_shared_one_hide_nothing():
+    older = {SUBJECT: ["dog"], ADDED: ["dog"], UNCONFIRMED: ["dog"]}
+    anna = {SUBJECT: ["Anna"]}
+    ours = edited_sidecar(PhotoFields({}, {}, {}), PhotoTags(suggested=["dog"]))
+    for files in (PhotoFields(anna, older, {}), PhotoFields({}, ours, anna)):
+        assert Keywords.of(files.in_force()).own == ["Anna"]
+
+
+@needs_exiftool
+def test_a_keyword_that_is_added_to_a_photo_with_our_sidecar_is_a_label(tmp_path):
+    photo = tmp_path / "a.jpg"
+    noise(0).save(photo)
+    guess = {photo: PhotoTags(suggested=["dog"])}
+    write_keywords(guess, into_photos=False)
+    noise(0).save(photo, xmp=xmp(["dog"]).encode())
+    with pytest.raises(InputError, match=r"rmsl-tag's guess: dog in a\.jpg"):
+        labels(tmp_path)
+    noise(0).save(photo, xmp=xmp(["Anna"]).encode())
+    assert labels(tmp_path) == {"a.jpg": {"Anna"}}
+    assert write_keywords(guess, into_photos=False).changed == [tmp_path / "a.jpg.xmp"]
+    assert not write_keywords(guess, into_photos=False).changed
+    exiftool("-Subject-=Anna", "-HierarchicalSubject-=Anna", tmp_path / "a.jpg.xmp")
+    assert keywords_of(photo) == {"dog"}
 
 
 def test_the_files_of_the_last_release_are_taken_up_whole(tmp_path):

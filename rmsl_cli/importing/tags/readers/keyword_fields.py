@@ -54,11 +54,13 @@ IPTC = Field("IPTC:Keywords")
 XP_KEYWORDS = Field("IFD0:XPKeywords")
 
 # Our record: what rmsl-tag wrote, and which of that nobody has confirmed. WRITER shows that a
-# sidecar has such a record even when both lists are empty. No other program shows these.
+# sidecar has such a record even when both lists are empty. KNOWN has the owner's keywords as
+# they were when a sidecar was last written. No other program shows these.
 ADDED = Field("XMP-rmsl:Added", OUR_NAMESPACE, "Added")
 UNCONFIRMED = Field("XMP-rmsl:Unconfirmed", OUR_NAMESPACE, "Unconfirmed")
 WRITER = Field("XMP-rmsl:Writer", OUR_NAMESPACE, "Writer")
-RECORD = (ADDED, UNCONFIRMED, WRITER)
+KNOWN = Field("XMP-rmsl:Known", OUR_NAMESPACE, "Known")
+RECORD = (ADDED, UNCONFIRMED, WRITER, KNOWN)
 
 _XMP_FIELDS = (SUBJECT, LIGHTROOM, DIGIKAM, WINDOWS, MEDIA_PRO, ACDSEE, CATEGORIES, *RECORD)
 

@@ -12,18 +12,22 @@ from rmsl_cli.errors import InputError, warn
 from rmsl_cli.importing.photo_files import Location
 from rmsl_cli.importing.tags.readers.keyword_fields import (
     ADDED,
+    KNOWN,
     LIGHTROOM,
     RECORD,
     UNCONFIRMED,
+    WRITER,
     Fields,
     fields_in_photo,
     fields_in_sidecar,
     keywords_in,
     last_level,
+    levels_of,
 )
 from rmsl_cli.importing.tags.tag_vocabulary import tag_key
 from rmsl_cli.importing.tags.tags import Tags
 from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.text import listing
 
 
 def keyword_key(keyword: str) -> str:
@@ -124,7 +128,40 @@ class PhotoFields:
         return self.photo
 
     def in_force(self) -> Fields:
-        """The fields that count: those of the sidecar, if it has any field for keywords."""
+        """The fields that count: the `uppermost`, with what the photo has gained since."""
+        fields = self.uppermost()
+        if gained := self._gained_since_sidecar():
+            return fields | {LIGHTROOM: fields.get(LIGHTROOM, []) + gained}
+        return fields
+
+    def outranked(self) -> list[str]:
+        """The owner's keywords beneath the sidecar that it lacks, or has as our guesses."""
+        counting = Keywords.of(self.in_force())
+        return _other_than(self._own_beneath_sidecar(), counting.own + counting.confirmed)
+
+    def owners(self) -> list[str]:
+        """The owner's keywords in all of the files, whether or not they count."""
+        return list(dict.fromkeys(Keywords.of(self.in_force()).own + self._own_beneath_sidecar()))
+
+    def _own_beneath_sidecar(self) -> list[str]:
+        return Keywords.of(self.beneath_sidecar()).own
+
+    def _gained_since_sidecar(self) -> list[str]:
+        """The keywords that the owner has given the photo since rmsl-tag wrote its sidecar.
+
+        One that we knew of then was deleted from the sidecar. One that we wrote there may have been
+        copied by a program, and must not become a label that way.
+        """
+        sidecar = self.sidecar
+        # Older sidecars do not say what was known, so it is safe only if they have just our words.
+        is_ours = WRITER in sidecar or (ADDED in sidecar and not Keywords.of(sidecar).own)
+        if not is_ours:
+            return []
+        not_new = keywords_in(sidecar) + sidecar.get(ADDED, []) + sidecar.get(KNOWN, [])
+        return _other_than(self._own_beneath_sidecar(), not_new)
+
+    def uppermost(self) -> Fields:
+        """The fields that programs read: the sidecar's, if it has any field for keywords."""
         if not self.sidecar:
             return self.beneath_sidecar()
         if any(field in self.sidecar for field in RECORD):
@@ -132,6 +169,12 @@ class PhotoFields:
         # A program that makes a sidecar copies the photo's keywords, but not our record of them.
         guesses = self.photo.get(UNCONFIRMED, [])
         return self.sidecar | {ADDED: guesses, UNCONFIRMED: guesses}
+
+
+def _other_than(keywords: list[str], others: list[str]) -> list[str]:
+    """The keywords that are neither among the others, nor a word in one of their paths."""
+    keys = keys_of([*others, *levels_of(others)])
+    return [each for each in keywords if keyword_key(each) not in keys]
 
 
 def read_keywords(photos: Mapping[str, Location], source: str, for_tagging: bool = False) -> Tags:
@@ -142,10 +185,16 @@ def read_keywords(photos: Mapping[str, Location], source: str, for_tagging: bool
     leaves them open, since nobody has rejected them.
     """
     finder = SidecarFinder()
-    found = [
-        Keywords.of(PhotoFields.read(photo, finder.of(photo)).in_force())
-        for photo in photos.values()
-    ]
+    found, outranked = [], []
+    for name, photo in photos.items():
+        files = PhotoFields.read(photo, finder.of(photo))
+        found.append(Keywords.of(files.in_force()))
+        outranked += [f"{keyword} in {name}" for keyword in files.outranked()]
+    left_out = (
+        "A photo's keyword is left out if its sidecar lacks it, or has it as rmsl-tag's guess: "
+        f"{listing(outranked)}. To make it count, add it to the sidecar, or say yes to the "
+        "guess in rmsl-tag and write the keywords again."
+    )
     if n_guesses := sum(len(each.guessed) for each in found):
         warn(f"{source}: {n_guesses:,} keywords are rmsl-tag's own guesses, and are left out.")
     own = list(map(_given_by_the_owner, found))
@@ -155,6 +204,10 @@ def read_keywords(photos: Mapping[str, Location], source: str, for_tagging: bool
         name: words + [path_of.get(word, word) for word in each.confirmed]
         for name, words, each in zip(photos, own, found, strict=True)
     }
+    if outranked:
+        if not any(lists.values()):
+            raise InputError(f"{source} has no keyword that counts. {left_out}")
+        warn(f"{source}: {left_out}")
     if not any(lists.values()):
         raise InputError(
             f"{source} has no keywords of yours, in its photos or in their sidecars. "
