@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.tagging.hand_edits import take_up_edits
-from rmsl_cli.tagging.history import History, LogEntry
+from rmsl_cli.tagging.history import AmbiguousName, History, LogEntry
 from rmsl_cli.tagging.pictures import Pictures
 from rmsl_cli.tagging.verdicts import Verdict, read_verdicts, verdicts_text
 from rmsl_cli.utils.files import file_stamp, write_text
@@ -75,7 +75,11 @@ class AnswerLog:
         entries = self._read_entries() if self.path.exists() else []
         rows = read_verdicts(self.verdicts_path) if self.verdicts_path.exists() else []
         self._history = History(self._history.pictures, entries)
-        if remark := take_up_edits(self._history, rows):
+        try:
+            remark = take_up_edits(self._history, rows)
+        except AmbiguousName as error:
+            raise InputError(f"{self.verdicts_path}: {error}") from error
+        if remark:
             self.remarks.append(f"{self.verdicts_path}: {remark}")
         if remark or self._history.entries != entries:
             self._save()

@@ -5,8 +5,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from rmsl_cli.errors import InputError
 from rmsl_cli.tagging.changes import Changes, counted
-from rmsl_cli.tagging.history import DATED, HAND, PAGE, SHEET, TYPED, History, LogEntry
+from rmsl_cli.tagging.history import (
+    DATED,
+    HAND,
+    PAGE,
+    SHEET,
+    TYPED,
+    AmbiguousName,
+    History,
+    LogEntry,
+)
 from rmsl_cli.tagging.verdicts import Verdict
 from rmsl_cli.utils.files import digest
 from rmsl_cli.utils.text import listing
@@ -55,7 +65,10 @@ def _offers(history: History, path: Path, rows: list[Verdict]) -> Iterator[_Offe
     """The rows that the history has not met. Typed rows are the newest, and so come last."""
     typed = []
     for row in rows:
-        verdict = history.located(row)
+        try:
+            verdict = history.located(row)
+        except AmbiguousName as error:
+            raise InputError(f"{path}: {error}") from error
         if edit := _SHEET_EDIT.fullmatch(row.asked_by):
             entry = LogEntry(
                 verdict._replace(asked_by=SHEET), SHEET, edit["author"], edit["version"]

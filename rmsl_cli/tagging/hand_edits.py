@@ -64,7 +64,7 @@ def _located(history: History, row: Verdict) -> Verdict:
     entries = [entry for entry in history.about(by_hashes.key) if entry.verdict.time == row.time]
     if not entries or row.image in entries[0].former_names:
         return by_hashes
-    by_name = history.pictures.located(Verdict(row.image, row.tag, row.present))
+    by_name = history.located(Verdict(row.image, row.tag, row.present))
     return by_name if by_name.pixels not in ("", by_hashes.pixels) else by_hashes
 
 

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from rmsl_cli.errors import InputError
 from rmsl_cli.tagging.pictures import Pictures
 from rmsl_cli.tagging.verdicts import AUDIT, Pair, Verdict
+from rmsl_cli.utils.text import listing
 
 # The ways by which an entry comes.
 PAGE = "page"  # the review page
@@ -14,6 +16,10 @@ HAND = "hand"  # an edit of the verdicts file
 TYPED = "typed"  # a row without a time, in a file of --verdicts
 SHEET = "sheet"  # an edit in a sheet's download
 DATED = "dated"  # a row that rmsl-tag wrote elsewhere, or that an older release wrote
+
+
+class AmbiguousName(InputError):
+    """A row names several photos. The message lacks the row's file."""
 
 
 class LogEntry(NamedTuple):
@@ -51,7 +57,7 @@ class History:
 
     def restore(self, entry: LogEntry) -> None:
         """Append an entry with the time that it has, under its photo's name of today."""
-        verdict = self.pictures.located(entry.verdict)
+        verdict = self._located_if_clear(entry.verdict)
         former_names = entry.former_names
         if entry.verdict.image not in (verdict.image, *former_names):
             former_names += (entry.verdict.image,)
@@ -67,9 +73,9 @@ class History:
     def add(self, entry: LogEntry) -> None:
         """Append an entry as the newest."""
         verdict = entry.verdict._replace(time=self._next_time())
-        before = self.answer(verdict.key)
+        before = self._standing.get(verdict.key)
         if before and before.asked_by == AUDIT:
-            # A corrected answer of the audit is still part of its sample.
+            # An audit's answer that is corrected, or taken back and given again, is in its sample.
             verdict = verdict._replace(asked_by=AUDIT)
         self.restore(entry._replace(verdict=verdict))
 
@@ -80,13 +86,28 @@ class History:
         return time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
     def located(self, row: Verdict) -> Verdict:
-        """A file's row, with the name and the hashes of the photo that it means."""
+        """A file's row, with the name and the hashes of the photo that it means.
+
+        A name that could mean several photos raises `AmbiguousName`.
+        """
+        verdict = self._located_if_clear(row)
+        if not (verdict.pixels or verdict.digest) and (names := self.pictures.ending_in(row.image)):
+            raise AmbiguousName(
+                f"the row for '{row.tag}' on '{row.image}' could mean any of "
+                f"{listing(list(names.values()))}. Write the photo's name with its folder."
+            )
+        return verdict
+
+    def _located_if_clear(self, row: Verdict) -> Verdict:
         verdict = self.pictures.located(row)
-        if verdict.pixels or verdict.digest or row.image not in self._of_name:
+        if verdict.pixels or verdict.digest:
             return verdict
-        # The photo that had this name has been renamed, or is away.
-        known = self._of_name[row.image]
-        return row._replace(image=known.image, digest=known.digest, pixels=known.pixels)
+        known = self._of_name.get(row.image)
+        if known and (known.pixels or known.digest):
+            # The photo that had this name has been renamed, or is away.
+            return row._replace(image=known.image, digest=known.digest, pixels=known.pixels)
+        rows = list(self.pictures.ending_in(row.image))
+        return self.pictures.about(rows[0], row) if len(rows) == 1 else row
 
     def about(self, pair: Pair) -> list[LogEntry]:
         """A pair's entries, oldest first."""

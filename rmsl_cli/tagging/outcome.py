@@ -9,6 +9,7 @@ from rmsl_cli.features.photos import Photo
 from rmsl_cli.methods.loop.audit import Audit
 from rmsl_cli.methods.loop.loop import Loop
 from rmsl_cli.report.text.escape import csv_text
+from rmsl_cli.tagging.changes import counted
 from rmsl_cli.tagging.doubts import Doubt, find_doubts
 from rmsl_cli.tagging.pictures import Pictures
 from rmsl_cli.tagging.session import Session, State
@@ -119,11 +120,16 @@ def quality(state: State, min_precision: float | None) -> list[str]:
         lines = [NO_ESTIMATE]
     else:
         lines = [_checked(audit)]
+        if state.n_taken_back:
+            lines.append(
+                f"You took back {counted(state.n_taken_back, 'answer')}, which the audit asks for "
+                "again."
+            )
         n_changed = state.n_changed_since_audit()
         if min_precision is None and n_changed:
             lines.append(
-                f"Since then, {n_changed:,} keywords have come or gone, so that figure is not "
-                "theirs. Start a new audit to check them."
+                f"Since then, {counted(n_changed, 'keyword')} came or went, so that figure is not "
+                "of today's keywords. Start a new audit to check them."
             )
     if min_precision is not None:
         lines.append(_certified(state, min_precision))
@@ -132,15 +138,18 @@ def quality(state: State, min_precision: float | None) -> list[str]:
 
 def _checked(audit: Audit) -> str:
     n_checked, n_sampled = np.count_nonzero(audit.answers()), audit.sample_size()
-    checked = f"Audit: you checked {n_checked:,} of {len(audit.rows):,} keywords"
+    checked = f"Audit: you checked {n_checked:,} of {counted(len(audit.rows), 'keyword')}"
+    # A gap is left by a take-back, and by asking about one tag or about the surest keywords only.
     if not n_sampled:
-        return f"{checked}, but drew them from a part only, so they give no share for all."
+        return (
+            f"{checked}, but not the first in its random order, so there is no share for all yet."
+        )
     share = percent_interval(*audit.precision())
     if n_sampled == n_checked:
         return f"{checked} at random. The share of right ones is {share}."
     return (
-        f"{checked}, some of them drawn from one tag or from the surest only. By the "
-        f"{n_sampled:,} that could have been any keyword, the share of right ones is {share}."
+        f"{checked}, but only the first {n_sampled:,} in its random order without a gap. "
+        f"From that sample, the share of right ones is {share}."
     )
 
 

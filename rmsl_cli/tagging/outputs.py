@@ -1,6 +1,8 @@
 """The files that `rmsl-tag` writes."""
 
-from collections.abc import Callable, Sequence
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from rmsl_cli.errors import InputError
@@ -53,6 +55,30 @@ class Outputs:
 
         `brought` are the files of verdicts, and `inputs` all others that are read.
         """
+        with self._pointing_to_the_answers():
+            self._check(inputs, brought)
+
+    def write(self, session: Session) -> Result:
+        """Write all files for the session as it stands."""
+        result = Result.of(session, self._top, self._min_precision)
+        with self._pointing_to_the_answers():
+            self._write(session, result)
+        return result
+
+    @contextmanager
+    def _pointing_to_the_answers(self) -> Iterator[None]:
+        """A refusal advises writing elsewhere, where a run would start without the answers."""
+        try:
+            yield
+        except InputError as error:
+            if not self.verdicts.exists():
+                raise
+            raise InputError(
+                f"{error} Your answers are kept beside --out, so with another --out add "
+                f"--verdicts {shlex.quote(str(self.verdicts))}"
+            ) from error
+
+    def _check(self, inputs: Sequence[Path], brought: Sequence[Path]) -> None:
         outputs = [self.suggestions, self.sheet, self.doubts, self.keywords, self.verdicts]
         if self.model:
             outputs.append(self.model)
@@ -70,9 +96,7 @@ class Outputs:
         if self.model:
             _check_replaceable(self._models, [self.model], is_older_model)
 
-    def write(self, session: Session) -> Result:
-        """Write all files for the session as it stands."""
-        result = Result.of(session, self._top, self._min_precision)
+    def _write(self, session: Session, result: Result) -> None:
         self._results.write_text(self.suggestions, result.suggestions_csv())
         self._results.write_text(self.keywords, keywords_csv(result))
         self._results.write_text(self.doubts, result.doubts_csv())
@@ -86,7 +110,6 @@ class Outputs:
             )
             with self._models.writing(self.model):
                 save_tagger(self.model, tagger)
-        return result
 
 
 def _check_replaceable(output: Output, paths: list[Path], is_older: Callable[[Path], bool]) -> None:

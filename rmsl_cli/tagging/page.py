@@ -55,13 +55,14 @@ def catalogue(result: Result, answers: Answers) -> dict[str, Any]:
         "verdicts": [
             {
                 "photo": verdict.pixels,
-                "tag": spelling.get(tag_key(verdict.tag), verdict.tag),
+                "tag": spelling[tag_key(verdict.tag)],
                 "present": verdict.present,
                 "askedBy": verdict.asked_by,
                 "time": verdict.time,
             }
             for verdict in answers.log.read().standing()
-            if verdict.pixels in answers.row_of
+            # A tag that was removed or renamed has left take-backs, and sheets are sent to others.
+            if verdict.pixels in answers.row_of and tag_key(verdict.tag) in spelling
         ],
     }
 

@@ -1,8 +1,11 @@
 """The distinct pictures of a collection, and which of them a verdict is about."""
 
+import os
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -12,7 +15,7 @@ from rmsl_cli.features.collection import Collection
 from rmsl_cli.tagging.pixel_hashes import PixelDigests, turned_digests
 from rmsl_cli.tagging.verdicts import Verdict
 from rmsl_cli.utils.arrays import Array
-from rmsl_cli.utils.text import listing
+from rmsl_cli.utils.text import listing, tidy
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,25 @@ class Pictures:
     def _row_of_name(self) -> dict[str, int]:
         names = (photo.name for photo in self.photos.photos)
         return dict(zip(names, self.rows.tolist(), strict=True))
+
+    @cached_property
+    def _numbers_of_file_name(self) -> dict[str, list[int]]:
+        numbers = defaultdict(list)
+        for number, photo in enumerate(self.photos.photos):
+            numbers[_parts(photo.name)[-1]].append(number)
+        return numbers
+
+    def ending_in(self, typed: str) -> dict[int, str]:
+        """By their rows, the names of the pictures whose path ends as typed, in any case."""
+        wanted = _parts(typed)
+        names: dict[int, str] = {}
+        for number in self._numbers_of_file_name.get(wanted[-1], ()):
+            photo = self.photos.photos[number]
+            is_on_disk = isinstance(photo.location, Path)
+            path = os.path.abspath(str(photo.location)) if is_on_disk else photo.name
+            if _parts(path)[-len(wanted) :] == wanted:
+                names.setdefault(int(self.rows[number]), photo.name)
+        return names
 
     def about(self, row: int, verdict: Verdict) -> Verdict:
         """The verdict, with the name and the hashes of a picture."""
@@ -89,3 +111,8 @@ class Pictures:
             names = listing([self.distinct.photos[row].name for row in disputed])
             warn(f"{tags.source}: copies of {names} differ in their tags; each gets them all.")
         return np.select([said_yes, said_no], [1, -1]).astype(np.int8)
+
+
+def _parts(path: str) -> list[str]:
+    parts = tidy(path).casefold().replace("\\", "/").split("/")
+    return [part for part in parts if part not in ("", ".")] or [""]

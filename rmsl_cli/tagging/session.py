@@ -10,17 +10,21 @@ from rmsl_cli.methods.loop.loop import Loop
 from rmsl_cli.tagging.answers import Answers
 from rmsl_cli.tagging.encoded import Encoded
 from rmsl_cli.tagging.notes import Frozen
-from rmsl_cli.tagging.verdicts import AUDIT
+from rmsl_cli.tagging.verdicts import AUDIT, tag_key
 from rmsl_cli.utils.arrays import Array
 
 
 @dataclass(frozen=True)
 class State:
-    """The loop and any audit, with all answers as pictures x tags: 1, -1, and 0 for none."""
+    """The loop and any audit, with all answers as pictures x tags: 1, -1, and 0 for none.
+
+    `n_taken_back` counts the audit's answers that were taken back, and not given again.
+    """
 
     loop: Loop
     signs: Array
     audit: Audit | None
+    n_taken_back: int = 0
 
     def keywords(self, min_precision: float | None = None) -> Array:
         """The mask of the keywords: every yes, and the loop's keywords where nothing is answered.
@@ -88,7 +92,18 @@ class Session:
             self._teach(signs)
         else:
             self._teach(np.where(audit_signs == 0, signs, answers.given_signs(classes)))
-        return State(self._loop, signs, audit)
+        return State(self._loop, signs, audit, self._n_taken_back(audit, str(frozen.time)))
+
+    def _n_taken_back(self, audit: Audit, start: str) -> int:
+        answers, classes = self.answers, self._loop.classes
+        tags = set(map(tag_key, classes))
+        taken_back = [
+            verdict
+            for verdict in answers.log.read().standing()
+            if verdict.present is None and verdict.asked_by == AUDIT and verdict.time > start
+            if verdict.pixels in answers.row_of and tag_key(verdict.tag) in tags
+        ]
+        return np.count_nonzero(answers.verdict_signs(classes, taken_back)[audit.rows, audit.tags])
 
     def _teach(self, signs: Array) -> None:
         """Make the loop's answers equal to these."""

@@ -110,6 +110,24 @@ def test_chosen_answers_never_count_in_the_audit_and_outdate_it():
     assert reply["audit"][0]["checked"] == 2 and "Since then" in reply["summary"]
 
 
+@pytest.mark.parametrize(
+    ("place", "wording"),
+    [(0, "but not the first in"), (2, "but only the first 2 in"), (5, "keywords at random")],
+)
+def test_the_audit_counts_right_after_a_take_back_and_a_new_answer(place, wording):
+    live_review = open_desk(NAMES)
+    live_review.start_audit()
+    drawn = live_review.audit()["photos"]
+    answer_round(live_review, drawn, "audit")
+    whole = live_review.audit()["summary"]
+    live_review.answer(drawn[place]["id"], drawn[place]["chips"][0]["tag"], None, "browse")
+    reply = live_review.audit()
+    assert all(part in reply["summary"] for part in ("checked 5 of", wording, "back 1 answer,"))
+    assert reply["photos"][0] == drawn[place]
+    answer_round(live_review, [drawn[place]], "browse")
+    assert live_review.audit()["summary"] == whole and "checked 6 of" in whole
+
+
 def test_an_added_tag_outlasts_the_run_and_belongs_to_its_collection():
     open_desk(NAMES).add_tag(" light   green ")
     assert "light green" in open_desk(NAMES).catalogue()["classes"]

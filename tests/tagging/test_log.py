@@ -1,5 +1,6 @@
 """The log of answers: rows by hand, files of --verdicts, rotations, and what a release left."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -54,6 +55,50 @@ def test_a_row_by_hand_is_the_newest_wherever_it_stands(capsys):
     printed = capsys.readouterr().out
     assert "your edits added 2 answers, 1 correction, 2 take-backs." in printed
     assert "not here (typo.png)" in printed
+
+
+@pytest.mark.parametrize("file", [str(VERDICTS), "mine.csv"])
+def test_a_row_may_name_its_photo_by_any_end_of_its_path_that_is_clear(file, capsys):
+    moves = {0: "a/0.png", 4: "a/b/4.png", 8: "a/8.png", 12: "a/same.png", 16: "b/same.png"}
+    for number, name in moves.items():
+        Path("photos", name).parent.mkdir(exist_ok=True)
+        Path(f"photos/{number}.png").rename(f"photos/{name}")
+    shutil.copy("photos/a/0.png", "photos/b/0.png")
+    line = f"{NAMES} --verdicts {file}"
+    names = ["0.png", "B\\4.PNG", "photos/a/8.png", "elsewhere/20.png", "same.png"]
+    append(*(f"{name},red,0" for name in names), path=file)
+    typed = Path(file).read_text()
+    tag(line, status=2)
+    message = f"{file}: the row for 'red' on 'same.png' could mean any of a/same.png"
+    assert message in capsys.readouterr().err and Path(file).read_text() == typed
+
+    Path(file).write_text(typed.replace("same.png", "b/same.png"))
+    tag(line)
+    assert "Your 4 answers, and 1 that wait" in capsys.readouterr().out
+    meant = ["a/0.png", "a/b/4.png", "a/8.png", "elsewhere/20.png", "b/same.png"]
+    assert sorted(row["image"] for row in rows(VERDICTS)) == sorted(meant)
+
+
+def test_a_bare_name_stays_with_the_photo_that_bore_it():
+    say(open_desk(NAMES), 0, True)
+    Path("photos/0.png").rename("photos/100.png")
+    Path("photos/sub").mkdir()
+    Path("photos/4.png").rename("photos/sub/0.png")
+    append("0.png,red,0")
+    open_desk(NAMES)
+    assert verdicts() == {("100.png", "red"): False}
+
+
+def test_a_tag_that_is_gone_is_in_no_file_that_is_passed_on():
+    append("0.png,secret,1", "1.png,mistyped,1", "2.png,withdrawn,1")
+    live_review = open_desk(NAMES)
+    live_review.start_audit()
+    live_review.remove_tag("secret")
+    live_review.rename_tag("mistyped", "renamed")
+    append("2.png,withdrawn,")
+    tag(NAMES)
+    written = "".join(path.read_text() for path in Path().glob("predicted.*") if path.is_file())
+    assert "renamed" in written and not re.search("secret|mistyped|withdrawn", written)
 
 
 def test_an_editor_that_stayed_open_loses_no_later_answer():

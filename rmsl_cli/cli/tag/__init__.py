@@ -48,5 +48,5 @@ def _finish(args: argparse.Namespace, session: Session, outputs: Outputs) -> int
         warn("every photo is tagged, so none is left to suggest tags for.")
     for line in summary(outputs, result, session.answers):
         say(line)
-    write_keywords.write(args, result)
+    write_keywords.write(args, result, session.answers)
     return 0

@@ -29,11 +29,11 @@ def review(
     """Serve the review page until Ctrl-C, or until the terminal is closed."""
 
     def write() -> str:
-        write_keywords.write(args, outputs.write(session))
+        write_keywords.write(args, outputs.write(session), session.answers)
         written = f"{args.out} and the files beside it"
         return f"{written}, and the keywords in {args.photos}" if args.write_keywords else written
 
-    outputs.write(session)
+    write_keywords.check_not_rejected(args, outputs.write(session), session.answers)
     for line in unfound_names(session.state().loop):
         say(line)
     lock = threading.Lock()
