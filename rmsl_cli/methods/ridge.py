@@ -5,9 +5,9 @@ from typing import ClassVar
 
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.linear import LinearAnnotator
-from rmsl_cli.numerics.kernels import KERNELS, Kernel, kernel_scores, mean_kernel
+from rmsl_cli.numerics.kernel_system import fit_kernels, shifted_solver
+from rmsl_cli.numerics.kernels import KERNELS, kernel_scores
 from rmsl_cli.numerics.labels import labeled_rows
-from rmsl_cli.numerics.linalg import cholesky, cholesky_solve
 from rmsl_cli.numerics.memory import require_square_matrices
 from rmsl_cli.numerics.regression import ridge_regression
 from rmsl_cli.numerics.view import View
@@ -103,7 +103,8 @@ class KernelRidge(Annotator):
     Notes
     -----
     It holds matrices of the labelled images squared, and is declined if they would not fit in
-    memory.
+    memory. From 1,000 labelled images up, the "rbf" kernel works in single precision, unless
+    `alpha` or `width` is too small for that.
     """
 
     rules: ClassVar[dict[str, Rule]] = {
@@ -120,10 +121,10 @@ class KernelRidge(Annotator):
         known = labeled_rows(Y)
         require_square_matrices(4, int(known.sum()))
         self.views_ = [view.subset(known) for view in views]
-        self.kernels_ = [Kernel.fit(view, self.kernel, self.width) for view in self.views_]
+        self.kernels_ = fit_kernels(self.views_, self.kernel, self.width, self.alpha)
         self.intercept_ = Y[known].mean(axis=0)
-        factor = cholesky(mean_kernel(self.kernels_, self.views_, self.views_), self.alpha)
-        self.dual_coef_ = cholesky_solve(factor, Y[known] - self.intercept_)
+        solve = shifted_solver(self.kernels_, self.views_, self.alpha)
+        self.dual_coef_ = solve(Y[known] - self.intercept_)
 
     def _scores(self, views: list[View]) -> Array:
         return kernel_scores(self.kernels_, views, self.views_, self.dual_coef_) + self.intercept_

@@ -10,13 +10,16 @@ from rmsl_cli.numerics.histogram_distances import (
     pairwise_chi2,
 )
 from rmsl_cli.numerics.linalg import squared_lengths
+from rmsl_cli.numerics.single_distances import single_distances
 from rmsl_cli.numerics.view import View
-from rmsl_cli.utils.arrays import Array, spread_rows
+from rmsl_cli.utils.arrays import Array, row_blocks, spread_rows
 
 KERNELS = ("rbf", "chi2", "linear")
 
 # Beyond this many images, the mean chi-squared distance is that of a sample.
 _CHI2_SAMPLE = 5000
+# A block of this size stays in the processor's cache between the passes over it.
+_CACHED_BLOCK_BYTES = 2**21
 
 
 def _summed_variance(view: View) -> float:
@@ -25,7 +28,7 @@ def _summed_variance(view: View) -> float:
     origin = view.rows(slice(0, 1))
     total = np.zeros(view.shape[1])
     squares = 0.0
-    for _, rows in view.blocks():
+    for _, rows in view.blocks(block_bytes=_CACHED_BLOCK_BYTES):
         shifted = rows - origin
         total += shifted.sum(axis=0)
         squares += float(np.vdot(shifted, shifted))
@@ -64,10 +67,13 @@ class Kernel:
         the inner product.
     scale : float
         The distance at which the kernel has fallen to 1 / e. A linear kernel ignores it.
+    single : bool, default=False
+        Whether the distances of an "rbf" kernel are taken in single precision.
     """
 
     kind: str
     scale: float
+    single: bool = False
 
     @classmethod
     def fit(cls, view: View, kind: str, width: float) -> "Kernel":
@@ -80,6 +86,8 @@ class Kernel:
             return a.gram(b)
 
         def compute() -> Array:
+            if self.single:
+                return mean_kernel([self], [a], [b])
             distances = chi2_distances(a, b).copy() if self.kind == "chi2" else a.sq_distances(b)
             distances /= -self.scale
             return np.exp(distances, out=distances)
@@ -148,9 +156,27 @@ class Kernel:
 
 def mean_kernel(kernels: Sequence[Kernel], a: Sequence[View], b: Sequence[View]) -> Array:
     """The mean of one kernel per view, between two sets of images; a new array."""
+    if kernels[0].single:
+        return _mean_of_single_kernels(kernels, a, b)
     total = kernels[0](a[0], b[0]) / len(kernels)
     for kernel, rows, columns in zip(kernels[1:], a[1:], b[1:], strict=True):
         total += kernel(rows, columns) / len(kernels)
+    return total
+
+
+def _mean_of_single_kernels(
+    kernels: Sequence[Kernel], a: Sequence[View], b: Sequence[View]
+) -> Array:
+    """Only the distances are cached, since they serve every width."""
+    total = np.zeros((len(a[0]), len(b[0])))
+    for kernel, rows, columns in zip(kernels, a, b, strict=True):
+        unit = mean_distance(columns, kernel.kind)
+        distances = single_distances(rows, columns, unit)
+        for block in row_blocks(*total.shape, _CACHED_BLOCK_BYTES):
+            # In single precision, the values of a far image would all underflow to zero.
+            exponent = np.multiply(distances[block], -unit / kernel.scale, dtype=np.float64)
+            total[block] += np.exp(exponent, out=exponent)
+    total /= len(kernels)
     return total
 
 
@@ -160,4 +186,5 @@ def kernel_scores(
     """The mean kernel between these images and the training images, times `coef`."""
     if len(kernels) == 1:
         return kernels[0](views[0], training[0]) @ coef
-    return mean_kernel(kernels, views, training) @ coef
+    key = ("mean kernel", *kernels, *(view.key for view in (*views, *training)))
+    return views[0].memo(key, lambda: mean_kernel(kernels, views, training)) @ coef

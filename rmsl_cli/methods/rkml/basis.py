@@ -31,7 +31,7 @@ class TrainingKernel:
         return len(self.anchors[0])
 
     def blocks(self, views: list[View], dtype: Any, block_bytes: int = BLOCK_BYTES) -> Blocks:
-        """c of each image, as rows. Kernel values are cached, for other methods to use too."""
+        """c of each image, as rows. Distances are cached, for other methods to use too."""
         for block in row_blocks(len(views[0]), self.size, 4 * block_bytes):
             rows = np.arange(block.start, block.stop)
             images = [view.subset(rows) for view in views]

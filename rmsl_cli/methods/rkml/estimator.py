@@ -8,8 +8,10 @@ import numpy as np
 from rmsl_cli.methods.base import RANDOM_STATE, Annotator, seed_of
 from rmsl_cli.methods.constraints import CONSTRAINTS, image_groups, one_hot
 from rmsl_cli.methods.rkml.basis import Basis, Features, LandmarkKernel, TrainingKernel
+from rmsl_cli.methods.rkml.series import series_applies, solve_by_series
 from rmsl_cli.methods.rkml.solve import MetricSolution, embed, solve_exact, solve_streamed
 from rmsl_cli.methods.rkml.target import WEIGHTINGS, Target, cosine_target, semantic_target
+from rmsl_cli.numerics.kernel_system import fit_kernels
 from rmsl_cli.numerics.kernels import KERNELS, Kernel
 from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.neighbours import largest_inner_products, shared_search
@@ -107,6 +109,11 @@ class RKML(Annotator):
     precision and summed in double. RLML takes c(x) = x, which is exact at any n, unless there are
     more columns than `n_landmarks`.
 
+    From 1,000 labelled images up, the exact model at full rank needs no eigenvalues. It sums a
+    Chebyshev series for f with one Cholesky factor of K + sqrt(delta) I, which is right to about
+    1e-5. The "rbf" kernel then works in single precision, unless `delta` or `width` is too small
+    for that. A `delta` near 0, or a T with more than n / 4 columns, takes the eigendecomposition.
+
     In a search, one eigendecomposition serves every `rank`, `delta`, `semantic_rank`, `weighting`
     and `target`, and two neighbour searches serve every `k` up to 1,200. Each `width` needs its
     own.
@@ -177,7 +184,8 @@ class RKML(Annotator):
         views = [view.subset(known) for view in views]
         n = len(views[0])
         self.tags_ = tag_matrix(Y)
-        self.basis_ = basis = self._basis(views)
+        rank = n if self.rank is None else _count(self.rank, n)
+        self.basis_ = basis = self._basis(views, rank)
         # The embedding does not depend on the vote, so a search over these two shares it.
         params = self.get_params()
         del params["k"], params["vote"]
@@ -185,25 +193,28 @@ class RKML(Annotator):
         self.key_ = ("rkml", tuple(view.key for view in views), tags_key(self.tags_), settings)
 
         def solve() -> MetricSolution:
-            rank = n if self.rank is None else _count(self.rank, n)
             target = self._target(views)
-            if type(basis) is TrainingKernel:
-                return solve_exact(basis, target, rank, self.delta)
-            return solve_streamed(basis, views, target, rank, self.delta)
+            if type(basis) is not TrainingKernel:
+                return solve_streamed(basis, views, target, rank, self.delta)
+            if series_applies(basis, target, rank, self.delta):
+                return solve_by_series(basis, target, self.delta)
+            return solve_exact(basis, target, rank, self.delta)
 
         solution = views[0].memo(self.key_, solve)
         self.dual_coef_, self.embedding_ = solution.coef, solution.embedding
 
-    def _basis(self, views: list[View]) -> Basis:
+    def _basis(self, views: list[View], rank: int) -> Basis:
         """The features themselves for RLML, else the kernel to all images or to landmarks."""
         n, d = concatenate(views).shape
         size = n if self.n_landmarks is None else min(n, int(self.n_landmarks))
         if self.kernel == "linear" and d <= size:
             return Features(d)
         width = auto_width(n) if self.width == "auto" else float(self.width)
-        kernels = tuple(Kernel.fit(view, self.kernel, width) for view in views)
         if size == n:
-            return TrainingKernel(kernels, views)
+            # A cut between two close eigenvalues is sensitive to rounding, whatever the damping.
+            damping = self.delta**0.5 if rank >= n else 0.0
+            return TrainingKernel(tuple(fit_kernels(views, self.kernel, width, damping)), views)
+        kernels = tuple(Kernel.fit(view, self.kernel, width) for view in views)
         landmarks = np.sort(np.random.default_rng(seed_of(self)).permutation(n)[:size])
         return LandmarkKernel(kernels, [view.subset(landmarks) for view in views])
 
