@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, ClassVar
@@ -20,8 +19,9 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from rmsl_cli.config import signatures
+from rmsl_cli.config.built_in import external_signature, signature_reader
 from rmsl_cli.config.command_config import command_signature
+from rmsl_cli.config.signatures import Signature
 from rmsl_cli.errors import InputError
 from rmsl_cli.report.files.pack_manifest import LOCAL_FILES, read_manifest
 
@@ -92,6 +92,13 @@ def is_built_in(file: Path) -> bool:
     return BUILT_IN in file.parents
 
 
+def _from_file(file: Path) -> Signature:
+    # This loads scikit-learn, which a run of stored built-in methods does without.
+    from rmsl_cli.config.estimators import from_file
+
+    return from_file(file)
+
+
 class Catalog:
     """The built-in configs, and those in the user's folders.
 
@@ -119,8 +126,8 @@ class Catalog:
             name for name, file in self.files["method"].items() if not is_built_in(file)
         ]
         self.load = cache(self._load)
-        self._from_file = cache(signatures.from_file)
-        self._built_in = cache(signatures.built_in)
+        self._from_file = cache(_from_file)
+        self._built_in = cache(signature_reader())
 
     @cached_property
     def loader(self) -> ConfigLoader:
@@ -166,7 +173,7 @@ class Catalog:
             raise InputError(f"{self.files[group][name]} must hold keys and values.")
         return node | {"name": name} if group == "method" else node
 
-    def signature(self, node: dict[str, Any]) -> tuple[signatures.Signature, dict[str, Any]]:
+    def signature(self, node: dict[str, Any]) -> tuple[Signature, dict[str, Any]]:
         """The code behind a method's config, and the config less the keys that made that code."""
         name = node["name"]
         if name == "command":
@@ -180,7 +187,9 @@ class Catalog:
         if node.get("method") == "command":
             return command_signature(node, config_file.parent, config_file)
         if "_target_" in node:
-            return signatures.from_target(node, str(config_file))
+            from rmsl_cli.config.estimators import from_target
+
+            return from_target(node, str(config_file))
         if code_file.is_file():
             return self._from_file(code_file), node
         if "path" in node:
@@ -191,9 +200,8 @@ class Catalog:
             "scores."
         )
 
-    def _external(self, name: str) -> signatures.Signature:
-        signature = self._built_in("external")
-        return replace(signature, code=replace(signature.code, folder=self._packed_files_of(name)))
+    def _external(self, name: str) -> Signature:
+        return external_signature(self._packed_files_of(name))
 
     def _packed_files_of(self, method: str) -> Path | None:
         """The folder in a pack that stands in for the working folder, if a pack has the method."""

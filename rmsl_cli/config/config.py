@@ -11,8 +11,8 @@ from rmsl_cli.config.catalog import Catalog
 from rmsl_cli.config.compose.overrides import Override
 from rmsl_cli.config.compose.pins import USER_FILE
 from rmsl_cli.config.dataset_config import DatasetConfig
+from rmsl_cli.config.given_method import GivenMethod
 from rmsl_cli.config.method_config import MethodConfig, parse_method
-from rmsl_cli.config.objects import GivenMethod
 from rmsl_cli.config.plan_config import check_hides_no_newer_plan, with_plan_as_path
 from rmsl_cli.config.settings import (
     SECTIONS,

@@ -1,39 +1,15 @@
 """Methods that a Python caller passes as names or estimators, in the terms of a config."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
-from rmsl_cli.config import signatures
 from rmsl_cli.config.catalog import Catalog
+from rmsl_cli.config.estimators import from_name, from_object
+from rmsl_cli.config.given_method import GivenMethod
+from rmsl_cli.config.signatures import config_name
 from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.methods.fusion import FUSIONS
 from rmsl_cli.methods.registry import METHODS
-
-
-@dataclass(frozen=True)
-class GivenMethod:
-    """A method that was passed to `compare`.
-
-    Attributes
-    ----------
-    node : dict
-        The method's config.
-    signature : Signature or None
-        Its code, if no config in the catalog has that code.
-    is_estimator : bool
-        Whether it was passed as an object, whose parameters no dataset or protocol changes.
-    changed : list of str
-        The parameters that differ from their defaults, which tuning leaves alone.
-    is_plain : bool
-        Whether it is just the name of a config, with no other label.
-    """
-
-    node: dict[str, Any]
-    signature: signatures.Signature | None = None
-    is_estimator: bool = False
-    changed: list[str] = field(default_factory=list)
-    is_plain: bool = False
 
 
 def given_methods(methods: Any, catalog: Catalog) -> dict[str, GivenMethod]:
@@ -66,14 +42,14 @@ def _given(name: str, method: Any, catalog: Catalog, is_labeled: bool) -> GivenM
     estimator, fusion = _unfused(method)
     configs = _configs_of_class(type(estimator), catalog)
     if not configs or getattr(estimator, "random_state", None) is not None:
-        signature = signatures.from_object(method, f"the method '{name}'")
+        signature = from_object(method, f"the method '{name}'")
         return GivenMethod({"name": name} | label, signature, is_estimator=True)
 
-    params = {signatures.config_name(key): value for key, value in estimator.get_params().items()}
+    params = {config_name(key): value for key, value in estimator.get_params().items()}
     params.pop("random_state", None)
     if fusion:
         params["fusion"] = fusion
-    defaults = signatures.built_in(configs[0]["name"]).defaults
+    defaults = from_name(configs[0]["name"]).defaults
 
     def changed_from(config: dict[str, Any]) -> list[str]:
         return [key for key, value in params.items() if (defaults | config)[key] != value]

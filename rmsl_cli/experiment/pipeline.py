@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from rmsl_cli.config.config import Config
 from rmsl_cli.data.file_format import ALLOWANCES
@@ -30,9 +30,11 @@ from rmsl_cli.report.results import Results, identity_of
 from rmsl_cli.runner.cell import Cell
 from rmsl_cli.runner.engines import Engine
 from rmsl_cli.runner.experiment import Experiment
-from rmsl_cli.runner.refit import refit
 from rmsl_cli.runner.shared import Shared
 from rmsl_cli.runner.store.store import Store
+
+if TYPE_CHECKING:
+    from rmsl_cli.methods.model import Model
 
 # The column of results.csv that names each kind of saved file.
 _COLUMNS = {"splits": "split_file", "scores": "scores_file", "models": "model_file"}
@@ -169,7 +171,7 @@ class Pipeline:
             packed=packed,
             notices=self._notices,
             trainers={
-                identity_of(record): partial(refit, self._settled(cell))
+                identity_of(record): partial(_refit, self._settled(cell))
                 for cell, record in records.items()
             },
         )
@@ -218,6 +220,13 @@ class _FileNames:
             number = self._uses[stem.lower()]
             self.by_path[path] = f"{stem}.npz" if number == 1 else f"{stem}-{number}.npz"
         return self.by_path[path]
+
+
+def _refit(cell: Cell) -> "Model":
+    # This loads scikit-learn, which a run that trains nothing does without.
+    from rmsl_cli.runner.refit import refit
+
+    return refit(cell)
 
 
 def _stem(kind: str, record: Record) -> str:

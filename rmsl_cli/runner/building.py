@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from sklearn.base import clone
-
-from rmsl_cli.methods.base import Annotator
-from rmsl_cli.methods.fusion import FUSIONS
 from rmsl_cli.runner.cell import Cell, Code
+
+# The estimators load scikit-learn, so they are imported only when one is built.
+if TYPE_CHECKING:
+    from rmsl_cli.methods.base import Annotator
 
 
 def python_name(key: str) -> str:
@@ -27,13 +27,16 @@ def running(code: Code) -> Iterator[Any]:
             yield module
 
 
-def build_estimator(cell: Cell) -> Annotator:
+def build_estimator(cell: Cell) -> "Annotator":
     """The unfitted estimator of a cell, seeded, and fused if it takes a single view."""
     return build(cell.code, dict(cell.params), cell.protocol.seed)
 
 
-def build(code: Code, values: Mapping[str, Any], seed: int | None) -> Annotator:
+def build(code: Code, values: Mapping[str, Any], seed: int | None) -> "Annotator":
     """The unfitted estimator of some code, with parameters as configs spell them."""
+    from rmsl_cli.methods.base import Annotator
+    from rmsl_cli.methods.fusion import FUSIONS
+
     params = {python_name(key): value for key, value in values.items()}
     with running(code) as module:
         # A prototype of scikit-learn's is wrapped in our adapter, which `code` names.
@@ -53,6 +56,8 @@ def build(code: Code, values: Mapping[str, Any], seed: int | None) -> Annotator:
 
 def _copied(prototype: Any, params: dict[str, Any], seed: int | None) -> Any:
     """A copy with these parameters, and the seed in each `random_state` that was left open."""
+    from sklearn.base import clone
+
     estimator = clone(prototype).set_params(**params)
     for key, value in estimator.get_params().items():
         if key.rpartition("__")[2] == "random_state" and value is None:

@@ -5,17 +5,20 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.errors import InputError
-from rmsl_cli.methods.base import Annotator
-from rmsl_cli.methods.linear_weights import Weights, linear_weights
 from rmsl_cli.numerics.cache import Cache
 from rmsl_cli.numerics.scaling import Scaler
 from rmsl_cli.numerics.view import View
 from rmsl_cli.utils.arrays import Array, row_blocks, spread_rows
+
+if TYPE_CHECKING:
+    from rmsl_cli.methods.base import Annotator
+    from rmsl_cli.methods.linear_weights import Weights
 
 # A test set of more rows is streamed in blocks, once for all the models that wait for it.
 WHOLE_TEST_ROWS = 5000
@@ -37,7 +40,7 @@ class Scorer:
     inside `guard`, which makes an error this model's own. `present` is scored images x views.
     """
 
-    model: Annotator
+    model: "Annotator"
     scalers: dict[str, tuple[str, Scaler]]
     shape: tuple[int, ...]
     guard: Callable[[], AbstractContextManager]
@@ -50,12 +53,14 @@ class Scorer:
         self.failed = False
         self.start(self._shareable_weights())
 
-    def _shareable_weights(self) -> Weights | None:
+    def _shareable_weights(self) -> "Weights | None":
         """The weights of a linear model that can join the single-precision product."""
         if self.shape[0] <= WHOLE_TEST_ROWS or not self.present.all():
             return None
         if any(np.max(scaler.factor) > LARGEST_FACTOR for _, scaler in self.scalers.values()):
             return None
+        from rmsl_cli.methods.linear_weights import linear_weights
+
         weights = linear_weights(self.model)
         if weights is None:
             return None
@@ -65,7 +70,7 @@ class Scorer:
             return None
         return weights
 
-    def start(self, weights: Weights | None) -> None:
+    def start(self, weights: "Weights | None") -> None:
         """Start with no scores. Without weights, the model scores by its own method."""
         self.weights = weights
         self.partial = np.zeros(self.shape, np.float32 if weights else np.float64)
@@ -133,7 +138,7 @@ class _Product:
         return np.cumsum([W.shape[1] for _, _, W in self._parts])[:-1]
 
 
-def _unscaled(scorer: Scorer, weights: Weights) -> Iterator[tuple[str, Scaler, Array]]:
+def _unscaled(scorer: Scorer, weights: "Weights") -> Iterator[tuple[str, Scaler, Array]]:
     """Each view's weights on its unscaled columns. Sets the scorer's unit and offset."""
     scalers = [scaler for _, scaler in scorer.scalers.values()]
     matrices, intercept = weights

@@ -10,7 +10,6 @@ from rmsl_cli.evaluation.jackknife import left_out
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.runner.cell import Cell
 from rmsl_cli.runner.cell_runner import CellRunner, Wanted
-from rmsl_cli.runner.deciding import calibrating_cells, predicted
 from rmsl_cli.runner.engines import Engine
 from rmsl_cli.runner.store.keys import decisions_key
 from rmsl_cli.runner.worker import Document
@@ -40,6 +39,11 @@ class ThresholdedMeasures:
                 self._found[key] = stored
             elif cell_runner.document(cell)["status"] == "ok":
                 lacking[key] = Wanted(cell, {*archives, "scores"})
+
+        if not lacking:
+            return
+        # This loads scikit-learn, which a run that trains nothing does without.
+        from rmsl_cli.runner.deciding import calibrating_cells
 
         fits = list(lacking.values())
         for cell, _, _ in lacking.values():
@@ -77,6 +81,8 @@ class ThresholdedMeasures:
                 yield self._cell_runner.store.path(self._store_key(key))
 
     def _measures(self, cell: Cell) -> Document:
+        from rmsl_cli.runner.deciding import predicted
+
         shared = self._cell_runner.shared
         split = shared.split(cell)
         predictions = predicted(cell, shared.split, self._scores, self._needs_probabilities)

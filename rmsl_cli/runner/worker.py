@@ -8,16 +8,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from rmsl_cli.errors import InputError, NotApplicable
 from rmsl_cli.evaluation.evaluate import evaluate, scored
 from rmsl_cli.evaluation.jackknife import jackknife
-from rmsl_cli.methods.base import NEEDS_LABELS, Annotator
 from rmsl_cli.methods.filling import ABSENT_VIEWS, UNKNOWN_LABELS
-from rmsl_cli.methods.model import Model, load_model, write_model
 from rmsl_cli.numerics.cache import size_in_bytes
 from rmsl_cli.runner import scoring
 from rmsl_cli.runner.building import build_estimator, running
@@ -33,6 +31,10 @@ from rmsl_cli.runner.store.store import Store
 from rmsl_cli.utils import interrupts
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.files import digest, file_stamp
+
+# The estimators load scikit-learn, which a run that trains nothing does without.
+if TYPE_CHECKING:
+    from rmsl_cli.methods.base import Annotator
 
 # A record as the store keeps it.
 Document = dict[str, Any]
@@ -149,7 +151,7 @@ def _by_name(seconds: Mapping[Hashable, float], stage: str = "fit") -> dict[str,
     return {digest(stage, repr(key))[:12]: value for key, value in seconds.items()}
 
 
-def _objective(model: Annotator) -> list[float]:
+def _objective(model: "Annotator") -> list[float]:
     given = getattr(getattr(model, "estimator_", model), "objective_", None)
     values = np.ravel([] if given is None else given)
     if values.dtype.kind not in "iuf":
@@ -237,7 +239,7 @@ class Worker:
         present = shared.present(cell, split.test)
         return scoring.Scorer(model, scalers, split.test_labels.shape, draft.method_step, present)
 
-    def _filled(self, cell: Cell, model: Annotator) -> list[str]:
+    def _filled(self, cell: Cell, model: "Annotator") -> list[str]:
         """What the data lack and the method cannot leave out, so that it is filled in."""
         split = self._shared.split(cell)
         lacking = []
@@ -251,14 +253,18 @@ class Worker:
         applied = [scaler.name for _, scaler in self._shared.scalers(cell)]
         return dict(zip(cell.views, applied, strict=True))
 
-    def _stored_model(self, draft: _Draft) -> Annotator | None:
+    def _stored_model(self, draft: _Draft) -> "Annotator | None":
         if draft.job.rerun or not self._store.holds("models", draft.job.keys.fit):
             return None
+        from rmsl_cli.methods.model import load_model
+
         model = load_model(self._store.find(self._store.archive("models", draft.job.keys.fit)))
         draft.facts, draft.reused = model.about["facts"], True
         return model.estimator
 
-    def _fit(self, draft: _Draft) -> Annotator:
+    def _fit(self, draft: _Draft) -> "Annotator":
+        from rmsl_cli.methods.base import NEEDS_LABELS
+
         job, cell, shared = draft.job, draft.job.cell, self._shared
         _check_our_code(job)
         split, model = shared.split(cell), build_estimator(cell)
@@ -280,6 +286,8 @@ class Worker:
         return model
 
     def _keep_model(self, draft: _Draft, scorer: scoring.Scorer) -> None:
+        from rmsl_cli.methods.model import Model, write_model
+
         cell = draft.job.cell
         scalers = {view: scaler for view, (_, scaler) in scorer.scalers.items()}
         about = {"cell": cell.described(), "facts": draft.facts}

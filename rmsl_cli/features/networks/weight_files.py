@@ -1,6 +1,5 @@
 """Finding a network's files: on disk, or on the Hugging Face hub by name."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from typing import Any
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.utils.extras import require
+from rmsl_cli.utils.remembering import sha256_of
 
 # A model's weights are in the first of these files that it has.
 _FILES = ("model.safetensors", "onnx/model.onnx", "model.onnx")
@@ -59,8 +59,7 @@ class WeightsFile:
 
     def digest(self) -> str:
         """The file's SHA-256."""
-        with self.path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return sha256_of(self.path)
 
 
 def find_weights(source: str) -> WeightsFile:

@@ -6,18 +6,17 @@ not followed: its class, or the methods that are called, must be among the roots
 """
 
 import hashlib
-import json
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from rmsl_cli.errors import InputError
 from rmsl_cli.runner.store.definitions import LOOSE, Module
-from rmsl_cli.utils.files import cache_folder, digest, write_text
+from rmsl_cli.utils.files import digest
+from rmsl_cli.utils.remembering import remembered
 
 PACKAGE = "rmsl_cli"
+T = TypeVar("T")
 
 
 class DefinitionName(NamedTuple):
@@ -51,20 +50,15 @@ class Package:
         return [module for module in self._files if module.startswith(prefixes)]
 
     def digest(self, roots: Sequence[str], without: Collection[str] = ()) -> str:
-        """A hash of some modules or definitions, and of all that they use but for `without`.
+        """A hash of some modules or definitions, and of all that they use but for `without`."""
+        return self.remembered(digest(roots, sorted(without)), lambda: self._digest(roots, without))
 
-        Parsing is slow, so the user's cache keeps each hash until a file of the package changes.
+    def remembered(self, question: str, answer: Callable[[], T]) -> T:
+        """What the code alone decides, from the user's cache until a file of the package changes.
+
+        That spares a later command the parsing or importing that the answer took.
         """
-        file = cache_folder() / "code" / f"{digest(str(self._folder))}.json"
-        known: dict[str, str] = {}
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            known = dict(json.loads(file.read_bytes())[self._version])
-        key = digest(roots, sorted(without))
-        if key not in known:
-            known[key] = self._digest(roots, without)
-            with suppress(OSError, InputError):
-                write_text(file, json.dumps({self._version: known}))
-        return known[key]
+        return remembered("code", self._folder, self._version, question, answer)
 
     def reached(
         self, roots: Sequence[str], without: Collection[str] = ()
