@@ -56,6 +56,8 @@ def test_a_row_with_a_gap_has_no_average(second):
 def test_averages_over_different_columns_do_not_compete():
     entries = [*ENTRIES[:2], replace(ENTRIES[2], panel="other", row="a")]
     assert not any(each.best for each in averages(*entries, compare="row_across_panels"))
+    assert "not comparable" in to_latex(summarise(exhibit(*entries, average=True)))
+    assert "not comparable" not in render(exhibit(*ENTRIES, average=True))
 
 
 def test_a_quoted_row_stands_apart_and_changes_no_mark():
@@ -78,7 +80,7 @@ def test_short_notes_move_what_must_be_said_into_the_caption():
     caption, _, below = to_latex(summarise(shown)).partition(r"\label")
     assert all(text in caption for text in ("My words.", "Tuned on the test set", source.strip()))
     assert "SD of 3 seeds" in below and "Chance" not in below
-    assert "not chosen alike" in caption + below and "Reconstructed: c" in caption + below
+    assert "not chosen alike" in caption + below and "c is a reconstruction" in caption + below
     assert len(render(replace(shown, notes="short"), 80).rpartition("\n\n")[2].splitlines()) <= 3
 
     bare = replace(shown, notes="none")

@@ -85,7 +85,8 @@ def test_a_notebooks_fragment_styles_only_itself():
     text = fragment([hostile("table"), curve()])
     assert text.strip().startswith('<div class="rmsl">') and "<script" not in text
     assert text.count("<img") == 1 and "<b>70.00</b>" not in text and "<b>73.00</b>" in text
-    style = text.partition("<style>")[2].partition("</style>")[0].replace("@media print {", "")
+    style = text.partition("<style>")[2].partition("</style>")[0]
+    style = re.sub(r"@media [^{]*\{|/\*.*?\*/", "", style)
     selectors = [s.strip() for rule in re.findall(r"([^{}]+)\{", style) for s in rule.split(",")]
     assert len(selectors) > 20 and all(selector.startswith(".rmsl") for selector in selectors)
 

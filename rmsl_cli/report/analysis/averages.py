@@ -1,6 +1,6 @@
 """The last column of a table with `average: true`: each row's mean over the other columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean, stdev
 
@@ -25,6 +25,13 @@ def averages_of(exhibit: Exhibit, values: Sequence[Value]) -> list[Value]:
     for averages in by_columns.values():
         mark_contests(exhibit, averages)
     return [average for averages in by_columns.values() for average in averages]
+
+
+def averages_note(exhibit: Exhibit, values: Sequence[Value]) -> Iterator[str]:
+    """A warning, if averages stand under each other that are not over the same columns."""
+    panels = grouped(values, lambda value: value.panel).values()
+    if exhibit.average and len({frozenset(value.column for value in p) for p in panels}) > 1:
+        yield "Averages of panels with different columns are not comparable."
 
 
 def _average(row: list[Value], n_columns: int) -> Value:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from rmsl_cli.report.analysis.against import Comparison, against_note, comparisons
-from rmsl_cli.report.analysis.averages import averages_of
+from rmsl_cli.report.analysis.averages import averages_note, averages_of
 from rmsl_cli.report.analysis.cited import Cited, cited_note, cited_rows
 from rmsl_cli.report.analysis.claims import Finding, judge, verdicts_note
 from rmsl_cli.report.analysis.fairness import short_parameters_note, time_notes
@@ -230,6 +230,7 @@ def _measure_notes(
     yield from unit_note(values, exhibit.value_label)
     if rankings:
         yield from ranking_notes(rankings, values)
+    yield from averages_note(exhibit, values)
     yield from chance_note(values)
     yield from left_out_note(exhibit)
     yield from sources_note(values)

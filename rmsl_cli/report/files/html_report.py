@@ -17,6 +17,7 @@ from rmsl_cli.report.text.captions import dataset_notes
 from rmsl_cli.report.text.caveats import TUNED_ON_TEST
 from rmsl_cli.report.text.escape import encodable
 from rmsl_cli.report.text.words import in_words, listed, mentions, shortened
+from rmsl_cli.utils.files import digest
 
 _MAX_LISTED = 100
 _TEMPLATES = Environment(
@@ -49,6 +50,7 @@ def to_html(
         summaries,
         images,
         title=title,
+        build=page_build(),
         notices=notices,
         links=links or {},
         run_files=run_files,
@@ -64,6 +66,16 @@ def to_html(
         most=_MAX_LISTED,
         config_yaml=config_yaml,
     )
+
+
+def page_build() -> str:
+    """Names the templates, so that a page tells whether it was made with today's."""
+    loader = _TEMPLATES.loader
+    assert loader is not None
+    texts = [
+        loader.get_source(_TEMPLATES, name)[0].splitlines() for name in loader.list_templates()
+    ]
+    return f"rmsl report {digest(texts)[:12]}"
 
 
 def report_title(exhibits: Sequence[Exhibit], records: Sequence[Record]) -> str:

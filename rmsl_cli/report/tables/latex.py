@@ -32,7 +32,11 @@ _AFTER_LABEL = r"(?=$|, | \(| \\ )"
 
 def to_latex(summary: Summary, label: str = "") -> str:
     """A table float, or several if it is long. `label` is its name among `label_names`."""
-    layout = table_layout(aligned([_without_differences(panel) for panel in panels_of(summary)]))
+    printed = [_without_differences(panel) for panel in panels_of(summary)]
+    if len(printed) == 1 and {value.dataset for value in summary.values} == {printed[0].title}:
+        # The caption names the dataset.
+        printed = [replace(printed[0], title="")]
+    layout = table_layout(aligned(printed))
     environment = "table*" if layout.is_wide else "table"
     floats = layout.floats or [[]]
     n_columns = max((panel.width for panels in floats for panel in panels), default=0)

@@ -7,7 +7,7 @@ from rmsl_cli.evaluation.record import Record
 from rmsl_cli.methods.filling import ABSENT_VIEWS, UNKNOWN_LABELS
 from rmsl_cli.report.analysis.fairness import NOT_ALIKE, methods_differ, parameters_note
 from rmsl_cli.report.grouping import distinct, grouped
-from rmsl_cli.report.text.words import listed
+from rmsl_cli.report.text.words import in_words, listed
 
 TUNED_ON_TEST = "Parameters were tuned on the test set (tune=test), so results are optimistic."
 _SHORT_TUNED_ON_TEST = "Tuned on the test set (tune=test)."
@@ -27,7 +27,7 @@ def caveats(records: Sequence[Record], labels: Mapping[str, str] | None = None) 
     notes += _filling_notes(records, labels)
     notes += _learned_notes(records, labels)
     if names := _reconstructed(records, labels):
-        notes.append(f"Reconstructed without the original source: {names}.")
+        notes.append(f"Reconstructed without the original source: {', '.join(names)}.")
     return notes
 
 
@@ -35,7 +35,8 @@ def short_caveats(records: Sequence[Record], labels: Mapping[str, str]) -> list[
     """Those that bear on whether the comparison is fair, in a few words."""
     notes = [NOT_ALIKE] if methods_differ(records) else []
     if names := _reconstructed(records, labels):
-        notes.append(f"Reconstructed: {names}.")
+        what = "is a reconstruction" if len(names) == 1 else "are reconstructions"
+        notes.append(f"{in_words(names)} {what}.")
     if filled := [labels.get(r.method, r.method) for r in records if r.filled]:
         notes.append(f"Missing data is filled in for {listed(filled, 4)}.")
     return notes
@@ -53,9 +54,9 @@ def sweep_note(records: Sequence[Record]) -> str:
     return f"The best point is picked on the {images}, so its result is optimistic."
 
 
-def _reconstructed(records: Sequence[Record], labels: Mapping[str, str]) -> str:
+def _reconstructed(records: Sequence[Record], labels: Mapping[str, str]) -> list[str]:
     methods = distinct(r.method for r in records if r.provenance.get("reconstructed"))
-    return ", ".join(labels.get(method, method) for method in methods)
+    return [labels.get(method, method) for method in methods]
 
 
 def _filling_notes(records: Sequence[Record], labels: Mapping[str, str]) -> Iterator[str]:

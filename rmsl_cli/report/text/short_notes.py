@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from rmsl_cli.report.analysis.against import short_against_note
+from rmsl_cli.report.analysis.averages import averages_note
 from rmsl_cli.report.analysis.cited import short_cited_note
 from rmsl_cli.report.analysis.claims import short_verdicts_note
 from rmsl_cli.report.analysis.published import short_published_notes
@@ -57,6 +58,7 @@ def of_table(
     notes += short_marks_note(values, comparison(exhibit), best_mark, second_mark)
     notes += short_against_note(summary.comparisons, exhibit.against)
     notes += short_ranking_notes(summary.rankings, with_outcomes=True)
+    notes += averages_note(exhibit, values)
     if any(value.apart for value in values):
         notes.append(NOT_COMPARED)
     bases = {each.basis for each in summary.estimates}

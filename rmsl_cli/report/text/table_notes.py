@@ -19,6 +19,7 @@ NOT_COMPARED = "Entries that were judged on different images or classes are not 
 _IN_UNIT = {"percent": " in percent", "seconds": " in seconds"}
 _DAGGER = f"†: ahead of the runner-up at p < {SIGNIFICANCE} (two-sided, uncorrected)."
 _SHORT_DAGGER = f"†: leads at p < {SIGNIFICANCE}."
+_NO_DAGGER = f"No lead over the second has p < {SIGNIFICANCE}."
 _MAX_REASONS = 8
 _MAX_REASON_LENGTH = 300
 
@@ -80,7 +81,8 @@ def short_marks_note(
     values: Sequence[Value], compare: str, best_mark: str, second_mark: str
 ) -> Iterator[str]:
     """The same in a few words."""
-    return _marks_note(values, compare, best_mark, second_mark, _SHORT_DAGGER)
+    dagger = _SHORT_DAGGER if any(value.significant for value in values) else _NO_DAGGER
+    return _marks_note(values, compare, best_mark, second_mark, dagger)
 
 
 def _marks_note(
