@@ -12,6 +12,12 @@ def squared_lengths(rows: Array) -> Array:
     return np.einsum("ij,ij->i", rows, rows)
 
 
+def centred_diagonal(K: Array) -> Array:
+    """Each row's squared distance from the mean row, from their Gram matrix."""
+    means = K.mean(axis=0)
+    return K.diagonal() - 2 * means + means.mean()
+
+
 def cholesky(A: Array, shift: Array | float = 0.0, max_lift: float = 1e-5) -> Array:
     """The lower Cholesky factor of A + diag(shift), read from the lower triangle of A.
 

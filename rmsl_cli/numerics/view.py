@@ -169,6 +169,18 @@ class View:
         view.present = present
         return view
 
+    def mean(self) -> Array:
+        """The mean row."""
+        return self.memo("mean", lambda: self.matrix().mean(axis=0))
+
+    def centred(self) -> Array:
+        """The rows less their mean, as float32. Centring first keeps the digits that vary."""
+
+        def subtract() -> Array:
+            return np.subtract(self.matrix(), self.mean(), out=np.empty(self.shape, np.float32))
+
+        return self.memo("centred", subtract)
+
     def sq_norms(self) -> Array:
         """The squared length of each row."""
         return self.memo("sq_norms", lambda: squared_lengths(self.matrix()))
@@ -176,7 +188,18 @@ class View:
     def gram(self, other: "View | None" = None) -> Array:
         """Inner products of these rows with those of `other`, or with each other."""
         target = self if other is None else other
-        return self.memo(("gram", target.key), lambda: self.matrix() @ target.matrix().T)
+
+        def multiply() -> Array:
+            X = self.matrix()
+            if target.key != self.key:
+                return X @ target.matrix().T
+            # Most bins of a colour histogram are empty in every image.
+            used = X.any(axis=0)
+            if used.mean() < 0.9:
+                X = X.compress(used, axis=1)
+            return X @ X.T
+
+        return self.memo(("gram", target.key), multiply)
 
     def sq_distances(self, other: "View | None" = None) -> Array:
         """Squared Euclidean distances, from the Gram matrix; a new array on every call."""
@@ -221,6 +244,12 @@ class _JoinedView(View):
 
     def matrix(self) -> Array:
         return self.memo("matrix", lambda: np.hstack([part.matrix() for part in self.parts]))
+
+    def mean(self) -> Array:
+        return np.concatenate([part.mean() for part in self.parts])
+
+    def centred(self) -> Array:
+        return self.memo("centred", lambda: np.hstack([part.centred() for part in self.parts]))
 
     def sq_norms(self) -> Array:
         return np.sum([part.sq_norms() for part in self.parts], axis=0)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from rmsl_cli.methods.baselines.manifold import propagate
+from rmsl_cli.methods.baselines.manifold import check_graph, propagate
 from rmsl_cli.methods.linear import LinearAnnotator
 from rmsl_cli.numerics.linalg import cholesky, solve_with_bias
 from rmsl_cli.numerics.view import View
@@ -62,6 +62,7 @@ class FME(LinearAnnotator):
 
     def _fit(self, views: list[View], Y: Array) -> None:
         (view,) = views
+        check_graph(view, Y, self.k)
         spread = propagate(view, Y, self.k)
         # The regression of `manifold` in its dual form, with W = X^T A / gamma:
         # (K / gamma + mu P^-1 + I) A + 1 b^T = T.

@@ -9,10 +9,17 @@ from scipy import linalg
 from sklearn.exceptions import ConvergenceWarning
 
 from rmsl_cli.methods.baselines.group_lasso import LassoSolution, group_lasso
-from rmsl_cli.methods.baselines.manifold import Propagation, propagate
+from rmsl_cli.methods.baselines.manifold import (
+    Propagation,
+    check_graph,
+    propagate,
+    propagate_in_single,
+)
 from rmsl_cli.methods.baselines.splitting import split
+from rmsl_cli.methods.baselines.weighted_regression import WeightedRegression
 from rmsl_cli.methods.linear import LinearAnnotator
-from rmsl_cli.numerics.linalg import cholesky, cholesky_solve, solve_with_bias
+from rmsl_cli.numerics.labels import labeled_rows
+from rmsl_cli.numerics.linalg import cholesky, cholesky_solve
 from rmsl_cli.numerics.view import View, fingerprint
 from rmsl_cli.rules import COUNT, NON_NEGATIVE, POSITIVE, Rule
 from rmsl_cli.utils.arrays import Array
@@ -73,9 +80,9 @@ class SFSS(LinearAnnotator):
     Eliminating F leaves a group lasso, which is a smooth function of one weight for each feature.
     Projected Newton steps on those weights usually end after five to ten factorisations.
 
-    With 500 images or more and at least as many columns, Douglas-Rachford splitting goes first. It
-    factors one matrix, and usually meets `tol` in 5 to 20 steps. When few features are in use, or
-    `tol` is below 1e-7, Newton's method goes on from where it ended.
+    With 500 images or more, Douglas-Rachford splitting goes first. It factors two or three
+    matrices, mostly in single precision, and leaves out the features that prove to be off. If it
+    does not meet `tol`, or `tol` is below 1e-7, Newton's method goes on from where it ended.
 
     It holds n x n matrices. If every image is labelled, it equals scikit-learn's `MultiTaskLasso`.
 
@@ -116,8 +123,8 @@ class SFSS(LinearAnnotator):
         (view,) = views
         # Late fusion repeats the single-view fits.
         key = ("sfss", fingerprint(Y), *self.get_params().values())
-        spread = propagate(view, Y, self.k)
-        solution, intercept = view.memo(key, lambda: self._solve(view, Y, spread))
+        check_graph(view, Y, self.k)
+        solution, intercept = view.memo(key, lambda: self._solve(view, Y))
         self.coef_ = [solution.coef.copy()]
         self.intercept_ = intercept.copy()
         self.objective_ = np.array(solution.objective)
@@ -125,23 +132,22 @@ class SFSS(LinearAnnotator):
             message = f"SFSS stopped at max_iter={self.max_iter} before reaching tol={self.tol:g}"
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
-    def _solve(self, view: View, Y: Array, spread: Propagation) -> tuple[LassoSolution, Array]:
-        """W and b: by splitting if the view is large and wide, and else by Newton's method."""
+    def _solve(self, view: View, Y: Array) -> tuple[LassoSolution, Array]:
+        """W and b: by splitting if there are many images, and else by Newton's method."""
         n, d = view.shape
         key = (fingerprint(Y), self.k, self.mu)
-        start = None
-        if d >= n >= MIN_SPLITTING_ROWS:
-            near = split(view, spread.inverse, 1 / self.mu, spread.targets, self.gamma, self.tol)
-            if near is None:
-                flat = view.memo(("sfss_constant", key), lambda: _constant(view, spread, self.mu))
-                if self.gamma >= flat.least_gamma:
-                    W = np.zeros((d, Y.shape[1]))
-                    return LassoSolution(W, [flat.objective], converged=True), flat.intercept
-            elif near.converged:
+        near = None
+        if n >= MIN_SPLITTING_ROWS:
+            spread = propagate_in_single(view, Y, self.k)
+            regression = WeightedRegression(
+                view, spread.targets, spread.inverse, 1 / self.mu, labeled_rows(Y), key
+            )
+            near = split(regression, self.gamma, self.tol)
+            if near is not None and near.converged:
                 objective = [near.objective + spread.energy]
                 return LassoSolution(near.coef, objective, converged=True), near.intercept
-            else:
-                start = near.coef
+        start = None if near is None else near.coef
+        spread = propagate(view, Y, self.k)
         if d < n:
             problem = view.memo(
                 ("sfss_regression", key), lambda: _shortened(_whitened(view, spread, self.mu))
@@ -154,22 +160,6 @@ class SFSS(LinearAnnotator):
         objective = [value + problem.constant for value in found.objective]
         intercept = problem.mean_target - problem.mean_row @ found.coef
         return replace(found, objective=objective), intercept
-
-
-@dataclass(frozen=True)
-class _Constant:
-    """The best model with W = 0, and the gamma from which on it is the best of all."""
-
-    intercept: Array
-    objective: float
-    least_gamma: float
-
-
-def _constant(view: View, spread: Propagation, mu: float) -> _Constant:
-    R, b = solve_with_bias(cholesky(spread.inverse, 1 / mu), spread.targets)
-    # A feature stays off while gamma is at least the length of the loss's gradient in its row.
-    pulls = np.linalg.norm(R.T @ view.matrix(), axis=0)
-    return _Constant(b, float(np.vdot(R, spread.targets)) + spread.energy, 2 * pulls.max())
 
 
 @dataclass(frozen=True)

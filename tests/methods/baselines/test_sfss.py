@@ -3,7 +3,7 @@ import pytest
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import MultiTaskLasso
 
-from rmsl_cli.methods.baselines import sfss
+from rmsl_cli.methods.baselines import sfss, splitting
 from rmsl_cli.methods.baselines.sfss import SFSS
 from rmsl_cli.methods.fusion import LateFusion
 from rmsl_cli.numerics.view import View
@@ -118,3 +118,57 @@ def test_splitting_alone_solves_a_dense_problem_and_newton_a_fine_one(monkeypatc
     assert model.objective_[-1] == pytest.approx(objective, rel=1e-4)
     np.testing.assert_allclose(model.coef_[0], W, atol=0.02 * abs(W).max())
     np.testing.assert_allclose(model.intercept_, b, atol=0.02)
+
+
+def _histograms(width):
+    """Columns of very unequal sizes, of which the first ten are empty."""
+    rng = np.random.default_rng(1)
+    X = rng.gamma(0.5, size=(60, width)) * np.geomspace(0.03, 1, width)
+    X[:, :10] = 0
+    return X, rng.choice([-1.0, 1.0], (60, 8)) * (np.arange(60) < 20)[:, None]
+
+
+@pytest.mark.parametrize("width", [40, 300])
+@pytest.mark.parametrize(("mu", "gamma"), [(1, 0.1), (1, 10), (1, 1e3), (1e6, 1e7)])
+def test_splitting_needs_no_help_on_narrow_sparse_or_empty_solutions(width, mu, gamma, monkeypatch):
+    X, Y = _histograms(width)
+    exact = SFSS(mu=mu, gamma=gamma, k=5, tol=1e-12).fit(X, Y)
+    monkeypatch.setattr(sfss, "MIN_SPLITTING_ROWS", 0)
+    monkeypatch.setattr(sfss, "group_lasso", None)
+    model = SFSS(mu=mu, gamma=gamma, k=5, tol=1e-6).fit(X, Y)
+    assert model.objective_[-1] == pytest.approx(exact.objective_[-1], rel=2e-5)
+    np.testing.assert_allclose(model.decision_function(X), exact.decision_function(X), atol=0.02)
+    assert model.coef_[0].any() == (gamma != 1e3)
+
+
+def test_a_feature_that_splitting_left_out_wrongly_comes_back(monkeypatch):
+    X, Y = _histograms(300)
+    exact = SFSS(mu=1, gamma=3, k=5, tol=1e-12).fit(X, Y)
+    monkeypatch.setattr(sfss, "MIN_SPLITTING_ROWS", 0)
+    monkeypatch.setattr(sfss, "group_lasso", None)
+    run_round, rounds = splitting._run_round, []
+
+    def forgetful(ridge, plan, *args, **options):
+        point = run_round(ridge, plan, *args, **options)
+        rounds.append(plan)
+        if len(rounds) > 1:
+            return point
+        strongest = np.linalg.norm(point.W, axis=1).argmax()
+        point.W[strongest] = point.V[strongest] = 0
+        return point._replace(gap=1.0)
+
+    monkeypatch.setattr(splitting, "_run_round", forgetful)
+    model = SFSS(mu=1, gamma=3, k=5).fit(X, Y)
+    assert model.objective_[-1] == pytest.approx(exact.objective_[-1], rel=1e-4)
+
+
+def test_a_fit_does_not_depend_on_the_fits_before_it(monkeypatch):
+    monkeypatch.setattr(sfss, "MIN_SPLITTING_ROWS", 0)
+    for width in (40, 300):
+        X, Y = _histograms(width)
+        shared = View.of(X)
+        for mu, gamma in [(1, 1e3), (1e6, 1e9), (1e6, 1e7), (1, 1), (1e6, 1)]:
+            alone = SFSS(mu=mu, gamma=gamma, k=5).fit(X, Y)
+            after = SFSS(mu=mu, gamma=gamma, k=5).fit([shared], Y)
+            np.testing.assert_allclose(after.coef_[0], alone.coef_[0], atol=1e-9)
+            np.testing.assert_allclose(after.intercept_, alone.intercept_, atol=1e-9)
