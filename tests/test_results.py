@@ -1,12 +1,16 @@
 """The committed results: ready to publish, in step with the configs, and named by the docs."""
 
+import importlib
 import re
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from omegaconf import OmegaConf
 
+from rmsl_cli.report.results import Results
+from tests.report.examples import gallery, records_of
 from tests.report.test_latex import compiled, needs_latex
 
 ROOT = Path(__file__).parents[1]
@@ -29,6 +33,38 @@ def test_a_two_column_paper_inputs_every_table_and_figure_unedited(tmp_path):
         for label in re.findall(r"\\label\{(.*?)\}", (ROOT / file).read_text())
     ]
     assert len(set(labels)) == len(labels) >= len(floats) > 0
+
+
+@pytest.fixture
+def remake(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    return importlib.import_module("remake_results")
+
+
+def test_every_committed_report_is_todays_build(remake):
+    folders = remake.committed_folders()
+    outdated = [str(folder.relative_to(ROOT)) for folder in folders if remake.is_outdated(folder)]
+    assert folders and not outdated, "run python scripts/remake_results.py"
+
+
+@pytest.mark.slow
+def test_a_page_that_is_set_anew_without_records_is_the_one_that_a_run_writes(remake, tmp_path):
+    shown = [each for each in gallery() if each.name in ("ranks", "claims", "times")]
+    setting = {"n_train": 9, "scaling": "none"}
+    Results([replace(r, setting=setting) for r in records_of(*shown)], shown).report(tmp_path)
+    (tmp_path / "results.json").unlink()
+    page, table = tmp_path / "report.html", tmp_path / "claims.tex"
+    written = page.read_text(), table.read_text()
+    page.write_text(re.sub(r'<meta name="generator".*', "", written[0]))
+    table.write_text(written[1].replace("tab:claims", "tab:paper-claims-34c3eb"))
+    assert remake.is_outdated(tmp_path)
+    remake.main([str(tmp_path)])
+    assert not remake.is_outdated(tmp_path) and table.read_text() == written[1]
+
+    def without_links(text):
+        return re.sub(r'<p class="files">.*|<section id="notices">(?s:.*?)</section>\n', "", text)
+
+    assert without_links(page.read_text()) == without_links(written[0])
 
 
 def test_the_docs_point_to_every_folder():

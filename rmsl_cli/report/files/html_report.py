@@ -50,7 +50,6 @@ def to_html(
         summaries,
         images,
         title=title,
-        build=page_build(),
         notices=notices,
         links=links or {},
         run_files=run_files,
@@ -63,7 +62,6 @@ def to_html(
         failures=list(_failures(records)),
         warnings=list(_warnings(records)),
         provenance=list(_provenance(records)),
-        most=_MAX_LISTED,
         config_yaml=config_yaml,
     )
 
@@ -113,7 +111,13 @@ def filled(
         }
         for summary in summaries
     ]
-    return encodable(_TEMPLATES.get_template(template).render(exhibits=exhibits, **others))
+    return rendered(template, exhibits=exhibits, **others)
+
+
+def rendered(template: str, **values: Any) -> str:
+    """A template of templates/, with these values."""
+    page = _TEMPLATES.get_template(template).render(build=page_build(), most=_MAX_LISTED, **values)
+    return encodable(page)
 
 
 def _datasets(records: Sequence[Record]) -> str:
