@@ -45,7 +45,12 @@ def take_turn(title: str, tree: Path, name: str, words: list[str]) -> list[Figur
 def table(commit: str, theirs: list[Figure], ours: list[Figure]) -> str:
     """Markdown with a row for each number that both have."""
     before, after = (
-        {name: number for figure in side for name, number in figure.numbers().items()}
+        {
+            name: number
+            for figure in side
+            if figure.agrees_within is None
+            for name, number in figure.numbers().items()
+        }
         for side in (theirs, ours)
     )
     lines = [f"| Figure | {commit} | This checkout | Ratio |", "|---|--:|--:|--:|"]
@@ -54,6 +59,20 @@ def table(commit: str, theirs: list[Figure], ours: list[Figure]) -> str:
             ratio = f"{number / before[name]:.2f}" if before[name] else ""
             lines.append(f"| {name} | {written(before[name])} | {written(number)} | {ratio} |")
     return "\n".join(lines)
+
+
+def differences(theirs: list[Figure], ours: list[Figure]) -> list[Figure]:
+    """The largest difference in each figure on which both sides must agree."""
+    before = {name: number for figure in theirs for name, number in figure.numbers().items()}
+    found = []
+    for figure in ours:
+        numbers = figure.numbers()
+        gaps = {name: abs(numbers[name] - before[name]) for name in numbers.keys() & before.keys()}
+        if figure.agrees_within is not None and gaps:
+            name = max(sorted(gaps), key=gaps.get)
+            title = f"largest difference ({name})"
+            found.append(Figure(title, gaps[name], at_most=figure.agrees_within))
+    return found
 
 
 def compare(commit: str, name: str, words: list[str], n_turns: int) -> list[Figure]:
@@ -71,5 +90,6 @@ def compare(commit: str, name: str, words: list[str], n_turns: int) -> list[Figu
     theirs, ours = (
         [figures.mean_of(same) for same in zip(*side, strict=True)] for side in turns.values()
     )
-    print("", table(commit, theirs, ours), sep="\n")
-    return ours
+    largest = differences(theirs, ours)
+    print("", table(commit, theirs, ours), *largest, sep="\n")
+    return [*ours, *largest]

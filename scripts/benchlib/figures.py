@@ -8,12 +8,16 @@ from statistics import fmean
 
 @dataclass(frozen=True)
 class Figure:
-    """A number, or a row of numbers by their columns' titles. A target holds for each of them."""
+    """A number, or a row of numbers by their columns' titles. A target holds for each of them.
+
+    With `agrees_within`, no number may differ by more than that from the other commit's.
+    """
 
     name: str
     value: float | dict[str, float]
     at_least: float | None = None
     at_most: float | None = None
+    agrees_within: float | None = None
 
     def numbers(self) -> dict[str, float]:
         """Each number by its full name."""
@@ -30,7 +34,9 @@ class Figure:
         )
 
     def __str__(self) -> str:
-        if isinstance(self.value, dict):
+        if self.agrees_within is not None:
+            shown = f"{len(self.numbers())} numbers, which --beside compares"
+        elif isinstance(self.value, dict):
             shown = "; ".join(f"{column} = {written(n)}" for column, n in self.value.items())
         else:
             shown = written(self.value)

@@ -1,9 +1,16 @@
-"""Table I at NUS-WIDE's shape, on generated features: the whole command.
+"""Table I, untuned, on a real dataset or at NUS-WIDE's shape: the whole command.
 
-The dataset file takes 12 GB with a quarter of the test rows, which is the default.
+A dataset is given by its name, as in `table1 corel5k --data-dir data`, so that its config's views
+and parameters apply. It runs with one thread. Beside a commit, each cell's MAP must agree with that
+commit's to 0.1 points.
+
+Without a dataset, features are generated. Their file takes 12 GB with a quarter of the test rows,
+which is the default.
 """
 
-from benchlib.commands import rmsl_run
+from pathlib import Path
+
+from benchlib.commands import dataset_key, rmsl_run
 from benchlib.figures import Figure
 from benchlib.generated import write_generated
 from benchlib.settings import (
@@ -16,6 +23,8 @@ from benchlib.settings import (
 
 
 def add_arguments(parser):
+    parser.add_argument("dataset", nargs="?", help="a dataset's name or file")
+    parser.add_argument("--data-dir", type=Path, default=Path("data"), help="where named ones are")
     add_shape_arguments(parser, NUSWIDE_TEST // 4)
 
 
@@ -31,10 +40,22 @@ def make_table(data_folder, folder):
 
 
 def run(args):
-    path, widths = args.scratch / "nuswide.h5", dict.fromkeys(NUSWIDE_VIEWS, args.width)
-    write_generated(path, args.train_rows, args.test_rows, widths, NUSWIDE_CLASSES)
-    table = make_table(args.scratch, args.scratch)
-    yield Figure("cells", len(table.results()))
+    if args.dataset:
+        keys = ["experiment=table1", dataset_key(args.dataset), "seeds=1"]
+        keys.append(f"data_dir='{args.data_dir.resolve()}'")
+        table = rmsl_run(args.scratch, keys, one_thread=True)
+    else:
+        path, widths = args.scratch / "nuswide.h5", dict.fromkeys(NUSWIDE_VIEWS, args.width)
+        write_generated(path, args.train_rows, args.test_rows, widths, NUSWIDE_CLASSES)
+        table = make_table(args.scratch, args.scratch)
+    cells = table.results()
+    yield Figure("cells", len(cells))
     yield Figure("seconds", table.seconds)
+    yield Figure("CPU seconds", table.cpu_seconds)
     yield Figure("peak GB", table.peak_gb)
     yield Figure("mean MAP", table.mean_map())
+    of_cells = {
+        f"{cell.method} on {cell.views} at {cell.labeled_per_class}": 100 * cell.map
+        for cell in cells.itertuples()
+    }
+    yield Figure("MAP", of_cells, agrees_within=0.1)
