@@ -70,5 +70,5 @@ def _from_plain(kept: dict[str, Any]) -> Signature:
 
 def _rule(kept: dict[str, Any] | list[Any] | None) -> Rule | None:
     if isinstance(kept, dict):
-        return Number(**kept | {"also": tuple(kept["also"])})
+        return replace(Number(**kept), also=tuple(kept["also"]))
     return None if kept is None else Choice(*kept)
