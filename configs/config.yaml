@@ -141,8 +141,10 @@ tune:
   # `all`, a list such as `[3,15]`, or `null` for the middle one of the run's counts.
   labeled_per_class: null
 
-# The number of worker processes. With a cluster's launcher, it is the size of the job array.
-jobs: 1
+# The number of worker processes. `auto` starts as many as the cores and the memory allow, once the
+# run has proved long enough to repay them. With a cluster's launcher, it is the size of the job
+# array, and `auto` is 1.
+jobs: auto
 # The folder that keeps every finished cell, so that no run trains it again. It is `$RMSL_STORE` if
 # that is set, and otherwise `results/store`. With `null`, nothing is kept.
 store: ${oc.env:RMSL_STORE,results/store}

@@ -27,7 +27,7 @@ from rmsl_cli.report.files.records_csv import read_results
 from rmsl_cli.report.results import Results
 from rmsl_cli.runner.building import build
 from rmsl_cli.runner.cell import Source
-from rmsl_cli.runner.engines import local_engine
+from rmsl_cli.runner.jobs import local_engine
 from rmsl_cli.runner.store.keys import masks_digest
 from rmsl_cli.runner.store.store import Store
 

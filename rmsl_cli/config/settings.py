@@ -169,7 +169,7 @@ class CellSettings:
 class RunSettings:
     """The keys that hold for a whole run, a sweep included."""
 
-    jobs: Annotated[int, SettingKey(COUNT)]
+    jobs: Annotated[int | Literal["auto"], SettingKey(Number(1, whole=True, also=("auto",)))]
     store: Annotated[object, SettingKey()]
     store_gb: Annotated[float, SettingKey(NON_NEGATIVE)]
     out: Annotated[object, SettingKey()]

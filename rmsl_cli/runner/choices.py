@@ -43,32 +43,33 @@ class Choices:
 
         `measured` gives a cell's record, with the jackknife of some measures.
         """
-        cells_of: dict[Search, list[Cell]] = {
+        tried: dict[Search, list[Wanted]] = {
             search: [] for search in self._searches if search not in self.chosen
         }
 
         def run_candidates(batch: Batch) -> None:
             wanted = []
             for search, cell in batch:
-                cells_of[search].append(cell)
                 if search.measure in added_measures:
                     # A user's measure is taken from the stored scores.
                     wanted.append(Wanted(cell, archives=("scores",)))
                 else:
                     wanted.append(Wanted(cell, tested=_raced_on(search, cell)))
+                tried[search].append(wanted[-1])
             self._cell_runner.run(wanted, engine, "tuning")
-            self.tried += wanted
 
         def record(search: Search, cell: Cell) -> Record:
             return measured(cell, _raced_on(search, cell))
 
         with self._cell_runner.one_progress_bar():
-            found = run_searches(cells_of, run_candidates, record, engine.splits_at_once)
+            found = run_searches(tried, run_candidates, record, lambda: engine.splits_at_once)
         for search, choice in found.items():
+            # Search by search, so that the order does not depend on the number of workers.
+            self.tried += tried[search]
             self.chosen[search] = replace(
                 choice,
                 searched_with=self._searched_with(search),
-                seconds=self._cell_runner.seconds_together(cells_of[search]),
+                seconds=self._cell_runner.seconds_together(each.cell for each in tried[search]),
             )
 
     def settled(self, cell: Cell) -> Cell:

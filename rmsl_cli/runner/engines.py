@@ -6,23 +6,21 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import BrokenExecutor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import suppress
 from functools import cache
 from itertools import groupby
 
 import psutil
-from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
-from rmsl_cli.errors import warn
 from rmsl_cli.runner.shared import Shared
 from rmsl_cli.runner.store.store import Store
 from rmsl_cli.runner.worker import Document, Job, Worker
 
 OnDone = Callable[[str], None]
 
-_THREAD_VARIABLES = (
+THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
     "MKL_NUM_THREADS",
@@ -31,7 +29,6 @@ _THREAD_VARIABLES = (
 )
 # With several tasks each, the workers finish at about the same time.
 _TASKS_PER_WORKER = 4
-_WORKERS_PER_CORE = 4
 
 
 class Engine:
@@ -48,8 +45,19 @@ class Engine:
         """The records that came back, by key. Each key is also reported once it is done."""
         return Worker(store, shared, on_done).run(jobs)
 
+    def for_timing(self) -> "Engine":
+        """The engine for a run whose times will be compared."""
+        return self
+
     def close(self) -> None:
         """End whatever is still running."""
+
+
+def threads_set_by_user() -> int | None:
+    """The lowest limit on threads in the environment, if there is one."""
+    # OpenMP takes a list, with a number for each level of nesting.
+    values = [os.environ.get(name, "").partition(",")[0].strip() for name in THREAD_VARIABLES]
+    return min((int(value) for value in values if value.isdecimal() and int(value)), default=None)
 
 
 @cache
@@ -101,20 +109,48 @@ def make_tasks(jobs: Sequence[Job], at_least: int) -> list[list[Job]]:
     return tasks
 
 
-class ProcessPool(Engine):
-    """Up to `workers` processes, which divide the cores between them."""
+def _data_of(task: list[Job]) -> tuple:
+    """The split and views that a task begins with. All its jobs have that split."""
+    cell = task[0].cell
+    return cell.source, cell.protocol, cell.views
 
-    def __init__(self, workers: int) -> None:
+
+class _Process:
+    """One worker process, and the splits and views that it has had in its cache."""
+
+    def __init__(self, threads: int) -> None:
+        self.seen: set[tuple] = set()
+        limits = dict.fromkeys(THREAD_VARIABLES, str(threads))
+        self.executor = ProcessPoolExecutor(
+            1, initializer=_start_worker, initargs=(os.getpid(),), env=limits
+        )
+
+    def take(self, tasks: list[list[Job]], others: Sequence["_Process"]) -> list[Job]:
+        """Remove a task from the list: on data that it knows, or else on data that none knows."""
+
+        def reluctance(task: list[Job]) -> tuple[bool, bool]:
+            data = _data_of(task)
+            return data not in self.seen, any(data in other.seen for other in others)
+
+        task = tasks.pop(min(range(len(tasks)), key=lambda place: reluctance(tasks[place])))
+        self.seen.add(_data_of(task))
+        return task
+
+
+class ProcessPool(Engine):
+    """Up to `workers` processes, which divide `cores` between them."""
+
+    def __init__(self, workers: int, cores: int) -> None:
         self.workers = self.splits_at_once = workers
-        self._pool: ProcessPoolExecutor | None = None
-        self._size = 0
+        self._cores = cores
+        self._processes: list[_Process] = []
 
     def run(
         self, jobs: Sequence[Job], store: Store, shared: Shared, on_done: OnDone
     ) -> dict[str, Document]:
         documents: dict[str, Document] = {}
-        # A dead worker takes the pool with it. The second try outlives a passing cause; after
-        # that, cells go one at a time, so that one that kills its worker fails alone.
+        # A dead worker ends the attempt. The second try outlives a passing cause; after that,
+        # cells go one at a time, so that one that kills its worker fails alone.
         for _ in range(2):
             left = [job for job in jobs if job.keys.record not in documents]
             if left:
@@ -126,50 +162,45 @@ class ProcessPool(Engine):
         return documents
 
     def close(self) -> None:
-        if self._pool is not None:
-            self._pool.shutdown(kill_workers=True)
-        self._pool = None
-        self._size = 0
+        while self._processes:
+            self._processes.pop().executor.shutdown(kill_workers=True)
 
-    def _pool_for(self, n_tasks: int) -> ProcessPoolExecutor:
+    def _processes_for(self, n_tasks: int) -> list[_Process]:
         size = min(self.workers, n_tasks)
-        if self._pool is None or size > self._size:
+        if size > len(self._processes):
             self.close()
-            threads = dict.fromkeys(_THREAD_VARIABLES, str(max(1, cpu_count() // size)))
-            self._pool = ProcessPoolExecutor(
-                size, initializer=_start_worker, initargs=(os.getpid(),), env=threads
-            )
-            self._size = size
-        return self._pool
+            threads = max(1, min(self._cores // size, threads_set_by_user() or self._cores))
+            for _ in range(size):
+                self._processes.append(_Process(threads))
+        return self._processes
 
     def _attempt(
         self, tasks: list[list[Job]], store: Store, on_done: OnDone
     ) -> dict[str, Document]:
-        pool = self._pool_for(len(tasks))
+        processes = self._processes_for(len(tasks))
         documents: dict[str, Document] = {}
+        running: dict[Future, tuple[_Process, list[str]]] = {}
         try:
-            running: dict[Future, list[str]] = {
-                pool.submit(run_task, task, store): [job.keys.record for job in task]
-                for task in tasks
-            }
-            while running:
-                for future in wait(running, timeout=1).done:
+            while tasks or running:
+                busy = [process for process, _ in running.values()]
+                idle = [process for process in processes if process not in busy]
+                while tasks and idle:
+                    # Those that know a waiting task's data choose first.
+                    waiting_data = set(map(_data_of, tasks))
+                    process = min(idle, key=lambda each: not each.seen & waiting_data)
+                    idle.remove(process)
+                    task = process.take(tasks, [each for each in processes if each is not process])
+                    future = process.executor.submit(run_task, task, store)
+                    running[future] = process, [job.keys.record for job in task]
+                for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                     documents |= future.result()
-                    for key in running.pop(future):
+                    _, keys = running.pop(future)
+                    for key in keys:
                         on_done(key)
                 # A task returns only at its end, so its progress is read from the store.
-                for future, keys in running.items():
-                    while future.running() and keys and store.path(keys[0]).exists():
+                for _, keys in running.values():
+                    while keys and store.path(keys[0]).exists():
                         on_done(keys.pop(0))
         except BrokenExecutor:
             self.close()
         return documents
-
-
-def local_engine(jobs: int) -> Engine:
-    """The engine for `jobs` processes on this machine."""
-    most = _WORKERS_PER_CORE * cpu_count()
-    if jobs > most:
-        warn(f"jobs={jobs} is more than {cpu_count()} cores can use; at most {most} run")
-        jobs = most
-    return ProcessPool(jobs) if jobs > 1 else Engine()

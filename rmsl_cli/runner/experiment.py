@@ -84,6 +84,7 @@ class Experiment:
         self._thresholded_cells = dict.fromkeys(
             cell for name in asked if asked[name].of_decisions for cell in measures[name]
         )
+        self._shows_times = any(measure.unit == "seconds" for measure in asked.values())
         needs_probabilities = any(measure.of_probabilities for measure in asked.values())
 
         self._cell_runner = CellRunner(store, shared, rerun, self._tested)
@@ -110,6 +111,8 @@ class Experiment:
 
     def run(self, engine: Engine) -> dict[Cell, Record]:
         """Each cell's record. Whatever the store holds is not made again."""
+        if self._shows_times:
+            engine = engine.for_timing()
         self._choices.search(engine, self._measured, self._added)
         tried = dict.fromkeys(each.cell for each in self._choices.tried)
         self.candidates = [self._candidate(cell) for cell in tried]

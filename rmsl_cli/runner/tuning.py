@@ -121,7 +121,7 @@ def run_searches(
     searches: Iterable[Search],
     run: Callable[[Batch], None],
     record: Callable[[Search, Cell], Record],
-    splits_at_once: int,
+    splits_at_once: Callable[[], int],
 ) -> dict[Search, Chosen]:
     """What each search chose.
 
@@ -138,7 +138,7 @@ def run_searches(
     while waiting or active:
         batch: Batch = []
         going_on: list[list[_SearchInProgress]] = []
-        while (active or waiting) and len(going_on) < splits_at_once:
+        while (active or waiting) and len(going_on) < splits_at_once():
             group = active.pop(0) if active else waiting.popleft()
             cells = [(each.search, cell) for each in group for cell in next(each.steps, [])]
             if cells:

@@ -3,7 +3,7 @@
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -172,7 +172,7 @@ class Worker:
         self._deadline = 0.0
         self._bytes_since_pruning = 0
 
-    def run(self, jobs: Sequence[Job]) -> dict[str, Document]:
+    def run(self, jobs: Iterable[Job]) -> dict[str, Document]:
         """Every job's record, by its key."""
         for job in jobs:
             interrupts.check()

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -13,7 +14,7 @@ import pytest
 
 from rmsl_cli.cli import data
 from rmsl_cli.importing import imported
-from rmsl_cli.runner import engines
+from rmsl_cli.runner import engines, jobs
 from rmsl_cli.utils import interrupts
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
@@ -69,12 +70,18 @@ def test_a_config_that_would_never_finish_loading_is_refused(run, text):
 @pytest.mark.slow
 @pytest.mark.parametrize(("seeds", "most"), [(1, 1), (500, 8)])
 def test_no_more_workers_start_than_there_is_work_or_room(run, toy, monkeypatch, seeds, most):
-    def pool(size, **options):
-        raise OSError(f"{size} workers")
+    def refuse(*arguments):
+        raise OSError("no work is done")
 
-    monkeypatch.setattr(engines, "cpu_count", lambda: 2)
-    monkeypatch.setattr(engines, "ProcessPoolExecutor", pool)
-    assert f"error: {most} workers" in run(toy, "method=pop", "jobs=1000", f"seeds={seeds}").err
+    def executor(size, **options):
+        sizes.append(size)
+        return SimpleNamespace(submit=refuse, shutdown=lambda **options: None)
+
+    sizes = []
+    monkeypatch.setattr(jobs, "cpu_count", lambda: 2)
+    monkeypatch.setattr(engines, "ProcessPoolExecutor", executor)
+    assert "no work is done" in run(toy, "method=pop", "jobs=1000", f"seeds={seeds}").err
+    assert sum(sizes) == most
 
 
 def command(name, *words, before="", **options):

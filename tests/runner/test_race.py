@@ -59,7 +59,9 @@ def search_with(score, stages, splits=(5,), **options):
         for n in splits
     ]
     cells = []
-    chosen = run_searches(searches, lambda batch: cells.extend(c for _, c in batch), record, 1)
+    chosen = run_searches(
+        searches, lambda batch: cells.extend(c for _, c in batch), record, lambda: 1
+    )
     return chosen[searches[0]], cells
 
 

@@ -9,7 +9,8 @@ from omegaconf import DictConfig, OmegaConf
 from rmsl_cli.config.compose.references import has_reference, resolved
 from rmsl_cli.config.config import Config
 from rmsl_cli.errors import InputError, warn
-from rmsl_cli.runner.engines import Engine, local_engine
+from rmsl_cli.runner.engines import Engine
+from rmsl_cli.runner.jobs import local_engine
 
 # How often a SLURM job that runs out of time is queued again. Hydra's own default is never.
 _REQUEUES = 10
@@ -67,7 +68,8 @@ def engine(node: DictConfig, config: Config) -> Engine:
         del options["submitit_folder"]
     if launcher == "SlurmLauncher" and "max_num_timeout" not in set_by_user:
         options["max_num_timeout"] = _REQUEUES
-    return Cluster(_CLUSTERS[launcher], jobs, options)
+    # How much of a cluster to take is for the user to say.
+    return Cluster(_CLUSTERS[launcher], 1 if jobs == "auto" else jobs, options)
 
 
 def values(node: DictConfig, resolve: bool) -> dict[str, Any]:
