@@ -164,6 +164,10 @@ def method_section(catalog, name):
         facts.append(f"Its search has the stages {code(_spelt(node['stages']))}.")
     if node.get("start"):
         facts.append(f"Until their stage, it holds {assignments(node['start'])}.")
+    if node.get("rough"):
+        facts.append(f"A race fits its candidates with {assignments(node['rough'])}.")
+    for case in node.get("no_effect", []):
+        facts.append(f"With {assignments(case['when'])}, it does not search {codes(case['of'])}.")
     grid_rows = [(code(key), _spelt(values).strip("[]")) for key, values in grid.items()]
     return blocks(
         f"### {code(name)}",
@@ -383,6 +387,20 @@ def dataset_section(name, file):
         parts += [
             prose(f"These values come from {config['params_from']}."),
             table(("Method", "Values", "With a network's view"), rows),
+        ]
+    if "chosen" in config:
+        rows = [
+            (
+                code(each["method"]),
+                code(each["views"]),
+                str(each["labeled_per_class"]),
+                assignments(each["params"]),
+            )
+            for each in config["chosen"]
+        ]
+        parts += [
+            "Searches on validation folds chose these values, which come first where they apply.",
+            table(("Method", "Views", "Labels per class", "Values"), rows),
         ]
     return blocks(*parts)
 

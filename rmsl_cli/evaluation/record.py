@@ -63,9 +63,9 @@ class Record:
         Where the parameters came from. It is empty if unknown. Its `source` is "default" for the
         method's config or your own values, and "no_grid" for the same when tuning had nothing to
         search. It is "dataset" for the dataset's config, and `note` then says how those values
-        were found. It is "search" for tuning, which also gives `per` (cell or dataset),
-        `candidates`, `budget`, `measure`, and `on`, the images that judged the candidates. For a
-        saved choice, `changed` says what has changed since its search: data, code or unknown.
+        were found. It is "search" for tuning, which also gives `per` (cell, count or dataset),
+        `candidates`, `budget`, `measure`, `race`, and `on`, the images that judged the candidates.
+        For a saved choice, `changed` says what has changed since its search: data, code or unknown.
     dataset_note : str
         What every caption must say of the data, such as how large a part of its dataset it is.
     scalings : dict of str to str
@@ -85,8 +85,8 @@ class Record:
     label : str
         The method's name in tables. It is empty if unknown.
     tuning_seconds : float or None
-        The time of the whole search that chose the parameters. It is 0 if there was no search,
-        and None if unknown.
+        The time that the search which chose the parameters would take on its own. It is 0 if there
+        was no search, and None if unknown.
     """
 
     dataset: str
