@@ -8,8 +8,6 @@ import warnings
 from collections.abc import Callable
 from typing import NoReturn
 
-from tqdm import tqdm
-
 from rmsl_cli.errors import InputError
 from rmsl_cli.report.text.escape import plain
 from rmsl_cli.utils import interrupts
@@ -26,6 +24,8 @@ def say(line: str) -> None:
 
 
 def _show_warning(message: Warning | str, *_where: object, **_more: object) -> None:
+    from tqdm import tqdm
+
     tqdm.write(f"warning: {message}", file=sys.stderr)
 
 

@@ -4,9 +4,13 @@ Importing NumPy and the other libraries takes a while. Each entry point first ma
 Ctrl-C during that time ends the command cleanly, and only then imports it.
 """
 
+import atexit
+import gc
 import os
 import signal
 from importlib import import_module
+
+from rmsl_cli.cli.loading import loading_libraries
 
 
 def _leave(number: int, _frame: object) -> None:
@@ -18,7 +22,11 @@ def _leave(number: int, _frame: object) -> None:
 def _start(name: str) -> None:
     if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
         signal.signal(signal.SIGINT, _leave)
-    import_module(f"rmsl_cli.cli.{name}").main()
+    # The system takes the memory back at once, where Python would search it for garbage.
+    atexit.register(gc.freeze)
+    with loading_libraries():
+        command = import_module(f"rmsl_cli.cli.{name}")
+    command.main()
 
 
 def run() -> None:

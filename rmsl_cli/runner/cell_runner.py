@@ -4,6 +4,7 @@ import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +55,7 @@ class CellRunner:
         self.reused = 0
         self.twin_notes: dict[Source, str] = {}
         self._tested = tested
+        self._is_fair_sample = cache(lambda source: is_fair_sample(shared.dataset(source)))
         self._keys: dict[Cell, Keys] = {}
         # Both by the record's key, since several cells may come to the same work.
         self._documents: dict[str, Document] = {}
@@ -156,7 +158,7 @@ class CellRunner:
             record,
             provenance=record.provenance | origin,
             dataset_note="; ".join(filter(None, notes)),
-            fair_sample=is_fair_sample(dataset),
+            fair_sample=self._is_fair_sample(cell.source),
         )
 
     def _dispatch(self, jobs: list[Job], engine: Engine, title: str) -> dict[str, Document]:

@@ -1,9 +1,12 @@
 """A command loads only the libraries that its work needs. They are most of a short run's time."""
 
+import gc
 import subprocess
 import sys
 
 import pytest
+
+from rmsl_cli.cli.loading import loading_libraries
 
 _MAIN = """
 import atexit, sys
@@ -32,3 +35,16 @@ def test_a_stored_run_loads_neither_the_estimators_nor_the_drawing(toy):
 def test_looking_at_a_dataset_needs_no_library_of_the_runs(toy):
     _, libraries = output_and_libraries("data", "info", "toy.h5")
     assert "h5py" in libraries and not libraries & {"sklearn", "scipy", "pandas", "hydra"}
+
+
+@pytest.mark.slow
+def test_the_options_for_photos_do_without_the_libraries_that_fit_encoders():
+    output, libraries = output_and_libraries("data", "extract", "--help")
+    assert "--sift-step" in output and "sklearn" not in libraries
+
+
+def test_the_collector_runs_again_after_a_failed_import():
+    with pytest.raises(ImportError), loading_libraries():
+        assert not gc.isenabled()
+        raise ImportError
+    assert gc.isenabled()

@@ -5,6 +5,7 @@ import sys
 from importlib import import_module
 
 from rmsl_cli.cli.console import run_command
+from rmsl_cli.cli.loading import loading_libraries
 
 # Each command's module in this package, and its line in the help.
 _COMMANDS = {
@@ -27,7 +28,8 @@ def _parser(words: list[str]) -> argparse.ArgumentParser:
     for name, (module_name, about) in _COMMANDS.items():
         command = commands.add_parser(name, help=about)
         if name in words[:1]:
-            module = import_module(f"{__name__}.{module_name}")
+            with loading_libraries():
+                module = import_module(f"{__name__}.{module_name}")
             if name == "import":
                 module.add_kinds(command, words[1:2])
             else:

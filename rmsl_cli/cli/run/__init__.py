@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rmsl_cli.cli.console import run_command
+from rmsl_cli.cli.loading import loading_libraries
 from rmsl_cli.cli.run.missing_dataset import getting_datasets
 from rmsl_cli.errors import InputError
 
@@ -177,7 +178,8 @@ def _print_list(catalog: "Catalog", words: Sequence[str]) -> None:
 
 def _run(args: argparse.Namespace) -> int:
     # The libraries are imported inside functions, so that --help answers at once.
-    from rmsl_cli.config.catalog import Catalog
+    with loading_libraries():
+        from rmsl_cli.config.catalog import Catalog
 
     catalog = Catalog(args.config_dir)
     if args.list:
@@ -193,11 +195,12 @@ def _run(args: argparse.Namespace) -> int:
 
 
 def _run_experiment(catalog: "Catalog", args: argparse.Namespace) -> int:
-    from rmsl_cli.config.compose.composed_run import compose_run
-    from rmsl_cli.experiment.default_output import default_output
-    from rmsl_cli.experiment.pack import pack_listing
-    from rmsl_cli.experiment.pipeline import Pipeline
-    from rmsl_cli.report.files.default_folder import OWNER
+    with loading_libraries():
+        from rmsl_cli.config.compose.composed_run import compose_run
+        from rmsl_cli.experiment.default_output import default_output
+        from rmsl_cli.experiment.pack import pack_listing
+        from rmsl_cli.experiment.pipeline import Pipeline
+        from rmsl_cli.report.files.default_folder import OWNER
 
     with ExitStack() as claim, ExitStack() as stack:
         # Every point of a sweep may give the same warning, so they are collected and shown once.

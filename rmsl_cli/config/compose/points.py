@@ -43,7 +43,7 @@ class PointComposer:
         if self.config_name not in catalog.files[PRIMARY]:
             raise unknown_name("config", self.config_name, catalog.files[PRIMARY])
         self.config_file = catalog.files[PRIMARY][self.config_name]
-        self._content = _read_primary(self.config_file, catalog)
+        self._overlay = _read_overlay(self.config_file, catalog)
         self._compositions: dict[tuple[str, ...], Composition] = {}
 
     def hydra_section(self, overrides: Sequence[Override]) -> DictConfig:
@@ -88,23 +88,28 @@ class PointComposer:
         choices = {each.key: each for each in overrides if is_for_hydra(each, self._catalog)}
         lines = tuple(each.line for each in choices.values())
         if lines not in self._compositions:
-            if "defaults" in self._content:
+            if self._overlay is None:
                 made = compose_files(self._catalog, self.config_name, choices)
             else:
-                made = lay_over_defaults(self._catalog, self.config_name, self._content, choices)
+                made = lay_over_defaults(self._catalog, self.config_name, self._overlay, choices)
             self._compositions[lines] = made
         return self._compositions[lines]
 
 
-def _read_primary(file: Path, catalog: Catalog) -> dict[str, Any]:
-    """The primary config as it is written, once all of the user's files are within the limits."""
+def _read_overlay(file: Path, catalog: Catalog) -> dict[str, Any] | None:
+    """A primary config as it is written, or None if it has a defaults list for Hydra to follow.
+
+    All of the user's files must be within the limits first.
+    """
     in_groups = [each for group in GROUPS for each in catalog.files[group].values()]
     check_files(each for each in (file, *in_groups) if not is_built_in(each))
+    if is_built_in(file):
+        return None
     with config_errors():
         content = plain(OmegaConf.load(file), resolve=False)
     if not isinstance(content, dict):
         raise InputError(f"{file} must hold keys and values.")
-    return content
+    return None if "defaults" in content else content
 
 
 def _set_override_dirname(node: DictConfig, overrides: Sequence[Override]) -> None:

@@ -4,7 +4,6 @@ import numpy as np
 
 from rmsl_cli.features.sift.coding import posterior_moments
 from rmsl_cli.numerics.kmeans import library_kmeans
-from rmsl_cli.numerics.pca import pca
 from rmsl_cli.utils.arrays import Array
 
 ITERATIONS = 12  # of k-means, and of EM
@@ -66,6 +65,9 @@ def fit_pca(rows: Array, size: int, dtype: type = np.float32) -> tuple[Array, Ar
 
     There are fewer axes if the rows span fewer, but at least one.
     """
+    # This loads scikit-learn, which only fitting needs.
+    from rmsl_cli.numerics.pca import pca
+
     mean = rows.mean(axis=0, dtype=np.float64).astype(rows.dtype)
     rows -= mean
     n_rows, n_columns = rows.shape

@@ -7,7 +7,6 @@ is compared with the regions' centres and then with one shortlist, rather than w
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.metrics.pairwise import euclidean_distances
 
 from rmsl_cli.features.sift.coding import LLC_NEIGHBOURS
 from rmsl_cli.features.sift.fitting import ITERATIONS, first_words, fit_words
@@ -38,6 +37,9 @@ class Shortlists:
 
 def fit_vocabulary(points: Array, size: int) -> tuple[Array, Shortlists]:
     """Words by approximate k-means (Philbin et al. 2007), and shortlists to search them by."""
+    # scikit-learn loads slowly, and only fitting needs it.
+    from sklearn.metrics.pairwise import euclidean_distances
+
     centres = fit_words(points[:_REGION_SAMPLE], REGIONS)
     regions = _regions(points, centres)
     by_region = _rows_by_region(regions, len(centres))
