@@ -119,7 +119,7 @@ def test_sweep_ends_in_one_table(run, toy):
     done = run("-m", toy, "method.mu=1,100", "method.lambda=1,1e4", "seeds=2", "out=sweep")
     pairs = [(float(row["mu"]), float(row["lambda"])) for row in done.rows()]
     assert sorted(pairs) == sorted(2 * [(1, 1), (1, 1e4), (100, 1), (100, 1e4)])
-    assert done.out.count("Results") == 1
+    assert done.out.count("Sweep over") == 1
     assert done.out.count("RMSL, mu=") == 4
 
 
