@@ -217,7 +217,10 @@ def test_methods_that_are_tuned_alike_at_each_count_are_not_said_to_differ(metho
     summary = summarise(exhibit(*entries))
     (note,) = summary.caveats
     assert "alike" not in note and not summary.short_caveats
-    assert "at 1 per class: defaults" in note and f"at 5 per class: {HOW}" in note
+    assert (
+        "at 1 per class: defaults" in note
+        and "at 2 per class on 2 folds; at 5 per class on 3" in note
+    )
 
 
 def test_a_raced_search_for_each_count_is_told_as_such_with_the_count_that_borrows():
@@ -228,8 +231,10 @@ def test_a_raced_search_for_each_count_is_told_as_such_with_the_count_that_borro
         for count, tuning in tunings.items()
     ]
     summary = summarise(exhibit(*entries))
-    borrowed, searched = summary.caveats[0].split(". ")
-    assert borrowed.startswith("Parameters at 1 per class: tuned per count of labels for MAP on 3")
-    assert "at 3 per class" in borrowed and searched.startswith("Parameters at 3/5 per class")
-    assert searched.endswith("40 candidates; those clearly behind were dropped early.")
-    assert "at 1 per class: tuned by validation at 3 per class." in summary.short_parameters
+    assert summary.caveats == [
+        "Parameters: tuned per count of labels for MAP (tune=validation), budget 40; 40 "
+        "candidates; those clearly behind were dropped early. Searches were judged at 1 per class "
+        "on 3 folds at 3 per class; at 3/5 per class on 3 folds."
+    ]
+    assert summary.short_caveats == ["At 1 per class, parameters are those tuned at 3."]
+    assert summary.short_parameters == "Parameters: tuned by validation, for each count."

@@ -33,11 +33,7 @@ def parameters_note(records: Sequence[Record], labels: Mapping[str, str]) -> lis
     records = [record for record in records if record.status == "ok"]
     treatments = grouped(records, _treatment)
     if not methods_differ(records):
-        sentences = [
-            f"Parameters{_which(same, records)}: {how}{_effort(same, labels)}."
-            for how, same in treatments.items()
-        ]
-        return [" ".join(sentences)] if sentences else []
+        return [" ".join(_alike(records, labels))] if records else []
     by_method = grouped(records, lambda record: record.method)
     # The treatment of most methods comes last, where they can go unnamed.
     ordered = sorted(treatments, key=lambda how: len({r.method for r in treatments[how]}))
@@ -52,6 +48,27 @@ def parameters_note(records: Sequence[Record], labels: Mapping[str, str]) -> lis
         who = "The rest" if is_the_rest else ", ".join(names)
         parts.append(f"{who}: {how}{_effort(same, labels)}")
     return [f"{NOT_ALIKE} {'. '.join(parts)}."]
+
+
+def _alike(records: Sequence[Record], labels: Mapping[str, str]) -> Iterator[str]:
+    """A sentence for each treatment. Searches that differ only in their images share one."""
+    for how, same in grouped(records, lambda r: _treatment(r, with_images=False)).items():
+        by_images = grouped(same, lambda r: _judged_on(r) if r.tuning.get("on") else "")
+        if len(by_images) == 1:
+            how = _treatment(same[0])
+        yield f"Parameters{_which(same, records)}: {how}{_effort(same, labels)}."
+        if len(by_images) > 1:
+            parts = (f"{_which(own, same)} on {images}" for images, own in by_images.items())
+            yield f"Searches were judged{';'.join(parts)}."
+
+
+def borrowing_notes(records: Sequence[Record]) -> Iterator[str]:
+    """The counts that have no search of their own, though tune.per=count suggests one."""
+    per_count = (record for record in records if record.tuning.get("per") == "count")
+    for lender, same in grouped(per_count, _judged_count).items():
+        if lender:
+            counts = listed((str(record.labeled_per_class) for record in same), 5, "/")
+            yield f"At {counts} per class, parameters are those tuned at {lender}."
 
 
 def short_parameters_note(records: Sequence[Record]) -> str:
@@ -108,14 +125,14 @@ def time_notes(entries: Sequence[Entry], labels: Mapping[str, str]) -> Iterator[
         yield f"Timed elsewhere, as the scores' files report: {given}."
 
 
-def _treatment(record: Record) -> str:
+def _treatment(record: Record, with_images: bool = True) -> str:
     """How a record's parameters were chosen, as a phrase."""
     tuning = record.tuning
     source = tuning.get("source", "search" if record.tune in _JUDGES else "")
     if not record.views or record.method == "external":
         return "unknown, as the scores were made elsewhere"
     if source == "search":
-        return _search(record)
+        return _search(record, with_images)
     if source == "dataset":
         note = str(tuning.get("note") or "").rstrip(". ")
         return f"from the dataset's config ({note})" if note else "from the dataset's config"
@@ -135,24 +152,34 @@ def _short_treatment(record: Record) -> str:
             return "from an earlier search"
         how = "tuned on the test set" if record.tune == "test" else "tuned by validation"
         if record.tuning.get("per") == "dataset":
-            how += ", once"
-        # A search that serves other counts of labels than its own says where it was judged.
-        judged_at = re.search(r" at [\w ]+ per class$", record.tuning.get("on", ""))
-        return how + judged_at[0] if judged_at else how
+            count = _judged_count(record)
+            return f"{how}, once at {count} per class" if count else f"{how}, once"
+        return f"{how}, for each count" if record.tuning.get("per") == "count" else how
     if source == "dataset":
         return "from the dataset's config"
     return "defaults or as given" if source else "no search in this run"
 
 
-def _search(record: Record) -> str:
+def _judged_on(record: Record) -> str:
+    return record.tuning.get("on") or _JUDGES.get(record.tune, "unknown images")
+
+
+def _judged_count(record: Record) -> str:
+    """The labels per class of a search that serves other counts too; else empty."""
+    found = re.search(r" at ([\w ]+) per class$", _judged_on(record))
+    return found[1] if found else ""
+
+
+def _search(record: Record, with_images: bool) -> str:
     tuning = record.tuning
     how = ""
     if tuning.get("per"):
         how += " per count of labels" if tuning["per"] == "count" else f" per {tuning['per']}"
     if tuning.get("measure"):
         how += f" for {measure_named(tuning['measure']).label}"
-    images = tuning.get("on") or _JUDGES.get(record.tune, "unknown images")
-    how += f" on {images} (tune={record.tune})"
+    if with_images:
+        how += f" on {_judged_on(record)}"
+    how += f" (tune={record.tune})"
     if tuning.get("budget"):
         how += f", budget {tuning['budget']}"
     return _SAVED.get(tuning.get("changed", ""), "tuned{}").format(how)

@@ -5,7 +5,12 @@ from statistics import fmean
 
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.methods.filling import ABSENT_VIEWS, UNKNOWN_LABELS
-from rmsl_cli.report.analysis.fairness import NOT_ALIKE, methods_differ, parameters_note
+from rmsl_cli.report.analysis.fairness import (
+    NOT_ALIKE,
+    borrowing_notes,
+    methods_differ,
+    parameters_note,
+)
 from rmsl_cli.report.grouping import distinct, grouped
 from rmsl_cli.report.text.words import in_words, listed
 
@@ -34,6 +39,7 @@ def caveats(records: Sequence[Record], labels: Mapping[str, str] | None = None) 
 def short_caveats(records: Sequence[Record], labels: Mapping[str, str]) -> list[str]:
     """Those that bear on whether the comparison is fair, in a few words."""
     notes = [NOT_ALIKE] if methods_differ(records) else []
+    notes += borrowing_notes(records)
     if names := _reconstructed(records, labels):
         what = "is a reconstruction" if len(names) == 1 else "are reconstructions"
         notes.append(f"{in_words(names)} {what}.")
