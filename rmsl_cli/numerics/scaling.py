@@ -8,11 +8,13 @@ import numpy as np
 from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.view import View
-from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 SCALINGS = ("auto", "none", "unit", "l1", "hellinger", "standard")
 
 SAMPLE_ROWS = 1000
+# Rows are scaled in blocks of this size, which stay in the processor's cache from pass to pass.
+CACHED_BYTES = 2**19
 # From this width on, a view is taken for an embedding or a bag of words, not a table.
 WIDE = 384
 # Between these sizes, a value's square is well within double precision.
@@ -48,13 +50,18 @@ class Scaler:
 
     def __call__(self, rows: Array) -> Array:
         """The scaled rows, as a new float64 array."""
-        scaled = np.array(rows, dtype=np.float64)
-        if self.row_map != "none":
-            _map_rows(scaled, self.row_map)
-        if np.any(self.shift):
-            scaled -= self.shift
-        if np.any(self.factor != 1):
-            scaled *= self.factor
+        scaled = np.empty(np.shape(rows))
+        given, written = np.atleast_2d(rows, scaled)
+        shifts, stretches = np.any(self.shift), np.any(self.factor != 1)
+        for block in row_blocks(*given.shape, CACHED_BYTES):
+            part = written[block]
+            part[:] = given[block]
+            if self.row_map != "none":
+                _map_rows(part, self.row_map)
+            if shifts:
+                part -= self.shift
+            if stretches:
+                part *= self.factor
         return scaled
 
 
@@ -63,8 +70,9 @@ def _lengths(rows: Array) -> Array:
     """Each row's Euclidean length, even where its squares would underflow or overflow."""
     lengths = np.sqrt(squared_lengths(rows))
     doubtful = np.flatnonzero((lengths < TINY) | (lengths > HUGE))
-    extreme = doubtful[rows[doubtful].any(axis=1)]
-    lengths[extreme] = np.hypot.reduce(rows[extreme], axis=1, initial=0.0)
+    if len(doubtful):
+        extreme = doubtful[rows.any(axis=1)[doubtful]]
+        lengths[extreme] = np.hypot.reduce(rows[extreme], axis=1, initial=0.0)
     return lengths
 
 
@@ -182,7 +190,7 @@ def _column_moments(view: View, scaler: Scaler) -> tuple[Array, Array, bool]:
     sums = np.zeros(len(origin))
     lengths = np.zeros(len(origin))
     signed = False
-    for _, block in view.blocks():
+    for _, block in view.blocks(block_bytes=8 * CACHED_BYTES):
         rows = scaler(block)
         signed = signed or bool(rows.min() < 0)
         rows -= origin

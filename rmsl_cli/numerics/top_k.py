@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 
 def smallest_unsorted(values: Array, k: int) -> Array:
@@ -10,7 +10,10 @@ def smallest_unsorted(values: Array, k: int) -> Array:
     n, width = values.shape
     if not 0 < k < width:
         return np.tile(np.arange(min(k, width)), (n, 1))
-    cutoff = np.partition(values, k - 1, axis=1)[:, k - 1, None].copy()
+    cutoff = np.empty((n, 1), values.dtype)
+    # Partitioning makes a copy, and a small one stays in the processor's cache.
+    for block in row_blocks(n, width, 2**19):
+        cutoff[block, 0] = np.partition(values[block], k - 1, axis=1)[:, k - 1]
     kept = values <= cutoff
     # Where values tie at the cutoff, a row has kept too many. Its rightmost ties are dropped.
     surplus = np.count_nonzero(kept, axis=1) - k

@@ -194,9 +194,9 @@ class View:
             if target.key != self.key:
                 return X @ target.matrix().T
             # Most bins of a colour histogram are empty in every image.
-            used = X.any(axis=0)
-            if used.mean() < 0.9:
-                X = X.compress(used, axis=1)
+            if np.count_nonzero(X[:1]) < 0.9 * X.shape[1]:
+                used = np.flatnonzero(X.any(axis=0))
+                X = X.take(used, axis=1) if len(used) < 0.9 * X.shape[1] else X
             return X @ X.T
 
         return self.memo(("gram", target.key), multiply)

@@ -10,6 +10,8 @@ from rmsl_cli.utils.arrays import Array
 
 # A factorisation is kept until a weight in it is off by this factor.
 STALE = 3.0
+# A rough fit ends within a few iterations, too soon for a fresh factorisation to repay its cost.
+ROUGH_STALE = 10.0
 
 
 class ClassifierSpace(Protocol):
@@ -37,9 +39,9 @@ class ClassifierSpace(Protocol):
         """Each view's coefficients and intercept."""
 
 
-def stale_images(old: Array, new: Array) -> Array:
-    """The mask of the images whose weight in some view has changed by a factor above `STALE`."""
-    return np.asarray(((new > STALE * old) | (old > STALE * new)).any(axis=0))
+def stale_images(old: Array, new: Array, factor: float = STALE) -> Array:
+    """The mask of the images whose weight in some view has changed by more than this factor."""
+    return np.asarray(((new > factor * old) | (old > factor * new)).any(axis=0))
 
 
 def cholesky(matrix: Array, added: Array | float) -> Array:

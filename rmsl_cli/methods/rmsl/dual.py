@@ -65,7 +65,7 @@ A = A_0 - M^-1 E b, and the constraint E^T A = 0 is an m x m system for b:
 
 Saving work
 -----------
-The factors are kept until an image's S_tt has grown or shrunk by a factor above `STALE`. If only
+The factors are kept until an image's S_tt has grown or shrunk by a factor above `stale`. If only
 labelled images have changed, only their corner of each B_t is factored again, along with any H.
 A convex problem has one minimum whatever the way to it. There, unless `tol` is below the
 estimator's `SHORTCUT_TOL`, `shortcuts` allows three more savings:
@@ -79,7 +79,7 @@ estimator's `SHORTCUT_TOL`, `shortcuts` allows three more savings:
 import numpy as np
 from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
-from rmsl_cli.methods.rmsl.classifier_space import cholesky, stale_images
+from rmsl_cli.methods.rmsl.classifier_space import STALE, cholesky, stale_images
 from rmsl_cli.methods.rmsl.coupling import Coupling
 from rmsl_cli.numerics.linalg import cholesky_solve, triangular_solve
 from rmsl_cli.utils.arrays import Array
@@ -173,15 +173,23 @@ class DualSpace:
         rho = mu gamma.
     shortcuts : bool, default=False
         Allow the three savings. Z may then differ a little from K A + 1 b^T.
+    stale : float, default=STALE
+        The factor by which a weight may change before its matrix is factored again.
     """
 
     def __init__(
-        self, grams: list[Array], labeled: Array, ridge: float, shortcuts: bool = False
+        self,
+        grams: list[Array],
+        labeled: Array,
+        ridge: float,
+        shortcuts: bool = False,
+        stale: float = STALE,
     ) -> None:
         self.size = len(grams) * len(labeled)
         self._grams = grams
         self._ridge = ridge
         self._shortcuts = shortcuts
+        self._stale = stale
         self._unlabeled = np.flatnonzero(~labeled)
         self._labeled = np.flatnonzero(labeled)
 
@@ -210,7 +218,7 @@ class DualSpace:
         if self._shortcuts and trace <= FAINT_KERNEL:
             self._drop_kernel(stiffness)
         else:
-            stale = stale_images(self._known_stiffness, stiffness)
+            stale = stale_images(self._known_stiffness, stiffness, self._stale)
             if not stale.any():
                 return
             self._single_grams = []
@@ -396,7 +404,9 @@ class DualSpace:
         negligible = NEGLIGIBLE * np.array([[factor.least_pivot()] for factor in self._factors])
         new = self._ridge / coupling.own_stiffness[:, rows]
         old = self._factored_a[:, rows]
-        if stale_images(np.maximum(new, negligible), np.maximum(old, negligible)).any():
+        if stale_images(
+            np.maximum(new, negligible), np.maximum(old, negligible), self._stale
+        ).any():
             return False
         self._a[:, rows] = np.where(np.minimum(new, old) < negligible, new, old)
         self._known_stiffness[:, rows] = self._ridge / self._a[:, rows]

@@ -10,6 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from rmsl_cli.methods.base import RANDOM_STATE, Annotator, seed_of
 from rmsl_cli.methods.rmsl.choice import choose_solver, feature_type
+from rmsl_cli.methods.rmsl.classifier_space import ROUGH_STALE, STALE
 from rmsl_cli.methods.rmsl.dual import DualSpace
 from rmsl_cli.methods.rmsl.joint import JointSolver
 from rmsl_cli.methods.rmsl.objective import Problem, Solution
@@ -25,6 +26,8 @@ from rmsl_cli.utils.arrays import Array
 EXPONENT = Number(0, 2, above_low=True)
 # A fit to a finer tolerance would feel the rounding that the dual form's shortcuts allow.
 SHORTCUT_TOL = 1e-7
+# From this tolerance on, a fit is rough, as are those that rank a search's candidates.
+ROUGH_TOL = 1e-3
 
 
 @dataclass(eq=False, repr=False)
@@ -213,7 +216,10 @@ class RMSL(Annotator):
         else:
             start = graph_start(problem, views[0])
             shortcuts = problem.convex and self.tol >= SHORTCUT_TOL
-            solver = JointSolver(problem, DualSpace(grams, labeled, problem.ridge, shortcuts))
+            stale = ROUGH_STALE if self.tol >= ROUGH_TOL else STALE
+            solver = JointSolver(
+                problem, DualSpace(grams, labeled, problem.ridge, shortcuts, stale)
+            )
             solution = solver.solve(self.max_iter, self.tol, start)
         coef = self._keep(solution)
         if kernels:
