@@ -1,6 +1,7 @@
 """The log of answers on disk, and the verdicts file that shows its answers to people."""
 
 import json
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -35,9 +36,23 @@ class AnswerLog:
         self._history = History(pictures)
         # The files' stamps when they agreed with the history, or None if they may not.
         self._stamps: tuple[tuple[int, ...], ...] | None = (_ABSENT, _ABSENT)
+        self._of_this_thread = threading.local()
 
     def read(self) -> History:
-        """The history as it is now. Only `editing` may change it."""
+        """The history as it is now, or as it is `held`. Only `editing` may change it."""
+        return getattr(self._of_this_thread, "held", None) or self._current()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """A block that reads the history as it was at the start, while other threads add to it."""
+        with self._lock:
+            self._of_this_thread.held = self._current().copy()
+        try:
+            yield
+        finally:
+            self._of_this_thread.held = None
+
+    def _current(self) -> History:
         if self._stamps != self._stamps_now():
             with self._lock:
                 self._load()
@@ -47,7 +62,7 @@ class AnswerLog:
     def editing(self) -> Iterator[History]:
         """The history, whose new entries are on disk when the block has ended."""
         with self._lock:
-            history = self.read()
+            history = self._current()
             n_entries = len(history.entries)
             stamps, self._stamps = self._stamps, None
             yield history

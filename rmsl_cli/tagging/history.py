@@ -1,7 +1,7 @@
 """Everything that was ever said about some photos, in the order in which rmsl-tag heard it."""
 
-from collections import defaultdict
 from collections.abc import Iterable
+from copy import copy
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -49,11 +49,20 @@ class History:
         self.pictures = pictures
         self.entries: list[LogEntry] = []
         self.latest_time = ""
-        self._of_pair: dict[Pair, list[LogEntry]] = defaultdict(list)
+        self._of_pair: dict[Pair, list[LogEntry]] = {}
         self._standing: dict[Pair, Verdict] = {}
         self._of_name: dict[str, Verdict] = {}
         for entry in entries:
             self.restore(entry)
+
+    def copy(self) -> "History":
+        """A history that later entries of this one do not change."""
+        other = copy(self)
+        other.entries = list(self.entries)
+        other._of_pair = dict(self._of_pair)
+        other._standing = dict(self._standing)
+        other._of_name = dict(self._of_name)
+        return other
 
     def restore(self, entry: LogEntry) -> None:
         """Append an entry with the time that it has, under its photo's name of today."""
@@ -64,7 +73,8 @@ class History:
         entry = entry._replace(verdict=verdict, former_names=former_names)
         self.entries.append(entry)
         self.latest_time = max(self.latest_time, verdict.time)
-        self._of_pair[verdict.key].append(entry)
+        # A new list, since a copy may share the old one.
+        self._of_pair[verdict.key] = [*self.about(verdict.key), entry]
         self._of_name |= dict.fromkeys([*former_names, verdict.image], verdict)
         if entry.counts:
             self._standing.pop(verdict.key, None)

@@ -15,13 +15,17 @@ from rmsl_cli.tagging.changes import counted
 from rmsl_cli.tagging.outcome import Result, percent_interval, quality
 from rmsl_cli.tagging.page import catalogue
 from rmsl_cli.tagging.session import Session, State
+from rmsl_cli.tagging.turns import Turns
 
 ROUND_PHOTOS = 6
 Reply = dict[str, Any]
 
 
 class LiveReview:
-    """One review. `write` writes the command's files, and returns their names."""
+    """One review. `write` writes the command's files, and returns their names.
+
+    Threads must call its methods in their `turns`.
+    """
 
     def __init__(
         self, session: Session, top: int, min_precision: float | None, write: Callable[[], str]
@@ -32,6 +36,7 @@ class LiveReview:
         self._min_precision = min_precision
         self._write = write
         self._skipped: set[tuple[int, str]] = set()
+        self.turns = Turns(session.answers.log)
 
     def questions(self, tag: str = "") -> Reply:
         """The next photos of a tag: by default, of the one that has the best question."""
@@ -74,7 +79,11 @@ class LiveReview:
     def catalogue(self) -> Reply:
         """All photos, keywords and answers."""
         result = Result.of(self._session, self._top, self._min_precision)
-        return catalogue(result, self._answers) | {"tags": self._tags(self._session.state())}
+        return catalogue(result, self._answers) | self.tags()
+
+    def tags(self) -> Reply:
+        """The list beside the questions."""
+        return {"tags": self._tags(self._session.state())}
 
     def answer(self, photo: str, tag: str, present: bool | None, asked_by: str) -> Reply:
         """Put an answer on disk, or with None take one back. The reply has the one before."""
@@ -160,7 +169,8 @@ class LiveReview:
 
     def _tags(self, state: State) -> list[Reply]:
         """What the list beside the questions says about each tag."""
-        n_keywords = state.keywords(self._min_precision).sum(axis=0)
+        # Each copy of a photo gets the keywords.
+        n_keywords = state.keywords(self._min_precision)[self._answers.pictures.rows].sum(axis=0)
         settled, unfound = state.loop.settled(), state.loop.unfound
         n_answers = np.count_nonzero(state.signs, axis=0)
         return [

@@ -9,7 +9,6 @@ import inspect
 import logging
 import secrets
 import socket
-import threading
 from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
@@ -34,6 +33,7 @@ _ACTIONS = (
     "questions",
     "audit",
     "catalogue",
+    "tags",
     "answer",
     "undo",
     "skip",
@@ -67,11 +67,8 @@ def serve(app: Any, listener: socket.socket) -> None:
     require("waitress", "review").create_server(app, sockets=[listener], threads=8).run()
 
 
-def make_app(live_review: LiveReview, pictures: Pictures, title: str, lock: threading.Lock) -> Any:
-    """The Flask application. The review does one thing at a time, under `lock`.
-
-    Its page is at the path `config["PAGE_PATH"]`, which is new each time.
-    """
+def make_app(live_review: LiveReview, pictures: Pictures, title: str) -> Any:
+    """The Flask application. Its page is at `config["PAGE_PATH"]`, which is new each time."""
     flask = require("flask", "review")
     app = flask.Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST_BYTES
@@ -128,7 +125,7 @@ def make_app(live_review: LiveReview, pictures: Pictures, title: str, lock: thre
         method = getattr(live_review, action)
         arguments = flask.request.get_json()
         _check_arguments(method, arguments)
-        with lock:
+        with live_review.turns.of(action):
             return method(**arguments)
 
     return app

@@ -14,9 +14,9 @@ from rmsl_cli.tagging.review import LiveReview
 
 MIXES = [["red"], ["green"], ["blue"], ["red", "blue"]]
 LEARN = "photos --tags tags.csv --views hues.onnx"
-# Waits for the page's queue of actions, and for the photo at the cursor.
+# Waits for the page's queue of actions, for what runs beside it, and for the photo at the cursor.
 FINISH = """async () => {
-    for (let seen; seen !== pending; ) await (seen = pending);
+    for (let seen; seen !== pending; ) await (seen = pending).then(() => beside);
     if (cursor?.isConnected && isOnScreen(imageOf(cursor))) {
         await imageOf(cursor).decode().catch(() => {});
     }

@@ -84,11 +84,12 @@ def visit(browser, folder):
 @pytest.fixture
 def served(folder):
     """Serve a review from this process, which is quicker than the command. Returns its address."""
-    servers = []
+    servers, reviews = [], []
 
     def start(line, min_precision=None):
         live_review = open_desk(line, min_precision)
-        app = make_app(live_review, live_review._answers.pictures, "photos", threading.Lock())
+        reviews.append(live_review)
+        app = make_app(live_review, live_review._answers.pictures, "photos")
         servers.append(make_server(LOOPBACK, 0, app, threaded=True))
         threading.Thread(target=servers[-1].serve_forever, args=(0.02,)).start()
         return f"http://{LOOPBACK}:{servers[-1].port}{app.config['PAGE_PATH']}"
@@ -96,3 +97,5 @@ def served(folder):
     yield start
     for server in servers:
         server.shutdown()
+    for live_review in reviews:
+        live_review.turns.end()

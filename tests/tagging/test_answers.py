@@ -136,6 +136,23 @@ def test_an_added_tag_outlasts_the_run_and_belongs_to_its_collection():
     assert "light green" not in open_desk(NAMES).catalogue()["classes"]
 
 
+def test_long_work_sees_the_answers_as_they_were_when_it_began():
+    live_review = open_desk(NAMES)
+    photo = live_review.catalogue()["photos"][0]["id"]
+
+    def answer():
+        with live_review.turns.of("answer"):
+            live_review.answer(photo, "new", True, "browse")
+
+    with live_review.turns.of("write"):
+        person = threading.Thread(target=answer)
+        person.start()
+        person.join(60)
+        assert verdicts() == {("0.png", "new"): True}
+        assert live_review.catalogue()["classes"] == COLOURS
+    assert live_review.catalogue()["classes"] == [*COLOURS, "new"]
+
+
 def test_writers_at_once_lose_nothing():
     desks = {name: open_desk(NAMES) for name in COLOURS}
 

@@ -46,13 +46,13 @@ def test_an_audit_of_one_tag_says_why_it_ends(served, visit):
 
 def test_an_audit_for_a_precision_counts_every_answer(served, visit):
     # So many keywords that the audit begins with the surest of them, and not with all.
-    names = ",".join(f"tag{number}" for number in range(12))
-    append(*(f"{row}.png,{name},1" for name in names.split(",") for row in range(8)))
+    names = ",".join(f"tag{number}" for number in range(16))
+    append(*(f"{row}.png,{name},1" for name in names.split(",") for row in range(20)))
     page = visit(f"{served(f'photos --names {names}', 0.8)}#view=audit")
     press(page, "b", *"y" * 12)
     _, n_keywords, n_checked, _ = page.inner_text("#audit tbody tr").split("\t")
     assert int(n_keywords) >= 300 and n_checked == "12"
-    assert re.search(rf"checked 12 of {n_keywords} keywords, (some|but)", page.inner_text("#about"))
+    assert re.search(rf"checked 12 of {n_keywords} keywords, but", page.inner_text("#about"))
 
 
 def test_a_name_that_found_nothing_is_named_and_still_asked_about(

@@ -36,9 +36,8 @@ def review(
     write_keywords.check_not_rejected(args, outputs.write(session), session.answers)
     for line in unfound_names(session.state().loop):
         say(line)
-    lock = threading.Lock()
     live_review = LiveReview(session, args.top, args.min_precision, write)
-    app = server.make_app(live_review, session.answers.pictures, outputs.title, lock)
+    app = server.make_app(live_review, session.answers.pictures, outputs.title)
     _, port = listener.getsockname()
     address = f"http://{server.LOOPBACK}:{port}{app.config['PAGE_PATH']}"
     browser = nullcontext() if args.no_browser else _opened_in_browser(address, args.out.parent)
@@ -49,8 +48,8 @@ def review(
     listener.close()
     # Ctrl-C is how a review normally ends, so the command goes on.
     interrupts.received.clear()
-    # Wait for the request in progress, and keep any other out while the files are written.
-    lock.acquire()
+    # No request may run while the files are written.
+    live_review.turns.end()
 
 
 @contextmanager

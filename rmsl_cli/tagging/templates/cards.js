@@ -6,6 +6,8 @@ const factsOfChip = new WeakMap();
 const skipped = new Set();
 // The chip or card on which the keys act. The browser's own focus may be in a menu.
 let cursor = null;
+// The name of the view that made the cards. While another loads, it is not that of the place.
+let cardsView = "";
 
 const cardOf = (node) => node.closest("figure");
 const photoOf = (node) => photoOfCard.get(cardOf(node));
@@ -35,7 +37,7 @@ function makeChip(facts) {
     makeButton("No", "N", facts.tag, () => clickAnswer(chip, false)),
   );
   if (currentView().skip) {
-    chip.append(makeButton("Skip", "S", facts.tag, () => currentView().skip(chip, { scrolls: false })));
+    chip.append(makeButton("Skip", "S", facts.tag, () => views[cardsView].skip(chip, { scrolls: false })));
   }
   return chip;
 }
@@ -43,7 +45,7 @@ function makeChip(facts) {
 // Outside a round of questions, a second click on the same button takes the answer back.
 function clickAnswer(chip, present) {
   const isPressed = verdictOf(photoOf(chip).id, tagOf(chip))?.present === present;
-  const takesBack = isPressed && !currentView().isRound;
+  const takesBack = isPressed && !views[cardsView].isRound;
   judge(chip, takesBack ? null : present, { scrolls: false });
 }
 
@@ -83,10 +85,9 @@ function addTypedTag(box) {
   if (!typed) return;
   const card = cardOf(box);
   const photo = photoOf(box);
-  const { view } = place;
   box.value = "";
-  enqueue(async () => {
-    const tag = await giveAnswer(view, photo, typed, true).catch((error) => {
+  giveAnswer(cardsView, photo, typed, true, async (taken) => {
+    const tag = await taken.catch((error) => {
       // Give the text back, unless something new has been typed meanwhile.
       if (!box.value) box.value = typed;
       throw error;
@@ -97,6 +98,7 @@ function addTypedTag(box) {
 }
 
 function showCards(photos) {
+  cardsView = place.view;
   byId("cards").replaceChildren(...photos.map(makeCard));
   const tags = new Set(photos.flatMap((photo) => photo.chips.map((chip) => chip.tag)));
   byId("prompt").replaceChildren(...currentView().prompt([...tags]));
@@ -200,36 +202,42 @@ function nextOpenChip(chip, chips) {
   return chips.slice(chips.indexOf(chip)).find(isOpen) ?? chips.find(isOpen);
 }
 
-// Runs `save` for a chip, and moves on at once so that the next key need not wait for it.
-function settle(chip, save, { movesOn, scrolls }) {
-  const view = currentView();
+// Marks a chip as being saved, and moves on at once so that the next key need not wait for that.
+// Returns the action for the queue, which takes the promise that the chip is saved.
+function settle(chip, { movesOn, scrolls }) {
+  const { isRound } = views[cardsView];
   chip.ariaBusy = true;
   moveCursor(chip);
-  const chips = chipsIn(byId("cards"));
-  if (movesOn) focusChip(view.isRound ? nextOpenChip(chip, chips) : nextStop(1), { scrolls });
-  enqueue(async () => {
+  if (movesOn) focusChip(isRound ? nextOpenChip(chip, chipsIn(byId("cards"))) : nextStop(1), { scrolls });
+  return async (saved) => {
     try {
-      await save();
+      await saved;
     } catch (error) {
-      focusChip(chip);
+      if (chip.isConnected) focusChip(chip);
       throw error;
     } finally {
       chip.ariaBusy = false;
     }
     repaint();
-    const isRoundOver = view.isRound && chips.every(isDone);
-    if (isRoundOver && chip.isConnected) await show({ isUnasked: true });
-  });
+    // The cards may have been replaced meanwhile, by a round that asks the same.
+    const chips = chipsIn(byId("cards"));
+    if (currentView().isRound && chips.length && chips.every(isDone)) await show({ isUnasked: true });
+  };
 }
 
-// While cards are being replaced, or before its photo has come, nobody can have judged a chip.
+// Before its photo has come, and there was time to see it, nobody can have judged a chip.
 function canJudge(chip) {
-  return !isLoading && imageOf(chip).complete && !(currentView().isRound && isSaving(chip));
+  return !isGlancing && imageOf(chip).complete;
+}
+
+// When no chip is left to move on to, a further key was meant for the cards that are coming.
+function isLeftBehind(chip) {
+  if (isSaving(chip)) return isLoading || views[cardsView].isRound;
+  return isLoading && ["accepted", "rejected", "skipped"].includes(chip.dataset.state);
 }
 
 function judge(chip, present, { scrolls = true } = {}) {
   if (!canJudge(chip)) return;
-  const { view } = place;
-  const save = () => giveAnswer(view, photoOf(chip), tagOf(chip), present);
-  settle(chip, save, { movesOn: present !== null, scrolls });
+  const finish = settle(chip, { movesOn: present !== null, scrolls });
+  giveAnswer(cardsView, photoOf(chip), tagOf(chip), present, finish);
 }

@@ -2,6 +2,12 @@
 const byId = (id) => document.getElementById(id);
 // The end of the queue of actions; see `enqueue`.
 let pending = Promise.resolve();
+// The end of what runs beside the queue; see `runBeside`.
+let beside = Promise.resolve();
+// The edits in the queue that the store has not heard of; see `enqueueEdit`.
+let waitingEdits = 0;
+// An error of something that ran beside the queue. Later answers must not sweep it away unread.
+let lastingProblem = "";
 
 function element(name, properties = {}, ...children) {
   const made = Object.assign(document.createElement(name), properties);
@@ -16,8 +22,14 @@ function counted(count, noun) {
 
 // Shows an error until it is closed or something succeeds. The empty text hides it.
 function report(problem) {
-  byId("problem").firstChild.textContent = problem;
-  byId("problem").hidden = !problem;
+  const text = problem || lastingProblem;
+  byId("problem").firstChild.textContent = text;
+  byId("problem").hidden = !text;
+}
+
+function reportLasting(problem) {
+  lastingProblem = problem;
+  report(problem);
 }
 
 const STATUS_MILLISECONDS = 5000;
@@ -64,4 +76,15 @@ function randomName() {
 function enqueue(action) {
   pending = pending.then(action).catch((error) => report(error.message));
   return pending;
+}
+
+// For an action that changes an answer. Until it is done, the browser asks before leaving the page.
+function enqueueEdit(action) {
+  waitingEdits += 1;
+  return enqueue(action).then(() => (waitingEdits -= 1));
+}
+
+// For a long action that nothing else should wait for.
+function runBeside(action) {
+  beside = Promise.all([beside, action().catch((error) => reportLasting(error.message))]);
 }

@@ -25,6 +25,7 @@ let store = null;
 
 // Nobody judges a new photo sooner than this, so a key or click within it was meant for the last one.
 const GLANCE_MILLISECONDS = 300;
+let isGlancing = false;
 let isLoading = false;
 // By key: what it does. The sheet and the review each add their own.
 const shortcuts = {};
@@ -121,10 +122,13 @@ function setLoading(loading) {
 
 // Waits until the photos have come, and there has been time to see them.
 async function glance() {
-  const images = [...byId("cards").querySelectorAll("img")].filter((image) => !image.complete);
+  // A lazy photo comes only when it is scrolled to.
+  const images = [...byId("cards").querySelectorAll("img[loading=eager]")].filter((image) => !image.complete);
   const arrival = (image) => new Promise((resolve) => (image.onload = image.onerror = resolve));
+  isGlancing = true;
   await Promise.all(images.map(arrival));
   await new Promise((resolve) => setTimeout(resolve, GLANCE_MILLISECONDS));
+  isGlancing = false;
 }
 
 // Loads the current view, and draws it. `isUnasked` says that the person may not expect new cards.
@@ -132,6 +136,7 @@ async function show({ isUnasked = false } = {}) {
   setLoading(true);
   try {
     const { photos, tags, about } = await currentView().load();
+    const isAnswering = chipsIn(byId("cards")).some(isSaving);
     showControls(tags);
     byId("about").textContent = about;
     showCards(photos);
@@ -139,7 +144,7 @@ async function show({ isUnasked = false } = {}) {
     const stop = restorePosition();
     if (stop) moveCursor(stop);
     if (!document.activeElement.matches("input, select")) stop?.focus({ preventScroll: true });
-    if (isUnasked) await glance();
+    if (isUnasked || isAnswering) await glance();
   } finally {
     setLoading(false);
   }
@@ -148,7 +153,7 @@ async function show({ isUnasked = false } = {}) {
 // These three make shortcuts: for the chip at the cursor, for its card, and for a visible button.
 function onChip(action) {
   return () => {
-    if (hasCursorInSight() && cursor.matches("li")) action(cursor);
+    if (hasCursorInSight() && cursor.matches("li") && !isLeftBehind(cursor)) action(cursor);
   };
 }
 
@@ -182,7 +187,7 @@ Object.assign(shortcuts, {
   y: onChip((chip) => judge(chip, true)),
   n: onChip((chip) => judge(chip, false)),
   u: onChip((chip) => judge(chip, null)),
-  z: () => enqueue(undo),
+  z: () => enqueueEdit(undo),
   e: onCard((card) => go({ zoom: photoOf(card).id })),
   a: onCard((card) => card.querySelector("input")?.focus()),
   enter: onChip((chip) => go({ tag: tagOf(chip) })),
@@ -242,15 +247,18 @@ function start(ownViews, ownStore) {
   byId("undo").onclick = shortcuts.z;
   byId("help").onclick = () => byId("keys").showModal();
   byId("zoom").onclick = onFirstClick(closeZoom);
-  byId("problem").lastChild.onclick = () => report("");
+  byId("problem").lastChild.onclick = () => reportLasting("");
   byId("zoom").oncancel = (event) => {
     event.preventDefault();
     closeZoom();
   };
   window.onkeydown = onKey;
   window.onpopstate = followAddress;
-  // A tag that is being typed is saved on blur, which leaving the page does not cause by itself.
-  window.onbeforeunload = () => document.activeElement.blur();
+  window.onbeforeunload = (event) => {
+    // A tag that is being typed is saved on blur, which leaving the page does not cause by itself.
+    document.activeElement.blur();
+    if (waitingEdits) event.preventDefault();
+  };
   history.scrollRestoration = "manual";
   window.onpagehide = savePosition;
   setUndoSteps(recall("undo", []));

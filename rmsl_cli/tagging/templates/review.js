@@ -2,12 +2,35 @@
 const BAD_REQUEST = 400;
 const FORBIDDEN = 403;
 
+// The actions that await their reply.
+const calls = [];
+
+function showBusy() {
+  const writing = "Writing the files. You can go on answering.";
+  byId("busy").lastChild.textContent = calls.includes("write") ? writing : "Working…";
+  byId("busy").hidden = !calls.length;
+  byId("write").disabled = calls.includes("write");
+}
+
 // Calls the method of that name in review.py, and returns its reply.
 async function call(action, values = {}) {
+  calls.push(action);
+  showBusy();
+  try {
+    return await post(action, values);
+  } finally {
+    calls.splice(calls.indexOf(action), 1);
+    showBusy();
+  }
+}
+
+async function post(action, values) {
   const headers = { "Content-Type": "application/json" };
+  // Such a request outlives the page.
+  const keepalive = action === "answer" || action === "undo";
   let response;
   try {
-    response = await fetch(`api/${action}`, { method: "POST", headers, body: JSON.stringify(values) });
+    response = await fetch(`api/${action}`, { method: "POST", headers, body: JSON.stringify(values), keepalive });
   } catch {
     throw new Error("Not done: rmsl-tag does not reply. Start it again, and open the address that it prints. Earlier answers are safe.");
   }
@@ -29,15 +52,43 @@ async function call(action, values = {}) {
 
 let shownTags = [];
 
-// The server's counts come with each round. Within one, the page counts on.
+const PAUSE_MILLISECONDS = 400;
+let recountTimer;
+let isRecounting = false;
+let isAuditOutdated = false;
+
+// Only the server knows what an answer does to the keywords. It is asked when the person pauses.
+function recountSoon() {
+  clearTimeout(recountTimer);
+  recountTimer = setTimeout(recount, PAUSE_MILLISECONDS);
+}
+
+async function recount() {
+  if (isRecounting) return recountSoon();
+  isRecounting = true;
+  const isForAudit = isAuditOutdated && currentView() === auditView;
+  isAuditOutdated = false;
+  try {
+    const reply = await (isForAudit ? call("audit", { tag: place.tag }) : call("tags"));
+    if (isForAudit && currentView() === auditView) byId("about").textContent = showAudit(reply);
+  } catch {
+    // The counts stay unknown, and the person's next action reports the cause.
+  } finally {
+    isRecounting = false;
+  }
+}
+
 function countAnswer(name, before, after) {
   if (!shownTags.some((each) => each.name === name)) {
-    shownTags.push({ name, answers: 0, keywords: Number(after), canChange: true });
+    shownTags.push({ name, answers: 0, canChange: true });
   }
   const tag = shownTags.find((each) => each.name === name);
   if (before === null) tag.answers += 1;
   if (after === null) tag.answers -= 1;
+  tag.keywords = null;
   showTags(shownTags);
+  isAuditOutdated ||= after === null;
+  recountSoon();
 }
 
 function showTags(tags) {
@@ -59,7 +110,7 @@ function makeTagItem(tag) {
     { onclick: toggle, ariaPressed: place.tag === name },
     element("b", {}, name),
     makeTagState(tag),
-    element("small", {}, `${counted(answers, "answer")}, ${counted(keywords, "keyword")}`),
+    element("small", {}, `${counted(answers, "answer")}, ${keywords === null ? "counting…" : counted(keywords, "keyword")}`),
   );
   if (!tag.canChange) return element("li", {}, button);
   const makeAction = (label, sign, action) => {
@@ -144,13 +195,23 @@ const questionsView = {
       await setSkipped(id, tagOf(chip), true);
       rememberStep({ view: "questions", photo: id, name, tag: tagOf(chip), isSkip: true });
     };
-    settle(chip, save, { movesOn: true, scrolls });
+    const finish = settle(chip, { movesOn: true, scrolls });
+    enqueue(() => finish(save()));
   },
 };
 
 function makeAuditRow({ name, keywords, checked, precision }) {
   const cells = [name, keywords, checked, precision].map((value) => element("td", {}, value));
   return element("tr", {}, ...cells);
+}
+
+// Fills the audit's table, and returns the note for above the cards.
+function showAudit({ audit, summary = "" }) {
+  const results = audit ?? [];
+  byId("audit").querySelector("tbody").replaceChildren(...results.map(makeAuditRow));
+  byId("audit").querySelector("table").hidden = !audit;
+  const plan = "An audit freezes the keywords and asks about some that it draws at random. About 60 answers show how many are right, and you may stop at any time.";
+  return results.some((result) => result.checked > 0) ? summary : `${plan} ${summary}`;
 }
 
 const auditView = {
@@ -162,12 +223,7 @@ const auditView = {
 
   async load() {
     const round = await loadRound("audit");
-    const results = round.audit ?? [];
-    byId("audit").querySelector("tbody").replaceChildren(...results.map(makeAuditRow));
-    byId("audit").querySelector("table").hidden = !round.audit;
-    const plan = "An audit freezes the keywords and asks about some that it draws at random. About 60 answers show how many are right, and you may stop at any time.";
-    const hasAnswers = results.some((result) => result.checked > 0);
-    return { ...round, about: hasAnswers ? round.summary : `${plan} ${round.summary ?? ""}` };
+    return { ...round, about: showAudit(round) };
   },
 };
 
@@ -198,12 +254,14 @@ const reviewStore = {
   },
 };
 
-byId("write").onclick = () => enqueue(async () => {
-  announce("Writing…");
+async function writeFiles() {
   const { written } = await call("write");
-  report("");
+  reportLasting("");
   announce(`Written: ${written}`);
-});
+}
+
+// It waits for the earlier answers, and later ones do not wait for it.
+byId("write").onclick = () => enqueue(() => runBeside(writeFiles));
 byId("begin").onclick = () => enqueue(async () => {
   const isUnderWay = !byId("audit").querySelector("table").hidden;
   if (isUnderWay && !confirm("Replace this audit? Its answers are kept, and its figures are not.")) return;
@@ -218,7 +276,7 @@ byId("new-tag").onsubmit = (event) => {
   box.blur();
 };
 Object.assign(shortcuts, {
-  s: onChip((chip) => currentView().skip?.(chip)),
+  s: onChip((chip) => views[cardsView].skip?.(chip)),
   w: press("write"),
   b: press("begin"),
   "+": () => byId("new-tag").querySelector("input").focus(),

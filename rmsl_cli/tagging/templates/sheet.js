@@ -71,7 +71,7 @@ const sheetStore = {
 };
 
 byId("download").onclick = () => enqueue(download);
-byId("discard").onclick = () => enqueue(discard);
+byId("discard").onclick = () => enqueueEdit(discard);
 shortcuts.d = () => enqueue(download);
 shortcuts.x = press("discard");
 // The sheet may be open twice.

@@ -2,6 +2,8 @@
 const pairKey = (photo, tag) => `${photo} ${tag}`;
 // By pair: { photo, tag, present, askedBy, time }. `present` is null where one was taken back.
 const verdicts = new Map();
+// The keys of the pairs whose answer the store has been given, and has not confirmed.
+const underWay = new Set();
 const UNDO_STEPS = 100;
 let undoSteps = [];
 
@@ -26,19 +28,41 @@ function setUndoSteps(steps) {
 
 // A step holds the round of questions in which it was taken, so that undo can show it again.
 function rememberStep(step) {
-  const round = views[step.view].isRound && step.view === place.view ? shownCards() : [];
+  const isShown = step.view === cardsView && findChip(step.photo, step.tag);
+  const round = views[step.view].isRound && isShown ? shownCards() : [];
   const answered = round.map((photo) => verdictOf(photo.id, photo.chips[0].tag)).filter(Boolean);
   setUndoSteps([...undoSteps, { ...step, round, answered }]);
 }
 
-// The answer shows as taken only after the store has kept it.
-async function giveAnswer(view, photo, typedTag, present) {
+// The store gets an answer at once, since the queue may be long, and is lost with the page. Only
+// one that must not overtake another edit waits. The answer shows as taken after the store has kept
+// it: `finish` runs in the queue, and gets a promise of the tag's spelling.
+function giveAnswer(view, photo, typedTag, present, finish) {
   const { askedBy } = views[view];
-  const { tag, previous } = await store.answer({ photo: photo.id, tag: typedTag, present, askedBy });
-  setVerdict({ photo: photo.id, tag, present, askedBy, time: new Date().toISOString() });
-  rememberStep({ view, photo: photo.id, name: photo.name, tag, present, previous });
-  report("");
-  return tag;
+  const key = pairKey(photo.id, typedTag);
+  const send = async () => {
+    underWay.add(key);
+    try {
+      return await store.answer({ photo: photo.id, tag: typedTag, present, askedBy });
+    } finally {
+      underWay.delete(key);
+    }
+  };
+  const take = async (reply) => {
+    const { tag, previous } = await reply;
+    setVerdict({ photo: photo.id, tag, present, askedBy, time: new Date().toISOString() });
+    rememberStep({ view, photo: photo.id, name: photo.name, tag, present, previous });
+    report("");
+    return tag;
+  };
+  if (waitingEdits || underWay.has(key)) {
+    enqueueEdit(() => finish(take(send())));
+    return;
+  }
+  const reply = send();
+  // A failure is reported when its turn comes.
+  reply.catch(() => {});
+  enqueue(() => finish(take(reply)));
 }
 
 async function undo() {
