@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,7 +21,6 @@ from rmsl_cli.data.dataset import Dataset
 from rmsl_cli.data.in_memory import StoredView
 from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.experiment.pipeline import Pipeline
-from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.registry import METHODS
 from rmsl_cli.report.files.records_csv import read_results
 from rmsl_cli.report.results import Results
@@ -30,6 +29,9 @@ from rmsl_cli.runner.cell import Source
 from rmsl_cli.runner.jobs import local_engine
 from rmsl_cli.runner.store.keys import masks_digest
 from rmsl_cli.runner.store.store import Store
+
+if TYPE_CHECKING:
+    from rmsl_cli.methods.base import Annotator
 
 PathLike = str | os.PathLike[str]
 
@@ -86,7 +88,7 @@ def load(name: PathLike, data_dir: PathLike | None = None) -> Dataset:
     return _Loaded(**parts, config=config)
 
 
-def estimator(name: str, **params: Any) -> Annotator:
+def estimator(name: str, **params: Any) -> "Annotator":
     """Make a built-in method by its name, ready to be fitted.
 
     Parameters

@@ -4,11 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rmsl_cli.config.catalog import Catalog
-from rmsl_cli.config.estimators import from_name, from_object
 from rmsl_cli.config.given_method import GivenMethod
 from rmsl_cli.config.signatures import config_name
 from rmsl_cli.errors import InputError, unknown_name
-from rmsl_cli.methods.fusion import FUSIONS
 from rmsl_cli.methods.registry import METHODS
 
 
@@ -37,6 +35,9 @@ def _given(name: str, method: Any, catalog: Catalog, is_labeled: bool) -> GivenM
             raise unknown_name("method", method, catalog.files["method"])
         return GivenMethod(catalog.load("method", method, "") | label, is_plain=not is_labeled)
 
+    # This loads scikit-learn, which a method's name does not need.
+    from rmsl_cli.config.estimators import from_name, from_object
+
     # One of our estimators is its config with other values, so that it shares that one's grid and
     # stored cells. A config cannot hold a seed, so any other is copied as an object.
     estimator, fusion = _unfused(method)
@@ -61,6 +62,8 @@ def _given(name: str, method: Any, catalog: Catalog, is_labeled: bool) -> GivenM
 
 def _unfused(method: Any) -> tuple[Any, str | None]:
     """The single-view estimator inside a fusion, and that fusion's name; else the method itself."""
+    from rmsl_cli.methods.fusion import FUSIONS
+
     for fusion, cls in FUSIONS.items():
         if type(method) is cls and getattr(method.estimator, "single_view", False):
             return method.estimator, fusion

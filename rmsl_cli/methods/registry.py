@@ -1,9 +1,12 @@
 """The built-in methods by name. A method's module is imported only when it is used."""
 
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 from rmsl_cli.errors import unknown_name
-from rmsl_cli.methods.base import Annotator
+
+if TYPE_CHECKING:
+    from rmsl_cli.methods.base import Annotator
 
 METHODS = {
     "rmsl": "rmsl_cli.methods.rmsl.estimator:RMSL",
@@ -55,7 +58,7 @@ METHODS = {
 }
 
 
-def method_class(name: str) -> type[Annotator]:
+def method_class(name: str) -> type["Annotator"]:
     """The estimator class behind a method's name."""
     if name not in METHODS:
         raise unknown_name("method", name, METHODS)

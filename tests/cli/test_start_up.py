@@ -48,3 +48,9 @@ def test_the_collector_runs_again_after_a_failed_import():
         assert not gc.isenabled()
         raise ImportError
     assert gc.isenabled()
+
+
+@pytest.mark.slow
+def test_python_reads_a_dataset_without_the_estimators(toy):
+    script = "import sys, rmsl_cli; rmsl_cli.load('toy.h5'); assert 'sklearn' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], check=True)
