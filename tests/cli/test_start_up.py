@@ -28,7 +28,7 @@ def test_a_stored_run_loads_neither_the_estimators_nor_the_drawing(toy):
     command = ("run", toy, "methods=[rmsl,ridge]", "seeds=1", "labeled_per_class=5")
     assert {"sklearn", "matplotlib"} <= output_and_libraries(*command)[1]
     output, libraries = output_and_libraries(*command)
-    assert "0 cells run" in output and not libraries & {"sklearn", "matplotlib"}
+    assert "0 cells run" in output and not libraries & {"sklearn", "matplotlib", "pandas"}
 
 
 @pytest.mark.slow

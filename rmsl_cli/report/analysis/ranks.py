@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
-
-import pandas as pd
+from typing import TYPE_CHECKING, NamedTuple
 
 from rmsl_cli.report.analysis.significance import SIGNIFICANCE, PairedMean
 from rmsl_cli.report.analysis.values import Value
 from rmsl_cli.report.grouping import grouped
 from rmsl_cli.report.text.words import counted, label, listed
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # A diagram of more methods would not fit on a page.
 MOST_DRAWN = 40
@@ -96,6 +97,9 @@ def critical_difference(methods: int, datasets: int) -> float:
 
 def rank(values: list[Value], against: str) -> Ranking:
     """Rank the rows of one panel. `against` is a method's name or a row's label."""
+    # pandas loads slowly, and most reports rank nothing.
+    import pandas as pd
+
     rows = grouped(values, lambda value: label(value.row))
     columns = grouped(values, lambda value: label(value.column))
     merits = pd.DataFrame({name: _merits(column) for name, column in columns.items()}, dtype=float)
@@ -129,7 +133,7 @@ def rank(values: list[Value], against: str) -> Ranking:
     )
 
 
-def _without_gaps(merits: pd.DataFrame) -> pd.DataFrame:
+def _without_gaps(merits: "pd.DataFrame") -> "pd.DataFrame":
     """Drop either the datasets or the methods that have gaps, whichever keeps more numbers.
 
     The result is empty if neither way keeps two methods on a dataset.

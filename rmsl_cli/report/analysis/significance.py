@@ -20,6 +20,7 @@ SIGNIFICANCE = 0.05
 # Leads that vary less than this differ by rounding alone.
 NO_SPREAD = 1e-9
 SMALLEST_P = 1e-16
+_LOG_P_TOLERANCE = 1e-12
 
 
 class TestBasis(StrEnum):
@@ -70,7 +71,6 @@ class PairedMean:
     @property
     def p_value(self) -> float | None:
         """Two-sided: the level at which the interval just reaches 0."""
-        from scipy.optimize import brentq
 
         def overshoot(log_level: float) -> float:
             return self._half_width(math.exp(log_level)) - abs(self.mean)
@@ -81,7 +81,12 @@ class PairedMean:
             return 1.0
         if overshoot(math.log(SMALLEST_P)) <= 0:
             return SMALLEST_P
-        return math.exp(brentq(overshoot, math.log(SMALLEST_P), 0))
+        # By bisection, since importing SciPy's root finders would be a tenth of a stored run.
+        low, high = math.log(SMALLEST_P), 0.0
+        while high - low > _LOG_P_TOLERANCE:
+            middle = (low + high) / 2
+            low, high = (middle, high) if overshoot(middle) > 0 else (low, middle)
+        return math.exp((low + high) / 2)
 
     @property
     def excludes_zero(self) -> bool:

@@ -3,10 +3,8 @@
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from statistics import fmean, stdev
 from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from rmsl_cli.evaluation.measures import measure_named
 from rmsl_cli.evaluation.record import Record
@@ -346,25 +344,17 @@ def _jackknife(record: Record, measure: str) -> list[float] | None:
 
 def _set_means(values: Sequence[Value], entries: Sequence[Entry]) -> None:
     """Set each value's mean, deviation and chance level over its seeds."""
-    indices, measured, chances = [], [], []
-    for index, (value, entry) in enumerate(zip(values, entries, strict=True)):
-        for record in entry.records:
-            indices.append(index)
-            measured.append(value.by_seed.get((record.dataset, record.seed)))
-            chances.append(record.chance.get(value.measure))
-    # None becomes NaN, which the means skip.
-    table = pd.DataFrame({"measured": measured, "chance": chances}, dtype=float)
-    by_value = table.groupby(np.array(indices, dtype=int))
-    statistics = by_value.mean().assign(deviation=by_value["measured"].std())
-    for index, mean, chance, deviation in statistics.itertuples():
-        value = values[index]
-        value.mean = _unless_nan(mean)
-        value.deviation = _unless_nan(deviation)
-        value.chance = _unless_nan(chance * scale(value.measure))
+    for value, entry in zip(values, entries, strict=True):
+        records = entry.records
+        measured = _known(value.by_seed.get((record.dataset, record.seed)) for record in records)
+        chances = _known(record.chance.get(value.measure) for record in records)
+        value.mean = fmean(measured) if measured else None
+        value.deviation = stdev(measured) if len(measured) > 1 else None
+        value.chance = fmean(chances) * scale(value.measure) if chances else None
 
 
-def _unless_nan(x: float) -> float | None:
-    return None if math.isnan(x) else float(x)
+def _known(numbers: Iterable[float | None]) -> list[float]:
+    return [number for number in numbers if number is not None and not math.isnan(number)]
 
 
 def mark_best(values: Iterable[Value], tested: bool = True) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Hashable, Sequence
 from itertools import chain
 
 import numpy as np
-import pandas as pd
 
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.exhibit import Exhibit
@@ -40,11 +39,13 @@ def class_tables(
 
 def _means(settings: Sequence[Sequence[Record]], classes: list[str]) -> list[list[float]]:
     """Settings x classes, in percent; NaN where no seed has a test positive."""
-    records = chain.from_iterable(settings)
-    precisions = np.array([list(map(record.class_ap.get, classes)) for record in records], float)
-    setting_of_record = np.repeat(range(len(settings)), [len(seeds) for seeds in settings])
-    means = pd.DataFrame(precisions).groupby(setting_of_record).mean()
-    return (100 * means).to_numpy().tolist()
+    means = []
+    for seeds in settings:
+        precisions = np.array([list(map(record.class_ap.get, classes)) for record in seeds], float)
+        n_known = np.count_nonzero(~np.isnan(precisions), axis=0)
+        with np.errstate(invalid="ignore"):
+            means.append((100 * (np.nansum(precisions, axis=0) / n_known)).tolist())
+    return means
 
 
 def _identity(record: Record) -> Hashable:
