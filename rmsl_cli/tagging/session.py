@@ -103,7 +103,8 @@ class Session:
             if verdict.present is None and verdict.asked_by == AUDIT and verdict.time > start
             if verdict.pixels in answers.row_of and tag_key(verdict.tag) in tags
         ]
-        return np.count_nonzero(answers.verdict_signs(classes, taken_back)[audit.rows, audit.tags])
+        signs = answers.verdict_signs(classes, taken_back)
+        return int(np.count_nonzero(signs[audit.rows, audit.tags]))
 
     def _teach(self, signs: Array) -> None:
         """Make the loop's answers equal to these."""

@@ -96,6 +96,7 @@ def test_a_whole_review_by_keyboard(review, visit):
 
     press(page, "+", *"Pink", "Enter")
     assert {name for _, name in shown(page)} == {"Pink"}
+    assert "You added Pink, so its keywords come from" in page.inner_text("#about")
     press(page, "5")
     page.select_option("#tag", "")
     press(page, "Escape")

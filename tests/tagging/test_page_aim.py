@@ -12,21 +12,23 @@ NAMES = "photos --names red,green,blue"
 
 
 @pytest.mark.parametrize("view", ["questions", "keywords"])
-@pytest.mark.parametrize("closing", ["Escape", "e", "click", "back"])
-def test_a_key_acts_on_the_photo_that_was_enlarged(served, visit, view, closing):
-    page = visit(f"{served(NAMES)}#view={view}")
-    enlarged = shown(page)[2]
-    page.locator(".picture").nth(2).click()
-    page.wait_for_selector("#zoom[open]")
-    if closing == "click":
-        page.click("#zoom")
-    elif closing == "back":
-        page.go_back()
-    else:
-        page.keyboard.press(closing)
-    page.wait_for_selector("#zoom", state="hidden")
-    press(page, "n")
-    assert verdicts() == {enlarged: False}
+def test_a_key_acts_on_the_photo_that_was_enlarged(served, visit, view):
+    page, said = visit(f"{served(NAMES)}#view={view}"), {}
+    # After an answer the cursor is on the next photo, so none of these is under it already.
+    for number, closing in ((3, "Escape"), (2, "e"), (1, "click"), (0, "back")):
+        said[shown(page)[number]] = False
+        page.locator(".picture").nth(number).click()
+        page.wait_for_selector("#zoom[open]")
+        if closing == "click":
+            page.click("#zoom")
+        elif closing == "back":
+            page.go_back()
+        else:
+            page.keyboard.press(closing)
+        page.wait_for_selector("#zoom", state="hidden")
+        page.wait_for_function("() => !location.hash.includes('zoom')")
+        press(page, "n")
+        assert verdicts() == said, closing
 
 
 def test_a_second_click_or_key_does_not_reach_the_next_round(served, visit):

@@ -159,7 +159,8 @@ async function loadRound(action) {
   const names = reply.tags.map((tag) => tag.name);
   const areSettled = reply.tags.every((tag) => tag.isSettled);
   const unfound = reply.tags.filter((tag) => tag.isUnfound).map((tag) => tag.name);
-  return { ...reply, tags: names, areSettled, unfound };
+  const untaught = reply.tags.filter((tag) => tag.canChange && !tag.keywords).map((tag) => tag.name);
+  return { ...reply, tags: names, areSettled, unfound, untaught };
 }
 
 async function setSkipped(photo, tag, isSkipped) {
@@ -184,7 +185,8 @@ const questionsView = {
     const done = "Every tag has settled. Check the keywords under Audit, or stop here: your answers are saved.";
     const tag = round.photos[0]?.chips[0].tag;
     const nothing = `The name ${tag} found nothing, so it has no keywords. Say yes if it fits one of these after all.`;
-    const notes = [round.unfound.includes(tag) && nothing, round.areSettled && done];
+    const typed = round.untaught.includes(tag) && `You added ${tag}, so its keywords come from your yeses and noes.`;
+    const notes = [round.unfound.includes(tag) ? nothing : typed, round.areSettled && done];
     return { ...round, about: notes.filter(Boolean).join(" ") };
   },
 
