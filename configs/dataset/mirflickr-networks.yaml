@@ -6,7 +6,7 @@ make: |-
   rmsl-data extract mirflickr25k.zip --views LLC,FK --like data/mirflickr.h5 --out {path}
   rmsl-data get mirflickr makes data/mirflickr.h5, and keeps the two archives in data/downloads.
 views: [LLC, FK, resnet50, dinov2]
-# What `make search DATASET=mirflickr-networks ARGS=views=resnet50+dinov2` found. They apply to the views above only.
+# What one search for each method found. They apply to the views above only.
 params:
   rmsl: {mu: 1e6, gamma: 1, lambda: 1, p: 1.9, q: 1}
   rmsl_kernel: {mu: 3000, gamma: 0.33, width: 1.4, k: 10, p: 2}

@@ -32,7 +32,7 @@ get:
       bytes: 3069184257
       checksum: md5:a23d0a8564ee84cda5622a6c2f947785
 views: [LLC, FK, vgg16_fc6, vgg16_fc7, FC6, FC7]
-# What `make search DATASET=mirflickr` found, on LLC+FK and with ARGS=views=vgg16_fc6+vgg16_fc7.
+# What one search for each method found, on LLC+FK and on vgg16_fc6+vgg16_fc7.
 # They apply to the views above only.
 params:
   rmsl: {mu: 1e6, gamma: 10, lambda: 1, p: 1, q: 1}

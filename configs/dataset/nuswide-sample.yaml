@@ -5,7 +5,7 @@ make: |-
   rmsl-data import nuswide NUS-WIDE.zip ImageList.zip Flickr --views LLC,FK,vgg16_fc6,vgg16_fc7 --out {path}
   For the downloads, see docs/datasets.md.
 views: [LLC, FK, vgg16_fc6, vgg16_fc7, resnet50, dinov2]
-# What `make search` found for the two methods of Table I. They apply to the views above only.
+# What one search found for each of the two methods of Table I. They apply to the views above only.
 params:
   rmsl: {mu: 1e6, gamma: 1, lambda: 1e6, p: 1.5, q: 1}
   sfss: {mu: 32, gamma: 100}

@@ -85,12 +85,13 @@ def saved_choices(config: Config, searches: Iterable[Search]) -> dict[Search, Ch
         raise InputError("each entry of 'chosen' needs the 'search' and 'params' that were saved.")
     if not all(isinstance(entry.get("searched_with") or {}, dict) for entry in entries):
         raise InputError("'searched_with' in an entry of 'chosen' is not as it was saved.")
-    by_identity = {entry["search"]: entry for entry in entries}
+    by_identity = {(entry["search"], bool(entry.get("race"))): entry for entry in entries}
     choices = {}
     for search in searches:
-        entry = by_identity.get(_identity(search))
+        identity = _identity(search)
         # A search in full stands in for a race, but not the other way round.
-        if entry is not None and (search.race or not entry.get("race")):
+        entry = by_identity.get((identity, search.race)) or by_identity.get((identity, False))
+        if entry is not None:
             choices[search] = Chosen(
                 config.method(search.judges[0].method).check(entry["params"], "chosen"),
                 entry.get("candidates"),

@@ -1,6 +1,5 @@
 """Which of the tuned values in a dataset's config apply: those of this data and this protocol."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -25,22 +24,24 @@ def with_applicable_values(place: Place, config: Config, datasets: Datasets) -> 
     if dataset.tuned_on and not datasets.is_benchmark(datasets.source(dataset), dataset.tuned_on):
         return _users_part(dataset, config)
 
-    family = config.method(place.method).family
+    method = config.method(place.method)
+    family = method.family
     protocol = protocol_of(place.settings, place.settings.seeds[0], dataset.top_classes)
     conditions = conditions_of(protocol, scaling_of(place, config))
     of_method = [each for each in dataset.chosen_values if each.method == family]
     suited = [each for each in of_method if each.conditions == conditions]
     if found := nearest(suited, place.views, protocol.labeled_per_class):
-        own = _users_part(dataset, config).params.get(family, {})
+        own = dataset_params(replace(place, dataset=_users_part(dataset, config)), config)
         scaling = {"scaling": conditions["scaling"]} if "scaling" in conditions else {}
-        values = found.params | scaling | own
+        values = method.check(found.params, "dataset.chosen") | scaling | own
         return replace(
             dataset, params={family: values}, network_params={}, views=[], params_from=_FROM_CHOSEN
         )
 
     general = dataset_params(place, config)
-    own_scaling = general.get("scaling", "auto")
-    unusual = {key: v for key, v in conditions.items() if (key, v) != ("scaling", own_scaling)}
+    unusual = [key for key in conditions if key not in ("scaling", "noise_kind")]
+    if scaling_of(place, config) != general.get("scaling", "auto"):
+        unusual.append("scaling")
     if unusual and (dataset.tuned_on or dataset.params_from):
         dataset = _users_part(dataset, config)
     remaining = dataset_params(replace(place, dataset=dataset), config)
@@ -51,8 +52,8 @@ def with_applicable_values(place: Place, config: Config, datasets: Datasets) -> 
     return dataset
 
 
-def _warn_of_other_protocol(name: str, unusual: Mapping[str, Any]) -> None:
-    keys = " and ".join(key for key in unusual if key != "noise_kind")
+def _warn_of_other_protocol(name: str, unusual: list[str]) -> None:
+    keys = " and ".join(unusual)
     warn(
         f"the values in the config of {name} were tuned for another protocol, and are not used "
         f"{f'with this {keys}' if keys else 'here'}. Add tune=validation to search for new ones"

@@ -28,6 +28,7 @@ DEFAULT = Ridge().alpha
         ("views=A+C", [7]),
         ("method.alpha=4", [4]),
         ("dataset.params.ridge.alpha=4 missing_labels=0.5", [4]),
+        ("dataset.params.ridge.alpha=4", [4]),
         ("label_noise=[0,0.2,0.4]", [30, 9, DEFAULT]),
         ("missing_labels=0.5", [DEFAULT]),
         ("missing_views=0.3", [DEFAULT]),
