@@ -32,8 +32,10 @@ MAX_ROUNDS = 8
 # The most steps of a round. A new one costs about as much as this many.
 DUAL_STEPS = 16
 PRIMAL_STEPS = 8
-# The first round ends after this many steps if that lets half of the features go.
+# The first round ends after this many steps if that lets half of the features go, and if its
+# error is still `FAR` times `tol`.
 SCREENING_STEPS = 4
+FAR = 20.0
 # A feature that is off stays in the next round if its pull is this share of what switches it on.
 NEARLY_ON = 0.8
 # The objective is above its minimum by up to about this many times a step's squared miss.
@@ -210,7 +212,8 @@ def _run_round(
         can_halve = 2 * np.count_nonzero(lengths > NEARLY_ON * threshold) <= len(state)
         if missed <= tol * scale or step == n_steps:
             break
-        if screen and step >= SCREENING_STEPS and can_halve:
+        is_far = missed > FAR * tol * scale
+        if screen and step >= SCREENING_STEPS and can_halve and is_far:
             break
         if len(history) > 1 and missed > 2 * _dot(history[-1].miss, history[-1].miss):
             # A plain step never misses by more than the one before it; this mix did.

@@ -68,7 +68,7 @@ Saving work
 The factors are kept until an image's S_tt has grown or shrunk by a factor above `stale`. If only
 labelled images have changed, only their corner of each B_t is factored again, along with any H.
 A convex problem has one minimum whatever the way to it. There, unless `tol` is below the
-estimator's `SHORTCUT_TOL`, `shortcuts` allows three more savings:
+estimator's `SHORTCUT_TOL`, `shortcuts` allows three more savings. So it does in any rough fit:
 
 - Where K is faint beside a, it is left out of M, and nothing is factored (`_drop_kernel`).
 - Where a is negligible beside K, a new a needs no new factor (`_reuse_factors`).

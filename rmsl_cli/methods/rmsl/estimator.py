@@ -215,8 +215,9 @@ class RMSL(Annotator):
             solution = solve_paper(problem, features, grams, seed_of(self), self.max_iter, self.tol)
         else:
             start = graph_start(problem, views[0])
-            shortcuts = problem.convex and self.tol >= SHORTCUT_TOL
-            stale = ROUGH_STALE if self.tol >= ROUGH_TOL else STALE
+            is_rough = self.tol >= ROUGH_TOL
+            shortcuts = is_rough or (problem.convex and self.tol >= SHORTCUT_TOL)
+            stale = ROUGH_STALE if is_rough else STALE
             solver = JointSolver(
                 problem, DualSpace(grams, labeled, problem.ridge, shortcuts, stale)
             )
