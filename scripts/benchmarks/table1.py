@@ -1,8 +1,8 @@
 """Table I, untuned, on a real dataset or at NUS-WIDE's shape: the whole command.
 
 A dataset is given by its name, as in `table1 corel5k --data-dir data`, so that its config's views
-and parameters apply. It runs with one thread. Beside a commit, each cell's MAP must agree with that
-commit's to 0.1 points.
+and parameters apply. It runs with one worker and one thread. Beside a commit, each cell's MAP must
+agree with that commit's to 0.1 points.
 
 Without a dataset, features are generated. Their file takes 12 GB with a quarter of the test rows,
 which is the default.
@@ -39,9 +39,14 @@ def make_table(data_folder, folder):
     return rmsl_run(folder, keys)
 
 
+def name_of(cell):
+    fusion = " (late fusion)" if cell.fusion == "late" else ""
+    return f"{cell.method} on {cell.views}{fusion} at {cell.labeled_per_class} per class"
+
+
 def run(args):
     if args.dataset:
-        keys = ["experiment=table1", dataset_key(args.dataset), "seeds=1"]
+        keys = ["experiment=table1", dataset_key(args.dataset), "seeds=1", "jobs=1"]
         keys.append(f"data_dir='{args.data_dir.resolve()}'")
         table = rmsl_run(args.scratch, keys, one_thread=True)
     else:
@@ -54,8 +59,5 @@ def run(args):
     yield Figure("CPU seconds", table.cpu_seconds)
     yield Figure("peak GB", table.peak_gb)
     yield Figure("mean MAP", table.mean_map())
-    of_cells = {
-        f"{cell.method} on {cell.views} at {cell.labeled_per_class}": 100 * cell.map
-        for cell in cells.itertuples()
-    }
+    of_cells = {name_of(cell): 100 * cell.map for cell in cells.itertuples()}
     yield Figure("MAP", of_cells, agrees_within=0.1)
