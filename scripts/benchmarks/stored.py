@@ -27,8 +27,7 @@ def add_arguments(parser):
     add = parser.add_argument
     add("dataset", nargs="?", default="digits", help="the table's dataset: a name or a file")
     add("--parts", nargs="+", choices=PARTS, default=PARTS, help="what to measure (default: all)")
-    add("--seeds", type=int, default=3, help="the table's seeds")
-    add("--n-train", type=int, help="the table's training images (default: the paper's)")
+    add("--keys", nargs="+", default=[], metavar="KEY=VALUE", help="further keys of the table")
     add("--mus", type=int, default=15, help="the sweep's values of mu")
     add("--gammas", type=int, default=10, help="the sweep's values of gamma")
     add("--repeats", type=int, default=3, help="how often each command is timed")
@@ -62,8 +61,7 @@ def starts(args):
 
 def run(args):
     if "table" in args.parts:
-        keys = ["experiment=table1", dataset_key(args.dataset), f"seeds={args.seeds}"]
-        keys += [f"n_train={args.n_train}"] if args.n_train else []
+        keys = ["experiment=table1", dataset_key(args.dataset), *args.keys]
         yield from reruns("table", keys, args)
     if "sweep" in args.parts:
         keys = ["-m", f"method.mu=range(1,{args.mus + 1})"]
