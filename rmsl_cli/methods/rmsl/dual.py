@@ -82,7 +82,7 @@ from scipy.linalg import get_blas_funcs, get_lapack_funcs
 from rmsl_cli.methods.rmsl.classifier_space import STALE, cholesky, stale_images
 from rmsl_cli.methods.rmsl.coupling import Coupling
 from rmsl_cli.numerics.linalg import cholesky_solve, triangular_solve
-from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.arrays import Array, row_blocks
 
 # The hub costs about four factorisations. It is used once conjugate gradients would otherwise face
 # a condition number above this.
@@ -101,6 +101,14 @@ _LARGEST_SINGLE = 1e15
 _LEAST_MARGIN = 1e-13
 
 _ALL_ROWS = slice(None)
+
+
+def _part(K: Array, rows: Array, columns: Array, dtype: type) -> Array:
+    """These rows and columns of K, picked in blocks that stay in the processor's cache."""
+    part: Array = np.empty((len(rows), len(columns)), dtype)
+    for block in row_blocks(len(rows), len(K), 2**19):
+        part[block] = K[rows[block]].take(columns, axis=1)
+    return part
 
 
 class _ViewFactor:
@@ -122,9 +130,8 @@ class _ViewFactor:
         # The Schur complement of B_uu, still without the labelled images' a.
         self._corner = K[labeled].take(labeled, axis=1)
         if len(unlabeled):
-            rows: Array = K[unlabeled].astype(dtype, copy=False)
-            self._leading = cholesky(rows.take(unlabeled, axis=1).T, a[unlabeled])
-            self._border = triangular_solve(self._leading, rows.take(labeled, axis=1))
+            self._leading = cholesky(_part(K, unlabeled, unlabeled, dtype).T, a[unlabeled])
+            self._border = triangular_solve(self._leading, _part(K, unlabeled, labeled, dtype))
             self._corner -= self._border.T @ self._border
 
     def factor_labeled(self, a: Array, dtype: type) -> None:

@@ -77,7 +77,7 @@ class RMSL(Annotator):
         The most iterations. A fit that needs more gives a `ConvergenceWarning`.
     tol : float, default=1e-5
         The fit stops once the objective and the training images' scores both change by less than
-        this share of themselves.
+        this share of themselves. From 1e-3 on, the dual solver also takes rougher steps.
     eps : float, default=1e-10
         Added to each row's squared norm in the robust terms, so that the rows' weights stay finite.
     random_state : int, default=None
@@ -279,7 +279,7 @@ class SingleViewRMSL(RMSL):
         The most iterations. A fit that needs more gives a `ConvergenceWarning`.
     tol : float, default=1e-5
         The fit stops once the objective and the training images' scores both change by less than
-        this share of themselves.
+        this share of themselves. From 1e-3 on, the dual solver also takes rougher steps.
     eps : float, default=1e-10
         Added to each row's squared norm in the robust terms, so that the rows' weights stay finite.
     random_state : int, default=None

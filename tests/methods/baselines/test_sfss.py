@@ -172,3 +172,26 @@ def test_a_fit_does_not_depend_on_the_fits_before_it(monkeypatch):
             after = SFSS(mu=mu, gamma=gamma, k=5).fit([shared], Y)
             np.testing.assert_allclose(after.coef_[0], alone.coef_[0], atol=1e-9)
             np.testing.assert_allclose(after.intercept_, alone.intercept_, atol=1e-9)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.filterwarnings("ignore:view 1 has values of only")
+@pytest.mark.parametrize("width", [40, 300])
+@pytest.mark.parametrize("size", [1e-60, 1e-25, 1e25, 1e60])
+def test_features_beyond_single_precision_give_the_same_scores(width, size, monkeypatch):
+    X, Y = _histograms(width)
+    expected = SFSS(mu=1, gamma=3, k=5).fit(X, Y).decision_function(X)
+    monkeypatch.setattr(sfss, "MIN_SPLITTING_ROWS", 0)
+    model = SFSS(mu=1, gamma=3 * size, k=5).fit(size * X, Y)
+    np.testing.assert_allclose(model.decision_function(size * X), expected, atol=0.03)
+
+
+@pytest.mark.parametrize("width", [40, 300])
+def test_splitting_with_every_row_labelled_is_the_multi_task_lasso(width, monkeypatch):
+    X, _ = _histograms(width)
+    Y = np.random.default_rng(2).choice([-1.0, 1.0], (60, 4))
+    lasso = MultiTaskLasso(alpha=10 / (2 * 60), tol=1e-10, max_iter=10**4).fit(X, Y)
+    monkeypatch.setattr(sfss, "MIN_SPLITTING_ROWS", 0)
+    monkeypatch.setattr(sfss, "group_lasso", None)
+    scores = SFSS(mu=1, gamma=10).fit(X, Y).decision_function(X)
+    np.testing.assert_allclose(scores, lasso.predict(X), atol=0.02)

@@ -220,3 +220,15 @@ def test_a_fit_does_not_depend_on_the_fits_before_it():
     ]:
         after, alone = (RMSL(mu, gamma, lam, 1, q, k).fit(each, Y) for each in (shared, matrices))
         assert after.objective_ == alone.objective_
+
+
+@pytest.mark.parametrize(("mu", "gamma", "p"), [(1e-2, 1, 1), (1, 1, 0.5), (1e6, 1e6, 0.5)])
+def test_a_rough_fit_ends_near_the_full_one(mu, gamma, p):
+    views, Y, _ = clustered(60, (70, 80))
+    full, rough = (
+        RMSL(mu=mu, gamma=gamma, lam=1, p=p, q=1, k=5, tol=tol).fit(views, Y)
+        for tol in (1e-5, 1e-2)
+    )
+    assert rough.n_iter_ <= full.n_iter_
+    assert objective_of(rough, views, Y) == pytest.approx(rough.objective_[-1], rel=1e-4)
+    assert rough.objective_[-1] == pytest.approx(full.objective_[-1], rel=2e-2)
