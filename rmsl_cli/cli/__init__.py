@@ -1,1 +1,1 @@
-"""The three commands; the only code that knows Hydra or argparse."""
+"""The three commands; the only code that knows argparse."""
