@@ -1,1 +1,1 @@
-"""The dataset file, the built-in dataset and the importers."""
+"""The dataset, its file, the built-in digits and the checks."""

@@ -16,16 +16,16 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.experiment.pack import packed_files, warn_of_other_version
 from rmsl_cli.experiment.photo_exhibits import PhotoExhibits
+from rmsl_cli.experiment.planning import plan
 from rmsl_cli.experiment.run_datasets import Datasets
 from rmsl_cli.experiment.run_files import run_files
 from rmsl_cli.experiment.saved_configs import saved_choices, to_yaml
-from rmsl_cli.experiment.sweep import plan
 from rmsl_cli.experiment.sweep_summary import sweep_name
 from rmsl_cli.report.exhibit import Exhibit
+from rmsl_cli.report.files.contents import expected_files
 from rmsl_cli.report.files.folder import Folder
 from rmsl_cli.report.files.html_report import report_title
 from rmsl_cli.report.files.pack_manifest import RECORDS
-from rmsl_cli.report.files.write import expected_files
 from rmsl_cli.report.results import Results, identity_of
 from rmsl_cli.runner.cell import Cell
 from rmsl_cli.runner.engines import Engine

@@ -14,12 +14,12 @@ from rmsl_cli.report.analysis.against import tests_frame
 from rmsl_cli.report.analysis.overview import overview, ranks_of
 from rmsl_cli.report.analysis.summary import summarise
 from rmsl_cli.report.exhibit import TABLE_KINDS, Exhibit
-from rmsl_cli.report.figures.drawing import drawing_of
+from rmsl_cli.report.figures.sizes import drawing_of
+from rmsl_cli.report.files.contents import report_files
 from rmsl_cli.report.files.folder import Content, Folder
 from rmsl_cli.report.files.pack_manifest import read_manifest
 from rmsl_cli.report.files.records_csv import read_results, results_csv, results_table
 from rmsl_cli.report.files.results_json import SavedResults, read_json, to_json
-from rmsl_cli.report.files.write import report_files
 from rmsl_cli.report.tables.latex import label_names, to_latex
 from rmsl_cli.report.tables.terminal import render
 

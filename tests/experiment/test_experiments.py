@@ -5,8 +5,8 @@ import pytest
 
 from rmsl_cli.config.catalog import BUILT_IN, Catalog
 from rmsl_cli.config.compose.composed_run import compose_run
+from rmsl_cli.experiment.planning import plan
 from rmsl_cli.experiment.run_datasets import Datasets
-from rmsl_cli.experiment.sweep import plan
 from rmsl_cli.runner.cell import Source
 
 ROOT = Path(__file__).parents[2]

@@ -8,8 +8,8 @@ from rmsl_cli.evaluation.jackknife import GROUPS
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.example_photos import RIGHT, UNKNOWN, WRONG, Example, PredictedTag
 from rmsl_cli.report.exhibit import Entry, Exhibit
+from rmsl_cli.report.files.contents import report_files
 from rmsl_cli.report.files.folder import Folder
-from rmsl_cli.report.files.write import report_files
 
 TIMES = "\N{MULTIPLICATION SIGN}"
 HOSTILE = '=a_b & 50% #1 $x^2$ {~} \\input{x} <script>"q"</script> | [é](日本) *`'

@@ -7,7 +7,7 @@ import pytest
 
 from rmsl_cli.report.analysis.summary import summarise
 from rmsl_cli.report.exhibit import KINDS, Entry
-from rmsl_cli.report.figures.drawing import drawing_of
+from rmsl_cli.report.figures.sizes import drawing_of
 from rmsl_cli.report.tables.latex import figure_to_latex, label_names, to_latex
 from tests.report.examples import (
     exhibit,

@@ -6,8 +6,8 @@ from scipy.stats import chi2
 from rmsl_cli.report.analysis.ranks import critical_difference
 from rmsl_cli.report.analysis.summary import summarise
 from rmsl_cli.report.exhibit import Entry
-from rmsl_cli.report.figures.drawing import drawing_of
 from rmsl_cli.report.figures.figure import compose
+from rmsl_cli.report.figures.sizes import drawing_of
 from rmsl_cli.report.tables.csv_tables import to_csv
 from tests.report.examples import exhibit, gap, seeds
 

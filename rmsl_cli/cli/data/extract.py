@@ -77,7 +77,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--allow-labels-in-views",
         action="store_true",
-        help="go on even if the classes are the split into training and test photos",
+        help="go on even if the classes are the split into training and test photos "
+        "(default: stop)",
     )
 
 

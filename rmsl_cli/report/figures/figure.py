@@ -19,11 +19,11 @@ from PIL.PngImagePlugin import PngInfo
 
 from rmsl_cli.report.analysis.summary import Summary
 from rmsl_cli.report.figures import plots
-from rmsl_cli.report.figures.drawing import Drawing, drawing_of
 from rmsl_cli.report.figures.photo_figure import draw_examples
 from rmsl_cli.report.figures.plot_axes import axis_label
 from rmsl_cli.report.figures.plot_styles import SMALL, Legend
 from rmsl_cli.report.figures.rank_diagram import draw_ranks
+from rmsl_cli.report.figures.sizes import Drawing, drawing_of
 from rmsl_cli.report.grouping import distinct
 from rmsl_cli.report.text.caveats import TUNED_ON_TEST
 from rmsl_cli.report.text.escape import plain

@@ -13,7 +13,7 @@ from PIL import Image
 from rmsl_cli.errors import warn
 from rmsl_cli.report.analysis.summary import Summary
 from rmsl_cli.report.example_photos import RIGHT, TRUE_TAGS, UNKNOWN, WRONG, Example, PredictedTag
-from rmsl_cli.report.figures.drawing import (
+from rmsl_cli.report.figures.sizes import (
     PHOTO_HEIGHT,
     PHOTOS_PER_ROW,
     TAG_LINE,

@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.analysis.summary import Summary
 from rmsl_cli.report.exhibit import TABLE_KINDS, Exhibit
-from rmsl_cli.report.figures.drawing import drawing_of
+from rmsl_cli.report.figures.sizes import drawing_of
 from rmsl_cli.report.grouping import distinct, grouped
 from rmsl_cli.report.tables.boxes import aligned, panels_of
 from rmsl_cli.report.text.captions import dataset_notes

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from rmsl_cli.report.analysis.summary import summarise
 from rmsl_cli.report.exhibit import Exhibit
-from rmsl_cli.report.figures.drawing import drawing_of
+from rmsl_cli.report.figures.sizes import drawing_of
 from rmsl_cli.report.files.html_report import filled
 
 # Each takes about half a second; further figures are shown as their numbers.

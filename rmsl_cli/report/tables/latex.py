@@ -7,7 +7,7 @@ from itertools import chain, count
 
 from rmsl_cli.report.analysis.published import DIFFERENCES
 from rmsl_cli.report.analysis.summary import Summary
-from rmsl_cli.report.figures.drawing import Drawing
+from rmsl_cli.report.figures.sizes import Drawing
 from rmsl_cli.report.tables.boxes import DAGGER, Box, Panel, aligned, panels_of
 from rmsl_cli.report.tables.latex_sizes import (
     INDENT,

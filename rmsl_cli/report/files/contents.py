@@ -10,7 +10,7 @@ from rmsl_cli.evaluation.measures import measure_named
 from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.analysis.summary import Summary, summarise
 from rmsl_cli.report.exhibit import TABLE_KINDS, Exhibit
-from rmsl_cli.report.figures.drawing import drawing_of
+from rmsl_cli.report.figures.sizes import drawing_of
 from rmsl_cli.report.files.class_ap import class_tables
 from rmsl_cli.report.files.html_report import to_html
 from rmsl_cli.report.grouping import distinct
