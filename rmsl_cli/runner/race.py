@@ -4,6 +4,9 @@ One rule serves every method and measure. A candidate leaves the race if, even w
 error added to its score, it would not beat a candidate that stays by more than a trifle. That
 drops those that are clearly behind, and those that only repeat another. The error is that of the
 difference between the two, from the jackknife over the images that have judged them so far.
+
+On a small fold nearly all are within that error, and more folds would only choose among equals. So
+no more than the best few go on.
 """
 
 from collections.abc import Sequence
@@ -20,6 +23,7 @@ from rmsl_cli.utils.arrays import Array
 STANDARD_ERRORS = 1.0
 # A gain below this share of a score is not worth a fit.
 TRIFLE = 0.002
+MOST_CHALLENGERS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +49,11 @@ class Standing:
         # Scores that differ by rounding alone are a tie.
         return cls(len(finished), round(score, 9), left_out)
 
+    @property
+    def is_beyond_judging(self) -> bool:
+        """Whether its error is unknown, or no image moves its score, as when that is perfect."""
+        return self.left_out is None or bool(np.ptp(self.left_out) < 1e-9)
+
     def rules_out(self, other: "Standing") -> bool:
         """Whether `other` has no fair chance to gain on this one."""
         if self.n_judges_finished != other.n_judges_finished:
@@ -53,15 +62,20 @@ class Standing:
             return False
         n_groups = len(self.left_out)
         error = np.sqrt(n_groups - 1) * np.std(other.left_out - self.left_out)
-        # A score that no image moves is perfect or void, and to equal it says nothing.
-        trifle = TRIFLE * abs(self.score) if np.ptp(self.left_out) > 1e-9 else 0.0
+        trifle = 0.0 if self.is_beyond_judging else TRIFLE * abs(self.score)
         return bool(other.score + STANDARD_ERRORS * error < self.score + trifle)
 
 
-def staying(standings: Sequence[Standing]) -> list[int]:
-    """The places of the candidates that stay. Each can be ruled out only by one before it."""
+def staying(challengers: Sequence[Standing], holders: Sequence[Standing] = ()) -> list[int]:
+    """The places of the challengers that stay, which are given with the best first.
+
+    `holders` has the winner of the earlier rounds, if there is one.
+    """
     kept: list[int] = []
-    for place, standing in enumerate(standings):
-        if not any(standings[other].rules_out(standing) for other in kept):
+    for place, standing in enumerate(challengers):
+        rivals = [*holders, *(challengers[other] for other in kept)]
+        # Without an error there is no evidence against a candidate.
+        has_room = len(kept) < MOST_CHALLENGERS or standing.is_beyond_judging
+        if has_room and not any(rival.rules_out(standing) for rival in rivals):
             kept.append(place)
     return kept

@@ -80,9 +80,7 @@ class _SearchInProgress:
         n_judges = 0
         for heat in self.search.heats:
             if n_judges:
-                field = holder + self._best_first(running, n_judges)
-                kept = staying([self._standing(name, n_judges) for name in field])
-                running = [field[place] for place in kept if field[place] in new]
+                running = self._staying(running, holder, n_judges)
             rough = dict(self.search.rough)
             cells = [
                 (name, judge.with_params(rough | new[name])) for name in running for judge in heat
@@ -97,6 +95,14 @@ class _SearchInProgress:
         for winner in self._best_first(finishers, n_judges)[:1]:
             if self._standing(winner, n_judges).n_judges_finished:
                 self._best = self._tried[winner]
+
+    def _staying(self, running: list[str], holder: list[str], n_judges: int) -> list[str]:
+        ranked = self._best_first(running, n_judges)
+        kept = staying(
+            challengers=[self._standing(name, n_judges) for name in ranked],
+            holders=[self._standing(name, n_judges) for name in holder],
+        )
+        return [ranked[place] for place in kept]
 
     def _standing(self, name: str, n_judges: int) -> Standing:
         return Standing.of(self._records[name][:n_judges], self.search.measure)

@@ -33,10 +33,15 @@ def standing(score, wobble=1.0, n_judges=1):
 )
 def test_a_candidate_stays_while_it_is_within_a_standard_error(second, stays):
     assert staying([standing(0.5), second]) == ([0, 1] if stays else [0])
+    assert staying([second], holders=[standing(0.5)]) == ([0] if stays else [])
 
 
-def test_a_fold_on_which_both_are_perfect_drops_neither():
-    assert staying([standing(1.0, wobble=0), standing(1.0, wobble=0)]) == [0, 1]
+def test_only_the_best_three_go_on_among_many_that_cannot_be_told_apart():
+    assert staying([standing(0.5 - n / 1000, wobble=n + 1) for n in range(5)]) == [0, 1, 2]
+
+
+def test_a_fold_on_which_all_are_perfect_drops_none():
+    assert staying([standing(1.0, wobble=0)] * 5) == [0, 1, 2, 3, 4]
 
 
 def search_with(score, stages, splits=(5,), **options):
