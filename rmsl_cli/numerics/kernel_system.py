@@ -68,7 +68,7 @@ class _SplitKernel:
         sums = K.sum(axis=1)
         common = sums * np.sqrt(_COMMON_SHARE / sums.sum())
         rest = np.empty(K.shape, dtype=np.float32)
-        for block in row_blocks(*K.shape, _BLOCK_BYTES):
+        for block in row_blocks(len(K), len(K), _BLOCK_BYTES):
             rest[block] = K[block] - np.outer(common[block], common)
         return cls(common, rest, float(np.linalg.norm(rest)))
 

@@ -172,7 +172,7 @@ def _mean_of_single_kernels(
     for kernel, rows, columns in zip(kernels, a, b, strict=True):
         unit = mean_distance(columns, kernel.kind)
         distances = single_distances(rows, columns, unit)
-        for block in row_blocks(*total.shape, _CACHED_BLOCK_BYTES):
+        for block in row_blocks(len(total), total.shape[1], _CACHED_BLOCK_BYTES):
             # In single precision, the values of a far image would all underflow to zero.
             exponent = np.multiply(distances[block], -unit / kernel.scale, dtype=np.float64)
             total[block] += np.exp(exponent, out=exponent)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rmsl_cli.errors import InputError
-from rmsl_cli.numerics import cell_search
+from rmsl_cli.numerics.cell_search.search import search as search_by_cells
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.top_k import pop_smallest, smallest_per_row, smallest_unsorted
 from rmsl_cli.numerics.view import View
@@ -74,7 +74,7 @@ def nearest_others(view: View, k: int) -> Array:
 
     def find() -> Array:
         if n > MAX_GRAM_ROWS:
-            return cell_search.search(view, k)
+            return search_by_cells(view, k)
         distances = view.sq_distances()
         np.fill_diagonal(distances, np.inf)
         return smallest_per_row(distances, k)

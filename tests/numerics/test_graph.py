@@ -2,25 +2,18 @@ import warnings
 
 import numpy as np
 import pytest
-from sklearn.neighbors import NearestNeighbors
 
 from rmsl_cli.errors import DataWarning
-from rmsl_cli.numerics import cell_search, graph, neighbours
+from rmsl_cli.numerics import graph, neighbours
 from rmsl_cli.numerics.top_k import smallest_per_row
 from rmsl_cli.numerics.view import View
 from tests.methods.rmsl.literal import literal_laplacian
-from tests.methods.rmsl.problems import clustered
 
 
 @pytest.fixture(params=["gram", "blocks"])
 def exact_search(request, monkeypatch):
     if request.param == "blocks":
         monkeypatch.setattr(neighbours, "MAX_GRAM_ROWS", 0)
-
-
-def recall(found, X):
-    exact = NearestNeighbors(n_neighbors=found.shape[1]).fit(X).kneighbors()[1]
-    return (found[:, :, None] == exact[:, None]).any(axis=2).mean()
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1e6, 0), (1e-6, 0), (1, 1e4)])
@@ -41,32 +34,6 @@ def test_identical_rows_are_neighbours_of_each_other_but_not_of_themselves(exact
 
 def test_ties_go_to_the_lower_column():
     assert smallest_per_row(np.array([[2.0, 1, 1, 0, 1]]), 3).tolist() == [[3, 1, 2]]
-
-
-def test_search_by_cells_reaches_its_recall_despite_an_outlier(monkeypatch):
-    monkeypatch.setattr(cell_search, "MAX_CANDIDATES", 1000)
-    (X,), _, _ = clustered(3000, (8,), c=10)
-    X[17] += 1e9
-    found = cell_search.search(View.of(X), 10)
-    assert recall(found, X) > 0.96
-    assert all(len({image, *row}) == 11 for image, row in enumerate(found))
-
-
-def test_a_poor_recall_is_reported_as_it_is(monkeypatch):
-    monkeypatch.setattr(cell_search, "MAX_CANDIDATES", 200)
-    X = np.random.default_rng(0).standard_normal((2000, 40))
-    with pytest.warns(DataWarning, match="approximate graph") as caught:
-        found = cell_search.search(View.of(X), 10)
-    reported = int(str(caught[0].message).split("about ")[1].split("%")[0]) / 100
-    assert reported == pytest.approx(recall(found, X), abs=0.03)
-
-
-def test_images_with_small_cells_still_get_k_neighbours(monkeypatch):
-    monkeypatch.setattr(cell_search, "MAX_CANDIDATES", 5)
-    X = np.random.default_rng(0).standard_normal((100, 3))
-    with pytest.warns(DataWarning):
-        found = cell_search.search(View.of(X), 30)
-    assert all(len({image, *row}) == 31 for image, row in enumerate(found))
 
 
 def test_a_path_through_any_view_reaches_a_label():
