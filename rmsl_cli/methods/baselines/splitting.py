@@ -50,6 +50,10 @@ LEAST_FREEDOM = 10.0
 LABELED_SHARE = 0.9
 # Anderson's acceleration mixes this many of the last steps.
 MEMORY = 6
+# With fewer features in use the steps are short, so their miss understates the error of W. They
+# are cheap too, so more are taken, unless `tol` asks for a rough fit only.
+MANY_FEATURES = 1500
+ROUGH_TOL = 1e-3
 # Single precision cannot vouch for less.
 SMALLEST_TOL = 1e-7
 
@@ -121,20 +125,31 @@ def _minimise(loss: WeightedRegression, gamma: float, tol: float) -> _Point | No
     point = _labeled_start(loss, eta, gamma, tol)
     n_steps = PRIMAL_STEPS if loss.is_narrow else DUAL_STEPS
     for _ in range(MAX_ROUNDS):
+        aim = _aim(point, tol)
         plan = _first_round(loss, eta) if point is None else _next_round(point, gamma, eta)
         ridge = loss.ridge(plan.features, plan.eta, tol)
         if ridge is None:
             return None
-        point = _run_round(ridge, plan, gamma, tol, n_steps, screen=point is None)
+        point = _run_round(ridge, plan, gamma, aim, n_steps, screen=point is None)
         del ridge
         if not np.isfinite(point.objective):
             return None
         if not point.W.any() and (flat := _constant_minimum(loss, gamma)):
             return flat
-        if point.gap <= tol:
-            # Collinear features magnify what Z still misses. One more regression takes that out.
-            return _reweighted(loss, point.W, gamma, point.gap) if loss.is_narrow else point
+        if point.gap <= _aim(point, tol):
+            break
+    if point is not None and point.gap <= tol and loss.is_narrow:
+        # Collinear features magnify what Z still misses. One more regression takes that out.
+        return _reweighted(loss, point.W, gamma, point.gap)
     return point
+
+
+def _aim(point: _Point | None, tol: float) -> float:
+    """The gap to reach. It is below `tol` if few features are in use, unless the fit is rough."""
+    if point is None or tol >= ROUGH_TOL:
+        return tol
+    share = min(1.0, np.count_nonzero(point.W.any(axis=1)) / MANY_FEATURES)
+    return max(tol * share, tol / 100, SMALLEST_TOL)
 
 
 def _constant_minimum(loss: WeightedRegression, gamma: float) -> _Point | None:
