@@ -9,7 +9,7 @@ from rmsl_cli.numerics.kernels import Kernel, mean_distance, mean_kernel
 from rmsl_cli.numerics.linalg import cholesky, cholesky_solve
 from rmsl_cli.numerics.single_distances import largest_square
 from rmsl_cli.numerics.view import View
-from rmsl_cli.utils.arrays import Array, row_blocks
+from rmsl_cli.utils.arrays import CACHED_BYTES, Array, row_blocks
 
 # With fewer images, double precision costs little, and shares its Gram matrix with other methods.
 FEWEST_SINGLE_ROWS = 1000
@@ -20,7 +20,6 @@ _LARGEST_SINGLE_CONDITION = 25_000
 # Taking all of the common part out of K would leave the rest singular.
 _COMMON_SHARE = 0.95
 _SINGLE_EPS = float(np.finfo(np.float32).eps)
-_BLOCK_BYTES = 2**21
 
 Solver = Callable[[Array], Array]
 
@@ -68,7 +67,7 @@ class _SplitKernel:
         sums = K.sum(axis=1)
         common = sums * np.sqrt(_COMMON_SHARE / sums.sum())
         rest = np.empty(K.shape, dtype=np.float32)
-        for block in row_blocks(len(K), len(K), _BLOCK_BYTES):
+        for block in row_blocks(len(K), len(K), CACHED_BYTES):
             rest[block] = K[block] - np.outer(common[block], common)
         return cls(common, rest, float(np.linalg.norm(rest)))
 

@@ -12,14 +12,12 @@ from rmsl_cli.numerics.histogram_distances import (
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.single_distances import single_distances
 from rmsl_cli.numerics.view import View
-from rmsl_cli.utils.arrays import Array, row_blocks, spread_rows
+from rmsl_cli.utils.arrays import CACHED_BYTES, Array, row_blocks, spread_rows
 
 KERNELS = ("rbf", "chi2", "linear")
 
 # Beyond this many images, the mean chi-squared distance is that of a sample.
 _CHI2_SAMPLE = 5000
-# A block of this size stays in the processor's cache between the passes over it.
-_CACHED_BLOCK_BYTES = 2**21
 
 
 def _summed_variance(view: View) -> float:
@@ -28,7 +26,7 @@ def _summed_variance(view: View) -> float:
     origin = view.rows(slice(0, 1))
     total = np.zeros(view.shape[1])
     squares = 0.0
-    for _, rows in view.blocks(block_bytes=_CACHED_BLOCK_BYTES):
+    for _, rows in view.blocks(block_bytes=CACHED_BYTES):
         shifted = rows - origin
         total += shifted.sum(axis=0)
         squares += float(np.vdot(shifted, shifted))
@@ -172,7 +170,7 @@ def _mean_of_single_kernels(
     for kernel, rows, columns in zip(kernels, a, b, strict=True):
         unit = mean_distance(columns, kernel.kind)
         distances = single_distances(rows, columns, unit)
-        for block in row_blocks(len(total), total.shape[1], _CACHED_BLOCK_BYTES):
+        for block in row_blocks(len(total), total.shape[1], CACHED_BYTES):
             # In single precision, the values of a far image would all underflow to zero.
             exponent = np.multiply(distances[block], -unit / kernel.scale, dtype=np.float64)
             total[block] += np.exp(exponent, out=exponent)

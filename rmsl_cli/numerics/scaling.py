@@ -8,13 +8,11 @@ import numpy as np
 from rmsl_cli.errors import InputError, unknown_name, warn
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.view import View
-from rmsl_cli.utils.arrays import Array, row_blocks
+from rmsl_cli.utils.arrays import SMALL_CACHED_BYTES, Array, row_blocks
 
 SCALINGS = ("auto", "none", "unit", "l1", "hellinger", "standard")
 
 SAMPLE_ROWS = 1000
-# Rows are scaled in blocks of this size, which stay in the processor's cache from pass to pass.
-CACHED_BYTES = 2**19
 # From this width on, a view is taken for an embedding or a bag of words, not a table.
 WIDE = 384
 # Between these sizes, a value's square is well within double precision.
@@ -53,7 +51,7 @@ class Scaler:
         scaled = np.empty(np.shape(rows))
         given, written = np.atleast_2d(rows, scaled)
         shifts, stretches = np.any(self.shift), np.any(self.factor != 1)
-        for block in row_blocks(*given.shape, CACHED_BYTES):
+        for block in row_blocks(len(given), given.shape[1], SMALL_CACHED_BYTES):
             part = written[block]
             part[:] = given[block]
             if self.row_map != "none":
@@ -71,7 +69,7 @@ def _lengths(rows: Array) -> Array:
     lengths = np.sqrt(squared_lengths(rows))
     doubtful = np.flatnonzero((lengths < TINY) | (lengths > HUGE))
     if len(doubtful):
-        extreme = doubtful[rows.any(axis=1)[doubtful]]
+        extreme = doubtful[np.asarray(rows.any(axis=1))[doubtful]]
         lengths[extreme] = np.hypot.reduce(rows[extreme], axis=1, initial=0.0)
     return lengths
 
@@ -190,7 +188,7 @@ def _column_moments(view: View, scaler: Scaler) -> tuple[Array, Array, bool]:
     sums = np.zeros(len(origin))
     lengths = np.zeros(len(origin))
     signed = False
-    for _, block in view.blocks(block_bytes=8 * CACHED_BYTES):
+    for _, block in view.blocks(block_bytes=8 * SMALL_CACHED_BYTES):
         rows = scaler(block)
         signed = signed or bool(rows.min() < 0)
         rows -= origin

@@ -6,10 +6,8 @@ import numpy as np
 
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.view import View
-from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.arrays import CACHED_BYTES, Array
 
-# The rows of one block stay in the processor's cache while they are shifted and scaled.
-_BLOCK_BYTES = 2**21
 # No coordinate of a new image goes beyond this, so that its square cannot overflow.
 _FARTHEST = 1e12
 
@@ -37,7 +35,7 @@ class _Frame:
     def of(cls, view: View) -> "_Frame":
         first = view.rows(slice(0, 1))[0]
         total, varies = np.zeros(len(first)), np.zeros(len(first), dtype=bool)
-        for _, rows in view.blocks(block_bytes=_BLOCK_BYTES):
+        for _, rows in view.blocks(block_bytes=CACHED_BYTES):
             total += rows.sum(axis=0)
             varies |= (rows != first).any(axis=0)
         return cls(np.where(varies, total / len(view), first), np.flatnonzero(varies))
@@ -45,7 +43,7 @@ class _Frame:
     def points(self, view: View, unit: float) -> _Points:
         coordinates = np.empty((len(view), len(self.varying)), dtype=np.float32)
         squares = np.empty(len(view), dtype=np.float32)
-        for block, rows in view.blocks(block_bytes=_BLOCK_BYTES):
+        for block, rows in view.blocks(block_bytes=CACHED_BYTES):
             shifted = rows - self.origin
             shifted *= unit**-0.5
             np.clip(shifted, -_FARTHEST, _FARTHEST, out=shifted)

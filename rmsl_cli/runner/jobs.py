@@ -32,8 +32,8 @@ def local_engine(jobs: int | str) -> Engine:
     most = _WORKERS_PER_CORE * cpu_count()
     if jobs > most:
         warn(f"jobs={jobs} is more than {cpu_count()} cores can use; at most {most} run")
-        jobs = most
-    return ProcessPool(jobs, cpu_count()) if jobs > 1 else Engine()
+    workers = min(jobs, most)
+    return ProcessPool(workers, cpu_count()) if workers > 1 else Engine()
 
 
 def cores_at_hand() -> int:

@@ -9,6 +9,10 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 BLOCK_BYTES = 64 * 2**20
+# A block of this size stays in the processor's cache. One that is passed over many times, beside
+# other arrays, does better at the smaller size.
+CACHED_BYTES = 2**21
+SMALL_CACHED_BYTES = 2**19
 
 
 def row_blocks(n_rows: int, n_columns: int, block_bytes: int = BLOCK_BYTES) -> Iterator[slice]:

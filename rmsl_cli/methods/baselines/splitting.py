@@ -24,7 +24,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize
 
-from rmsl_cli.methods.baselines.weighted_regression import Ridge, WeightedRegression
+from rmsl_cli.methods.baselines.weighted_regression import FactoredRidge, WeightedRegression
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.utils.arrays import Array
 
@@ -206,7 +206,7 @@ def _next_round(point: _Point, gamma: float, first_eta: float) -> _Round:
 
 
 def _run_round(
-    ridge: Ridge, plan: _Round, gamma: float, tol: float, n_steps: int, screen: bool
+    ridge: FactoredRidge, plan: _Round, gamma: float, tol: float, n_steps: int, screen: bool
 ) -> _Point:
     """Step until `tol` is met, or `n_steps` are taken, or `screen` can drop half the features."""
     root: Array = np.sqrt(plan.eta).astype(ridge.dtype)

@@ -28,7 +28,7 @@ from rmsl_cli.numerics.linalg import (
     triangular_solve,
 )
 from rmsl_cli.numerics.view import View
-from rmsl_cli.utils.arrays import Array, row_blocks
+from rmsl_cli.utils.arrays import SMALL_CACHED_BYTES, Array, row_blocks
 
 # The dual system's solution may miss its right-hand side by this share, times sqrt(tol).
 SOLVE_ERROR = 0.1
@@ -42,7 +42,7 @@ class RidgeSolution(NamedTuple):
     fit: float
 
 
-class Ridge(Protocol):
+class FactoredRidge(Protocol):
     """A factored ridge regression on some features. It computes in the type `dtype`."""
 
     dtype: type
@@ -114,7 +114,7 @@ class WeightedRegression:
             view, self.targets[rows], covariance, self.shift, self.labeled[rows], self.key
         )
 
-    def ridge(self, features: Array, eta: Array, tol: float) -> Ridge | None:
+    def ridge(self, features: Array, eta: Array, tol: float) -> FactoredRidge | None:
         """The regression on these features; None if even double precision cannot solve it."""
         for dtype in (np.float64,) if self.is_narrow else (np.float32, np.float64):
             try:
@@ -135,7 +135,7 @@ class WeightedRegression:
         whitened = triangular_solve(factor, np.hstack(parts, dtype=np.float32)).astype(np.float64)
         ones = whitened[:, -1].copy()
         means = ones @ whitened / (ones @ ones)
-        for block in row_blocks(*whitened.shape, 2**19):
+        for block in row_blocks(len(whitened), whitened.shape[1], SMALL_CACHED_BYTES):
             whitened[block] -= ones[block, None] * means
         products = whitened.T @ whitened
         of_X, of_T = slice(X.shape[1]), slice(X.shape[1], -1)
@@ -160,7 +160,7 @@ class _NormalEquations:
 
 
 class _PrimalRidge:
-    """The `Ridge` that factors a matrix with a row for each feature."""
+    """The `FactoredRidge` that factors a matrix with a row for each feature."""
 
     dtype: type = np.float64
 
@@ -182,7 +182,7 @@ class _PrimalRidge:
 
 
 class _DualRidge:
-    """The `Ridge` that factors G = C + X diag(eta) X^T, which has a row for each image.
+    """The `FactoredRidge` that factors G = C + X diag(eta) X^T, which has a row for each image.
 
     If all features have one eta, G comes from the Gram matrix that all methods share.
     """
@@ -248,7 +248,7 @@ def _centred_gram(view: View, dtype: type) -> Array:
         means = K.mean(axis=0)
         offsets = means - means.mean() / 2
         centred: Array = np.empty(K.shape, dtype)
-        for block in row_blocks(*K.shape, 2**19):
+        for block in row_blocks(len(K), K.shape[1], SMALL_CACHED_BYTES):
             centred[block] = K[block] - offsets - offsets[block, None]
         return centred
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from rmsl_cli.numerics.kmeans import lloyd
 from rmsl_cli.numerics.linalg import squared_lengths
-from rmsl_cli.utils.arrays import Array, row_blocks
+from rmsl_cli.utils.arrays import CACHED_BYTES, Array, row_blocks
 
 AXES_SAMPLE = 4000
 # Images are grouped along this many axes, and cells are ranked along that many.
@@ -22,7 +22,6 @@ _OFF_AXES_WEIGHT = 2
 _SPREAD_WEIGHT = 0.5
 # A member whose squared length is this many times the median is an outlier.
 _OUTLIER_FACTOR = 100
-_CACHED_BLOCK_BYTES = 2**21
 
 
 def leading_coordinates(X: Array, width: int, rng: np.random.Generator) -> Array:
@@ -72,7 +71,7 @@ class Cells:
         """For each of these images, its `count` most promising cells, from the best down."""
         # NumPy sorts small integers in linear time.
         ranking = np.empty((len(Z), count), dtype=np.min_scalar_type(len(self.members)))
-        for block in row_blocks(len(Z), len(self.members), _CACHED_BLOCK_BYTES):
+        for block in row_blocks(len(Z), len(self.members), CACHED_BYTES):
             scores = self.offsets - Z[block, :RANKING_WIDTH] @ self.centres.T
             chosen = np.argpartition(scores, count - 1, axis=1)[:, :count]
             order = np.take_along_axis(scores, chosen, axis=1).argsort(axis=1)
@@ -93,5 +92,5 @@ def _group(Z: Array, half_norms: Array, rng: np.random.Generator) -> Array:
 
 def _nearest(points: Array, centres: Array) -> Array:
     half_norms = 0.5 * squared_lengths(centres)
-    blocks = row_blocks(len(points), len(centres), _CACHED_BLOCK_BYTES)
+    blocks = row_blocks(len(points), len(centres), CACHED_BYTES)
     return np.concatenate([(half_norms - points[b] @ centres.T).argmin(axis=1) for b in blocks])

@@ -12,7 +12,7 @@ from rmsl_cli.numerics.cell_search.shortlists import Shortlists
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.top_k import smallest_per_row, smallest_unsorted
 from rmsl_cli.numerics.view import View
-from rmsl_cli.utils.arrays import Array, row_blocks
+from rmsl_cli.utils.arrays import CACHED_BYTES, Array, row_blocks
 
 MAX_EXACT_ROWS = 10_000
 POOR_RECALL = 0.9
@@ -22,8 +22,6 @@ QUERIES_PER_BLOCK = 8192
 _PLACES_PER_BLOCK = 2**21
 # Each round probes this many times as many cells as all before it, under tighter limits.
 _ROUND_GROWTH = 4
-# A block of this size stays in the processor's cache while it is searched.
-_CACHED_BLOCK_BYTES = 2**21
 
 
 def search(view: View, k: int) -> Array:
@@ -134,7 +132,7 @@ def _offers(
 ) -> Iterator[tuple[Array, Array, Array]]:
     """The rows, scores and images of the pairs of a point and a member that beat the limit."""
     candidates, their_half_norms = coordinates.take(members, axis=0), half_norms[members]
-    for block in row_blocks(len(rows), len(members), _CACHED_BLOCK_BYTES):
+    for block in row_blocks(len(rows), len(members), CACHED_BYTES):
         asking = rows[block]
         table = points.take(asking, axis=0) @ candidates.T
         np.subtract(their_half_norms, table, out=table)
@@ -152,7 +150,7 @@ def _closest_listed(X: Array, half_norms: Array, queries: Array, listed: Array, 
     unusable = (listed == len(X)) | (listed == queries[:, None])
     listed = np.where(unusable, queries[:, None], listed)
     scores = half_norms[listed]
-    for block in row_blocks(len(queries), listed.shape[1] * X.shape[1], _CACHED_BLOCK_BYTES // 2):
+    for block in row_blocks(len(queries), listed.shape[1] * X.shape[1], CACHED_BYTES // 2):
         scores[block] -= (X.take(listed[block], axis=0) @ X[queries[block], :, None])[:, :, 0]
     scores[unusable] = np.inf
     found = np.take_along_axis(listed, smallest_unsorted(scores, k), axis=1)
