@@ -26,7 +26,7 @@ _COST_OF_FETCHING_A_VALUE = 10
 
 
 @dataclass(frozen=True)
-class Plan:
+class SearchPlan:
     """The settings of a search, with its expected recall and its cost for each image."""
 
     width: int
@@ -46,7 +46,7 @@ class Sample:
 
 def choose_plan(
     Z: Array, half_norms: Array, n_columns: int, cells: Cells, sample: Sample, k: int
-) -> Plan:
+) -> SearchPlan:
     """The cheapest plan that reaches a target, or else the best that one budget buys."""
     ranking = cells.best(Z[sample.queries], len(cells.members))
     # For each true neighbour of a sampled image, where its cell comes in that image's ranking.
@@ -64,7 +64,7 @@ def choose_plan(
         just_enough = np.searchsorted(recalls, [target for target, _ in TARGETS])
         just_affordable = np.searchsorted(costs, budget) - 1
         for last in np.clip([*just_enough, just_affordable], 0, len(costs) - 1).tolist():
-            plans.append(Plan(width, length, last + 1, recalls[last], costs[last]))
+            plans.append(SearchPlan(width, length, last + 1, recalls[last], costs[last]))
 
     for target, budgets in TARGETS:
         enough = [plan for plan in plans if plan.recall >= target and plan.cost <= budgets * budget]

@@ -8,7 +8,7 @@ import numpy as np
 from rmsl_cli.errors import DataWarning
 from rmsl_cli.numerics.cell_search.cells import RANKING_WIDTH, Cells, leading_coordinates
 from rmsl_cli.numerics.cell_search.plan import RIVALS_FACTOR, WIDTHS, Sample, choose_plan
-from rmsl_cli.numerics.cell_search.shortlists import Shortlists
+from rmsl_cli.numerics.cell_search.shortlists import CandidateLists
 from rmsl_cli.numerics.linalg import squared_lengths
 from rmsl_cli.numerics.top_k import smallest_per_row, smallest_unsorted
 from rmsl_cli.numerics.view import View
@@ -93,7 +93,7 @@ def _shortlist(
     coordinates: Array, half_norms: Array, cells: Cells, queries: Array, probes: Array, length: int
 ) -> Array:
     """Each query's `length` best images in the cells that it probes, by these coordinates."""
-    lists = Shortlists(len(queries), length, len(coordinates))
+    lists = CandidateLists(len(queries), length, len(coordinates))
     points, own_half_norms = coordinates[queries], half_norms[queries]
     first = 0
     while first < probes.shape[1]:

@@ -5,7 +5,7 @@ import numpy as np
 from rmsl_cli.utils.arrays import Array
 
 
-class Shortlists:
+class CandidateLists:
     """For each query, the `length` images at the least distance among those that it was offered.
 
     An entry is one integer, whose bits hold the query, the distance and the image, in that order.
