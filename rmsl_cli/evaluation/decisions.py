@@ -46,9 +46,10 @@ def _calibration_error(probabilities: Array, errors: Array) -> float:
 
 
 def decision_measures(truth: Array, decided: Array, known: Array | None) -> dict[str, float]:
-    """Hamming loss, macro F1, micro F1 and accuracy of a yes or no for each image and class.
+    """The measures of a yes or no for each image and class.
 
-    Unknown labels count nowhere, and a class with no positive image is left out of macro F1.
+    Unknown labels count nowhere, and a class with no positive image is left out of the means
+    over classes.
     """
     if known is None:
         known = np.ones(truth.shape, bool)
@@ -56,11 +57,21 @@ def decision_measures(truth: Array, decided: Array, known: Array | None) -> dict
     wrong = decided != truth
     # F1 is twice the hits, divided by the sizes of the decided and the true set together.
     hits = (decided & truth).sum(axis=0)
-    sizes = decided.sum(axis=0) + truth.sum(axis=0)
+    n_decided, n_true = decided.sum(axis=0), truth.sum(axis=0)
+    sizes = n_decided + n_true
     occurs = truth.any(axis=0)
+    micro_f1 = float(2 * hits.sum() / sizes.sum())
+    class_precision = float(np.mean(hits[occurs] / np.maximum(n_decided[occurs], 1)))
+    class_recall = float(np.mean(hits[occurs] / n_true[occurs]))
     return {
         "hamming_loss": float(wrong.sum() / known.sum()),
         "macro_f1": float(np.mean(2 * hits[occurs] / sizes[occurs])),
-        "micro_f1": float(2 * hits.sum() / sizes.sum()),
+        "micro_f1": micro_f1,
+        "op": float(hits.sum() / max(n_decided.sum(), 1)),
+        "or": float(hits.sum() / max(n_true.sum(), 1)),
+        "of1": micro_f1,
+        "cp": class_precision,
+        "cr": class_recall,
+        "cf1": 2 * class_precision * class_recall / (class_precision + class_recall or 1.0),
         "accuracy": float(1 - wrong.any(axis=1).sum() / known.any(axis=1).sum()),
     }

@@ -156,6 +156,11 @@ def _ranking(name: str, label: str, meaning: str, higher_is_better: bool = True)
     return Measure(name, label, "percent", higher_is_better, function=function, meaning=meaning)
 
 
+def _decision(name: str, meaning: str) -> Measure:
+    """One of the six measures that papers on multi-label images print in capitals."""
+    return Measure(name, name.upper(), of_decisions=True, meaning=meaning)
+
+
 def _probability_loss(name: str, label: str, meaning: str) -> Measure:
     return Measure(
         name,
@@ -272,6 +277,18 @@ BUILT_IN = (
         of_decisions=True,
         meaning="The F1 of the decisions on all (image, class) pairs together.",
     ),
+    _decision("op", "Overall precision: the share of all given tags that are right."),
+    _decision("or", "Overall recall: the share of all true tags that are given."),
+    _decision("of1", "The harmonic mean of `op` and `or`, which equals `micro_f1`."),
+    _decision(
+        "cp",
+        "Each class's precision, averaged over the classes that have a positive test image; a "
+        "class that is never given counts as 0.",
+    ),
+    _decision(
+        "cr", "Each class's recall, averaged over the classes that have a positive test image."
+    ),
+    _decision("cf1", "The harmonic mean of `cp` and `cr`, which is not the same as `macro_f1`."),
     Measure(
         "accuracy",
         "accuracy",

@@ -43,3 +43,11 @@ def filled_view(view: View, mean: Array) -> View:
 def filled_labels(Y: Array) -> Array:
     """Y with -1 for each unknown label of a labelled image."""
     return np.where(Y.any(axis=1, keepdims=True) & (Y == 0), Y.dtype.type(-1), Y)
+
+
+def with_some_negatives(Y: Array) -> Array:
+    """The labelled rows Y, with -1 for the unknown labels of each class that has no -1.
+
+    A class that has only positives, as confirmed keywords give, cannot be learnt without that.
+    """
+    return np.where(~(Y < 0).any(axis=0) & (Y == 0), Y.dtype.type(-1), Y)

@@ -51,6 +51,8 @@ METHODS = {
     "svmk": "rmsl_cli.methods.annotators.svm:KernelSVM",
     "2pknn": "rmsl_cli.methods.annotators.two_pass_knn:TwoPassKNN",
     "balanced_ridge": "rmsl_cli.methods.annotators.balanced_ridge:BalancedRidge",
+    "linear_probe": "rmsl_cli.methods.annotators.linear_probe:LinearProbe",
+    "ml_knn": "rmsl_cli.methods.annotators.ml_knn:MLKNN",
     "zero_shot": "rmsl_cli.methods.names.baselines:ZeroShot",
     "lp_plus_plus": "rmsl_cli.methods.names.baselines:LPPlusPlus",
     "loop": "rmsl_cli.methods.loop.simulation:SimulatedLoop",

@@ -3,12 +3,20 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+import numpy as np
+
 from rmsl_cli.methods.base import Annotator
+from rmsl_cli.methods.filling import UNKNOWN_LABELS, with_some_negatives
 from rmsl_cli.methods.linear import LinearAnnotator
 from rmsl_cli.numerics.kernel_system import fit_kernels, shifted_solver
-from rmsl_cli.numerics.kernels import KERNELS, kernel_scores
+from rmsl_cli.numerics.kernels import KERNELS, Kernel, kernel_scores, mean_kernel
 from rmsl_cli.numerics.labels import labeled_rows
 from rmsl_cli.numerics.memory import require_square_matrices
+from rmsl_cli.numerics.partial_regression import (
+    PartialSystem,
+    alike_classes,
+    partial_ridge_regression,
+)
 from rmsl_cli.numerics.regression import ridge_regression
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import POSITIVE, Choice, Rule
@@ -23,6 +31,9 @@ class Ridge(LinearAnnotator):
         |X W + 1 b^T - Y|^2 + alpha |W|^2
 
     The intercepts b are not penalised. It gives the scores of scikit-learn's `Ridge`.
+
+    Each class is fitted to its known labels alone. If no image is known to lack a class, that
+    class's unknown labels count as absent.
 
     The method takes one view. `EarlyFusion` and `LateFusion` extend it to several, as does
     `method.fusion` in a run.
@@ -57,13 +68,16 @@ class Ridge(LinearAnnotator):
 
     rules: ClassVar[dict[str, Rule]] = {"alpha": POSITIVE}
     single_view = True
+    handles = (UNKNOWN_LABELS,)
 
     def __init__(self, alpha: float = 2.0) -> None:
         self.alpha = alpha
 
     def _fit(self, views: list[View], Y: Array) -> None:
-        known = labeled_rows(Y)
-        W, self.intercept_ = ridge_regression(views[0].subset(known), Y[known], self.alpha)
+        labeled = labeled_rows(Y)
+        Y = with_some_negatives(Y[labeled])
+        regression = ridge_regression if Y.all() else partial_ridge_regression
+        W, self.intercept_ = regression(views[0].subset(labeled), Y, self.alpha)
         self.coef_ = [W]
 
 
@@ -75,6 +89,9 @@ class KernelRidge(Annotator):
     values k(x) gets the scores
 
         k(x)^T (K + alpha I)^-1 (Y - 1 b^T) + b^T
+
+    Each class is fitted to its known labels alone. If no image is known to lack a class, that
+    class's unknown labels count as absent.
 
     Parameters
     ----------
@@ -104,7 +121,7 @@ class KernelRidge(Annotator):
     -----
     It holds matrices of the labelled images squared, and is declined if they would not fit in
     memory. From 1,000 labelled images up, the "rbf" kernel works in single precision, unless
-    `alpha` or `width` is too small for that.
+    `alpha` or `width` is too small for that, or some labels are unknown.
     """
 
     rules: ClassVar[dict[str, Rule]] = {
@@ -112,19 +129,32 @@ class KernelRidge(Annotator):
         "kernel": Choice(*KERNELS),
         "width": POSITIVE,
     }
+    handles = (UNKNOWN_LABELS,)
 
     alpha: float = 0.3
     kernel: str = "rbf"
     width: float = 1.0
 
     def _fit(self, views: list[View], Y: Array) -> None:
-        known = labeled_rows(Y)
-        require_square_matrices(4, int(known.sum()))
-        self.views_ = [view.subset(known) for view in views]
-        self.kernels_ = fit_kernels(self.views_, self.kernel, self.width, self.alpha)
-        self.intercept_ = Y[known].mean(axis=0)
-        solve = shifted_solver(self.kernels_, self.views_, self.alpha)
-        self.dual_coef_ = solve(Y[known] - self.intercept_)
+        labeled = labeled_rows(Y)
+        require_square_matrices(4, int(labeled.sum()))
+        self.views_ = [view.subset(labeled) for view in views]
+        Y = with_some_negatives(Y[labeled])
+        self.intercept_ = Y.sum(axis=0) / np.count_nonzero(Y, axis=0)
+        if Y.all():
+            self.kernels_ = fit_kernels(self.views_, self.kernel, self.width, self.alpha)
+            solve = shifted_solver(self.kernels_, self.views_, self.alpha)
+            self.dual_coef_ = solve(Y - self.intercept_)
+        else:
+            self._fit_known(Y)
+
+    def _fit_known(self, Y: Array) -> None:
+        self.kernels_ = [Kernel.fit(view, self.kernel, self.width) for view in self.views_]
+        system = PartialSystem(mean_kernel(self.kernels_, self.views_, self.views_), self.alpha)
+        centred = Y - self.intercept_
+        self.dual_coef_ = np.zeros(Y.shape)
+        for rows, classes in alike_classes(Y != 0):
+            self.dual_coef_[:, classes] = system.solve(rows, centred[:, classes])
 
     def _scores(self, views: list[View]) -> Array:
         return kernel_scores(self.kernels_, views, self.views_, self.dual_coef_) + self.intercept_

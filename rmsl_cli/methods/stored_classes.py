@@ -12,6 +12,8 @@ HOMES = {
     "AnchoredRidge": "rmsl_cli.methods.anchored_ridge:AnchoredRidge",
     "BalancedRidge": "rmsl_cli.methods.annotators.balanced_ridge:BalancedRidge",
     "BaseDistances": "rmsl_cli.methods.annotators.distances:BaseDistances",
+    "LinearProbe": "rmsl_cli.methods.annotators.linear_probe:LinearProbe",
+    "MLKNN": "rmsl_cli.methods.annotators.ml_knn:MLKNN",
     "Pop": "rmsl_cli.methods.annotators.pop:Pop",
     "KernelSVM": "rmsl_cli.methods.annotators.svm:KernelSVM",
     "LinearSVM": "rmsl_cli.methods.annotators.svm:LinearSVM",

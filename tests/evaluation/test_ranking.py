@@ -88,8 +88,18 @@ def test_an_unknown_label_counts_as_if_its_tag_were_not_there():
 def test_decisions_agree_with_scikit_learn():
     truth, scores = problem(0, n=200, c=3)
     decided = scores > 0.5
+    # A class that is never given has no precision of its own.
+    decided[:, 0] = False
+    overall, per_class = (
+        metrics.precision_recall_fscore_support(truth, decided, average=kind, zero_division=0)[:3]
+        for kind in ("micro", "macro")
+    )
     assert decision_measures(truth, decided, None) == pytest.approx(
         {
+            **dict(zip(("op", "or", "of1"), overall, strict=True)),
+            "cp": per_class[0],
+            "cr": per_class[1],
+            "cf1": 2 / (1 / per_class[0] + 1 / per_class[1]),
             "hamming_loss": metrics.hamming_loss(truth, decided),
             "macro_f1": metrics.f1_score(truth, decided, average="macro"),
             "micro_f1": metrics.f1_score(truth, decided, average="micro"),

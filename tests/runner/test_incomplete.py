@@ -82,10 +82,10 @@ def test_the_filling_rule_is_the_training_mean_and_an_absent_label():
         np.where(has[:, None], view, view[train & has].mean(axis=0))
         for view, has in zip(VIEWS.values(), PRESENT.T, strict=True)
     ]
-    by_hand = rmsl.estimator("kernel_ridge").fit(
+    by_hand = rmsl.estimator("balanced_ridge").fit(
         [view[train] for view in filled], (Y & KNOWN)[train], labeled=KNOWN[train].any(axis=1)
     )
-    masked = rmsl.estimator("kernel_ridge").fit(
+    masked = rmsl.estimator("balanced_ridge").fit(
         [view[train] for view in VIEWS.values()],
         Y[train],
         present=PRESENT[train],
@@ -112,11 +112,11 @@ seen = {}
 
 def test_a_method_that_handles_the_masks_gets_them_and_the_notes_say_who_did_not():
     data = rmsl.from_arrays(VIEWS, Y, split=PARTS == 1, present=PRESENT, known=KNOWN)
-    results = rmsl.compare(data, {"Own": Watcher(), "Ridge": "ridge"}, seeds=1, **ALL)
+    results = rmsl.compare(data, {"Own": Watcher(), "FME": "fme"}, seeds=1, **ALL)
     assert (seen["Y"] == ((2 * Y - 1) * KNOWN)[PARTS != 1]).all()
     assert (seen["present"] == PRESENT[PARTS != 1]).all()
     text = " ".join(repr(results).split())
-    assert "training mean, for Ridge." in text and "counts as absent, for Ridge." in text
+    assert "training mean, for FME." in text and "counts as absent, for FME." in text
 
 
 def test_the_benchmarks_protocol():
@@ -186,7 +186,7 @@ THRESHOLDED = "measure=[hamming_loss,macro_f1,micro_f1,accuracy]"
 
 @pytest.mark.slow
 def test_thresholds_come_from_training_labels_alone(run):
-    keys = ("method=ridge", "method.alpha=200", "missing_labels=0.5", THRESHOLDED, *ALL_KEYS)
+    keys = ("method=ridge", "method.alpha=350", "missing_labels=0.5", THRESHOLDED, *ALL_KEYS)
     done = run(write("a.h5"), *keys, "save=[scores]", "out=a")
     flipped = run(write("b.h5", labels=Y ^ (PARTS == 1)[:, None]), *keys)
     loss, opposite = (float(each.rows()[0]["hamming_loss"]) for each in (done, flipped))
