@@ -13,7 +13,7 @@ space := $() $()
 DATA := $(if $(DATASETS),'datasets=[$(subst $(space),$(comma),$(strip $(subst $(comma), ,$(DATASETS))))]',$(if $(DATASET),'dataset=$(DATASET)'))
 
 # Only making these datasets needs the networks: their views come from photos.
-FROM_PHOTOS := iaprtc12 mirflickr nuswide
+FROM_PHOTOS := coco2014 coco2017 iaprtc12 mirflickr nuswide voc2007 voc2012
 
 .PHONY: get run install photos test test-quick test-lowest lint bench $(EXPERIMENTS)
 

@@ -232,13 +232,14 @@ def read_photo_layout(
 class OwnOption:
     """An option that only one importer has. Its function gets it as a keyword, if it is given.
 
-    A `type` of int means a whole number above 0.
+    A `type` of int means a whole number above 0. With `choices`, no other value is allowed.
     """
 
     keyword: str
     metavar: str
     help: str
     type: type = str
+    choices: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -285,6 +286,25 @@ _LABEL_OPTIONS = (
     "allow_labels_in_views",
 )
 _ARRAY_OPTIONS = ("views", "part", "samples", "unknown_label", "decimal", "class_vectors")
+_TEST_ON = OwnOption(
+    "test_on",
+    "PART",
+    "test, after training on trainval; or val, after training on train (default: test)",
+    choices=("test", "val"),
+)
+_DIFFICULT = OwnOption(
+    "difficult",
+    "LABEL",
+    "what a label is if it rests only on objects marked as difficult: unknown, positive or "
+    "negative (default: unknown)",
+    choices=("unknown", "positive", "negative"),
+)
+_EMPTY_PHOTOS = OwnOption(
+    "empty_photos",
+    "ACTION",
+    "drop or keep the photos that show no object (default: drop)",
+    choices=("drop", "keep"),
+)
 
 IMPORTERS = {
     "arrays": Importer(
@@ -323,6 +343,34 @@ IMPORTERS = {
         own_options=(
             OwnOption("top_classes", "N", "keep the N most frequent labels (default: 40)", int),
         ),
+        with_photos=True,
+        for_downloads=True,
+    ),
+    "voc2007": Importer(
+        "rmsl_cli.importing.benchmarks.voc:import_voc2007",
+        "PASCAL VOC 2007's photos and lists",
+        own_options=(_TEST_ON, _DIFFICULT),
+        with_photos=True,
+        for_downloads=True,
+    ),
+    "voc2012": Importer(
+        "rmsl_cli.importing.benchmarks.voc:import_voc2012",
+        "PASCAL VOC 2012's photos and lists",
+        own_options=(_DIFFICULT,),
+        with_photos=True,
+        for_downloads=True,
+    ),
+    "coco2014": Importer(
+        "rmsl_cli.importing.benchmarks.coco:import_coco2014",
+        "COCO 2014's photos and instances",
+        own_options=(_EMPTY_PHOTOS,),
+        with_photos=True,
+        for_downloads=True,
+    ),
+    "coco2017": Importer(
+        "rmsl_cli.importing.benchmarks.coco:import_coco2017",
+        "COCO 2017's photos and instances",
+        own_options=(_EMPTY_PHOTOS,),
         with_photos=True,
         for_downloads=True,
     ),

@@ -4,7 +4,7 @@ from scipy.spatial.distance import cdist
 
 from rmsl_cli.errors import DataWarning
 from rmsl_cli.numerics.cell_search import cells, plan, search
-from rmsl_cli.numerics.cell_search.shortlists import Shortlists
+from rmsl_cli.numerics.cell_search.shortlists import CandidateLists
 from rmsl_cli.numerics.view import View
 from tests.methods.rmsl.problems import clustered
 
@@ -80,7 +80,7 @@ def test_images_with_small_cells_still_get_k_neighbours(monkeypatch):
 
 @pytest.mark.parametrize("n_images", [50, 2**40])
 def test_shortlists_keep_the_nearest_offers_and_the_earlier_of_equals(n_images):
-    lists = Shortlists(3, 2, n_images)
+    lists = CandidateLists(3, 2, n_images)
     lists.offer(np.array([0, 2, 0, 0]), np.float32([4, 1, 0.5, 8]), np.array([7, 9, 30, 1]))
     assert lists.limits().tolist() == [4, np.inf, np.inf]
     lists.offer(np.array([0, 2, 2]), np.float32([4, -1e-7, 3]), np.array([5, 49, 2]))

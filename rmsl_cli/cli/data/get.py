@@ -28,7 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "dataset",
         metavar="NAME",
-        help="the dataset to get: nuswide, mirflickr, iaprtc12, iaprtc12-inria, espgame or fashion",
+        help="the dataset to get: nuswide, mirflickr, iaprtc12, iaprtc12-inria, espgame, "
+        "voc2007, voc2012, coco2014, coco2017 or fashion",
     )
     add(
         "--photos",
@@ -39,7 +40,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--views",
         metavar="A,B",
-        help="the views to make from the photos (default: the four of the RMSL paper)",
+        help="the views to make from the photos (default: the four of the RMSL paper, or "
+        "siglip for VOC and COCO)",
     )
     add(
         "--out",

@@ -109,7 +109,13 @@ def _add_import_arguments(parser: argparse.ArgumentParser, importer: Importer) -
         add(_flag(name), **_READ_OPTIONS[name])
     for option in importer.own_options:
         parse = _count if option.type is int else option.type
-        add(_flag(option.keyword), type=parse, metavar=option.metavar, help=option.help)
+        add(
+            _flag(option.keyword),
+            type=parse,
+            choices=option.choices,
+            metavar=option.metavar,
+            help=option.help,
+        )
     if importer.takes_tags:
         add(
             "--tags",

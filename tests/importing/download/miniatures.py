@@ -4,12 +4,14 @@ Everywhere, an image has the classes whose numbers are even if its own is, and o
 """
 
 import io
+import json
 import tarfile
 import zipfile
 
 import numpy as np
 
 from rmsl_cli.data.benchmarks import BENCHMARKS
+from rmsl_cli.importing.benchmarks import voc
 from rmsl_cli.importing.benchmarks.mirflickr import CONCEPTS
 from tests.features.samples import file_bytes, painted
 
@@ -33,6 +35,15 @@ def zipped(files):
     with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
         for name, content in files.items():
             archive.writestr(zipfile.ZipInfo(name), content)
+    return stream.getvalue()
+
+
+def tarred(files, mode="w"):
+    with tarfile.open(fileobj=(stream := io.BytesIO()), mode=mode) as archive:
+        for name, content in files.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
     return stream.getvalue()
 
 
@@ -113,12 +124,55 @@ def inria_files(name):
         for view in INRIA_VIEWS:
             counts = rng.poisson(20 + 60 * (np.arange(12) % 2 == parity))
             members[f"{part}_{view}"] = vectors(counts, view.partition(".")[2])
-    with tarfile.open(fileobj=(stream := io.BytesIO()), mode="w:bz2") as archive:
-        for member, content in members.items():
-            entry = tarfile.TarInfo(f"{stem}_{member}")
-            entry.size = len(content)
-            archive.addfile(entry, io.BytesIO(content))
-    return {f"{stem}.20091111.tar.bz2": stream.getvalue()}
+    members = {f"{stem}_{member}": content for member, content in members.items()}
+    return {f"{stem}.20091111.tar.bz2": tarred(members, "w:bz2")}
+
+
+def voc_tree(year, parts):
+    """The files of some parts, each a range of photos. Photo 1's aeroplane is difficult."""
+    root, tree = f"VOCdevkit/VOC{year}", {}
+    for part, numbers in parts.items():
+        names = {n: f"{n:06}" if year == 2007 else f"2008_{n:06}" for n in numbers}
+        tree |= {f"{root}/JPEGImages/{name}.jpg": photo(n) for n, name in names.items()}
+        tree[f"{root}/ImageSets/Main/{part}.txt"] = "\n".join(names.values()).encode()
+        for column, label in enumerate(voc.CLASSES):
+            marks = {n: 1 if n % 2 == column % 2 else -1 for n in numbers}
+            marks |= {1: 0} if column == 0 else {}
+            lines = (f"{name} {marks[n]:2}\n" for n, name in names.items())
+            tree[f"{root}/ImageSets/Main/{label}_{part}.txt"] = "".join(lines).encode()
+    return tree
+
+
+def voc_files(name):
+    trainval = {"train": range(16), "val": range(16, 30), "trainval": range(30)}
+    if name == "voc2012":
+        return {"VOCtrainval_11-May-2012.tar": tarred(voc_tree(2012, trainval))}
+    return {
+        "VOCtrainval_06-Nov-2007.tar": tarred(voc_tree(2007, trainval)),
+        "VOCtest_06-Nov-2007.tar": tarred(voc_tree(2007, {"test": range(30, 50)})),
+    }
+
+
+def coco_files(name):
+    """Photos 0 and 30 show no object. The archive of labels also has captions and key points."""
+    year, files, labels = name.removeprefix("coco"), {}, {}
+    categories = [{"id": 2 * n + 1, "name": f"thing {n:02}"} for n in range(80)]
+    for part, numbers in (("train", range(30)), ("val", range(30, 50))):
+        prefix = f"COCO_{part}2014_" if year == "2014" else ""
+        names = {n: f"{prefix}{n:012}.jpg" for n in numbers}
+        photos = {f"{part}{year}/{file}": photo(n) for n, file in names.items()}
+        files[f"{part}{year}.zip"] = zipped(photos)
+        images = [{"id": n, "file_name": file} for n, file in names.items()]
+        objects = [
+            {"image_id": n, "category_id": each["id"], "iscrowd": int(n == 3)}
+            for n in numbers[1:]
+            for each in categories[n % 2 :: 2]
+        ]
+        content = {"images": images, "annotations": objects, "categories": categories}
+        labels[f"annotations/instances_{part}{year}.json"] = json.dumps(content)
+        for other in ("captions", "person_keypoints"):
+            labels[f"annotations/{other}_{part}{year}.json"] = json.dumps({"images": images})
+    return files | {f"annotations_trainval{year}.zip": zipped(labels)}
 
 
 def vectors(matrix, suffix):

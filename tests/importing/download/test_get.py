@@ -29,10 +29,12 @@ from rmsl_cli.importing.download.transfer import OVERLAP_BYTES
 from tests.features.samples import tiny_vgg
 from tests.importing.download.miniatures import (
     INRIA_VIEWS,
+    coco_files,
     iaprtc12_files,
     inria_files,
     mirflickr_files,
     nuswide_files,
+    voc_files,
     zipped,
 )
 
@@ -131,6 +133,28 @@ def test_from_the_server_to_the_rkml_papers_table(
     assert set(rows.method) == {"rkml", "rkmlh", "rlml"} and set(rows.dataset) == {name}
     assert set(rows.views) == {"DenseSift"} and rows.ap_at_1.min() > 0.9
     assert pd.read_csv(f"out/{table}.csv")["t=1 published"][0] == published
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "files", "sizes"),
+    [
+        ("voc2007", voc_files, [30, 20]),
+        ("voc2012", voc_files, [16, 14]),
+        ("coco2014", coco_files, [29, 19]),
+        ("coco2017", coco_files, [29, 19]),
+    ],
+)
+def test_from_the_server_to_a_table_of_voc_or_coco(rmsl_data, rmsl_run, server, name, files, sizes):
+    server.files = files(name)
+    assert f"rmsl-data get {name} --out data/{name}.h5" in rmsl_run(f"dataset={name}")[1]
+    got = rmsl_data("get", name, "--yes", "--unverified", "--views", "vgg16_fc6")
+    assert got.status == 0, got.err
+    assert np.bincount(content(f"data/{name}.h5")[1]).tolist() == sizes
+    words = ["method=linear_probe", "labeled_per_class=all", "seeds=1", "out=out"]
+    status, printed = rmsl_run(f"dataset={name}", *words)
+    assert status == 0, printed
+    assert pd.read_csv("out/results.csv")["map"].min() > 0.99
 
 
 @pytest.mark.slow
@@ -387,6 +411,10 @@ def test_addresses_and_checksums_are_the_configs(rmsl_data, server, monkeypatch)
         ("iaprtc12", 19_296),
         ("iaprtc12-inria", 19_627),
         ("espgame", 20_770),
+        ("voc2007", 9_963),
+        ("voc2012", 11_540),
+        ("coco2014", 122_218),
+        ("coco2017", 122_218),
         ("fashion", 70_000),
     ],
 )

@@ -92,7 +92,7 @@ def read_class_lists(folder: Path, options: TableOptions, blank_unlabeled: bool 
     objects: dict[str, list[MarkedObject]] = defaultdict(list)
     for path in paths:
         name = tidy(path.stem.rpartition("_")[0])
-        marks = _marks(SourceFile.at(path, options.encoding))
+        marks = marks_in(SourceFile.at(path, options.encoding))
         # The lists of a test part whose labels are withheld have 0 on every line.
         if set(marks.values()) == {"0"}:
             continue
@@ -107,7 +107,8 @@ def read_class_lists(folder: Path, options: TableOptions, blank_unlabeled: bool 
     return lists.applied()
 
 
-def _marks(file: SourceFile) -> dict[str, str]:
+def marks_in(file: SourceFile) -> dict[str, str]:
+    """Each photo's mark in the list of a class."""
     marks = {}
     for line, text in file.lines():
         match = _CLASS_LINE.fullmatch(text)
