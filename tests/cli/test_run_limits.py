@@ -113,10 +113,10 @@ def test_workers_end_with_their_parent(toy, number):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["data", "tag"])
-def test_ctrl_c_while_the_libraries_load(name):
+@pytest.mark.parametrize("words", [["data", "info", "toy.h5"], ["tag", "--help"]])
+def test_ctrl_c_while_the_libraries_load(words):
     hook = "lambda event, args: event == 'import' and args[0] == 'h5py' and signal.raise_signal(2)"
-    with command(name, "--help", before=f"import sys; sys.addaudithook({hook})") as process:
+    with command(*words, before=f"import sys; sys.addaudithook({hook})") as process:
         assert (process.communicate()[0], process.returncode) == ("interrupted\n", 130)
 
 

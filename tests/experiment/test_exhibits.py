@@ -99,15 +99,16 @@ def test_a_gain_needs_two_methods(run, toy):
     assert done.status == 0 and "Gain" not in done.out
 
 
-def test_a_methods_cost_includes_every_candidate_once(run, toy):
+def test_a_methods_cost_includes_its_search(run, toy):
     grids = ("params.sfss.grid.mu=[1,10]", "params.sfss.grid.gamma=[1,10]")
     run(toy, "experiment=costs", "methods=[sfss]", "tune=validation", *grids, "seeds=1", "out=o")
     results = rmsl.load_results("o")
     (record,) = results.records
     searched = {each.key: each.fit_seconds + each.score_seconds for each in results.candidates}
-    assert record.tuning_seconds == pytest.approx(sum(searched.values()))
+    # Each candidate's own time includes the graph, which the search counts once.
+    assert max(searched.values()) < record.tuning_seconds < sum(searched.values())
     final = record.fit_seconds + record.score_seconds
-    assert record.total_seconds == pytest.approx(sum(searched.values()) + final)
+    assert record.total_seconds == pytest.approx(record.tuning_seconds + final)
     # A saved choice spares the search, but not its cost.
     run("--config-dir", "o", "--config-name", "tuned", "out=again", "store=empty")
     assert rmsl.load_results("again").records[0].tuning_seconds == record.tuning_seconds

@@ -60,6 +60,7 @@ def test_the_pack_is_read_and_copied_whole():
         assert Path("copy", name).read_bytes() == Path("pack", name).read_bytes()
 
 
+@pytest.mark.usefixtures("ridges_take_unknown_as_absent")
 def test_the_packs_choices_run_again_in_its_own_folder(run):
     before = table("pack/results.csv")
     done = run("--config-dir", "pack", "--config-name", "tuned", draw=True)
@@ -68,6 +69,7 @@ def test_the_packs_choices_run_again_in_its_own_folder(run):
     assert Path("pack/search.csv").is_file() and Path("pack/method/nearest.py").is_file()
 
 
+@pytest.mark.usefixtures("ridges_take_unknown_as_absent")
 def test_the_packs_search_chooses_as_it_did(run):
     done = run("--config-dir", "pack", "--config-name", "run", "out=again")
     assert_same_outcomes(done.rows(), table("pack/results.csv"))

@@ -28,6 +28,7 @@ def test_the_dataset_files_open_with_their_masks_and_class_vectors():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("ridges_take_unknown_as_absent")
 def test_every_method_gives_its_numbers(run):
     before = table("all-methods.csv")
     names = ",".join(f"'{row['method']}'" for row in before)
@@ -39,6 +40,7 @@ def test_every_method_gives_its_numbers(run):
         assert float(new["map"]) == pytest.approx(float(old["map"]), abs=tolerance), old
 
 
+@pytest.mark.usefixtures("ridges_take_unknown_as_absent")
 def test_tuned_yaml_runs_again_with_no_search(run):
     before = [float(row["map"]) for row in table("tuned/results.csv")]
     assert list(rmsl.load_results("tuned").frame["map"]) == before

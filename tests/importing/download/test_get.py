@@ -182,7 +182,8 @@ def test_the_first_tutorial(rmsl_data, rmsl_run, server):
     getting, table = map(arguments, re.findall(r"^\$ (make .*)", page, re.MULTILINE)[:2])
     assert getting == ["get", "mirflickr", "--photos", "3500"]
     assert rmsl_data(*getting[:-1], 50, "--yes", "--unverified").status == 0
-    assert rmsl_run(*table, *SMALL_TABLE[:-1])[0] == 0
+    status, printed = rmsl_run(*table, *SMALL_TABLE[:-1])
+    assert status == 0, printed
     assert Path("results/mirflickr/table2/table2.tex").is_file()
     (again,) = re.findall(r"^rmsl-run (.*)", page, re.MULTILINE)
     assert "\n0 cells run" in rmsl_run(*again.split(), *SMALL_TABLE[:-1])[1]
