@@ -103,6 +103,9 @@ def _decoded(data: bytes) -> "UnicodeDammit":
 
 def decode(data: bytes) -> str:
     """Bytes as text, with no check and no warning. This suits the names in a binary file."""
+    if data.isascii() and 0 not in data:
+        # Ids come by the million, and the library takes 50 times as long over each.
+        return data.decode()
     return _decoded(data).unicode_markup or ""
 
 
