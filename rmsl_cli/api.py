@@ -83,8 +83,13 @@ def load(name: PathLike, data_dir: PathLike | None = None) -> Dataset:
             view: _detached_view(dataset, view, config.source)
             for view in config.select_views(dataset, "all")
         }
+        regions = {
+            view: replace(views[view], shape=stored.shape, dtype=stored.dtype)
+            for view, stored in dataset.regions.items()
+            if view in views
+        }
     parts = {part.name: getattr(dataset, part.name) for part in fields(Dataset)}
-    parts.update(views=views, _file=None, _open_files=None)
+    parts.update(views=views, regions=regions, _file=None, _open_files=None)
     return _Loaded(**parts, config=config)
 
 
@@ -331,9 +336,13 @@ def _has_same_labels(data: Dataset, stored: Dataset) -> bool:
 
 
 def _has_same_views(data: Dataset, stored: Dataset, config: DatasetConfig) -> bool:
-    """Whether the views and their class vectors are the stored ones. No file's rows are read."""
-    if data.views.keys() != stored.views.keys():
+    """Whether the views and all that is theirs are the stored ones. No file's rows are read."""
+    if data.views.keys() != stored.views.keys() or data.regions.keys() != stored.regions.keys():
         return False
+    for name, regions in data.regions.items():
+        is_stored = isinstance(regions, StoredView) and regions.path == config.source.path
+        if not (is_stored and regions.name == name):
+            return False
     for name, view in data.views.items():
         if config.builtin:
             is_same = np.array_equal(view, stored.views[name])

@@ -8,6 +8,7 @@ from rmsl_cli.cli.name_options import given_descriptions
 from rmsl_cli.features.collection import Workspace
 from rmsl_cli.features.decoding import WORKING_SIDE
 from rmsl_cli.features.networks.alexnet import DEFAULT_SOURCE
+from rmsl_cli.features.networks.devices import DEVICES, usable_device
 from rmsl_cli.features.sift import descriptors as sift
 from rmsl_cli.features.views import Options
 
@@ -34,8 +35,14 @@ def add_photo_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--fast",
         action="store_true",
-        help="run transformer networks in 8-bit integers, if this processor gains by it "
+        help="run networks in 8-bit integers or in bfloat16, if this machine gains by it "
         "(default: full precision)",
+    )
+    add(
+        "--device",
+        choices=DEVICES,
+        default="auto",
+        help="where networks run; auto takes a GPU if PyTorch can use one (default: %(default)s)",
     )
     add(
         "--jobs",
@@ -55,8 +62,8 @@ def add_photo_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=TEXT",
-        help="a description of a class, which SigLIP reads in place of its name; may be repeated "
-        "(default: the name itself is read)",
+        help="a description of a class, which SigLIP or CLIP reads in place of its name; may be "
+        "repeated (default: the name itself is read)",
     )
     add(
         "--descriptions",
@@ -87,14 +94,28 @@ def add_photo_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_regions_argument(parser: argparse.ArgumentParser) -> None:
+    """The option of the commands that write a dataset file from photos."""
+    parser.add_argument(
+        "--regions",
+        action="store_true",
+        help="also store a vector for each region of a photo, for SigLIP's views; rmsl_auto uses "
+        "them (default: one vector for each photo)",
+    )
+
+
 def photo_options(args: argparse.Namespace) -> Options:
     """The options that `add_photo_arguments` declares."""
+    if args.device != "auto":
+        # A device that cannot be used stops the command before any download.
+        usable_device(args.device)
     return Options(
-        workspace=Workspace(args.jobs, args.cache),
+        workspace=Workspace(args.jobs, args.cache, args.device),
         skip_broken=args.skip_broken,
         alexnet=args.alexnet,
         sift_step=args.sift_step,
         sift_side=args.sift_side,
         descriptions=given_descriptions(args),
         fast=args.fast,
+        regions=getattr(args, "regions", False),
     )

@@ -14,6 +14,7 @@ from rmsl_cli.data import file_format, kinds
 from rmsl_cli.data.class_vectors import DESCRIPTIONS, read_class_vectors
 from rmsl_cli.data.masks import Fold, Masks, blanked, read_folds, read_known, read_present
 from rmsl_cli.data.provenance import Provenance
+from rmsl_cli.data.regions import FlatRegions, find_regions
 from rmsl_cli.data.row_reading import read_rows, spans
 from rmsl_cli.data.scan import repeats_among, scan_blocks
 from rmsl_cli.errors import InputError, unknown_name, warn
@@ -76,6 +77,8 @@ class Dataset:
         Whether the images are a random sample, and whether their downloads were verified.
     allowed : frozenset of str
         The checks that its maker has overruled: "allow_labels_in_views" and "allow_twins".
+    regions : dict of str to array-like of shape (n_images, n_regions, n_columns)
+        For a view that has them, vectors for parts of each image, in that view's space.
     """
 
     source: str
@@ -93,6 +96,7 @@ class Dataset:
     provenance: Provenance = field(default_factory=Provenance)
     allowed: frozenset[str] = frozenset()
     _open_files: ExitStack | None = field(default=None, repr=False)
+    regions: dict[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -276,7 +280,7 @@ class Dataset:
         Returns
         -------
         Dataset
-            A dataset of those images that has no views and no class vectors.
+            A dataset of those images that has no views, class vectors or regions.
         """
         rows = np.arange(len(self))[rows]
         split = None if self.split is None else self.split[rows]
@@ -291,9 +295,16 @@ class Dataset:
             masks=self.masks.select(rows),
             folds=tuple(Fold(fold.parts[rows], fold.masks.select(rows)) for fold in self.folds),
             class_vectors={},
+            regions={},
             _file=None,
             _open_files=None,
         )
+
+
+def flat_regions(dataset: Dataset) -> Dataset:
+    """The dataset with its regions in the place of its views, to be read and hashed like them."""
+    views = {name: FlatRegions(stored) for name, stored in dataset.regions.items()}
+    return replace(dataset, source=f"{dataset.source} (regions)", views=views, regions={})
 
 
 def _json_attribute(holder: Any, name: str) -> dict[str, Any]:
@@ -367,6 +378,7 @@ def _dataset_in(file: h5py.File, source: str) -> Dataset:
         masks=Masks.of(read_present(file, views, n_images), known),
         folds=read_folds(file, views, labels.shape),
         class_vectors=read_class_vectors(file, views, n_classes),
+        regions=find_regions(file, views),
         provenance=Provenance.read(file),
         allowed=frozenset(key for key in file_format.ALLOWANCES if np.all(file.attrs.get(key))),
     )

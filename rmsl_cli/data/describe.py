@@ -62,6 +62,8 @@ def _view(dataset: Dataset, name: str) -> str:
         parts.append(f"absent for {(~dataset.masks.present[name]).sum():,} images;")
     if name in dataset.class_vectors:
         parts.append("with class vectors;")
+    if name in dataset.regions:
+        parts.append(f"with {dataset.regions[name].shape[1]} regions;")
     parts.append(", ".join(f"{key}={value}" for key, value in dataset.recipe(name).items()))
     return " ".join(parts).rstrip("; ")
 

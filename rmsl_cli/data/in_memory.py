@@ -11,9 +11,10 @@ from scipy import sparse
 from rmsl_cli.data import file_format
 from rmsl_cli.data.checks.answers import ALLOWANCE, check_no_answers
 from rmsl_cli.data.class_vectors import checked_by_view
-from rmsl_cli.data.dataset import Dataset
+from rmsl_cli.data.dataset import Dataset, flat_regions
 from rmsl_cli.data.frames import in_one_order
 from rmsl_cli.data.masks import Fold, Masks, absent_rows, blanked
+from rmsl_cli.data.regions import checked_regions
 from rmsl_cli.data.sparse_rows import SparseRows
 from rmsl_cli.errors import InputError
 from rmsl_cli.utils.arrays import Array, row_blocks
@@ -22,11 +23,11 @@ from rmsl_cli.utils.files import Stamps, file_stamp
 
 @dataclass(frozen=True)
 class StoredView:
-    """A view that is indexed as an array, and opens its file only while rows are read."""
+    """A view, or its regions, indexed as an array. Its file is open only while rows are read."""
 
     path: Path
     name: str
-    shape: tuple[int, int]
+    shape: tuple[int, ...]
     dtype: np.dtype
     attrs: dict[str, Any]
     stamps: Stamps
@@ -47,8 +48,10 @@ class StoredView:
         rows, *columns = index if isinstance(index, tuple) else (index,)
         chosen = np.arange(len(self))[rows]
         with self.opener(self.path) as dataset:
-            values = dataset.read(self.name, np.ravel(chosen))
-        return values.reshape(*np.shape(chosen), self.shape[1])[(..., *columns)]
+            holder = flat_regions(dataset) if len(self.shape) == 3 else dataset
+            values = holder.read(self.name, np.ravel(chosen))
+        every_row = [slice(None)] * np.ndim(chosen)
+        return values.reshape(*np.shape(chosen), *self.shape[1:])[(*every_row, *columns)]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.asarray(self[:], dtype)
@@ -95,6 +98,7 @@ def from_arrays(
     known: Any = None,
     folds: Any = None,
     class_vectors: Mapping[str, Any] | None = None,
+    regions: Mapping[str, Any] | None = None,
     allow_labels_in_views: bool = False,
 ) -> Dataset:
     """Make a dataset from arrays of features and labels.
@@ -129,6 +133,8 @@ def from_arrays(
         Given splits for `split=folds`, with 0 for training, 1 for test and 2 for validation.
     class_vectors : dict of str to array-like of shape (n_classes, n_columns), default=None
         For a view that also embeds text, the name of each class in that view's space.
+    regions : dict of str to array-like of shape (n_images, n_regions, n_columns), default=None
+        For a view that has them, vectors for parts of each image, in that view's space.
     allow_labels_in_views : bool, default=False
         Whether a view may hold the labels or the class numbers as columns, and whether the classes
         may be the split.
@@ -169,6 +175,10 @@ def from_arrays(
     lists = {"split": split, "labeled": labeled, "ids": ids, "present": present, "known": known}
     by_image = {"labels": labels} | {f"view {key}": view for key, view in views.items()}
     by_image |= {key: each for key, each in lists.items() if each is not None}
+    if not isinstance(regions, Mapping | None):
+        raise InputError(f"{name}: regions must be a dict from a view's name to its array.")
+    regions = regions or {}
+    by_image |= {f"regions of {key}": each for key, each in regions.items()}
     by_image = in_one_order(by_image, name)
     labels = by_image["labels"]
     split, labeled, ids, present, known = map(by_image.get, lists)
@@ -206,6 +216,11 @@ def from_arrays(
         masks=Masks.of(has_view, is_known | ~is_labeled[:, None]),
         folds=() if folds is None else _folds(np.asarray(folds), n_images),
         class_vectors=_class_vectors(class_vectors, matrices, n_classes, name),
+        regions=checked_regions(
+            {key: np.asarray(by_image[f"regions of {key}"]) for key in regions},
+            matrices,
+            f"{name}: regions",
+        ),
         allowed=frozenset([ALLOWANCE] if allow_labels_in_views else []),
     )
     check_no_answers(dataset, matrices, f"give from_arrays {ALLOWANCE}=True")

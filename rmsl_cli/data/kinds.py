@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 _INRIA = ["DenseHue", "DenseSift", "HarrisHue", "HarrisSift", "Gist", "Hsv", "Lab", "Rgb"]
-_NETWORK_ENCODERS = ["network", "alexnet", "vgg", "siglip"]
+_NETWORK_ENCODERS = ["network", "alexnet", "vgg", "siglip", "torch", "torch-text"]
 _NETWORK_VIEWS = ["FC6", "FC7", "vgg16_fc6", "vgg16_fc7", "resnet50", "dinov2"]
 _HAND_CRAFTED = ["LLC", "FK", "BoW", "Gradients", "CH", "CORR", "EDH", "WT", "CM55"]
 _NAMES = {

@@ -12,8 +12,8 @@ from typing import Any
 import h5py
 import numpy as np
 
-from rmsl_cli.data import class_vectors, file_format
-from rmsl_cli.data.dataset import Dataset, open_dataset
+from rmsl_cli.data import class_vectors, file_format, regions
+from rmsl_cli.data.dataset import Dataset, flat_regions, open_dataset
 from rmsl_cli.data.masks import PARTS, Masks, absent_rows, blanked, write_masks
 from rmsl_cli.errors import InputError
 from rmsl_cli.utils import interrupts
@@ -95,6 +95,32 @@ class DatasetWriter:
         name = f"{class_vectors.GROUP}/{view}"
         self._file[name] = class_vectors.check_class_vectors(vectors, shape, name)
 
+    def add_regions(self, view: str, blocks: Iterable[Array]) -> None:
+        """Store the regions of a view that is already here, from blocks of `FlatRegions` rows."""
+        n_images, width = self._file["views"][view].shape
+        name, stored, n_rows = f"{regions.GROUP}/{view}", None, 0
+        if not isinstance(self._file.get(regions.GROUP), h5py.Group | None):
+            raise InputError(f"{self._path} has a /{regions.GROUP} of its own. Name another file.")
+        for block in blocks:
+            interrupts.check()
+            file_format.check_finite(block, name, n_rows)
+            if stored is None:
+                check_disk(n_images * block[0].nbytes, f"{self._path}: {name}", self._path.parent)
+                shape = n_images, block.shape[1] // width, width
+                stored = self._file.create_dataset(name, shape, block.dtype)
+            stored[n_rows : n_rows + len(block)] = block.reshape(len(block), -1, width)
+            n_rows += len(block)
+
+    def copy_view(self, dataset: Dataset, name: str, rows: Array) -> None:
+        """Store some rows of a dataset's view, with all that belongs to the view."""
+        self.add_view(
+            name, _blocks(dataset, name, rows), dataset.recipe(name), dataset.encoder(name)
+        )
+        if name in dataset.class_vectors:
+            self.add_class_vectors(name, dataset.class_vectors[name])
+        if name in dataset.regions:
+            self.add_regions(name, _blocks(flat_regions(dataset), name, rows))
+
     def add_descriptions(self, descriptions: Mapping[str, str]) -> None:
         """Record the texts that were embedded in the place of some classes' names."""
         if descriptions:
@@ -125,12 +151,9 @@ def _write_labels(file: h5py.File, dataset: Dataset) -> None:
         file["labeled"] = np.asarray(dataset.labeled, bool)
 
 
-def _copy_view(writer: DatasetWriter, dataset: Dataset, name: str, rows: Array) -> None:
+def _blocks(dataset: Dataset, name: str, rows: Array) -> Iterator[Array]:
     width = dataset.views[name].shape[1]
-    blocks = (dataset.read(name, rows[block]) for block in row_blocks(len(rows), width))
-    writer.add_view(name, blocks, dataset.recipe(name), dataset.encoder(name))
-    if name in dataset.class_vectors:
-        writer.add_class_vectors(name, dataset.class_vectors[name])
+    return (dataset.read(name, rows[block]) for block in row_blocks(len(rows), width))
 
 
 def _new_file(path: Path) -> h5py.File:
@@ -158,7 +181,7 @@ def create_dataset(path: Path, dataset: Dataset) -> Iterator[DatasetWriter]:
         _write_labels(file, dataset)
         writer = DatasetWriter(file, path)
         for name in dataset.views:
-            _copy_view(writer, dataset, name, np.arange(len(dataset)))
+            writer.copy_view(dataset, name, np.arange(len(dataset)))
         yield writer
         present = dataset.masks.present | writer._present
         write_masks(file, Masks.of(present, dataset.masks.known), dataset.folds)
@@ -204,10 +227,15 @@ def extend_dataset(
             file = writer._file
             file.attrs.update(old_file.attrs)
             for name in set(old_file) - _ROW_PARTS - {"encoders", class_vectors.GROUP}:
-                old_file.copy(name, file)
+                if name == regions.GROUP and old.regions:
+                    # The regions of a view go with that view.
+                    for other in set(old_file[name]) - set(old.regions):
+                        old_file[name].copy(other, file.require_group(name))
+                else:
+                    old_file.copy(name, file)
             for name, view in old.views.items():
                 if name.lower() not in dropped:
-                    _copy_view(writer, old, name, rows)
+                    writer.copy_view(old, name, rows)
                     file["views"][name].attrs.update(view.attrs)
             yield writer
             if _identity(path) != before:

@@ -18,7 +18,7 @@ from tqdm import tqdm
 
 from rmsl_cli.errors import warn
 from rmsl_cli.features.decoding import is_nearly_one_colour
-from rmsl_cli.features.encoder import Batch, Encoder
+from rmsl_cli.features.encoder import BATCH_PHOTOS, Batch, Encoder
 from rmsl_cli.features.photo_cache import (
     Shelf,
     make_key,
@@ -33,7 +33,6 @@ from rmsl_cli.utils.text import listing
 S = TypeVar("S")
 T = TypeVar("T")
 
-BATCH_PHOTOS = 16  # encoded together by one thread
 BLOCK_PHOTOS = 256  # read together from the cache
 # A checked photo's entry is its digest, and then this mark if the photo is nearly one colour.
 _DIGEST_BYTES = 16
@@ -44,7 +43,7 @@ _DECODER_VERSIONS = dict.fromkeys((".tif", ".tiff", ".jp2"), "-2")
 
 @dataclass(frozen=True)
 class Workspace:
-    """The threads and the cache that work on photos uses.
+    """The threads, the cache and the device that work on photos uses.
 
     Parameters
     ----------
@@ -52,10 +51,13 @@ class Workspace:
         The number of threads. None means one for each core.
     cache : Path, default=None
         The cache's folder. None means $RMSL_CACHE, or else ~/.cache/rmsl.
+    device : {"auto", "cpu", "cuda", "mps"}, default="auto"
+        Where networks run. "auto" takes a GPU if PyTorch can use one.
     """
 
     jobs: int | None = None
     cache: Path | None = None
+    device: str = "auto"
 
     @property
     def folder(self) -> Path:
@@ -74,7 +76,12 @@ class Workspace:
         return path
 
     def map(
-        self, work: Callable[[Sequence[S]], T], items: Sequence[S], title: str, unit: str = "photos"
+        self,
+        work: Callable[[Sequence[S]], T],
+        items: Sequence[S],
+        title: str,
+        unit: str = "photos",
+        size: int = BATCH_PHOTOS,
     ) -> Generator[tuple[Sequence[S], T], None, None]:
         """Run `work` on batches of the items, in threads, and yield each batch with its result.
 
@@ -83,7 +90,7 @@ class Workspace:
         """
         if not items:
             return
-        batches = (items[i : i + BATCH_PHOTOS] for i in range(0, len(items), BATCH_PHOTOS))
+        batches = (items[i : i + size] for i in range(0, len(items), size))
         running: deque[tuple[Sequence[S], Future[T]]] = deque()
         # Decoding, BLAS and the networks release the interpreter lock, so threads are enough,
         # and they share one copy of the weights.
@@ -171,7 +178,7 @@ class Collection:
             if digests := self._shelf(encoder).missing(self.cache_names):
                 missing[name] = digests
         for name in missing:
-            encoders[name].prepare()
+            encoders[name].prepare(self.workspace.device)
         photo_of = dict(zip(self.cache_names, self.photos, strict=True))
         missing_anywhere = set().union(*missing.values())
         pending = [digest for digest in photo_of if digest in missing_anywhere]
@@ -181,11 +188,13 @@ class Collection:
             names = [name for name in missing if not missing[name].isdisjoint(digests)]
             return {name: encoders[name].encode(batch) for name in names}
 
-        with closing(self.workspace.map(encode_batch, pending, "+".join(missing))) as results:
-            for batch_digests, views in results:
+        size = max((encoders[name].batch_photos for name in missing), default=BATCH_PHOTOS)
+        batches = self.workspace.map(encode_batch, pending, "+".join(missing), size=size)
+        with closing(batches):
+            for batch_digests, views in batches:
                 for name, rows in views.items():
-                    entries = zip(batch_digests, map(row_to_bytes, rows), strict=True)
-                    self._shelf(encoders[name]).put(entries)
+                    stored = [row_to_bytes(row, encoders[name].row_type) for row in rows]
+                    self._shelf(encoders[name]).put(zip(batch_digests, stored, strict=True))
 
     def blocks(self, encoder: Encoder) -> Iterator[Array]:
         """The encoded rows in the photos' order, a bounded block at a time."""
@@ -196,7 +205,7 @@ class Collection:
             if shelf.missing(digests):
                 shelf.verify()
                 self.encode({encoder.recipe["kind"]: encoder})
-            yield rows_from_bytes(shelf.get(digests))
+            yield rows_from_bytes(shelf.get(digests), encoder.row_type)
 
 
 def check_photos(

@@ -4,13 +4,17 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from rmsl_cli.features.photo_cache import make_key
+from rmsl_cli.features.photo_cache import ROW_TYPE, make_key
 from rmsl_cli.utils.arrays import Array
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 T = TypeVar("T")
+
+BATCH_PHOTOS = 16  # encoded together by one thread
+# The keys of a recipe that change no row: where the weights lie, and what is stored beside them.
+_NO_PART_OF_ROWS = ("source", "regions")
 
 
 class Batch:
@@ -40,18 +44,21 @@ class Encoder:
         What was fitted, such as a vocabulary. A network's weights stay in their own file.
     """
 
+    batch_photos = BATCH_PHOTOS
+    row_type = ROW_TYPE
+
     def __init__(self, recipe: dict[str, Any], arrays: dict[str, Array] | None = None) -> None:
         self.recipe = recipe
         self.arrays = arrays or {}
 
     @cached_property
     def key(self) -> str:
-        """The name of its rows in the cache. It does not depend on where the weights lie."""
-        identity = {name: value for name, value in self.recipe.items() if name != "source"}
+        """The name of its rows in the cache."""
+        identity = {key: each for key, each in self.recipe.items() if key not in _NO_PART_OF_ROWS}
         return make_key(self.recipe["kind"], identity)
 
-    def prepare(self) -> None:
-        """Load what `encode` needs, before threads call it."""
+    def prepare(self, device: str = "cpu") -> None:
+        """Load what `encode` needs, before threads call it. Only networks use the device."""
 
     def encode(self, batch: Batch) -> Array:
         """One float32 row per photo. A row does not depend on the batch's other photos."""

@@ -98,6 +98,7 @@ def _relabel(old: Dataset, tagged: Dataset, plan: ViewEncoders, options: Options
     relabeled.provenance = old.provenance
     if not has_same_rows:
         relabeled.provenance = replace(old.provenance, sampled_from=None)
+    relabeled.regions = {name: old.regions[name] for name in others if name in old.regions}
     relabeled.class_vectors = {
         name: renamed_vectors(old, name, tagged.classes, options)
         for name in others

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from rmsl_cli.data.dataset import Dataset, open_dataset
-from rmsl_cli.data.writer import DatasetWriter, create_dataset, extend_dataset
+from rmsl_cli.data.writer import create_dataset, extend_dataset
 from rmsl_cli.errors import DataWarning, InputError
 from rmsl_cli.features.collection import Collection, check_photos
 from rmsl_cli.features.name_vectors import checked_descriptions, embed_classes
@@ -19,9 +19,10 @@ from rmsl_cli.features.views import (
     encode_views,
     load_encoder,
     needs_fitting,
+    regions_of,
     stored_recipe,
 )
-from rmsl_cli.utils.arrays import Array, row_blocks
+from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.text import listing
 
 # A message names this many broken photos at most.
@@ -76,11 +77,13 @@ def write_views(
         else:
             writer = stack.enter_context(create_dataset(out, kept))
             for name in unplanned_views(dataset, plan):
-                _copy_view(dataset, name, rows, writer)
+                writer.copy_view(dataset, name, rows)
         for name, encoder in encoders.items():
             writer.add_view(name, photos.blocks(encoder), stored_recipe(encoder), encoder.arrays)
             if name in vectors:
                 writer.add_class_vectors(name, vectors[name])
+        for name, regions in regions_of(encoders).items():
+            writer.add_regions(name, photos.blocks(regions))
         writer.add_descriptions(descriptions)
         if dataset._file and Path(dataset._file.filename).resolve() == out.resolve():
             # Windows replaces no file that is open.
@@ -92,14 +95,6 @@ def unplanned_views(dataset: Dataset, plan: ViewEncoders) -> list[str]:
     """The dataset's views that the plan does not replace. Letter case does not count."""
     planned = {name.lower() for name in plan}
     return [name for name in dataset.views if name.lower() not in planned]
-
-
-def _copy_view(dataset: Dataset, name: str, rows: Array, writer: DatasetWriter) -> None:
-    parts = row_blocks(len(rows), dataset.views[name].shape[1])
-    blocks = (dataset.read(name, rows[part]) for part in parts)
-    writer.add_view(name, blocks, dataset.recipe(name), dataset.encoder(name))
-    if name in dataset.class_vectors:
-        writer.add_class_vectors(name, dataset.class_vectors[name])
 
 
 def _descriptions(dataset: Dataset, plan: ViewEncoders, options: Options) -> dict[str, str]:
@@ -116,7 +111,7 @@ def renamed_vectors(old: Dataset, view: str, classes: Sequence[str], options: Op
     """A view's class vectors for a new list of classes. Only new names are embedded."""
     vectors = dict(zip(old.classes, old.class_vectors[view], strict=True))
     if new := [name for name in classes if name not in vectors]:
-        if old.recipe(view).get("kind") != "siglip":
+        if old.recipe(view).get("kind") not in ("siglip", "torch-text"):
             raise InputError(
                 f"{old.source}: view {view} has no class vector for {listing(new)}, and no encoder "
                 "to make one. Write to another file, or give --overwrite."

@@ -52,7 +52,7 @@ def write_with_views(
             f"{imported.dataset.source} holds no photos to make {', '.join(wanted)} from. Name "
             "their folder or archive too, or leave out --views and add the views later."
         )
-    plan = plan_views(wanted, options) if wanted else {}
+    plan = plan_views(wanted, options) if wanted or options.regions else {}
     checked_descriptions(options.descriptions, imported.dataset.classes, plan)
     if imported.photos and not plan and find_spec("PIL") is None:
         warn("the photos are not checked, since the photos extra is not installed.")

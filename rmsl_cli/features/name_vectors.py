@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.features.collection import Workspace
 from rmsl_cli.features.encoder import Encoder
-from rmsl_cli.features.networks.siglip import Siglip
+from rmsl_cli.features.networks.name_reader import NameReader
 from rmsl_cli.methods.loop.reference_words import WORDS, packaged_vectors
 from rmsl_cli.utils.arrays import Array
 
 
 def reads_names(encoders: Mapping[str, Encoder | None]) -> bool:
     """Whether any of these views can embed a name."""
-    return any(isinstance(encoder, Siglip) for encoder in encoders.values())
+    return any(isinstance(encoder, NameReader) for encoder in encoders.values())
 
 
 def checked_descriptions(
@@ -40,13 +40,13 @@ def embed_classes(
     return {
         view: encoder.embed(texts, workspace)
         for view, encoder in encoders.items()
-        if isinstance(encoder, Siglip)
+        if isinstance(encoder, NameReader)
     }
 
 
 def embed_references(encoder: Encoder, workspace: Workspace) -> Array | None:
     """The reference words' vectors, or None for a view that reads no names."""
-    if not isinstance(encoder, Siglip):
+    if not isinstance(encoder, NameReader):
         return None
     packaged = packaged_vectors().get(encoder.recipe["sha256"])
     return encoder.embed(WORDS, workspace) if packaged is None else packaged

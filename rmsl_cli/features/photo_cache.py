@@ -22,7 +22,7 @@ VERSION = 1
 _TABLE = "CREATE TABLE IF NOT EXISTS shelf (name PRIMARY KEY, value)"
 _SELECT = "SELECT CAST(value AS BLOB) FROM shelf WHERE name = ?"
 _CHECKSUM_BYTES = 4
-_ROW_TYPE = "<f4"
+ROW_TYPE = "<f4"
 # The errors that do not mean that the file is damaged.
 _OUTSIDE_FAULTS = {
     sqlite3.SQLITE_BUSY,
@@ -125,14 +125,14 @@ def _checksum(name: str, value: bytes) -> bytes:
     return zlib.crc32(value, zlib.crc32(name.encode())).to_bytes(_CHECKSUM_BYTES)
 
 
-def row_to_bytes(row: Array) -> bytes:
-    """A row of features as a shelf stores it: little-endian float32."""
-    return row.astype(_ROW_TYPE).tobytes()
+def row_to_bytes(row: Array, row_type: str = ROW_TYPE) -> bytes:
+    """A row of features as a shelf stores it, by default in little-endian float32."""
+    return row.astype(row_type).tobytes()
 
 
-def rows_from_bytes(entries: Iterable[bytes]) -> Array:
+def rows_from_bytes(entries: Iterable[bytes], row_type: str = ROW_TYPE) -> Array:
     """The matrix of some rows that `row_to_bytes` gave."""
-    return np.stack([np.frombuffer(entry, dtype=_ROW_TYPE) for entry in entries])
+    return np.stack([np.frombuffer(entry, dtype=row_type) for entry in entries])
 
 
 def cached_arrays(

@@ -19,10 +19,13 @@ from rmsl_cli.features.collection import Collection, Workspace, announce
 from rmsl_cli.features.encoder import Encoder
 from rmsl_cli.features.networks import alexnet, vgg
 from rmsl_cli.features.networks.alexnet import DEFAULT_SOURCE, AlexNetLayer
+from rmsl_cli.features.networks.devices import usable_device
+from rmsl_cli.features.networks.library_network import LibraryNameReader, LibraryNetwork
+from rmsl_cli.features.networks.network import Network
 from rmsl_cli.features.networks.precision import why_no_gain
-from rmsl_cli.features.networks.pretrained import Network, Pretrained
-from rmsl_cli.features.networks.siglip import Siglip
-from rmsl_cli.features.networks.weight_files import find_weights
+from rmsl_cli.features.networks.pretrained import Pretrained, family_of
+from rmsl_cli.features.networks.siglip import Regions, Siglip, is_plain_siglip
+from rmsl_cli.features.networks.weight_files import CONFIG, find_weights
 from rmsl_cli.features.photo_cache import VERSION
 from rmsl_cli.features.sift import descriptors as sift
 from rmsl_cli.features.sift.handcrafted import WIDTHS, SiftEncoder, SiftTrainer
@@ -34,11 +37,19 @@ NAMED_NETWORKS = {
     "dinov2": "facebook/dinov2-small",
     "siglip": "google/siglip-base-patch16-224",
     "siglip2": "google/siglip2-base-patch16-224",
+    "clip": "timm/vit_base_patch16_clip_224.openai",
 }
 # Each built-in view's own spelling, by its name in lower case.
 BUILT_IN = {name.lower(): name for name in (*WIDTHS, *alexnet.LAYERS, *vgg.LAYERS, *NAMED_NETWORKS)}
 # The networks' classes, by the kind in their recipes.
-_NETWORKS = {"network": Pretrained, "alexnet": AlexNetLayer, "siglip": Siglip, "vgg": vgg.VggLayer}
+_NETWORKS = {
+    "network": Pretrained,
+    "alexnet": AlexNetLayer,
+    "siglip": Siglip,
+    "vgg": vgg.VggLayer,
+    "torch": LibraryNetwork,
+    "torch-text": LibraryNameReader,
+}
 
 # Each view's encoder by the view's name, or None where it is still to be fitted.
 ViewEncoders = dict[str, Encoder | None]
@@ -51,7 +62,7 @@ class Options:
     Parameters
     ----------
     workspace : Workspace, default=Workspace()
-        The threads and the cache to use.
+        The threads, the cache and the device to use.
     skip_broken : bool, default=False
         Whether to leave out missing and unreadable photos. Otherwise they are an error.
     alexnet : str, default="onnxmodelzoo/bvlcalexnet-12/bvlcalexnet-12.onnx"
@@ -65,10 +76,12 @@ class Options:
     descriptions : mapping of str to str, default={}
         By a class's name, the text that is embedded in place of that name.
     fast : bool, default=False
-        Whether to run networks in 8-bit integers, where that is faster.
+        Whether to run networks in 8-bit integers or in bfloat16, where that is faster.
     fit_on : Collection, default=None
         The photos on which LLC, FK and BoW are fitted. By default these are the dataset's training
         photos.
+    regions : bool, default=False
+        Whether SigLIP's views also give a vector for each region of a photo.
     """
 
     workspace: Workspace = field(default_factory=Workspace)
@@ -80,6 +93,7 @@ class Options:
     descriptions: Mapping[str, str] = field(default_factory=dict)
     fast: bool = False
     fit_on: Collection | None = None
+    regions: bool = False
 
 
 def split_views(text: str) -> list[str]:
@@ -116,7 +130,7 @@ def plan_views(requests: Sequence[str], options: Options) -> ViewEncoders:
                 f"--fast cannot go with --like: {options.like} says in which precision each view "
                 "is made. Leave out --fast."
             )
-        return _stored_plan(options.like, requests)
+        return _with_regions(_stored_plan(options.like, requests), options)
     if not requests:
         raise InputError(f"no view was named. Give --views, from: {', '.join(BUILT_IN.values())}.")
     check_requests(requests)
@@ -130,6 +144,7 @@ def plan_views(requests: Sequence[str], options: Options) -> ViewEncoders:
             plan[name] = vgg.VggLayer.find(name, source or vgg.DEFAULT_SOURCE)
         else:
             plan[name] = _network(source or NAMED_NETWORKS[name])
+    plan = _with_regions(plan, options)
     return _made_fast(plan, options.workspace) if options.fast else plan
 
 
@@ -146,29 +161,51 @@ def check_requests(requests: Sequence[str]) -> None:
     check_view_names(names, "--views")
     if any(name not in WIDTHS for name in names):
         require("onnxruntime", "networks")
+    if any(name == "clip" and not source for name, source in map(_name_and_source, requests)):
+        require("open_clip", "torch")
     require("PIL.Image", "photos")
 
 
-def _made_fast(plan: ViewEncoders, workspace: Workspace) -> ViewEncoders:
-    """The plan with each network in 8 bits where that is faster. The user is told of the rest."""
-    networks = {
-        name: encoder.in_int8()
-        for name, encoder in plan.items()
-        if isinstance(encoder, Network) and encoder.has_int8_form
-    }
-    if others := [name for name in plan if name not in networks]:
-        announce(f"--fast: using full precision for {', '.join(others)}, where 8 bits gain nothing")
-    if networks and (cause := why_no_gain(workspace.folder)):
-        announce(f"--fast: {cause}; using full precision")
+def _with_regions(plan: ViewEncoders, options: Options) -> ViewEncoders:
+    if not options.regions:
         return plan
-    return plan | networks
+    able = {name: each for name, each in plan.items() if isinstance(each, Siglip)}
+    if not able:
+        raise InputError("--regions needs a view that has regions. Add siglip to --views.")
+    return plan | {name: each.with_regions() for name, each in able.items() if not each.regions}
+
+
+def regions_of(encoders: Mapping[str, Encoder | None]) -> dict[str, Regions]:
+    """The encoders of the region vectors, by the name of their view."""
+    able = {name: each for name, each in encoders.items() if isinstance(each, Siglip)}
+    return {name: each.regions for name, each in able.items() if each.regions}
+
+
+def _made_fast(plan: ViewEncoders, workspace: Workspace) -> ViewEncoders:
+    """The plan with each network in its fastest precision. The user is told of the other views."""
+    device = usable_device(workspace.device)
+    faster: ViewEncoders = {}
+    left_by_cause: dict[str, list[str]] = {}
+    for name, encoder in plan.items():
+        cause: str | None = "there is no faster form"
+        if isinstance(encoder, Network) and encoder.has_torch_form:
+            precision = "int8" if encoder.has_int8_form and device == "cpu" else "bfloat16"
+            cause = why_no_gain(precision, device, workspace.folder)
+            if cause is None:
+                faster[name] = encoder.in_precision(precision)
+        if cause:
+            left_by_cause.setdefault(cause, []).append(name)
+    for cause, names in left_by_cause.items():
+        announce(f"--fast: using full precision for {', '.join(names)}, since {cause}")
+    return plan | faster
 
 
 def _network(source: str) -> Encoder:
     weights = find_weights(source)
-    if weights.config.get("model_type") == "siglip" and not weights.is_onnx:
+    weights.need(CONFIG)
+    if is_plain_siglip(weights) and not weights.is_onnx:
         return Siglip.of(weights)
-    return Pretrained.of(weights)
+    return Pretrained.of(weights) if family_of(weights) else LibraryNetwork.of(weights)
 
 
 def _name_and_source(request: str) -> tuple[str, str]:
@@ -230,7 +267,8 @@ def encode_views(
             "To use the encoders of another file, give --like FILE.h5."
         )
     # The networks come first, since bad weights should be found before the long fitting.
-    photos.encode({name: encoder for name, encoder in plan.items() if encoder})
+    ready = {name: encoder for name, encoder in plan.items() if encoder}
+    photos.encode(ready | {f"regions of {name}": each for name, each in regions_of(plan).items()})
     trainer = SiftTrainer(fit_on, options.sift_step, options.sift_side)
     with threadpool_limits(min(options.workspace.threads, cpu_count())):
         encoders = {name: encoder or trainer.encoder(name) for name, encoder in plan.items()}

@@ -60,9 +60,11 @@ class Annotator(BaseEstimator):
     - `handles` names the missing data that the method leaves out by itself. With "absent views", it
       finds them in each view's `present`. With "unknown labels", they are single zeros in Y. What
       it does not name is filled in first: an absent row becomes the view's mean row, and an unknown
-      label counts as absent.
+      label counts as absent. With "single positives" too, `single_positive=true` gives the
+      method each image's other labels as unknown, and not as absent.
     - `takes_names = True` gives the method `class_vectors_`. If a view has any, it may be fitted
       with no labelled image.
+    - `takes_regions = True` lets a caller give `regions`, which it finds in each view's `regions`.
     - `gives_log_odds = True` says that the scores are log-odds, and so need no calibration.
     - `decides_at_zero = True` says that the method has chosen its own thresholds, and that a score
       of 0 or more means yes.
@@ -93,6 +95,7 @@ class Annotator(BaseEstimator):
     single_view: ClassVar[bool] = False
     handles: ClassVar[tuple[str, ...]] = ()
     takes_names: ClassVar[bool] = False
+    takes_regions: ClassVar[bool] = False
     gives_log_odds: ClassVar[bool] = False
     decides_at_zero: ClassVar[bool] = False
 
@@ -127,7 +130,7 @@ class Annotator(BaseEstimator):
 
         Parameters
         ----------
-        what : {"absent views", "unknown labels"}
+        what : {"absent views", "unknown labels", "single positives"}
             The kind of missing data.
 
         Returns
@@ -146,6 +149,7 @@ class Annotator(BaseEstimator):
         present: Any = None,
         known: Any = None,
         class_vectors: Any = None,
+        regions: Any = None,
     ) -> Self:
         """Learn from the training images, labelled or not.
 
@@ -167,6 +171,9 @@ class Annotator(BaseEstimator):
         class_vectors : list of arrays of shape (n_classes, n_columns), default=None
             For each view, the classes' names as its encoder embeds them, or None. Only a method
             that reads names takes them.
+        regions : list of arrays of shape (n_images, n_regions, n_columns), default=None
+            For each view, vectors for parts of each image as its encoder gave them, or None. Only
+            `rmsl_auto` takes them.
 
         Returns
         -------
@@ -181,7 +188,7 @@ class Annotator(BaseEstimator):
             If the method cannot run on this problem, as when it would not fit in memory.
         """
         canonical = self._canonical_params()
-        checked = check_views(views, present)
+        checked = self._check_views(views, present, regions)
         for index, given in enumerate(listed_views(views)):
             # A View comes from a run, whose scaling has checked it.
             if not isinstance(given, View):
@@ -214,7 +221,7 @@ class Annotator(BaseEstimator):
         self.view_widths_ = [view.shape[1] for view in checked]
         return self
 
-    def decision_function(self, views: Any, present: Any = None) -> Array:
+    def decision_function(self, views: Any, present: Any = None, regions: Any = None) -> Array:
         """Score each class for new images.
 
         Parameters
@@ -223,20 +230,22 @@ class Annotator(BaseEstimator):
             The new images' features, with the same views in the same order as in `fit`.
         present : array of bool of shape (n_images, n_views), default=None
             False where an image lacks a view. None means that every image has every view.
+        regions : list of arrays of shape (n_images, n_regions, n_columns), default=None
+            The new images' regions, if the method was fitted with regions.
 
         Returns
         -------
         array of shape (n_images, n_classes)
             Higher means likelier. For most methods the scores only rank, and are no probabilities.
         """
-        checked = self._check_new_views(views, present)
+        checked = self._check_new_views(views, present, regions)
         scorer = self
         if canonical := self._canonical_params():
             scorer = copy(self)
             scorer.__dict__.update(canonical)
         return scorer._scores(checked)
 
-    def predict(self, views: Any, present: Any = None) -> Array:
+    def predict(self, views: Any, present: Any = None, regions: Any = None) -> Array:
         """Mark each new image's best classes, as many as a labelled image had on average.
 
         Parameters
@@ -245,13 +254,15 @@ class Annotator(BaseEstimator):
             The new images' features, with the same views in the same order as in `fit`.
         present : array of bool of shape (n_images, n_views), default=None
             False where an image lacks a view. None means that every image has every view.
+        regions : list of arrays of shape (n_images, n_regions, n_columns), default=None
+            The new images' regions, if the method was fitted with regions.
 
         Returns
         -------
         array of int of shape (n_images, n_classes)
             1 for the `tags_per_image_` highest scores of each image, and 0 for the others.
         """
-        scores = self.decision_function(check_views(views, present))
+        scores = self.decision_function(self._check_views(views, present, regions))
         return best_classes(scores, self.tags_per_image_)
 
     def _canonical_params(self) -> dict[str, Any]:
@@ -268,9 +279,14 @@ class Annotator(BaseEstimator):
             return views
         return list(map(filling.filled_view, views, means))
 
-    def _check_new_views(self, views: Any, present: Any = None) -> list[View]:
+    def _check_views(self, views: Any, present: Any, regions: Any) -> list[View]:
+        if regions is not None and not self.takes_regions:
+            raise InputError(f"{type(self).__name__} makes no use of regions; leave them out.")
+        return check_views(views, present, regions)
+
+    def _check_new_views(self, views: Any, present: Any = None, regions: Any = None) -> list[View]:
         check_is_fitted(self, "view_widths_")
-        checked = check_views(views, present)
+        checked = self._check_views(views, present, regions)
         widths = [view.shape[1] for view in checked]
         if widths != self.view_widths_:
             raise InputError(

@@ -11,6 +11,7 @@ from rmsl_cli.utils.arrays import Array, row_blocks, spread_rows
 
 ABSENT_VIEWS = "absent views"
 UNKNOWN_LABELS = "unknown labels"
+SINGLE_POSITIVES = "single positives"
 # Every fit takes the mean, as a later image may lack the view; a sample keeps that cheap.
 MEAN_ROWS = 5000
 

@@ -1,12 +1,14 @@
 """Checks on what a user gives to an estimator, and its conversion to views and signed labels."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from rmsl_cli.data.class_vectors import check_class_vectors
+from rmsl_cli.data.regions import FlatRegions, check_regions
 from rmsl_cli.data.sparse_rows import SparseRows
 from rmsl_cli.errors import InputError
 from rmsl_cli.numerics.cache import Cache
@@ -28,10 +30,10 @@ def listed_views(views: Any) -> list[Any]:
     return list(views) if holds_matrices else [views]
 
 
-def check_views(views: Any, present: Any = None) -> list[View]:
+def check_views(views: Any, present: Any = None, regions: Any = None) -> list[View]:
     """The `View` of each given matrix, with the absent rows marked.
 
-    `views` and `present` are as for `Annotator.fit`. Bad input raises an `InputError`.
+    The arguments are as for `Annotator.fit`. Bad input raises an `InputError`.
     """
     cache = Cache()
     given = listed_views(views)
@@ -49,8 +51,28 @@ def check_views(views: Any, present: Any = None) -> list[View]:
         checked = [view.masked(column) for view, column in zip(checked, mask.T, strict=True)]
     for number, (view, matrix) in enumerate(zip(checked, given, strict=True), start=1):
         if not isinstance(matrix, View):
-            _check_finite(view, number)
-    return checked
+            _check_finite(view, f"view {number}")
+    return checked if regions is None else _with_regions(checked, regions)
+
+
+def _with_regions(views: list[View], given: Any) -> list[View]:
+    listed = [given] if hasattr(given, "shape") else given
+    if not isinstance(listed, Sequence) or len(listed) != len(views):
+        raise InputError(
+            f"regions must list an array, or None, for each of the {len(views)} views."
+        )
+    views = [copy(view) for view in views]
+    for number, (each, view) in enumerate(zip(listed, views, strict=True), start=1):
+        if isinstance(each, View | None):
+            view.regions = each
+            continue
+        where = f"regions of view {number}"
+        flat = FlatRegions(check_regions(np.asarray(each), view.shape, where))
+        view.regions = View(flat.__getitem__, flat.shape, view.cache)
+        if view.present is not None:
+            view.regions = view.regions.masked(view.present)
+        _check_finite(view.regions, where)
+    return views
 
 
 def check_names(given: Any, views: list[View], n_classes: int) -> list[ClassVectors | None]:
@@ -91,12 +113,12 @@ def _as_view(given: Any, number: int, cache: Cache) -> View:
     return View.of(matrix, cache)
 
 
-def _check_finite(view: View, number: int) -> None:
+def _check_finite(view: View, where: str) -> None:
     for block, rows in view.blocks(dtype=None):
         if not np.isfinite(rows).all():
             row, column = np.argwhere(~np.isfinite(rows))[0]
             raise InputError(
-                f"view {number} holds {rows[row, column]} at row {block.start + row}, column "
+                f"{where} holds {rows[row, column]} at row {block.start + row}, column "
                 f"{column} (counting from 0); remove or fill it, or mark its row in present=."
             )
 

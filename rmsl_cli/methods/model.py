@@ -84,7 +84,7 @@ class Model:
         """The names of the views, in the order in which the model takes them."""
         return list(self.scalers)
 
-    def decision_function(self, views: Any, present: Any = None) -> Array:
+    def decision_function(self, views: Any, present: Any = None, regions: Any = None) -> Array:
         """Score each class for new images.
 
         Parameters
@@ -94,15 +94,17 @@ class Model:
             names.
         present : array of bool of shape (n_images, n_views), default=None
             False where an image lacks a view. None means that every image has every view.
+        regions : list or dict of arrays of shape (n_images, n_regions, n_columns), default=None
+            The new images' regions, if the method was fitted with regions.
 
         Returns
         -------
         array of shape (n_images, n_classes)
             Higher means likelier.
         """
-        return self._in_blocks(self.estimator.decision_function, views, present)
+        return self._in_blocks(self.estimator.decision_function, views, present, regions)
 
-    def predict(self, views: Any, present: Any = None) -> Array:
+    def predict(self, views: Any, present: Any = None, regions: Any = None) -> Array:
         """Decide which classes new images have.
 
         Parameters
@@ -112,6 +114,8 @@ class Model:
             names.
         present : array of bool of shape (n_images, n_views), default=None
             False where an image lacks a view. None means that every image has every view.
+        regions : list or dict of arrays of shape (n_images, n_regions, n_columns), default=None
+            The new images' regions, if the method was fitted with regions.
 
         Returns
         -------
@@ -120,10 +124,10 @@ class Model:
             average. A tagger marks its keywords.
         """
         if "calibration" in self.about:
-            return (self.predict_proba(views, present) >= RELEASED_THRESHOLD).astype(int)
-        return self._in_blocks(self.estimator.predict, views, present)
+            return (self.predict_proba(views, present, regions) >= RELEASED_THRESHOLD).astype(int)
+        return self._in_blocks(self.estimator.predict, views, present, regions)
 
-    def predict_proba(self, views: Any, present: Any = None) -> Array:
+    def predict_proba(self, views: Any, present: Any = None, regions: Any = None) -> Array:
         """Each class's own probability, from a tagger or from `rmsl_auto`.
 
         Parameters
@@ -133,6 +137,8 @@ class Model:
             names.
         present : array of bool of shape (n_images, n_views), default=None
             False where an image lacks a view. None means that every image has every view.
+        regions : list or dict of arrays of shape (n_images, n_regions, n_columns), default=None
+            The new images' regions, if the method was fitted with regions.
 
         Returns
         -------
@@ -147,23 +153,27 @@ class Model:
         line = self.about.get("calibration")
         if line:
             # Such a tagger's ridge scores, from 0 to 1, enter its line by their logarithm.
-            scores = (self.decision_function(views, present) + 1) / 2
+            scores = (self.decision_function(views, present, regions) + 1) / 2
             return Lines(line["slope"], line["offset"]).probabilities(np.arcsinh(scores / 0.1))
         if not hasattr(self.estimator, "predict_proba"):
             raise InputError(
                 f"{type(self.estimator).__name__} gives scores and no probabilities; "
                 "call decision_function, or fit rmsl_auto."
             )
-        return self._in_blocks(self.estimator.predict_proba, views, present)
+        return self._in_blocks(self.estimator.predict_proba, views, present, regions)
 
-    def _in_blocks(self, method: Callable[[list[View]], Array], views: Any, present: Any) -> Array:
+    def _in_blocks(
+        self, method: Callable[[list[View]], Array], views: Any, present: Any, regions: Any
+    ) -> Array:
         """One of the estimator's methods, on the scaled views."""
         if isinstance(views, Mapping):
             absent = [name for name in self.scalers if name not in views]
             if absent:
                 raise InputError(f"the model needs the view {absent[0]}; it takes {self.views}.")
             views = [views[name] for name in self.scalers]
-        given = check_views(views, present)
+        if isinstance(regions, Mapping):
+            regions = [regions.get(name) for name in self.scalers]
+        given = self.estimator._check_views(views, present, regions)
         widths = [view.shape[1] for view in given]
         if widths != self.estimator.view_widths_:
             raise InputError(
@@ -175,7 +185,8 @@ class Model:
         scores = []
         for block in row_blocks(len(has_view), sum(widths)):
             scaled = [scale(view.rows(block)) for scale, view in pairs]
-            scores.append(method(check_views(scaled, has_view[block])))
+            parts = [view.subset(block).regions for view in given]
+            scores.append(method(check_views(scaled, has_view[block], parts)))
         return np.vstack(scores)
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:

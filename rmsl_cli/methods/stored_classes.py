@@ -71,6 +71,7 @@ HOMES = {
     "LPPlusPlus": "rmsl_cli.methods.names.baselines:LPPlusPlus",
     "ZeroShot": "rmsl_cli.methods.names.baselines:ZeroShot",
     "NamePrior": "rmsl_cli.methods.names.prior:NamePrior",
+    "RegionScores": "rmsl_cli.numerics.region_scores:RegionScores",
     "KernelRidge": "rmsl_cli.methods.ridge:KernelRidge",
     "Ridge": "rmsl_cli.methods.ridge:Ridge",
     "Features": "rmsl_cli.methods.rkml.basis:Features",

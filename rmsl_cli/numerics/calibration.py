@@ -25,6 +25,7 @@ MOST_REFERENCE_ROWS = 500
 USUAL_SLOPE = 1.5
 # A slope stays positive, so that calibration never changes a class's ranking of the images.
 LEAST_SLOPE = 0.05
+STEEPEST_SLOPE = 8.0
 
 
 class Spread(NamedTuple):
@@ -174,6 +175,26 @@ def class_lines(held: HeldOut) -> Lines:
     counted = np.where(of_unlearnt_class, 0, held.signs)
     of_leads = held._replace(scores=leads(held.scores), reference=leads(held.reference))
     return _fitted(of_leads, counted, deviation(held.reference), own_share=0.0)
+
+
+def confident_line(class_leads: Array, top_probability: float) -> Lines:
+    """The line in `leads` by which these images' best classes have this mean probability.
+
+    Its slope makes an image's probabilities sum to 1 on average, as far as a slope can.
+    """
+
+    def line(slope: float) -> Lines:
+        log_odds = slope * class_leads.reshape(-1, 1)
+        return Lines(slope, float(_offsets(log_odds, 1 / class_leads.shape[1])[0]))
+
+    best = class_leads.max(axis=1)
+    low, high = np.array([LEAST_SLOPE, STEEPEST_SLOPE]) / deviation(class_leads)
+    for _ in range(HALVINGS // 2):
+        middle = float(np.sqrt(low * high))
+        is_high = line(middle).probabilities(best).mean() > top_probability
+        low, high = (low, middle) if is_high else (middle, high)
+    slope = float(np.sqrt(low * high))
+    return Lines(slope, float(_offsets(slope * best[:, None], top_probability)[0]))
 
 
 def _fitted(held: HeldOut, counted: Array, unit: float, own_share: float) -> Lines:

@@ -20,3 +20,9 @@ def has_one_class_each(labels: Array) -> bool:
         return False
     all_known = labels.all(axis=1)
     return bool((n_positive[all_known] == 1).all())
+
+
+def has_positives_alone(labels: Array) -> bool:
+    """Whether images are known only by classes that they have, or else as having none at all."""
+    tagged = labels[~(labels < 0).all(axis=1)]
+    return bool(tagged.any() and not (tagged < 0).any() and not tagged[tagged.any(axis=1)].all())

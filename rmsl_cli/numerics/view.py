@@ -45,6 +45,9 @@ class View:
     ----------
     present : array of bool of shape (n_images,), or None
         False for each image that lacks the view, whose row is then zeros. None if all have it.
+    regions : View or None
+        Vectors for parts of each image, side by side in its row. Each is as wide as this view. They
+        are as the encoder gave them, and never scaled.
 
     Examples
     --------
@@ -56,6 +59,7 @@ class View:
     """
 
     present: Array | None = None
+    regions: "View | None" = None
 
     def __init__(
         self,
@@ -79,6 +83,11 @@ class View:
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.matrix(), dtype=dtype, copy=copy)
+
+    def __copy__(self) -> "View":
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
         return View.of, (self.matrix(),), {"present": self.present}
@@ -150,6 +159,8 @@ class View:
         part = View(lambda rows: self._read(chosen[rows]), shape, self.cache, key)
         if self.present is not None and not self.present[chosen].all():
             part.present = self.present[chosen]
+        if self.regions is not None:
+            part.regions = self.regions.subset(chosen)
         return part
 
     def masked(self, present: ArrayLike) -> "View":
@@ -167,6 +178,7 @@ class View:
 
         view = View(read, self.shape, self.cache, (self.key, "present", fingerprint(present)))
         view.present = present
+        view.regions = self.regions
         return view
 
     def mean(self) -> Array:

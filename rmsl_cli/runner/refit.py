@@ -39,7 +39,7 @@ def refit(cell: Cell) -> Model:
     with closing(Shared()) as shared:
         split, estimator = shared.split(cell), build_estimator(cell)
         views = shared.views(cell, split.train)
-        keywords = shared.fit_keywords(cell, estimator.takes_names)
+        keywords = shared.fit_keywords(cell, estimator)
         with running(cell.code):
             estimator.fit(views, split.train_labels, **keywords)
         scalers = [scaler for _, scaler in shared.scalers(cell)]

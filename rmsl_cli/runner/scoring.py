@@ -14,6 +14,7 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.numerics.cache import Cache
 from rmsl_cli.numerics.scaling import Scaler
 from rmsl_cli.numerics.view import View
+from rmsl_cli.runner.shared import stored_regions
 from rmsl_cli.utils.arrays import Array, row_blocks, spread_rows
 
 if TYPE_CHECKING:
@@ -158,9 +159,13 @@ def score_streamed(scorers: Sequence[Scorer], dataset: Dataset, test: Array) -> 
         read = cache(partial(dataset.read, rows=test[block]))
         for view, product in products:
             product.add(read(view), block)
+        regions = {
+            view: stored_regions(dataset, view, test[block], shared, (view, "regions"))
+            for view in dataset.regions
+        }
         for scorer in scorers:
             if not scorer.weights:
-                scorer.score(partial(_block_views, scorer, read, shared, block), block)
+                scorer.score(partial(_block_views, scorer, read, regions, shared, block), block)
     overflowed = [each for each in scorers if each.weights and not np.isfinite(each.partial).all()]
     if overflowed:
         for scorer in overflowed:
@@ -186,10 +191,16 @@ def _products(
 
 
 def _block_views(
-    scorer: Scorer, read: Callable[[str], Array], shared: Cache, block: slice
+    scorer: Scorer,
+    read: Callable[[str], Array],
+    regions: dict[str, View | None],
+    shared: Cache,
+    block: slice,
 ) -> list[View]:
     views = [
         View.of(shared.get(key, partial(scaler, read(view))), shared, (key, block.start))
         for view, (key, scaler) in scorer.scalers.items()
     ]
+    for name, view in zip(scorer.scalers, views, strict=True):
+        view.regions = regions.get(name)
     return list(map(View.masked, views, scorer.present[block].T))

@@ -1,14 +1,15 @@
 """The splits and scaled views that the cells of one process share."""
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from rmsl_cli.data.dataset import Dataset
+from rmsl_cli.data.dataset import Dataset, flat_regions
 from rmsl_cli.errors import NotApplicable
 from rmsl_cli.evaluation.protocol import Protocol
 from rmsl_cli.evaluation.splits import Split, make_split, present_views
+from rmsl_cli.methods.filling import SINGLE_POSITIVES
 from rmsl_cli.numerics.cache import Cache
 from rmsl_cli.numerics.name_scores import ClassVectors
 from rmsl_cli.numerics.scaling import Scaler, fit_scaler
@@ -16,6 +17,9 @@ from rmsl_cli.numerics.view import View, fingerprint
 from rmsl_cli.runner.cell import Cell, Source
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.files import digest
+
+if TYPE_CHECKING:
+    from rmsl_cli.methods.base import Annotator
 
 CACHE_BYTES = 1536 * 2**20
 # A larger view stays on disk, and the method decides how much of it to hold.
@@ -102,11 +106,14 @@ class Shared:
             for name, (_, scaler) in zip(cell.views, self.scalers(cell), strict=True)
         ]
 
-    def fit_keywords(self, cell: Cell, takes_names: bool) -> dict[str, Any]:
+    def fit_keywords(self, cell: Cell, estimator: "Annotator") -> dict[str, Any]:
         """What an estimator's `fit` gets beside the views and the labels."""
         split = self.split(cell)
         keywords: dict[str, Any] = {"known": split.train_labels != 0} if split.is_partial else {}
-        if takes_names:
+        if cell.protocol.single_positive and estimator.can_leave_out(SINGLE_POSITIVES):
+            has_no_class = (split.train_labels < 0).all(axis=1, keepdims=True)
+            keywords["known"] = (split.train_labels > 0) | has_no_class
+        if estimator.takes_names:
             keywords["class_vectors"] = self.class_vectors(cell)
         return keywords
 
@@ -124,10 +131,25 @@ class Shared:
             return View.of(stored.matrix(), self.cache, key)
 
         parts = zip(cell.views, self.scalers(cell), self.present(cell, rows).T, strict=True)
-        return [
+        views = [
             view(name, (key, fingerprint(rows)), scaler, present)
             for name, (key, scaler), present in parts
         ]
+        for name, each in zip(cell.views, views, strict=True):
+            key = (repr(cell.source), name, "regions", fingerprint(rows))
+            each.regions = stored_regions(dataset, name, rows, self.cache, key)
+        return views
+
+
+def stored_regions(
+    dataset: Dataset, name: str, rows: Array, cache: Cache, key: tuple
+) -> View | None:
+    """The regions of some images in a view, if it has any. Nothing is read until it is used."""
+    if name not in dataset.regions:
+        return None
+    flat = flat_regions(dataset)
+    shape = (len(rows), flat.views[name].shape[1])
+    return View(lambda index: flat.read(name, rows[index]), shape, cache, key)
 
 
 def _stored_view(

@@ -269,7 +269,7 @@ class Worker:
         _check_our_code(job)
         split, model = shared.split(cell), build_estimator(cell)
         views = shared.views(cell, split.train)
-        extra = shared.fit_keywords(cell, model.takes_names)
+        extra = shared.fit_keywords(cell, model)
         if cell.protocol.labeled_per_class == 0 and not model.takes_names:
             raise NotApplicable(NEEDS_LABELS)
         with running(cell.code), shared.cache.timing() as timing:

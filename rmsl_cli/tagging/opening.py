@@ -15,6 +15,7 @@ from rmsl_cli.importing.tags.tags import Tags
 from rmsl_cli.tagging.answer_log import AnswerLog
 from rmsl_cli.tagging.answers import Answers, GivenTags
 from rmsl_cli.tagging.brought import take_up_file
+from rmsl_cli.tagging.defaults import DEFAULT_VIEWS, NAMES_VIEWS
 from rmsl_cli.tagging.encoded import Encoded, check_learnable
 from rmsl_cli.tagging.pictures import Pictures
 from rmsl_cli.tagging.pixel_hashes import pixel_digests
@@ -23,9 +24,6 @@ from rmsl_cli.tagging.tagger_file import load_tagger
 from rmsl_cli.tagging.thumbnails import update_thumbnails
 from rmsl_cli.tagging.verdicts import Verdict, read_verdicts
 from rmsl_cli.tagging.written_answers import without_written_answers
-
-DEFAULT_VIEWS = "dinov2"
-NAMES_VIEWS = "siglip"
 
 
 @dataclass(frozen=True)

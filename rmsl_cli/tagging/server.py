@@ -15,6 +15,7 @@ from typing import Any
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.photos import BrokenPhoto
+from rmsl_cli.tagging.defaults import DEFAULT_PORT
 from rmsl_cli.tagging.page import render
 from rmsl_cli.tagging.pictures import Pictures
 from rmsl_cli.tagging.review import LiveReview, Reply
@@ -22,8 +23,6 @@ from rmsl_cli.tagging.thumbnails import LARGE_SIDE, SIDE, as_jpeg
 from rmsl_cli.utils.extras import require
 
 LOOPBACK = "127.0.0.1"
-# A fixed port can be forwarded before the command starts.
-DEFAULT_PORT = 8642
 _SIDES = {"small": 2 * SIDE, "large": LARGE_SIDE}
 _REVIEW_PAGE_PHOTOS = 48
 _LARGEST_REQUEST_BYTES = 2**16

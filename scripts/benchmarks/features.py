@@ -12,8 +12,7 @@ from benchlib.figures import Figure
 from sklearn.datasets import load_sample_images
 from threadpoolctl import threadpool_limits
 
-from rmsl_cli.features.collection import BATCH_PHOTOS
-from rmsl_cli.features.encoder import Batch
+from rmsl_cli.features.encoder import BATCH_PHOTOS, Batch
 from rmsl_cli.features.photos import Photo, find_photos
 from rmsl_cli.features.sift import descriptors as sift
 from rmsl_cli.features.sift import handcrafted

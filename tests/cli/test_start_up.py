@@ -38,9 +38,10 @@ def test_looking_at_a_dataset_needs_no_library_of_the_runs(toy):
 
 
 @pytest.mark.slow
-def test_the_options_for_photos_do_without_the_libraries_that_fit_encoders():
-    output, libraries = output_and_libraries("data", "extract", "--help")
-    assert "--sift-step" in output and "sklearn" not in libraries
+@pytest.mark.parametrize("command", [["data", "extract"], ["tag"]])
+def test_the_options_for_photos_do_without_the_libraries_that_fit_and_encode(command):
+    output, libraries = output_and_libraries(*command, "--help")
+    assert "--sift-step" in output and not libraries & {"sklearn", "torch"}
 
 
 def test_the_collector_runs_again_after_a_failed_import():

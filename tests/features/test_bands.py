@@ -76,7 +76,7 @@ def test_a_png_has_no_bands(decoded):
 class MeanColour:
     key = "mean"
 
-    def prepare(self):
+    def prepare(self, device):
         pass
 
     def encode(self, batch):

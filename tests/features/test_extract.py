@@ -8,7 +8,8 @@ from PIL import Image
 from rmsl_cli.cli.data import extract
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.errors import DataWarning, InputError
-from rmsl_cli.features.collection import BATCH_PHOTOS, Workspace, check_photos
+from rmsl_cli.features.collection import Workspace, check_photos
+from rmsl_cli.features.encoder import BATCH_PHOTOS
 from rmsl_cli.features.networks.pretrained import Pretrained
 from rmsl_cli.features.photos import find_photos
 from rmsl_cli.features.sift import handcrafted

@@ -1,4 +1,4 @@
-"""--fast: networks in 8 bits, where the processor gains by it."""
+"""--fast: networks in a lower precision, where the processor gains by it."""
 
 from pathlib import Path
 
@@ -35,7 +35,8 @@ def extract(rmsl_data, monkeypatch):
     Path("tags.csv").write_text("image,tags\n0.png,red\n1.png,blue\n2.png,red\n")
 
     def run(out, *words, gain=3.0):
-        monkeypatch.setattr(precision, "_measure_gain", lambda: {"gain": np.array(gain)})
+        monkeypatch.setattr(precision, "_int8_gain", lambda: gain)
+        monkeypatch.setattr(precision, "_bfloat16_gain", lambda: 1.0)
         done = rmsl_data("extract", "photos", "--tags", "tags.csv", "--out", out, *words)
         if done.status:
             return done.err, None, None
@@ -71,6 +72,6 @@ def test_without_a_gain_it_says_so_and_keeps_to_that(extract):
 
 
 def test_the_gain_is_the_ratio_of_the_two_times(monkeypatch, tmp_path):
-    assert precision._seconds(int8=True) > 0
-    monkeypatch.setattr(precision, "_seconds", lambda int8: 2.0 if int8 else 1.0)
-    assert "0.50 times" in precision.why_no_gain(tmp_path)
+    assert precision._onnx_seconds(int8=True) > 0
+    monkeypatch.setattr(precision, "_onnx_seconds", lambda int8: 2.0 if int8 else 1.0)
+    assert "0.50 times" in precision.why_no_gain("int8", "cpu", tmp_path)

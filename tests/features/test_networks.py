@@ -3,7 +3,6 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
@@ -48,7 +47,7 @@ def test_changed_weights_are_noticed(tmp_path):
         ("x=page.onnx", "not a whole, valid ONNX"),
         ("FC6=page.onnx", "not a whole ONNX file"),
         ("FC7=colours.onnx", "another network"),
-        ("x=model.safetensors", r"architecture \(swin"),
+        ("x=model.safetensors", "transformers cannot load"),
     ],
 )
 def test_wrong_views_are_refused(tmp_path, monkeypatch, request_, message):
@@ -68,28 +67,6 @@ def test_a_failed_download_names_the_model_and_the_way_out(monkeypatch):
     monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
     with pytest.raises(InputError, match=r"bvlcalexnet-12 could not be.*no route.*--alexnet"):
         plan_views(["FC6"], Options())
-
-
-def test_a_gpu_is_preferred_and_gets_photos_of_one_shape_together(tmp_path, monkeypatch):
-    batches = []
-
-    class PretendGpu(onnxruntime.InferenceSession):
-        def __init__(self, model, options, providers):
-            super().__init__(model, options, providers=providers[-1:])
-            self.get_providers = lambda: providers
-
-        def run(self, outputs, feed):
-            batches.append(len(feed[PIXELS]))
-            return super().run(outputs, feed)
-
-    request, photos = f"x={colour_network(tmp_path / 'a.onnx')}", [noise(0), noise(1), noise(2)]
-    on_cpu = encode(request, photos)["x"]
-    providers = ["CUDAExecutionProvider", "CPUExecutionProvider"]
-    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: providers)
-    monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: None)
-    monkeypatch.setattr(onnxruntime, "InferenceSession", PretendGpu)
-    assert np.array_equal(encode(request, photos)["x"], on_cpu)
-    assert batches == [3]
 
 
 def test_a_network_for_other_input_is_refused(tmp_path):

@@ -8,12 +8,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import rmsl_cli as rmsl
 from rmsl_cli.cli.data import main
 from rmsl_cli.data.dataset import open_dataset
 from rmsl_cli.errors import DataWarning, InputError
 from rmsl_cli.features.collection import Workspace
 from rmsl_cli.features.encoder import Batch
 from rmsl_cli.features.networks import siglip
+from rmsl_cli.features.networks.windows import WINDOWS, window_masks
 from rmsl_cli.features.photos import Photo
 from rmsl_cli.features.views import Options, plan_views
 from tests.features.samples import colour_network, noise
@@ -49,7 +51,7 @@ def real_siglip():
 
 @pytest.mark.slow
 def test_the_real_model_in_8_bits_stays_near_the_reference_vectors(real_data):
-    encoder = real_siglip().in_int8()
+    encoder = real_siglip().in_precision("int8")
     encoder.prepare()
     with np.load(real_data / "siglip/mirflickr.npz") as reference:
         files, images = reference["files"][:12], reference["images"][:12]
@@ -165,3 +167,33 @@ def test_a_description_stands_for_its_class_from_then_on(extract):
 def test_a_description_that_would_go_unused_is_refused(extract, words, message):
     assert message in extract("red blue", "--views", *words)
     assert not Path("my.h5").exists()
+
+
+def test_regions_are_stored_beside_an_unchanged_view_and_like_repeats_them(rmsl_data):
+    Path("photos").mkdir()
+    for seed in range(3):
+        noise(seed).save(f"photos/{seed}.png")
+    Path("tags.csv").write_text("image,tags\n0.png,red\n1.png,blue\n2.png,red\n")
+    tiny = Path(__file__).with_name("tiny_networks")
+
+    def extract(out, *words):
+        return rmsl_data("extract", "photos", "--tags", "tags.csv", "--out", out, *words)
+
+    extract("plain.h5", "--views", f"net={tiny / 'siglip'}", "--cache", "one")
+    done = extract("parts.h5", "--views", f"net={tiny / 'siglip'}", "--regions")
+    assert "with 49 regions" in done.out
+    extract("like.h5", "--like", "parts.h5", "--cache", "two")
+    extract("later.h5", "--like", "plain.h5", "--regions", "--cache", "one")
+    plain, parts, like, later = (rmsl.load(f"{n}.h5") for n in ("plain", "parts", "like", "later"))
+    assert np.array_equal(plain.views["net"], parts.views["net"]) and not plain.regions
+    assert parts.regions["net"].shape == (3, 49, parts.views["net"].shape[1])
+    for other in (like, later):
+        assert np.array_equal(parts.regions["net"], other.regions["net"])
+    refused = extract("no.h5", "--views", f"net={tiny / 'vit'}", "--regions")
+    assert refused.status and "Add siglip to --views" in refused.err
+
+
+def test_the_windows_tile_the_patches_row_by_row():
+    masks = window_masks(WINDOWS, 14).reshape(49, 14, 14)
+    assert (masks.sum(axis=0) == 1).all()
+    assert np.argwhere(masks[8]).tolist() == [[2, 2], [2, 3], [3, 2], [3, 3]]

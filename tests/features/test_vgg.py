@@ -42,10 +42,7 @@ def plain_forward(weights, x):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("by_tiles", [True, False])
-def test_both_forms_equal_the_plain_sums(tmp_path, monkeypatch, by_tiles):
-    monkeypatch.setattr(vgg, "gpu_providers", lambda: [] if by_tiles else ["a GPU"])
-    monkeypatch.setattr(vgg, "_loaded", {})
+def test_both_layers_equal_the_plain_sums(tmp_path):
     path, images = tiny_vgg(tmp_path / "vgg.safetensors"), [noise(0), noise(1, 30, 70)]
     plan = plan_views([f"{layer}={path}" for layer in vgg.LAYERS], Options())
     plan = {name: load_encoder(stored_recipe(each), {}, "") for name, each in plan.items()}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rmsl_cli.cli.console import say
-from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options
+from rmsl_cli.cli.photo_options import add_photo_arguments, add_regions_argument, photo_options
 from rmsl_cli.cli.table_options import add_table_arguments, warn_of_idle_table_options
 from rmsl_cli.cli.tag_options import RepeatableTags, tag_source, tags_paths
 from rmsl_cli.data.dataset import Dataset, open_dataset
@@ -73,6 +73,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="replace an existing --out entirely, which needs tags (default: keep its other views)",
     )
     add_table_arguments(parser)
+    add_regions_argument(parser)
     add_photo_arguments(parser)
     parser.add_argument(
         "--allow-labels-in-views",
@@ -105,7 +106,11 @@ def run(args: argparse.Namespace) -> int:
 
 def _print_summary(out: Path, written: Dataset) -> None:
     with open_dataset(out) as result:
-        views = ", ".join(f"{name} ({view.shape[1]})" for name, view in result.views.items())
+        regions = {name: f", with {each.shape[1]} regions" for name, each in result.regions.items()}
+        views = ", ".join(
+            f"{name} ({view.shape[1]}{regions.get(name, '')})"
+            for name, view in result.views.items()
+        )
         if result.split is not None:
             warn_of_twins(result, {name: result.summarize(name).repeats for name in result.views})
     print(

@@ -8,7 +8,12 @@ from pathlib import Path
 from rmsl_cli.cli.console import say
 from rmsl_cli.cli.data.get_notice import notice
 from rmsl_cli.cli.data.overwrite_option import add_overwrite_argument
-from rmsl_cli.cli.photo_options import add_photo_arguments, photo_options, whole_number
+from rmsl_cli.cli.photo_options import (
+    add_photo_arguments,
+    add_regions_argument,
+    photo_options,
+    whole_number,
+)
 from rmsl_cli.config.dataset_config import DatasetConfig
 from rmsl_cli.config.named_datasets import dataset_to_get
 from rmsl_cli.data.dataset import open_dataset
@@ -77,6 +82,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="a folder with dataset configs of your own; may be repeated",
     )
+    add_regions_argument(parser)
     add_photo_arguments(parser)
 
 

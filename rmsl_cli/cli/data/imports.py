@@ -130,7 +130,7 @@ def _add_import_arguments(parser: argparse.ArgumentParser, importer: Importer) -
 
 
 def _add_view_arguments(parser: argparse.ArgumentParser) -> None:
-    from rmsl_cli.cli.photo_options import add_photo_arguments
+    from rmsl_cli.cli.photo_options import add_photo_arguments, add_regions_argument
 
     parser.add_argument(
         "--views",
@@ -138,6 +138,7 @@ def _add_view_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="A,B",
         help="the views to make from the photos, named as for extract (default: none)",
     )
+    add_regions_argument(parser)
     add_photo_arguments(parser)
 
 

@@ -1,19 +1,10 @@
 """`rmsl-tag`: name your tags, or tag a few photos, and get keywords for the rest."""
 
-import argparse
 import sys
 
-from rmsl_cli.cli.console import run_command, say
-from rmsl_cli.cli.tag import write_keywords
+from rmsl_cli.cli.console import run_command
+from rmsl_cli.cli.loading import loading_libraries
 from rmsl_cli.cli.tag.options import build_parser, check_options
-from rmsl_cli.cli.tag.requests import checked_outputs, session_request
-from rmsl_cli.cli.tag.review import outliving_the_terminal, review
-from rmsl_cli.cli.tag.summary import summary
-from rmsl_cli.errors import warn
-from rmsl_cli.tagging import server
-from rmsl_cli.tagging.opening import open_session
-from rmsl_cli.tagging.outputs import Outputs
-from rmsl_cli.tagging.session import Session
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -31,22 +22,7 @@ def main(argv: list[str] | None = None) -> None:
 def _run(words: list[str]) -> int:
     args = build_parser().parse_args(words)
     check_options(args)
-    outputs = checked_outputs(args, words)
-    if not args.review:
-        return _finish(args, open_session(session_request(args), say), outputs)
-    # The port is opened before the photos are encoded, so that a taken one costs no time.
-    with server.listen(args.port) as listener:
-        session = open_session(session_request(args), say)
-        with outliving_the_terminal():
-            review(args, session, outputs, listener)
-            return _finish(args, session, outputs)
-
-
-def _finish(args: argparse.Namespace, session: Session, outputs: Outputs) -> int:
-    result = outputs.write(session)
-    if result.signs.all():
-        warn("every photo is tagged, so none is left to suggest tags for.")
-    for line in summary(outputs, result, session.answers):
-        say(line)
-    write_keywords.write(args, result, session.answers)
-    return 0
+    # The learner loads slowly, and --help or a mistyped option does without it.
+    with loading_libraries():
+        from rmsl_cli.cli.tag.work import tag_photos
+    return tag_photos(args, words)

@@ -6,11 +6,9 @@ from pathlib import Path
 
 from rmsl_cli.cli.photo_options import add_photo_arguments, whole_number
 from rmsl_cli.cli.table_options import add_table_arguments, warn_of_idle_table_options
-from rmsl_cli.cli.tag import write_keywords
 from rmsl_cli.cli.tag_options import RepeatableTags, has_tags, tags_paths
 from rmsl_cli.errors import InputError, warn
-from rmsl_cli.tagging import server
-from rmsl_cli.tagging.opening import DEFAULT_VIEWS, NAMES_VIEWS
+from rmsl_cli.tagging.defaults import DEFAULT_PORT, DEFAULT_VIEWS, NAMES_VIEWS
 from rmsl_cli.tagging.verdicts import holds_verdicts
 
 # The options that shape a new model, and so cannot go with --model.
@@ -41,7 +39,12 @@ def build_parser() -> argparse.ArgumentParser:
         "others. With --review, improve them by answering questions in your browser.",
     )
     _add_main_arguments(parser)
-    write_keywords.add_arguments(parser)
+    parser.add_argument(
+        "--write-keywords",
+        choices=["sidecars", "photos"],
+        help="write the keywords into XMP sidecar files, or into the photos themselves; this "
+        "needs ExifTool (default: nothing in the photos' folder is changed)",
+    )
     _add_review_arguments(parser)
     add_table_arguments(parser)
     add_photo_arguments(parser)
@@ -124,7 +127,7 @@ def _add_review_arguments(parser: argparse.ArgumentParser) -> None:
         type=whole_number(0, 65535),
         metavar="N",
         help="the port of the review page "
-        f"(default: {server.DEFAULT_PORT}, or any free port if that is taken)",
+        f"(default: {DEFAULT_PORT}, or any free port if that is taken)",
     )
     add(
         "--no-browser",
@@ -167,4 +170,3 @@ def check_options(args: argparse.Namespace) -> None:
     if not args.review and (args.port is not None or args.no_browser):
         warn("--port and --no-browser have no effect without --review.")
     warn_of_idle_table_options(args)
-    write_keywords.check(args)

@@ -1,4 +1,4 @@
-"""`rmsl-tag --write-keywords`: the option, its checks, and what is printed."""
+"""`rmsl-tag --write-keywords`: its checks, and what is printed."""
 
 import argparse
 import shlex
@@ -12,16 +12,6 @@ from rmsl_cli.tagging.other_answers import rejected_elsewhere
 from rmsl_cli.tagging.outcome import Result
 from rmsl_cli.tagging.result_keywords import tags_by_photo
 from rmsl_cli.utils.text import listing
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declare the option."""
-    parser.add_argument(
-        "--write-keywords",
-        choices=["sidecars", "photos"],
-        help="write the keywords into XMP sidecar files, or into the photos themselves; this "
-        "needs ExifTool (default: nothing in the photos' folder is changed)",
-    )
 
 
 def check(args: argparse.Namespace) -> None:

@@ -38,6 +38,7 @@ _VIEWS = {
     "dinov2": _ViewCost(768, _network("dinov2", 0.18, weights_bytes=88e6)),
     "siglip": _ViewCost(768, _network("siglip", 0.5, weights_bytes=813e6)),
     "siglip2": _ViewCost(768, _network("siglip2", 0.5, weights_bytes=1.5e9)),
+    "clip": _ViewCost(512, _network("clip", 0.5, weights_bytes=599e6)),
 }
 _BYTES_PER_VALUE = 4
 _FISHER_PROJECTION_BYTES = 210e6

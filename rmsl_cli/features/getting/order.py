@@ -41,8 +41,10 @@ class Order:
         usable = [name for name, importer in IMPORTERS.items() if importer.for_downloads]
         if origin.importer not in usable:
             raise unknown_name("dataset.get.importer", origin.importer, usable)
-        if not origin.views and (self.views or self.options.fast):
-            raise InputError(f"{self.name} has no photos to encode. Leave out --views and --fast.")
+        if not origin.views and (self.views or self.options.fast or self.options.regions):
+            raise InputError(
+                f"{self.name} has no photos to encode. Leave out --views, --fast and --regions."
+            )
         if lacking := lacking_extra(self.views):
             raise InputError(
                 f"{lacking}\nIn a clone, make get DATASET={self.name} installs it by itself."

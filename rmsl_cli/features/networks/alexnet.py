@@ -1,5 +1,6 @@
 """FC6 and FC7: the hidden layers of Caffe's AlexNet (Krizhevsky et al. 2012), after their ReLU."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.encoder import Batch
-from rmsl_cli.features.networks.pretrained import Network
+from rmsl_cli.features.networks.network import Network, Runner
 from rmsl_cli.features.networks.runtime import LoadedNetwork
 from rmsl_cli.features.networks.weight_files import WeightsFile, find_weights
 from rmsl_cli.utils.arrays import Array
@@ -34,6 +35,8 @@ _sessions: WeakValueDictionary[str, LoadedNetwork] = WeakValueDictionary()
 class AlexNetLayer(Network):
     """One of the two layers; one pass through the network serves both."""
 
+    has_torch_form = False
+
     @classmethod
     def find(cls, layer: str, source: str) -> "AlexNetLayer":
         """The encoder of FC6 or FC7 with the weights at `source`."""
@@ -44,19 +47,20 @@ class AlexNetLayer(Network):
         recipe = {"kind": "alexnet", "layer": layer, "source": weights.source}
         return cls(recipe | {"sha256": weights.digest()}, weights)
 
-    def prepare(self) -> None:
+    def onnx_runner(self) -> Runner:
         weights = self.weights()
         digest = self.recipe["sha256"]
         self._session = _sessions.get(digest) or LoadedNetwork(
             _hidden_layers(weights), weights.source
         )
-        _sessions[digest] = self._session
+        session = _sessions[digest] = self._session
+        return lambda photos: [np.stack(layers) for layers in session.run(photos, session.outputs)]
 
     def encode(self, batch: Batch) -> Array:
-        def run_network() -> list[list[Array]]:
+        def run_network() -> Sequence[Array]:
             side, _ = self._session.size or (_CROP_SIDE, _CROP_SIDE)
             photos = [_caffe_pixels(image, side) for image in batch.images]
-            return self._session.run(photos, self._session.outputs)
+            return self.run(photos)
 
         outputs_by_photo = batch.shared(self.recipe["sha256"], run_network)
         layer = LAYERS.index(self.recipe["layer"])

@@ -1,16 +1,20 @@
-"""A view from any pretrained network: the whole photo in, its pooled last features out."""
+"""A view from a ResNet, ViT, DINOv2 or ONNX file: the whole photo in, its pooled features out."""
 
 import re
 from math import sqrt
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.collection import announce
-from rmsl_cli.features.encoder import Batch, Encoder
+from rmsl_cli.features.encoder import Batch
+from rmsl_cli.features.networks import libraries
+from rmsl_cli.features.networks.network import Network, Runner
+from rmsl_cli.features.networks.pixels import IMAGENET_MEAN, IMAGENET_STD, standardised
 from rmsl_cli.features.networks.resnet import build_resnet
 from rmsl_cli.features.networks.runtime import LoadedNetwork
+from rmsl_cli.features.networks.torch_runtime import TorchForm, loading
 from rmsl_cli.features.networks.transformer import build_transformer
 from rmsl_cli.features.networks.weight_files import CONFIG, PREPROCESSING, WeightsFile, find_weights
 from rmsl_cli.utils.arrays import Array
@@ -19,8 +23,6 @@ from rmsl_cli.utils.extras import require
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-IMAGENET_MEAN = [0.485, 0.456, 0.406]
-IMAGENET_STD = [0.229, 0.224, 0.225]
 # Of an ONNX model's outputs, the first of these that it has is used, or else its own first.
 _PREFERRED_OUTPUTS = ("image_embeds", "last_hidden_state")
 _DEFAULT_SIDE = 224
@@ -29,42 +31,13 @@ _DEFAULT_PATCH_SIDE = 16
 _WIDEST_ASPECT = 2.0
 
 
-class Network(Encoder):
-    """An encoder whose weights stay in their own file; the recipe holds its digest."""
-
-    def __init__(self, recipe: dict[str, Any], weights: WeightsFile | None = None) -> None:
-        super().__init__(recipe)
-        self._weights = weights
-
-    def weights(self) -> WeightsFile:
-        """The weights that the recipe was made with."""
-        if self._weights is None:
-            found = find_weights(self.recipe["source"])
-            if found.digest() != self.recipe["sha256"]:
-                raise InputError(
-                    f"the weights of {found.source} have changed since this view was made, so new "
-                    "photos would not be encoded alike. Restore them, or make the view again."
-                )
-            self._weights = found
-        return self._weights
-
-    @property
-    def has_int8_form(self) -> bool:
-        """Whether `in_int8` is faster. Convolutions in 8 bits are slower, and much less exact."""
-        return False
-
-    @property
-    def is_int8(self) -> bool:
-        """Whether it multiplies in 8 bits. A recipe without a precision means full precision."""
-        return self.recipe.get("precision") == "int8"
-
-    def in_int8(self) -> Self:
-        """The same network in 8 bits, with a recipe and a place in the cache of its own."""
-        return type(self)(self.recipe | {"precision": "int8"}, self._weights)
-
-
 class Pretrained(Network):
     """A ResNet, ViT or DINOv2 given by its weights, or any network given as ONNX."""
+
+    def __init__(self, recipe: dict[str, Any], weights: WeightsFile | None = None) -> None:
+        super().__init__(recipe, weights)
+        self.has_torch_form = recipe["family"] != "onnx"
+        self.has_int8_form = recipe["family"] == "transformer"
 
     @classmethod
     def find(cls, source: str) -> "Pretrained":
@@ -74,20 +47,31 @@ class Pretrained(Network):
     @classmethod
     def of(cls, weights: WeightsFile) -> "Pretrained":
         """The encoder for weights that were found."""
-        weights.need(CONFIG)
         recipe = {"kind": "network", "source": weights.source, "sha256": weights.digest()}
-        return cls(recipe | {"family": _family(weights)} | _preprocessing(weights), weights)
+        return cls(recipe | {"family": family_of(weights)} | _preprocessing(weights), weights)
 
-    @property
-    def has_int8_form(self) -> bool:
-        return bool(self.recipe["family"] == "transformer")
-
-    def prepare(self) -> None:
+    def onnx_runner(self) -> Runner:
         weights = self.weights()
         model = weights.path if weights.is_onnx else self._build()
-        self._session = LoadedNetwork(model, weights.source)
-        outputs = self._session.outputs
-        self._output = next((name for name in _PREFERRED_OUTPUTS if name in outputs), outputs[0])
+        session = self._session = LoadedNetwork(model, weights.source)
+        outputs = session.outputs
+        output = next((name for name in _PREFERRED_OUTPUTS if name in outputs), outputs[0])
+        return lambda photos: [last for (last,) in session.run(photos, [output])]
+
+    def torch_form(self) -> TorchForm:
+        weights = self.weights()
+        weights.need(CONFIG)
+        library = libraries.library_of(weights)
+        with loading(weights.source, library):
+            if library == "timm":
+                model = libraries.timm_model(weights)
+                return TorchForm(model, model)
+            model = libraries.transformers_model(weights)
+        if self.recipe["family"] == "resnet":
+            return TorchForm(model, lambda pixels: model(pixels).pooler_output)
+        # DINOv2 fits its positions to any grid unasked.
+        any_grid = {"interpolate_pos_encoding": True} if model.config.model_type == "vit" else {}
+        return TorchForm(model, lambda pixels: model(pixels, **any_grid).last_hidden_state)
 
     def _build(self) -> bytes:
         weights = self.weights()
@@ -97,7 +81,7 @@ class Pretrained(Network):
             stored = reader.load_file(weights.path)
             if self.recipe["family"] == "resnet":
                 return build_resnet(weights.config, stored)
-            return build_transformer(weights.config, stored, self.is_int8)
+            return build_transformer(weights.config, stored, self.precision == "int8")
         except (KeyError, TypeError, require("safetensors", "networks").SafetensorError) as error:
             raise InputError(
                 f"{weights.path} does not hold the whole float weights of a "
@@ -106,7 +90,7 @@ class Pretrained(Network):
 
     def encode(self, batch: Batch) -> Array:
         photos = [self.pixels(image) for image in batch.images]
-        return np.stack([_pool(last) for (last,) in self._session.run(photos, [self._output])])
+        return np.stack([pooled(last) for last in self.run(photos)])
 
     def pixels(self, image: "Image") -> Array:
         """The whole photo at the network's own pixel count, normalised, 3 x height x width.
@@ -132,14 +116,7 @@ class Pretrained(Network):
         return width, height
 
 
-def standardised(image: "Image", mean: list[float], std: list[float]) -> Array:
-    """The photo as 3 x height x width, scaled to [0, 1] and then standardised by channel."""
-    values = np.asarray(image, dtype=np.float32) / 255
-    values = (values - np.asarray(mean, np.float32)) / np.asarray(std, np.float32)
-    return values.transpose(2, 0, 1)
-
-
-def _pool(output: Array) -> Array:
+def pooled(output: Array) -> Array:
     """One photo's output as a vector."""
     output = output.astype(np.float32)
     if output.ndim == 2:
@@ -150,8 +127,8 @@ def _pool(output: Array) -> Array:
     return output.reshape(len(output), -1).mean(axis=1)
 
 
-def _family(weights: WeightsFile) -> str:
-    """Which code runs the network: "onnx", "resnet" or "transformer"."""
+def family_of(weights: WeightsFile) -> str | None:
+    """Which of our code runs the network: "onnx", "resnet", "transformer", or none of it."""
     if weights.is_onnx:
         return "onnx"
     config = weights.config
@@ -162,11 +139,7 @@ def _family(weights: WeightsFile) -> str:
         return "resnet"
     if kind in ("vit", "dinov2") and activation == "gelu" and not config.get("use_swiglu_ffn"):
         return "transformer"
-    raise InputError(
-        f"{weights.source}: its architecture ({kind}, by config.json) is not a plain ResNet, ViT, "
-        "DINOv2 or SigLIP. Name an ONNX export of it: NAME=model.onnx or "
-        "NAME=owner/model/FILE.onnx."
-    )
+    return None
 
 
 def _preprocessing(weights: WeightsFile) -> dict[str, Any]:

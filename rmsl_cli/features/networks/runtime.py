@@ -1,6 +1,5 @@
-"""Running a model on a GPU where there is one, and on the calling thread otherwise."""
+"""Running an ONNX model on the calling thread."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,27 +10,17 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.extras import require
 
-_GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider")
 _LOG_FATAL_ONLY = 4
-
-
-def gpu_providers() -> list[str]:
-    """The kinds of GPU that the installed ONNX Runtime can use."""
-    runtime = require("onnxruntime", "networks")
-    return [name for name in runtime.get_available_providers() if name in _GPU_PROVIDERS]
 
 
 def open_session(model: bytes | Path, source: str) -> Any:
     """ONNX Runtime's session for a model. `source` names the model in messages."""
     runtime = require("onnxruntime", "networks")
-    gpus = gpu_providers()
-    if "CUDAExecutionProvider" in gpus:
-        runtime.preload_dlls()
     options = runtime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = _LOG_FATAL_ONLY
     try:
-        return runtime.InferenceSession(model, options, providers=[*gpus, "CPUExecutionProvider"])
+        return runtime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     # ONNX Runtime's errors share no base class.
     except Exception as error:
         raise InputError(f"{source} is not a whole, valid ONNX model: {error}") from error
@@ -54,9 +43,7 @@ class LoadedNetwork:
                 f"{source} must have one input, photos x 3 x height x width, and has: {found}."
             )
         self._input = inputs[0]
-        n_photos, _, height, width = self._input.shape
-        on_gpu = self._session.get_providers()[0] in _GPU_PROVIDERS
-        self._batched = on_gpu and not _is_fixed(n_photos)
+        *_, height, width = self._input.shape
         self.outputs: list[str] = [item.name for item in self._session.get_outputs()]
         self.size: tuple[int, int] | None = None
         if _is_fixed(width) and _is_fixed(height):
@@ -65,27 +52,17 @@ class LoadedNetwork:
     def run(self, photos: Sequence[Array], outputs: list[str]) -> list[list[Array]]:
         """For each photo, given as 3 x height x width, the named outputs."""
         dtype = np.float16 if "float16" in self._input.type else np.float32
-        results = {}
-        for group in self._groups(photos):
-            stacked = np.stack([photos[number] for number in group]).astype(dtype, order="C")
+        results = []
+        for pixels in photos:
+            stacked = pixels[None].astype(dtype, order="C")
             try:
                 values = self._session.run(outputs, {self._input.name: stacked})
             except Exception as error:
                 raise InputError(
                     f"{self._source} failed on pixels of shape {stacked.shape}: {error}"
                 ) from error
-            for place, number in enumerate(group):
-                results[number] = [value[place] for value in values]
-        return [results[number] for number in range(len(photos))]
-
-    def _groups(self, photos: Sequence[Array]) -> list[list[int]]:
-        """The indices of the photos that run together: on a GPU, all those of one shape."""
-        if not self._batched:
-            return [[number] for number in range(len(photos))]
-        by_shape = defaultdict(list)
-        for number, pixels in enumerate(photos):
-            by_shape[pixels.shape].append(number)
-        return list(by_shape.values())
+            results.append([value[0] for value in values])
+        return results
 
 
 def _is_fixed(length: int | str | None) -> bool:

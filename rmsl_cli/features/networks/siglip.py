@@ -1,65 +1,110 @@
 """SigLIP (Zhai et al. 2023), which embeds photos and the classes' names in one space."""
 
 import json
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rmsl_cli.errors import InputError, warn
-from rmsl_cli.features.collection import Workspace
-from rmsl_cli.features.encoder import Batch
-from rmsl_cli.features.networks.pretrained import Network
+from rmsl_cli.errors import InputError
+from rmsl_cli.features.encoder import Batch, Encoder
+from rmsl_cli.features.networks import libraries
+from rmsl_cli.features.networks.name_reader import NameReader
+from rmsl_cli.features.networks.network import Runner
 from rmsl_cli.features.networks.runtime import LoadedNetwork, open_session
 from rmsl_cli.features.networks.siglip_towers import DEFAULTS, TOKENS, build_text, build_vision
-from rmsl_cli.features.networks.weight_files import WeightsFile
-from rmsl_cli.features.photo_cache import Shelf, make_key, row_to_bytes, rows_from_bytes
+from rmsl_cli.features.networks.torch_runtime import TorchForm, loading
+from rmsl_cli.features.networks.weight_files import OPEN_CLIP_WEIGHTS, WeightsFile
+from rmsl_cli.features.networks.windows import WINDOWS, window_masks
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.extras import require
-from rmsl_cli.utils.text import listing
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-PROMPT = "a photo of {}."
 TOKENIZER = "tokenizer.json"
 _END_TOKEN = "</s>"
 # Pillow's number for bilinear resampling, as a preprocessor_config.json gives it.
 _BILINEAR = 2
-# The English models have 32,000 tokens, and those that read many languages 250,000 or more.
-_MULTILINGUAL_TOKENS = 100_000
+_DEFAULT_PATCH_SIDE = 16
 
 
-class Siglip(Network):
+def is_plain_siglip(weights: WeightsFile) -> bool:
+    """Whether a model has transformers' layout, and the layers that `Siglip` knows."""
+    towers = [DEFAULTS | weights.config.get(f"{name}_config", {}) for name in ("vision", "text")]
+    has_its_activation = all(tower["hidden_act"] == DEFAULTS["hidden_act"] for tower in towers)
+    is_siglip = weights.config.get("model_type") == "siglip"
+    return is_siglip and has_its_activation and weights.path.name != OPEN_CLIP_WEIGHTS
+
+
+class Siglip(NameReader):
     """SigLIP's image tower, with the text tower for `embed`."""
+
+    title = "SigLIP"
+    has_int8_form = True
 
     @classmethod
     def of(cls, weights: WeightsFile) -> "Siglip":
-        """The encoder of a model that has transformers' layout."""
+        """The encoder of a model for which `is_plain_siglip` holds."""
         vision = DEFAULTS | weights.config.get("vision_config", {})
-        text = DEFAULTS | weights.config.get("text_config", {})
-        if any(tower["hidden_act"] != DEFAULTS["hidden_act"] for tower in (vision, text)):
-            raise InputError(f"{weights.source}: its hidden_act is not SigLIP's. Name another.")
         recipe = {"kind": "siglip", "source": weights.source, "sha256": weights.digest()}
         # SigLIP was trained on bicubic resizing, and SigLIP 2 on bilinear.
         if weights.preprocessing.get("resample") == _BILINEAR:
             recipe["resample"] = "bilinear"
         return cls(recipe | {"side": vision["image_size"]}, weights)
 
-    @property
-    def has_int8_form(self) -> bool:
-        return True
+    def with_regions(self) -> "Siglip":
+        """The same view, whose pass over a photo also gives its region vectors."""
+        return Siglip(self.recipe | {"regions": WINDOWS}, self._weights)
 
-    def prepare(self) -> None:
+    @cached_property
+    def regions(self) -> "Regions | None":
+        """The encoder of the region vectors, if the recipe asks for them."""
+        return Regions(self) if "regions" in self.recipe else None
+
+    def _windows(self) -> Array | None:
+        if "regions" not in self.recipe:
+            return None
+        vision = self.weights().config.get("vision_config", {})
+        side = self.recipe["side"] // vision.get("patch_size", _DEFAULT_PATCH_SIDE)
+        return window_masks(self.recipe["regions"], side)
+
+    def onnx_runner(self) -> Runner:
         with self._tower("vision") as (config, weights):
-            model = build_vision(config, weights, self.is_int8)
-        self._session = LoadedNetwork(model, self.recipe["source"])
+            model = build_vision(config, weights, self.precision == "int8", self._windows())
+        session = LoadedNetwork(model, self.recipe["source"])
+        return lambda photos: [rows for (rows,) in session.run(photos, session.outputs)]
+
+    def torch_form(self) -> TorchForm:
+        torch, weights = require("torch", "torch"), self.weights()
+        vision = weights.config.get("vision_config", {}) | {"model_type": "siglip_vision_model"}
+        with loading(weights.source, "transformers"):
+            model = libraries.transformers_model(weights, vision)
+        head = next(module for module in model.modules() if hasattr(module, "probe"))
+        windows = self._windows()
+
+        def forward(pixels: Any) -> Any:
+            output = model(pixels)
+            whole, tokens = output.pooler_output[:, None], output.last_hidden_state
+            if windows is None:
+                return whole
+            probes = head.probe.expand(len(tokens), len(windows), -1)
+            outside = torch.from_numpy(~windows).to(tokens.device)
+            pooled, _ = head.attention(probes, tokens, tokens, attn_mask=outside)
+            return torch.cat([whole, pooled + head.mlp(head.layernorm(pooled))], dim=1)
+
+        return TorchForm(model, forward)
 
     def encode(self, batch: Batch) -> Array:
-        photos = [self.pixels(image) for image in batch.images]
-        return np.vstack([row for (row,) in self._session.run(photos, self._session.outputs)])
+        return self.embeddings(batch)[:, 0]
+
+    def embeddings(self, batch: Batch) -> Array:
+        """Photos x embeddings x channels: the whole photo's, and then those of its regions."""
+        return batch.shared(
+            self, lambda: np.stack(self.run([self.pixels(image) for image in batch.images]))
+        )
 
     def pixels(self, image: "Image") -> Array:
         """The whole photo, squeezed to a square as in SigLIP's training, from -1 to 1."""
@@ -70,16 +115,7 @@ class Siglip(Network):
         square = image.resize((side, side), resampling)
         return (np.asarray(square, dtype=np.float32) / 127.5 - 1).transpose(2, 0, 1)
 
-    def embed(self, names: Sequence[str], workspace: Workspace) -> Array:
-        """One row for each name. The text tower is loaded only for names that are not cached."""
-        self._warn_of_unreadable(names)
-        # The key holds all that a vector depends on: the weights, the prompt and its lower case.
-        shelf = Shelf(workspace.folder, make_key("names", self.recipe["sha256"], PROMPT, "lower"))
-        if missing := sorted(shelf.missing(names)):
-            self._embed_into(shelf, missing, workspace)
-        return rows_from_bytes(shelf.get(names))
-
-    def _embed_into(self, shelf: Shelf, names: list[str], workspace: Workspace) -> None:
+    def text_tower(self, names: list[str]) -> Callable[[Sequence[str]], Array]:
         with self._tower("text") as (config, weights):
             token_vectors = weights["embeddings.token_embedding.weight"]
             text_length = len(weights["embeddings.position_embedding.weight"])
@@ -91,23 +127,7 @@ class Siglip(Network):
             (rows,) = session.run(None, {TOKENS: texts.astype(np.float32)})
             return rows
 
-        for batch, rows in workspace.map(embed_batch, names, "names", "names"):
-            shelf.put(zip(batch, map(row_to_bytes, rows), strict=True))
-
-    def _warn_of_unreadable(self, names: Sequence[str]) -> None:
-        codes = [name for name in names if _is_a_code(name)]
-        if codes:
-            warn(f"SigLIP reads words; say what {listing(codes)} show with --describe NAME=TEXT.")
-        foreign = [name for name in names if _has_foreign_letters(name)]
-        if foreign and not self._is_multilingual():
-            warn(
-                f"this SigLIP reads English; say what {listing(foreign)} show with --describe "
-                "NAME=TEXT, or use --views siglip2, which reads many languages."
-            )
-
-    def _is_multilingual(self) -> bool:
-        n_tokens = self.weights().config.get("text_config", {}).get("vocab_size", 0)
-        return bool(n_tokens > _MULTILINGUAL_TOKENS)
+        return embed_batch
 
     def _tokenizer(self) -> tuple[Any, int]:
         """The tokenizer, set neither to pad nor to truncate, and the token to pad with."""
@@ -135,10 +155,7 @@ class Siglip(Network):
         tokenizer, pad = self._tokenizer()
         tokens = {}
         for name in names:
-            # The tokenizer drops punctuation, and would join the words of plant_life.
-            text = PROMPT.format(re.sub("[_|]", " ", name))
-            # Both models were trained on lower case, but SigLIP 2's tokenizer keeps capitals.
-            ids = list(tokenizer.encode(text.lower()).ids)
+            ids = list(tokenizer.encode(self.text_of(name)).ids)
             if len(ids) > length:
                 raise InputError(
                     f"'{name}' takes {len(ids)} tokens, and SigLIP reads {length}. "
@@ -165,10 +182,20 @@ class Siglip(Network):
             ) from error
 
 
-def _is_a_code(name: str) -> bool:
-    """Whether a name, such as C7, has no two letters in a row."""
-    return name.isascii() and not re.search("[A-Za-z]{2}", name)
+class Regions(Encoder):
+    """The region vectors of a `Siglip`, side by side in one row for each photo."""
 
+    # Half precision changes a cosine by under 1e-6, and these rows are long.
+    row_type = "<f2"
 
-def _has_foreign_letters(name: str) -> bool:
-    return any(character.isalpha() and not character.isascii() for character in name)
+    def __init__(self, whole: Siglip) -> None:
+        super().__init__({"kind": "regions", "of": whole.key, "windows": whole.recipe["regions"]})
+        self._whole = whole
+
+    def prepare(self, device: str = "cpu") -> None:
+        if not hasattr(self._whole, "run"):
+            self._whole.prepare(device)
+        self.batch_photos = self._whole.batch_photos
+
+    def encode(self, batch: Batch) -> Array:
+        return self._whole.embeddings(batch)[:, 1:].reshape(len(batch.images), -1)

@@ -62,10 +62,12 @@ class _Tower:
         split = self.graph("Reshape", x, [0, 0, self.n_heads, self.head_width])
         return self.graph("Transpose", split, perm=axes)
 
-    def attend(self, queries: str | Array, keys: str, values: str) -> str:
+    def attend(
+        self, queries: str | Array, keys: str, values: str, masks: Array | None = None
+    ) -> str:
         """Attention, for queries that are already scaled and split by head."""
         keys = self.split_heads(keys, KEY_AXES)
-        return attention(self.graph, queries, keys, self.split_heads(values))
+        return attention(self.graph, queries, keys, self.split_heads(values), masks)
 
     def add_self_attention(self, x: str, norm: str, name: str) -> str:
         normalized = self.normalize(x, norm)
@@ -110,21 +112,30 @@ class _Tower:
 
 
 def build_vision(
-    config: Mapping[str, Any], weights: Mapping[str, Array], int8: bool = False
+    config: Mapping[str, Any],
+    weights: Mapping[str, Array],
+    int8: bool = False,
+    windows: Array | None = None,
 ) -> bytes:
-    """The model from photos to their embeddings, photos x 1 x channels."""
+    """The model from photos to photos x embeddings x channels.
+
+    A photo's first embedding is of all its patches. Each mask in `windows` gives one more.
+    """
     tower = _Tower(config, weights, int8)
     graph = tower.graph
     kernel, bias = tower.layer("embeddings.patch_embedding")
     patch_side = kernel.shape[2]
     patches = graph("Conv", PIXELS, kernel, bias, strides=[patch_side] * 2)
     tokens = tower.normalize(tower.encode(as_tokens(graph, patches)), "post_layernorm")
-    pooled = _attention_pooling(tower, tokens)
-    return graph.serialize(tower.add_mlp(pooled, "head.layernorm", "head.mlp"))
+    embeddings = _head(tower, tokens, None)
+    if windows is not None:
+        # A head of its own leaves the whole photo's embedding as it is, even in 8 bits.
+        embeddings = graph("Concat", embeddings, _head(tower, tokens, windows), axis=1)
+    return graph.serialize(embeddings)
 
 
-def _attention_pooling(tower: _Tower, tokens: str) -> str:
-    """What a single learnt query, the probe, gathers from the patches."""
+def _head(tower: _Tower, tokens: str, windows: Array | None) -> str:
+    """What a single learnt query, the probe, gathers from the patches, after a last layer."""
     # The layers for queries, keys and values are stored on top of each other.
     matrices = np.split(tower.weights["head.attention.in_proj_weight"], 3)
     biases = np.split(tower.weights["head.attention.in_proj_bias"], 3)
@@ -134,8 +145,10 @@ def _attention_pooling(tower: _Tower, tokens: str) -> str:
     probe = tower.weights["head.probe"].ravel()
     query = (probe @ to_query.weight.T + to_query.bias) * tower.query_scale
     query = query.reshape(1, tower.n_heads, 1, -1)
-    attended = tower.attend(query, tower.linear(tokens, to_keys), tower.linear(tokens, to_values))
-    return tower.linear(attended, tower.layer("head.attention.out_proj"))
+    keys, values = tower.linear(tokens, to_keys), tower.linear(tokens, to_values)
+    attended = tower.attend(query, keys, values, windows)
+    pooled = tower.linear(attended, tower.layer("head.attention.out_proj"))
+    return tower.add_mlp(pooled, "head.layernorm", "head.mlp")
 
 
 def build_text(config: Mapping[str, Any], weights: Mapping[str, Array]) -> bytes:

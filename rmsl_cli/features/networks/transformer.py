@@ -14,6 +14,8 @@ from rmsl_cli.utils.arrays import Array
 # queries @ keys compares all pairs of tokens.
 SWAP_TOKENS_AND_HEADS = [0, 2, 1, 3]
 KEY_AXES = [0, 2, 3, 1]
+# A token whose match is lowered by this gets no attention.
+_HIDDEN = -1e9
 
 # DINOv2's names for the layers of a block, where ViT's differ.
 _FROM_VIT = {
@@ -38,12 +40,18 @@ def as_tokens(graph: Graph, maps: str) -> str:
     return graph("Transpose", graph("Reshape", maps, [0, 0, -1]), perm=[0, 2, 1])
 
 
-def attention(graph: Graph, queries: str | Array, keys: str, values: str) -> str:
+def attention(
+    graph: Graph, queries: str | Array, keys: str, values: str, masks: Array | None = None
+) -> str:
     """softmax(Q K') V for each head, with the heads joined again: batch x tokens x channels.
 
-    The queries Q are already scaled. All three are split by head, the keys in `KEY_AXES`.
+    The queries Q are already scaled. All three are split by head, the keys in `KEY_AXES`. With
+    `masks`, a single query gives one result for each mask, from the tokens that it marks.
     """
-    shares = graph("Softmax", graph("MatMul", queries, keys))
+    matches = graph("MatMul", queries, keys)
+    if masks is not None:
+        matches = graph("Add", matches, np.where(masks, 0, _HIDDEN))
+    shares = graph("Softmax", matches)
     attended = graph("Transpose", graph("MatMul", shares, values), perm=SWAP_TOKENS_AND_HEADS)
     return graph("Reshape", attended, [0, 0, -1])
 

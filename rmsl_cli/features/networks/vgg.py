@@ -1,17 +1,25 @@
 """The two hidden layers of VGG-16 (Simonyan and Zisserman 2015), after their ReLU."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 import numpy as np
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.encoder import Batch
+from rmsl_cli.features.networks.libraries import stored_tensors
+from rmsl_cli.features.networks.network import Network, Runner
 from rmsl_cli.features.networks.onnx_builder import PIXELS, Graph
-from rmsl_cli.features.networks.pretrained import IMAGENET_MEAN, IMAGENET_STD, Network, standardised
-from rmsl_cli.features.networks.runtime import LoadedNetwork, gpu_providers, open_session
-from rmsl_cli.features.networks.weight_files import WeightsFile, find_weights
+from rmsl_cli.features.networks.pixels import (
+    IMAGENET_MEAN,
+    IMAGENET_STD,
+    standardised,
+    without_long_ends,
+)
+from rmsl_cli.features.networks.runtime import LoadedNetwork, open_session
+from rmsl_cli.features.networks.torch_runtime import TorchForm, loading
+from rmsl_cli.features.networks.weight_files import find_weights
 from rmsl_cli.features.networks.winograd import TiledMap
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.extras import require
@@ -24,7 +32,6 @@ LAYERS = ("vgg16_fc6", "vgg16_fc7")
 
 _RESIZED_SIDE = 256
 _CROP_SIDE = 224
-_LONGEST_ASPECT = 20
 # timm's numbers for the convolutions of each block. A block ends by halving the map's side.
 _BLOCKS = ((0, 2), (5, 7), (10, 12, 14), (17, 19, 21), (24, 26, 28))
 # Early maps are large and their kernels small, so one photo at a time stays in the processor's
@@ -33,7 +40,7 @@ _EARLY_BLOCKS = range(3)
 _LATE_BLOCKS = range(3, 5)
 
 # Both layers share one copy of the 550 MB of weights.
-_loaded: WeakValueDictionary[str, "_Vgg"] = WeakValueDictionary()
+_loaded: WeakValueDictionary[tuple[str, str, str], Runner] = WeakValueDictionary()
 
 
 class VggLayer(Network):
@@ -46,29 +53,51 @@ class VggLayer(Network):
         recipe = {"kind": "vgg", "layer": layer, "source": weights.source}
         return cls(recipe | {"sha256": weights.digest()}, weights)
 
-    def prepare(self) -> None:
-        digest = self.recipe["sha256"]
-        self._network = _loaded.get(digest) or _load(self.weights())
-        _loaded[digest] = self._network
+    def _runner(self, device: str) -> Runner:
+        key = self.recipe["sha256"], self.precision, device
+        runner = _loaded[key] = _loaded.get(key) or super()._runner(device)
+        return runner
+
+    def onnx_runner(self) -> Runner:
+        weights = self.weights()
+        reader = require("safetensors.numpy", "networks")
+        try:
+            return _Vgg(reader.load_file(weights.path), weights.source)
+        except (KeyError, TypeError, require("safetensors", "networks").SafetensorError) as error:
+            raise InputError(
+                f"{weights.path} does not hold the whole float weights of timm's VGG-16 "
+                f"({error!r}). Download {DEFAULT_SOURCE} again."
+            ) from error
+
+    def torch_form(self) -> TorchForm:
+        torch, weights = require("torch", "torch"), self.weights()
+        with loading(weights.source, "timm"):
+            with torch.device("meta"):
+                model = require("timm", "torch").create_model("vgg16", num_classes=0)
+            tensors = stored_tensors(weights)
+            model.load_state_dict({key: tensors[key] for key in model.state_dict()}, assign=True)
+        convolutions = model.features.to(memory_format=torch.channels_last)
+
+        def forward(pixels: Any) -> Any:
+            rows, layers = convolutions(pixels).flatten(1), []
+            # timm has the dense layers as convolutions, which is the slower way to run them.
+            for dense in (model.pre_logits.fc1, model.pre_logits.fc2):
+                rows = torch.nn.functional.linear(rows, dense.weight.flatten(1), dense.bias).relu()
+                layers.append(rows)
+            return torch.stack(layers, dim=1)
+
+        return TorchForm(model.float(), forward)
 
     def encode(self, batch: Batch) -> Array:
-        layers = batch.shared(self.recipe["sha256"], lambda: self._network.layers(batch.images))
-        return layers[self.recipe["layer"]]
-
-
-def _load(weights: WeightsFile) -> "_Vgg":
-    reader = require("safetensors.numpy", "networks")
-    try:
-        return _Vgg(reader.load_file(weights.path), weights.source)
-    except (KeyError, TypeError, require("safetensors", "networks").SafetensorError) as error:
-        raise InputError(
-            f"{weights.path} does not hold the whole float weights of timm's VGG-16 ({error!r}). "
-            f"Download {DEFAULT_SOURCE} again."
-        ) from error
+        by_photo = batch.shared(
+            self.run, lambda: self.run([_pixels(image) for image in batch.images])
+        )
+        layer = LAYERS.index(self.recipe["layer"])
+        return np.stack([layers[layer] for layers in by_photo])
 
 
 class _Vgg:
-    """The loaded network."""
+    """The network in ONNX Runtime."""
 
     def __init__(self, weights: Mapping[str, Array], source: str) -> None:
         self._early = LoadedNetwork(_build(weights, _EARLY_BLOCKS), source)
@@ -78,16 +107,16 @@ class _Vgg:
             for name in ("fc1", "fc2")
         ]
 
-    def layers(self, images: Sequence["Image"]) -> dict[str, Array]:
-        """Each layer's rows for some photos."""
-        early = self._early.run([_pixels(image) for image in images], self._early.outputs)
+    def __call__(self, photos: Sequence[Array]) -> list[Array]:
+        """For each photo, the rows of both layers."""
+        early = self._early.run(photos, self._early.outputs)
         (maps,) = self._late.run(None, {PIXELS: np.stack([output for (output,) in early])})
-        rows = maps.reshape(len(images), -1)
-        layers = {}
-        for name, (kernel, bias) in zip(LAYERS, self._dense, strict=True):
+        rows = maps.reshape(len(photos), -1)
+        layers = []
+        for kernel, bias in self._dense:
             rows = np.maximum(rows @ kernel.reshape(len(kernel), -1).T + bias, 0)
-            layers[name] = rows
-        return layers
+            layers.append(rows)
+        return list(np.stack(layers, axis=1))
 
 
 def _build(weights: Mapping[str, Array], blocks: range) -> bytes:
@@ -99,8 +128,8 @@ def _build(weights: Mapping[str, Array], blocks: range) -> bytes:
             (weights[f"features.{number}.weight"], weights[f"features.{number}.bias"])
             for number in _BLOCKS[block]
         ]
-        # The first block has too few channels for Winograd's method, and a GPU has its own.
-        if block == 0 or gpu_providers():
+        # The first block has too few channels for Winograd's method.
+        if block == 0:
             for kernel, bias in layers:
                 x = graph("Relu", graph("Conv", x, kernel, bias, pads=[1] * 4))
             x = graph("MaxPool", x, kernel_shape=[2, 2], strides=[2, 2])
@@ -120,11 +149,7 @@ def _pixels(image: "Image") -> Array:
     """As timm prepares a photo: the shorter side scaled to 256, then the central 224 x 224."""
     from PIL.Image import Resampling
 
-    # Scaled whole, a long strip would fill the memory, and only its middle is kept anyway.
-    longest = _LONGEST_ASPECT * min(image.size)
-    left, top = (max(0, side - longest) // 2 for side in image.size)
-    image = image.crop((left, top, image.width - left, image.height - top))
-
+    image = without_long_ends(image)
     width, height = (_RESIZED_SIDE * side // min(image.size) for side in image.size)
     left, top = (round((side - _CROP_SIDE) / 2) for side in (width, height))
     resized = image.resize((width, height), Resampling.BILINEAR)

@@ -12,8 +12,10 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.utils.extras import require
 from rmsl_cli.utils.remembering import sha256_of
 
+OPEN_CLIP_WEIGHTS = "open_clip_model.safetensors"
+OPEN_CLIP_CONFIG = "open_clip_config.json"
 # A model's weights are in the first of these files that it has.
-_FILES = ("model.safetensors", "onnx/model.onnx", "model.onnx")
+_FILES = ("model.safetensors", "onnx/model.onnx", "model.onnx", OPEN_CLIP_WEIGHTS)
 CONFIG = "config.json"
 PREPROCESSING = "preprocessor_config.json"
 _HUB_NAME = re.compile(r"(?P<model>\w[\w.-]*/\w[\w.-]*)(?:/(?P<file>.+))?")
@@ -47,10 +49,19 @@ class WeightsFile:
         path = self.path.with_name(name)
         if path.is_file():
             return path
-        if Path(self.source).exists():
+        if self.is_local:
             raise InputError(f"{path} is missing. Copy it there from the model's own files.")
-        owner, model, *_ = self.source.split("/")
-        return _download(self.source, f"{owner}/{model}", [name]).path
+        return _download(self.source, self.home, [name]).path
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the source is on disk, and not on the hub."""
+        return Path(self.source).exists()
+
+    @property
+    def home(self) -> str:
+        """The folder of the model's files, or its name on the hub."""
+        return str(self.path.parent) if self.is_local else "/".join(self.source.split("/")[:2])
 
     @property
     def is_onnx(self) -> bool:
@@ -81,11 +92,12 @@ def find_weights(source: str) -> WeightsFile:
 
 def _in_folder(source: str, folder: Path, path: Path) -> WeightsFile:
     return WeightsFile(
-        source, path, _read_json(folder / CONFIG), _read_json(folder / PREPROCESSING)
+        source, path, read_settings(folder / CONFIG), read_settings(folder / PREPROCESSING)
     )
 
 
-def _read_json(path: Path) -> dict[str, Any]:
+def read_settings(path: Path) -> dict[str, Any]:
+    """The content of a model's JSON file, or nothing if there is no such file."""
     try:
         return dict(json.loads(path.read_bytes())) if path.is_file() else {}
     except (ValueError, TypeError) as error:
@@ -112,7 +124,7 @@ def _download(source: str, model: str, names: list[str]) -> WeightsFile:
         path = fetch(name, offline=known)
         if path is None and not known and _status(failures[name]) != HTTPStatus.NOT_FOUND:
             unfetched[name] = _failure(name, model, failures[name])
-        return _read_json(path) if path else {}
+        return read_settings(path) if path else {}
 
     # Files that are already on disk need no connection.
     for offline in (True, False):

@@ -68,7 +68,7 @@ class SiftEncoder(Encoder):
             digest.update(np.ascontiguousarray(arrays[name]).data)
         return cls(recipe | {"sha256": digest.hexdigest()}, arrays)
 
-    def prepare(self) -> None:
+    def prepare(self, device: str = "cpu") -> None:
         if "axes" in self.arrays:
             self._axes = self.arrays["axes"].astype(np.float32)
 

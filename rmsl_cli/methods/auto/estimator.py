@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy import sparse
 from scipy.special import expit, softmax
 
 from rmsl_cli.errors import NotApplicable
@@ -14,14 +15,17 @@ from rmsl_cli.methods.auto.evidence import weigh
 from rmsl_cli.methods.auto.held_out import HeldOutScores, with_names, without_names
 from rmsl_cli.methods.auto.link import ClassLink, TagLink, own_log_odds
 from rmsl_cli.methods.auto.masked_ridge import ridge, weighted_ridge_held_out
+from rmsl_cli.methods.auto.region_teaching import taught_regions
+from rmsl_cli.methods.auto.rehearsal import rehearsed
 from rmsl_cli.methods.auto.view_kernels import WeightedKernel
 from rmsl_cli.methods.base import NEEDS_LABELS, Annotator
-from rmsl_cli.methods.filling import ABSENT_VIEWS, UNKNOWN_LABELS
+from rmsl_cli.methods.filling import ABSENT_VIEWS, SINGLE_POSITIVES, UNKNOWN_LABELS, filled_labels
 from rmsl_cli.methods.names.prior import NamePrior
 from rmsl_cli.numerics.calibration import HeldOut, reference_rows
-from rmsl_cli.numerics.labels import has_one_class_each, labeled_rows
+from rmsl_cli.numerics.labels import has_one_class_each, has_positives_alone, labeled_rows
 from rmsl_cli.numerics.linalg import cholesky, triangular_solve
 from rmsl_cli.numerics.memory import require_memory
+from rmsl_cli.numerics.region_scores import RegionScores
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import FLAG, Rule
 from rmsl_cli.utils.arrays import Array, spread_rows
@@ -56,7 +60,12 @@ LABELED_WEIGHT = 3.0
 # Beyond this many images both grow, or the taught scores would drown the labels and the penalty.
 TAUGHT_IMAGES = 4000
 
-_PARTS = ("weigh", "graph", "sharpen", "link", "names")
+# Above this trust, the names alone are taken to say something of every class.
+TRUSTED_NAMES = 0.1
+# With single positives, the labels that are taken for absent multiply the noise by this.
+ASSUMED_NOISE = 6.0
+
+_PARTS = ("weigh", "graph", "sharpen", "link", "names", "regions")
 
 
 @dataclass(eq=False, repr=False)
@@ -81,6 +90,8 @@ class AutoRMSL(Annotator):
         Calibrate the scores on held-out ones. False maps them to log-odds by a fixed curve.
     names : bool, default=True
         Take the class vectors, if there are any, as a prior.
+    regions : bool, default=True
+        Also score each image's best region, in the views that have regions.
 
     Attributes
     ----------
@@ -102,6 +113,8 @@ class AutoRMSL(Annotator):
         The map from the regression's scores to log-odds.
     names_ : NamePrior or None
         The prior from the classes' names.
+    regions_ : list of RegionScores
+        What was taught to the regions of each view that has any.
     has_labels_ : bool
         False if no image was labelled. The names alone then give the scores, and the attributes
         from `view_weights_` to `link_` are not set.
@@ -135,11 +148,24 @@ class AutoRMSL(Annotator):
        kernel logistic regression on all of an image's scores corrects each tag's own log-odds, and
        so learns which tags go together. The sum is then calibrated on up to three folds.
 
+    With one class for each image and under 20 labels a class, held-out scores say little of the
+    accuracy. So the fit is rehearsed: its own classes for the training images stand in for the
+    truth, and a quick learner gets as many of them as there are labels. The mean top probability
+    moves toward that learner's accuracy, and with one label a class it equals it.
+
+    If tagged images are known by their positives alone, as with `single_positive=true`, their other
+    labels count as absent. The noise is then six times as large, and the classes are not taken to
+    exclude each other.
+
+    Regions are used twice. An image's match with a name includes that of its best region. And after
+    step 3, multiple-instance ridge regression finds a direction for each class, from the labels and
+    the scores of up to 3,000 images. The best region's product with it is added to the score.
+
     The names' prior is a logistic curve in each image's standardised cosine with the name. The
-    labels move each class's curve, so a name that says nothing loses its weight. For step 4 it is
-    fitted again without each of five folds. Only the views' weights, the noise and the trust have
-    seen all the labels. With no label at all, the probabilities assume about three classes for each
-    image.
+    labels first decide, by their likelihood under five slopes, whether the names say anything. Then
+    they move each class's curve. For step 4 the prior is fitted again without each of five folds.
+    Only the views' weights, the noise and the trust have seen all the labels. With no label at all,
+    the probabilities assume about three classes for each image.
 
     The kernel's centres are up to 4,000 labelled images, topped up to 2,000 with unlabelled ones.
     Beyond that it is a Nyström approximation, so time and memory are linear in the images, apart
@@ -152,7 +178,7 @@ class AutoRMSL(Annotator):
       spreading can.
     - The graph sees an absent view as its mean row.
     - The probabilities reflect the labelled images, so a fixed number of labels for each class
-      makes rare tags look common.
+      makes rare tags look common, and single positives make all tags look rare.
     - There is no robust loss against wrong labels. `RMSL` has one, in its `p`.
 
     Examples
@@ -175,8 +201,9 @@ class AutoRMSL(Annotator):
     """
 
     rules: ClassVar[dict[str, Rule]] = dict.fromkeys(_PARTS, FLAG)
-    handles = (ABSENT_VIEWS, UNKNOWN_LABELS)
+    handles = (ABSENT_VIEWS, UNKNOWN_LABELS, SINGLE_POSITIVES)
     takes_names = True
+    takes_regions = True
     gives_log_odds = True
 
     weigh: bool = True
@@ -184,8 +211,9 @@ class AutoRMSL(Annotator):
     sharpen: bool = True
     link: bool = True
     names: bool = True
+    regions: bool = True
 
-    def predict_proba(self, views: Any, present: Any = None) -> Array:
+    def predict_proba(self, views: Any, present: Any = None, regions: Any = None) -> Array:
         """Each class's own calibrated probability. `decision_function` gives its log-odds.
 
         Parameters
@@ -194,13 +222,15 @@ class AutoRMSL(Annotator):
             The new images' features, with the same views in the same order as in `fit`.
         present : array of bool of shape (n_images, n_views), default=None
             False where an image lacks a view. None means that every image has every view.
+        regions : list of arrays of shape (n_images, n_regions, n_columns), default=None
+            The new images' regions, if the method was fitted with regions.
 
         Returns
         -------
         array of shape (n_images, n_classes)
             Rows need not sum to 1. Where every image has one class, they do so on average.
         """
-        return expit(self.decision_function(views, present))
+        return expit(self.decision_function(views, present, regions))
 
     def learned(self, view_names: Sequence[str]) -> dict[str, float]:
         """What the fit chose by itself, for a run to report.
@@ -223,23 +253,32 @@ class AutoRMSL(Annotator):
         learned["noise"] = self.noise_
         learned["trust"] = self.trust_
         if self.names_:
-            learned["names"] = float(self.names_.slopes.mean())
+            learned["names"] = self.names_.trust * float(self.names_.slopes.mean())
         return learned
 
     def _fit(self, views: list[View], Y: Array) -> None:
+        # Positives alone teach nothing, so their images' other labels are taken for absent.
+        assumes_absent = has_positives_alone(Y)
+        if assumes_absent:
+            Y = filled_labels(Y)
         # The names' prior before any label, and `names_` after them.
         names_alone = None
         self.names_: NamePrior | None = None
         if self.names and any(self.class_vectors_):
             names_alone = NamePrior.adapted(self.class_vectors_, views)
-            self.names_ = names_alone.given(views, Y)
+            if self.regions:
+                names_alone = names_alone.with_regions(views)
+            self.names_ = names_alone.doubted(views, Y).given(views, Y)
+        self.regions_: list[RegionScores] = []
         self.has_labels_ = bool(Y.any())
         if self.has_labels_:
-            self._fit_labels(views, Y, names_alone)
+            self._fit_labels(views, Y, names_alone, assumes_absent)
         elif names_alone is None:
             raise NotApplicable(NEEDS_LABELS)
 
-    def _fit_labels(self, views: list[View], Y: Array, names_alone: NamePrior | None) -> None:
+    def _fit_labels(
+        self, views: list[View], Y: Array, names_alone: NamePrior | None, assumes_absent: bool
+    ) -> None:
         is_labeled = labeled_rows(Y)
         labeled, unlabeled = np.flatnonzero(is_labeled), np.flatnonzero(~is_labeled)
         teaches = len(unlabeled) > 0 and (self.graph or self.sharpen)
@@ -254,6 +293,7 @@ class AutoRMSL(Annotator):
         # The targets are what the classes' rates and names leave unexplained.
         labels = Y[labeled]
         known = labels != 0
+        is_one_class_each = has_one_class_each(labels) and not assumes_absent
         self.rates_ = ((labels > 0).sum(axis=0) + 0.5) / (known.sum(axis=0) + 1)
         lift = self._lift(views)
         targets = np.where(known, (labels > 0) - self.rates_ - lift[labeled], 0.0)
@@ -265,6 +305,8 @@ class AutoRMSL(Annotator):
         self.view_weights_, self.noise_ = weigh(
             views, labeled[sample], standardised, width, equally=not self.weigh
         )
+        if assumes_absent:
+            self.noise_ *= ASSUMED_NOISE
         self.kernel_ = WeightedKernel.fit(views, centres, self.view_weights_, width, dtype)
         X, factor = self._features(views, centres, dtype)
 
@@ -272,8 +314,9 @@ class AutoRMSL(Annotator):
         # of the labelled centres alone.
         features = X[:, :n_labeled_centres]
         self.trust_ = 0.0
-        if teaches and self.graph:
-            features = self._with_graph(views, features, labeled, targets, known)
+        graph = self._graph(views) if teaches and self.graph else None
+        if graph is not None:
+            features = self._with_graph(graph, features, labeled, targets, known)
         reference = reference_rows(unlabeled)
         typical = reference if len(reference) else labeled
         mean = features[typical].mean(axis=0)
@@ -288,7 +331,7 @@ class AutoRMSL(Annotator):
         # Step 3: teach. `unseen` has the reference images' scores as if they were new images.
         if teaches:
             taught = features @ fit.coef.astype(dtype) + fit.intercept
-            if self.sharpen and has_one_class_each(labels):
+            if self.sharpen and is_one_class_each:
                 taught = self._sharpened(taught + lift, labeled, labels) - lift
             coef, self.intercept_, unseen = _teach(X, taught, is_labeled, reference)
             scores = X @ coef.astype(dtype) + self.intercept_ + lift
@@ -298,18 +341,38 @@ class AutoRMSL(Annotator):
             scores = held.scores
         self.dual_coef_ = triangular_solve(factor, coef, transposed=True).astype(np.float64)
 
+        gain = _gain(regressed, unseen)
+        unseen = unseen + lift[reference]
+        if self.regions and any(view.regions is not None for view in views):
+            believed = X @ coef.astype(dtype) + self.intercept_ + lift
+            if not teaches:
+                believed[labeled] = held.scores
+            has_matched = self._trusts_names() and bool(self.names_ and self.names_.regions)
+            self.regions_, added = taught_regions(views, Y, believed + self.rates_, has_matched)
+            held = held.plus(added[labeled])
+            unseen = unseen + added[reference]
+            scores = scores + (added if teaches else added[labeled])
+
         # Step 4: link.
         self.link_: ClassLink | TagLink | None = None
         if self.link:
-            gain = _gain(regressed, unseen)
-            unseen = unseen + lift[reference]
-            self.link_ = self._fitted_link(held, gain, unseen, scores, labels, dtype)
+            self.link_ = self._fitted_link(
+                held, gain, unseen, scores, labels, dtype, assumes_absent
+            )
+        # Names give held-out scores even for a class's only image, and a rehearsal has no names.
+        can_rehearse = len(reference) and not self._trusts_names()
+        if isinstance(self.link_, ClassLink) and graph is not None and can_rehearse:
+            self.link_ = rehearsed(self.link_, X, graph, scores, unseen, labels, self.noise_)
+
+    def _trusts_names(self) -> bool:
+        return self.names_ is not None and self.names_.trust > TRUSTED_NAMES
 
     def _scores(self, views: list[View]) -> Array:
         if self.names_ and not self.has_labels_:
             return self.names_.log_odds(views)
         log_odds = np.empty((len(views[0]), len(self.rates_)))
-        lift = self._lift(views)
+        # A model that was saved before there were regions has no such attribute.
+        lift = self._lift(views) + sum(each(views) for each in getattr(self, "regions_", []))
         for block, K in self.kernel_.blocks(views, np.float64):
             scores = K @ self.dual_coef_ + self.intercept_ + lift[block]
             if self.link_:
@@ -342,12 +405,14 @@ class AutoRMSL(Annotator):
                 X[block] = triangular_solve(factor, rows.T).T
         return X, factor
 
+    def _graph(self, views: list[View]) -> sparse.csr_array:
+        scales = np.array([part.scale for part in self.kernel_.parts])
+        return graph_of(views, np.sqrt(self.view_weights_ / scales))
+
     def _with_graph(
-        self, views: list[View], X: Array, labeled: Array, targets: Array, known: Array
+        self, graph: sparse.csr_array, X: Array, labeled: Array, targets: Array, known: Array
     ) -> Array:
         """X beside the graph's features, which count as far as held-out scores bear them out."""
-        scales = np.array([part.scale for part in self.kernel_.parts])
-        graph = graph_of(views, np.sqrt(self.view_weights_ / scales))
         centres = labeled[spread_rows(len(labeled), GRAPH_CENTRES)]
         along = diffusion_features(graph, centres).astype(X.dtype)
         truth = (targets / self._label_deviations())[known]
@@ -388,6 +453,7 @@ class AutoRMSL(Annotator):
         scores: Array,
         Y: Array,
         dtype: type,
+        assumes_absent: bool,
     ) -> ClassLink | TagLink:
         """`scores` are of the training images, and `reference` of unseen ones, if there are any."""
         rows = spread_rows(len(Y), LINK_ROWS)
@@ -397,9 +463,11 @@ class AutoRMSL(Annotator):
             levelled = held.levelled(gain, scores.mean(axis=0))[rows]
             reference = levelled
         # A class's only image is held out of a fit that then knows nothing of it but its name.
-        has_names = self.names_ is not None
-        is_learnt = ((Y > 0).sum(axis=0) > 1) | has_names
+        is_learnt = ((Y > 0).sum(axis=0) > 1) | self._trusts_names()
         evidence = HeldOut(levelled, Y[rows], reference, is_learnt)
+        if assumes_absent:
+            # The correction would learn from such labels that no two tags go together.
+            return TagLink.uncorrected(self.rates_, evidence)
         if has_one_class_each(Y):
             return ClassLink.calibrated(*self._standardising(scores), evidence)
         return TagLink.calibrated(self.rates_, held.scores[rows], evidence, dtype)

@@ -31,6 +31,10 @@ class HeldOutScores(NamedTuple):
         """
         return gain * self.regression + self.names + level
 
+    def plus(self, added: Array) -> "HeldOutScores":
+        """With a further held-out part, whose mean is 0 and which teaching does not widen."""
+        return self._replace(scores=self.scores + added, names=self.names + added)
+
 
 def folds(n: int, count: int) -> list[Array]:
     """Masks that share n rows at random, the same on every call. None is empty."""
@@ -60,7 +64,8 @@ def with_names(
     of_typical = [view.subset(typical) for view in views]
     scores, of_regression, of_names = np.zeros((3, *Y.shape))
     for fold in folds(len(Y), NAME_FOLDS):
-        names = names_alone.given(of_labeled, np.where(fold[:, None], 0, Y))
+        seen = np.where(fold[:, None], 0, Y)
+        names = names_alone.doubted(of_labeled, seen).given(of_labeled, seen)
         prior = names(of_labeled)
         fit = regress(np.where(Y != 0, (Y > 0) - prior, 0.0))
         scores[fold] = (fit.held_out + prior - rates)[fold]

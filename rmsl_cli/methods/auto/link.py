@@ -8,7 +8,14 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit
 
 from rmsl_cli.methods.auto.held_out import folds
-from rmsl_cli.numerics.calibration import HeldOut, Lines, class_lines, leads, tag_lines
+from rmsl_cli.numerics.calibration import (
+    HeldOut,
+    Lines,
+    class_lines,
+    confident_line,
+    leads,
+    tag_lines,
+)
 from rmsl_cli.numerics.linalg import cholesky, triangular_solve
 from rmsl_cli.utils.arrays import Array, spread_rows
 
@@ -53,6 +60,13 @@ class ClassLink:
         reference = held.reference * factor + shift
         lines = class_lines(held._replace(scores=scores, reference=reference))
         return cls(factor, shift, lines.slope, lines.intercept)
+
+    def drawn_toward(self, accuracy: float, share: float, reference: Array) -> "ClassLink":
+        """The link whose confidence in the `reference` scores moves this share of the way."""
+        confidence = expit(self(reference).max(axis=1)).mean()
+        target = np.clip(confidence + share * (accuracy - confidence), 1 / len(self.factor), 0.999)
+        line = confident_line(leads(reference * self.factor + self.shift), target)
+        return replace(self, slope=line.slope, intercept=line.intercept)
 
     def __call__(self, scores: Array) -> Array:
         return Lines(self.slope, self.intercept).log_odds(leads(scores * self.factor + self.shift))
@@ -137,6 +151,13 @@ class TagLink:
         if len(Y) < ONE_LINE_IMAGES:
             own_share = PENALTY_IMAGES / (PENALTY_IMAGES + len(Y))
         return replace(link, lines=tag_lines(crossed, own_share))
+
+    @classmethod
+    def uncorrected(cls, rates: Array, held: HeldOut) -> "TagLink":
+        """Each tag's own log-odds, on the lines that `held` gives."""
+        link = cls(rates, *np.zeros((2, 0, len(rates))))
+        as_log_odds = held._replace(scores=link(held.scores), reference=link(held.reference))
+        return replace(link, lines=tag_lines(as_log_odds))
 
     def __call__(self, scores: Array) -> Array:
         correction = _profile_kernel(_profiles(scores, self.rates), self.centres) @ self.coef

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import cache
 from typing import Any
 
-from rmsl_cli.data.dataset import Dataset
+from rmsl_cli.data.dataset import Dataset, flat_regions
 from rmsl_cli.data.file_format import is_plan
 from rmsl_cli.data.masks import Masks
 from rmsl_cli.errors import DataWarning
@@ -122,7 +122,10 @@ class KeyMaker:
         can_be_kept = source.is_settled and not is_plan(str(source.path))
         summary = self._store.read(key) if can_be_kept else None
         if summary is None:
-            summary = asdict(self._open(source).summarize(view))
+            dataset = self._open(source)
+            summary = asdict(dataset.summarize(view))
+            if view in dataset.regions:
+                summary["digest"] += flat_regions(dataset).summarize(view).digest
             source.check_unchanged()
             if can_be_kept:
                 self._store.write(key, summary)

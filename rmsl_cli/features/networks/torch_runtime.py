@@ -1,0 +1,127 @@
+"""Running a PyTorch network on batches of photos, on the CPU or on a GPU."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from threading import Lock
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rmsl_cli.errors import InputError
+from rmsl_cli.utils.arrays import Array
+from rmsl_cli.utils.extras import require
+
+GPU_BATCH = 64
+CPU_BATCH = 8
+# The least cosine between a row and the one that the CPU gives in full precision.
+_AGREEMENT = {"float32": 0.9999, "bfloat16": 0.99}
+
+
+class TorchForm(NamedTuple):
+    """A module, and the function from a tensor of photos to one tensor that calls it."""
+
+    module: Any
+    forward: Callable[[Any], Any]
+
+
+@contextmanager
+def loading(source: str, library: str) -> Iterator[None]:
+    """Turn a library's refusal of a model into a message."""
+    try:
+        yield
+    except InputError:
+        raise
+    # These libraries' errors share no base class.
+    except Exception as error:
+        cause = " ".join(str(error).split())[:300].rstrip(".")
+        raise InputError(
+            f"{library} cannot load {source} as a network for photos "
+            f"({type(error).__name__}: {cause}). Check its files, or name another model."
+        ) from error
+
+
+class TorchNetwork:
+    """A network that several threads may call. On a GPU they take turns.
+
+    It moves to its device and precision at its first photo, whose row must then stay the same.
+    """
+
+    def __init__(self, form: TorchForm, device: str, precision: str, source: str) -> None:
+        self._torch = require("torch", "torch")
+        self._form = form
+        self._device = device
+        self._precision = precision
+        self._source = source
+        self._lock = Lock()
+        self._has_moved = (device, precision) == ("cpu", "float32")
+        self.batch_size = CPU_BATCH if device == "cpu" else GPU_BATCH
+        form.module.eval()
+
+    def __call__(self, photos: Sequence[Array]) -> list[Array]:
+        """The float32 output for each photo, which is given as 3 x height x width."""
+        if self._device == "cpu":
+            # Each core has a calling thread of its own.
+            self._torch.set_num_threads(1)
+        with self._lock:
+            if not self._has_moved:
+                self._move(photos[0])
+        by_shape = defaultdict(list)
+        for number, pixels in enumerate(photos):
+            by_shape[pixels.shape].append(number)
+        outputs: dict[int, Array] = {}
+        for numbers in by_shape.values():
+            stacked = np.stack([photos[number] for number in numbers])
+            with nullcontext() if self._device == "cpu" else self._lock:
+                outputs.update(zip(numbers, self._in_batches(stacked), strict=True))
+        return [outputs[number] for number in range(len(photos))]
+
+    def _move(self, photo: Array) -> None:
+        """Rows from different devices share a view and a cache, so they must agree."""
+        expected = self._forward(photo[None], "cpu", "float32").ravel()
+        try:
+            self._form.module.to(self._device, getattr(self._torch, self._precision))
+        except RuntimeError as error:
+            raise self._failure(error) from error
+        found = self._in_batches(photo[None])[0].ravel()
+        cosine = found @ expected / (np.linalg.norm(found) * np.linalg.norm(expected) or 1.0)
+        if not (cosine >= _AGREEMENT[self._precision] or np.array_equal(found, expected)):
+            remedy = "Give --device cpu" if self._precision == "float32" else "Leave out --fast"
+            raise InputError(
+                f"{self._source} gives other features in {self._precision} on {self._device} than "
+                f"in full precision on the CPU (a cosine of {cosine:.5f}). {remedy}."
+            )
+        self._has_moved = True
+
+    def _in_batches(self, photos: Array) -> list[Array]:
+        """A batch for which memory runs out is halved, and so are all later ones."""
+        outputs: list[Array] = []
+        while len(outputs) < len(photos):
+            batch = photos[len(outputs) : len(outputs) + self.batch_size]
+            try:
+                outputs.extend(self._forward(batch, self._device, self._precision))
+            except RuntimeError as error:
+                if len(batch) == 1 or not _is_out_of_memory(error):
+                    raise self._failure(error) from error
+                self.batch_size = len(batch) // 2
+        return outputs
+
+    def _forward(self, photos: Array, device: str, precision: str) -> Array:
+        torch = self._torch
+        with torch.inference_mode():
+            pixels = torch.from_numpy(photos).to(device, getattr(torch, precision))
+            return self._form.forward(pixels).float().cpu().numpy()
+
+    def _failure(self, error: RuntimeError) -> InputError:
+        if _is_out_of_memory(error):
+            return InputError(
+                f"{self._source} does not fit in the memory of {self._device}, even with one photo "
+                "at a time. Free that memory, or name another --device."
+            )
+        cause = str(error).partition("\n")[0].rstrip(".")
+        return InputError(f"{self._source} failed on {self._device}: {cause}.")
+
+
+def _is_out_of_memory(error: RuntimeError) -> bool:
+    """Only CUDA has a class for this error. Apple's GPUs and the CPU say it in words."""
+    return "out of memory" in str(error) or "can't allocate memory" in str(error)
