@@ -130,7 +130,7 @@ def plan_views(requests: Sequence[str], options: Options) -> ViewEncoders:
                 f"--fast cannot go with --like: {options.like} says in which precision each view "
                 "is made. Leave out --fast."
             )
-        return _with_regions(_stored_plan(options.like, requests), options)
+        return _with_wanted_regions(_stored_plan(options.like, requests), options)
     if not requests:
         raise InputError(f"no view was named. Give --views, from: {', '.join(BUILT_IN.values())}.")
     check_requests(requests)
@@ -144,7 +144,7 @@ def plan_views(requests: Sequence[str], options: Options) -> ViewEncoders:
             plan[name] = vgg.VggLayer.find(name, source or vgg.DEFAULT_SOURCE)
         else:
             plan[name] = _network(source or NAMED_NETWORKS[name])
-    plan = _with_regions(plan, options)
+    plan = _with_wanted_regions(plan, options)
     return _made_fast(plan, options.workspace) if options.fast else plan
 
 
@@ -166,12 +166,17 @@ def check_requests(requests: Sequence[str]) -> None:
     require("PIL.Image", "photos")
 
 
-def _with_regions(plan: ViewEncoders, options: Options) -> ViewEncoders:
+def _with_wanted_regions(plan: ViewEncoders, options: Options) -> ViewEncoders:
     if not options.regions:
         return plan
-    able = {name: each for name, each in plan.items() if isinstance(each, Siglip)}
-    if not able:
+    if not any(isinstance(encoder, Siglip) for encoder in plan.values()):
         raise InputError("--regions needs a view that has regions. Add siglip to --views.")
+    return with_regions(plan)
+
+
+def with_regions(plan: ViewEncoders) -> ViewEncoders:
+    """The plan with regions for each view that can have them."""
+    able = {name: each for name, each in plan.items() if isinstance(each, Siglip)}
     return plan | {name: each.with_regions() for name, each in able.items() if not each.regions}
 
 
@@ -179,6 +184,11 @@ def regions_of(encoders: Mapping[str, Encoder | None]) -> dict[str, Regions]:
     """The encoders of the region vectors, by the name of their view."""
     able = {name: each for name, each in encoders.items() if isinstance(each, Siglip)}
     return {name: each.regions for name, each in able.items() if each.regions}
+
+
+def one_pass(encoders: dict[str, Encoder]) -> dict[str, Encoder]:
+    """The encoders with those of their regions, which must be encoded together."""
+    return encoders | {f"regions of {name}": each for name, each in regions_of(encoders).items()}
 
 
 def _made_fast(plan: ViewEncoders, workspace: Workspace) -> ViewEncoders:
@@ -267,8 +277,7 @@ def encode_views(
             "To use the encoders of another file, give --like FILE.h5."
         )
     # The networks come first, since bad weights should be found before the long fitting.
-    ready = {name: encoder for name, encoder in plan.items() if encoder}
-    photos.encode(ready | {f"regions of {name}": each for name, each in regions_of(plan).items()})
+    photos.encode(one_pass({name: encoder for name, encoder in plan.items() if encoder}))
     trainer = SiftTrainer(fit_on, options.sift_step, options.sift_side)
     with threadpool_limits(min(options.workspace.threads, cpu_count())):
         encoders = {name: encoder or trainer.encoder(name) for name, encoder in plan.items()}

@@ -173,7 +173,7 @@ class Annotator(BaseEstimator):
             that reads names takes them.
         regions : list of arrays of shape (n_images, n_regions, n_columns), default=None
             For each view, vectors for parts of each image as its encoder gave them, or None. Only
-            `rmsl_auto` takes them.
+            a method that reads regions takes them.
 
         Returns
         -------

@@ -1,4 +1,4 @@
-"""What regions add to rmsl_auto's MAP, and to the time of an extraction.
+"""What regions add to rmsl_auto's MAP, to the F1 of rmsl-tag, and to the time of an extraction.
 
 The datasets must have been made with `--views siglip --regions`. The extractions run on one thread
 with an empty cache.
@@ -9,6 +9,9 @@ from pathlib import Path
 from benchlib.commands import dataset_key, rmsl_run, run_command
 from benchlib.figures import Figure
 from benchlib.settings import SEEDS
+from benchlib.tagged_photos import answer_up_to, f1_by_tag
+
+import rmsl_cli as rmsl
 
 
 def add_arguments(parser):
@@ -24,6 +27,21 @@ def map_by_count(folder, dataset, names, regions):
     keys += [f"method.names={names}", f"method.regions={regions}", f"seeds={SEEDS}"]
     frame = rmsl_run(folder, keys).results()
     return 100 * frame.groupby("labeled_per_class")["map"].mean().rename(str)
+
+
+def f1_by_answers(path, regions):
+    """The loop on the test photos, whose labels give the answers. An unknown label is a no."""
+    dataset = rmsl.load(path)
+    rows = dataset.split == 1
+    truth = dataset.labels[rows]
+    loop = rmsl.Loop(
+        dataset.views["siglip"][rows],
+        dataset.classes,
+        dataset.class_vectors["siglip"],
+        regions=dataset.regions["siglip"][rows] if regions else None,
+    )
+    marks = answer_up_to((0, 10, 40), loop, truth)
+    return {f"{mark} answers": f1_by_tag(loop.keywords(), truth).mean() for mark in marks}
 
 
 def extraction_seconds(args, *options):
@@ -49,6 +67,8 @@ def run(args):
             yield Figure(f"{name}, with regions", both.to_dict())
             least = args.least_gain if names else None
             yield Figure(f"{name}, gain", (both - whole).to_dict(), at_least=least)
+        for name, regions in (("whole photos", False), ("with regions", True)):
+            yield Figure(f"{Path(dataset).stem}, F1, {name}", f1_by_answers(dataset, regions))
     if args.photos:
         plain, with_regions = extraction_seconds(args), extraction_seconds(args, "--regions")
         yield Figure("CPU seconds", {"whole photos": plain, "with regions": with_regions})

@@ -34,13 +34,14 @@ def colour_names(monkeypatch):
     tiny = Path(__file__).parents[1] / "features/tiny_networks/siglip"
     monkeypatch.setitem(views.NAMED_NETWORKS, "siglip", str(tiny))
 
-    def encode(self, batch):
-        return np.array([[*np.mean(image, axis=(0, 1)) - 60, 1, 50] for image in batch.images])
+    def embeddings(self, batch):
+        whole = np.array([[*np.mean(image, axis=(0, 1)) - 60, 1, 50] for image in batch.images])
+        return np.repeat(whole[:, None], 1 + 49, axis=1)
 
     def embed(self, names, workspace):
         return np.array([[*(name == colour for colour in COLOURS), 9, 0] for name in names], "f4")
 
-    monkeypatch.setattr(Siglip, "encode", encode)
+    monkeypatch.setattr(Siglip, "embeddings", embeddings)
     monkeypatch.setattr(Siglip, "embed", embed)
 
 

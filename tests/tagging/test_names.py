@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist, pdist
 
+from rmsl_cli import load_model
 from rmsl_cli.methods import anchored_ridge
 from rmsl_cli.methods.anchored_ridge import AnchoredRidge
 from tests.tagging.commands import MIXES, append, keywords, likely, rows, tag
@@ -32,6 +33,14 @@ def test_a_name_that_fits_no_photo_is_no_keyword_of_the_run_or_of_its_model():
     tag("photos --model named.model --out again.csv")
     assert {name for _, name in keywords()} == {"red"}
     assert keywords("again.keywords.csv") == keywords()
+
+
+@pytest.mark.parametrize(("most_photos", "n_shelves"), [(40, 1), (39, 0)])
+def test_regions_are_used_up_to_a_number_of_photos(monkeypatch, most_photos, n_shelves):
+    monkeypatch.setattr("rmsl_cli.tagging.encoded.MOST_PHOTOS_WITH_REGIONS", most_photos)
+    tag("photos --names red,green,blue --save-model named.model --cache own")
+    assert len(list(Path("own").glob("regions-*"))) == n_shelves
+    assert len(load_model("named.model").estimator.keyworder_.space.names.regions) == n_shelves
 
 
 def test_a_code_is_found_by_its_description():

@@ -41,6 +41,7 @@ _VIEWS = {
     "clip": _ViewCost(512, _network("clip", 0.5, weights_bytes=599e6)),
 }
 _BYTES_PER_VALUE = 4
+_REGIONS_BYTES = 75e3
 _FISHER_PROJECTION_BYTES = 210e6
 
 
@@ -56,12 +57,13 @@ def core_seconds(views: Sequence[str], n_photos: int) -> float:
     )
 
 
-def view_bytes(views: Sequence[str], n_photos: int) -> float:
-    """The size of the known views and their encoders in a dataset file."""
+def view_bytes(views: Sequence[str], n_photos: int, regions: bool = False) -> float:
+    """The size of the known views, their encoders and any regions in a dataset file."""
     known = _known(views)
     n_columns = sum(view.n_columns for view in known.values())
     encoders = _FISHER_PROJECTION_BYTES if "fk" in known else 0
-    return _BYTES_PER_VALUE * n_columns * n_photos + encoders
+    n_with_regions = regions * sum(name.startswith("siglip") for name in known)
+    return (_BYTES_PER_VALUE * n_columns + _REGIONS_BYTES * n_with_regions) * n_photos + encoders
 
 
 def of_unknown_cost(views: Sequence[str]) -> list[str]:

@@ -33,7 +33,7 @@ class Order:
         """The size of the file's views, as far as it is known."""
         n_photos = self.n_photos or self.origin.n_images
         published = self.origin.feature_bytes * n_photos / self.origin.n_images
-        return view_bytes(self.views, n_photos) + published
+        return view_bytes(self.views, n_photos, self.options.regions) + published
 
     def check(self) -> None:
         """Raise an InputError if the order cannot be carried out."""

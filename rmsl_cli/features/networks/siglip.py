@@ -191,6 +191,7 @@ class Regions(Encoder):
     def __init__(self, whole: Siglip) -> None:
         super().__init__({"kind": "regions", "of": whole.key, "windows": whole.recipe["regions"]})
         self._whole = whole
+        self.count = sum(int(along) ** 2 for along, _ in whole.recipe["regions"])
 
     def prepare(self, device: str = "cpu") -> None:
         if not hasattr(self._whole, "run"):

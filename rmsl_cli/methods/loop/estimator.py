@@ -11,6 +11,7 @@ from rmsl_cli.utils.arrays import Array
 class LoopModel(Annotator):
     """A loop's probabilities and keywords for any photos. It is made fitted, by `of`."""
 
+    takes_regions = True
     gives_log_odds = True
     keyworder_: Keyworder
 
@@ -26,10 +27,12 @@ class LoopModel(Annotator):
     def _scores(self, views: list[View]) -> Array:
         return finite_log_odds(self.keyworder_.probabilities(views))
 
-    def predict_proba(self, views: Any, present: Any = None) -> Array:
+    def predict_proba(self, views: Any, present: Any = None, regions: Any = None) -> Array:
         """The probability of each tag, n x c; 1 or 0 for a pair that was answered."""
-        return self.keyworder_.probabilities(self._check_new_views(views, present))
+        return self.keyworder_.probabilities(self._check_new_views(views, present, regions))
 
-    def predict(self, views: Any, present: Any = None) -> Array:
+    def predict(self, views: Any, present: Any = None, regions: Any = None) -> Array:
         """1 for each keyword, else 0."""
-        return (self.predict_proba(views, present) >= self.keyworder_.thresholds).astype(int)
+        return (self.predict_proba(views, present, regions) >= self.keyworder_.thresholds).astype(
+            int
+        )

@@ -60,9 +60,10 @@ class Keyworder:
         width = sum(view.shape[1] for view in views)
         probabilities = np.empty((len(views[0]), len(self.posteriors)))
         rows = np.arange(len(probabilities))
+        space = self.space.for_views(views)
         for block in row_blocks(len(rows), width):
             # In double precision, so that rounding does not depend on a photo's neighbours.
-            points = self.space.points([view.subset(rows[block]) for view in views], np.float64)
+            points = space.points([view.subset(rows[block]) for view in views], np.float64)
             for tag, posterior in enumerate(self.posteriors):
                 process = Process(self.space, tag, posterior, self.examples)
                 probabilities[block, tag] = process.moments(points).probabilities()

@@ -103,6 +103,9 @@ class Loop:
         hundred. With several views, a list as for `class_vectors`. None takes the package's own
         if the class vectors come from the view siglip or siglip2. Without any, or with `[None]`,
         every name is presumed to fit some photos.
+    regions : array of shape (n_photos, n_regions, n_columns), default=None
+        Vectors for parts of each photo, with which the names are matched too. With several views,
+        a list as for `class_vectors`.
 
     Attributes
     ----------
@@ -163,12 +166,13 @@ class Loop:
         scaling: str = "unit",
         settings: Settings | None = None,
         reference_vectors: Any = None,
+        regions: Any = None,
     ) -> None:
         self.classes = [] if isinstance(classes, str) else [str(name) for name in classes]
         if not self.classes or len(set(self.classes)) < len(self.classes):
             raise InputError("classes must be a list of one or more names, all different.")
         self._seed = SEED.check("seed", seed)
-        given = check_views(features)
+        given = check_views(features, regions=regions)
         n_photos, n_tags = shape = len(given[0]), len(self.classes)
         width = sum(view.shape[1] for view in given)
         check_memory(n_photos * (4 * width + 40 * n_tags), f"a loop on {n_photos:,} photos")
@@ -545,4 +549,6 @@ class Loop:
 
 
 def _scaled(view: View, scaler: Scaler) -> View:
-    return View(lambda rows: scaler(view.rows(rows, dtype=None)), view.shape)
+    scaled = View(lambda rows: scaler(view.rows(rows, dtype=None)), view.shape)
+    scaled.regions = view.regions
+    return scaled

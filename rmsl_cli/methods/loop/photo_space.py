@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import ndtri
 from scipy.stats import kurtosis
 
+from rmsl_cli.errors import warn
 from rmsl_cli.methods.names.prior import NamePrior
 from rmsl_cli.numerics.kernels import Kernel, mean_distance
 from rmsl_cli.numerics.linalg import squared_lengths
@@ -147,13 +148,28 @@ class Space:
             settings = replace(settings, **_UNNAMED_VARIANCES)
             offsets = np.full(len(found), ndtri(_UNNAMED_RATE))
             return cls(settings, frame, anchors, typicality, None, offsets)
-        prior = NamePrior.adapted(names, sample)
+        prior = NamePrior.adapted(names, sample).with_regions(sample)
         space = cls(settings, frame, anchors, typicality, prior, np.zeros(len(found)))
         if found.any() and not found.all():
             kept = [each and replace(each, vectors=each.vectors[found]) for each in names]
-            space = replace(space, found=found, found_names=NamePrior.adapted(kept, sample))
+            found_names = NamePrior.adapted(kept, sample).with_regions(sample)
+            space = replace(space, found=found, found_names=found_names)
         tails = tail_lengths(space._matches(sample))
         return replace(space, offsets=settings.offset + settings.tail_weight * tails)
+
+    def for_views(self, views: Sequence[View]) -> "Space":
+        """This prior, or for photos that lack its regions, one that matches whole photos alone."""
+        wanted = self.names.regions if self.names else ()
+        if all(views[scores.view].regions is not None for scores in wanted):
+            return self
+        warn(
+            "this tagger also reads regions, and without them its keywords are a little worse. "
+            "Give them in regions=, from rmsl-data extract --regions."
+        )
+        names, found_names = (
+            each and replace(each, regions=()) for each in (self.names, self.found_names)
+        )
+        return replace(self, names=names, found_names=found_names)
 
     def _matches(self, views: Sequence[View]) -> Array:
         assert self.names is not None

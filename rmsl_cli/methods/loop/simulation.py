@@ -33,6 +33,7 @@ class _Asking(Annotator):
 
     handles = (UNKNOWN_LABELS,)
     takes_names = True
+    takes_regions = True
     decides_at_zero = True
 
     answers: int = 10

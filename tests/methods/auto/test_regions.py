@@ -11,6 +11,7 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.methods.auto.estimator import AutoRMSL
 from rmsl_cli.methods.auto.region_teaching import taught_regions
 from rmsl_cli.methods.input_checks import check_views
+from rmsl_cli.methods.loop.estimator import LoopModel
 from rmsl_cli.numerics.region_scores import best_products
 from rmsl_cli.runner import scoring
 
@@ -168,3 +169,17 @@ def test_compare_takes_the_regions_of_arrays_and_of_an_edited_dataset(scenes, tm
     assert score(dataset_of(scenes)) == pytest.approx(with_them)
     loaded.regions = {}
     assert score(loaded) < with_them - 0.1
+
+
+def test_the_loop_matches_names_with_regions_and_its_model_can_do_without(scenes):
+    whole, regions, names, labels = scenes
+    plain, loop = (rmsl.Loop(whole, list("abcd"), names, regions=each) for each in (None, regions))
+    without, with_them = (average_precision_score(labels, x.probabilities()) for x in (plain, loop))
+    assert with_them > without + 0.1
+    model = rmsl.Model(LoopModel.of(loop.keyworder()), {"A": loop.scalers[0]}, loop.classes)
+    np.testing.assert_allclose(
+        model.predict_proba(whole, regions=regions), loop.probabilities(), atol=1e-3
+    )
+    with pytest.warns(UserWarning, match="also reads regions"):
+        rough = model.predict_proba(whole)
+    assert average_precision_score(labels, rough) == pytest.approx(without, abs=0.01)
