@@ -47,6 +47,11 @@ class ChosenValues:
     conditions: dict[str, Any]
     params: dict[str, Any]
 
+    @property
+    def is_late_fusion(self) -> bool:
+        """Each fusion of a method has values of its own."""
+        return self.params.get("fusion") == "late"
+
 
 def parse_chosen(entries: Any) -> list[ChosenValues]:
     """Check the entries. One that names several counts or groups of views stands for each."""
@@ -56,7 +61,8 @@ def parse_chosen(entries: Any) -> list[ChosenValues]:
     for number, entry in enumerate(entries, start=1):
         where = f"entry {number} of dataset.chosen"
         for each in _parse_entry(entry, where):
-            case = (each.method, each.views, each.count, *sorted(each.conditions.items()))
+            conditions = sorted(each.conditions.items())
+            case = (each.method, each.is_late_fusion, each.views, each.count, *conditions)
             if found.setdefault(case, each).params != each.params:
                 raise InputError(
                     f"{where} is the second for {each.method} on {entry['views']} at {each.count} "

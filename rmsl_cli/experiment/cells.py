@@ -118,8 +118,11 @@ def _takes_dataset_values(place: Place, config: Config) -> bool:
 def _under_shared_search(place: Place) -> Place:
     """The place with tune.per=dataset or tune.per=count.
 
-    The search stands in for the dataset's values. An entry's own values are set after it, so
-    that they do not give that entry a search of its own.
+    The search stands in for the dataset's values. With one search for the whole dataset, an entry's
+    own values are set after it, so that they do not give that entry a search of its own.
     """
     dataset = replace(place.dataset, params={}, network_params={})
+    if place.settings.tune.per == "count":
+        # Late fusion or another loss is another baseline, and deserves its own values.
+        return replace(place, dataset=dataset)
     return replace(place, dataset=dataset, params={}, vary=place.params | place.vary)

@@ -123,12 +123,13 @@ def _entry(search: Search, choice: Chosen, config: Config) -> dict[str, Any]:
     conditions = conditions_of(cell.protocol, cell.scaling)
     pinned = config.pinned_params(cell.method)
     set_by_user = {key: value for key, value in cell.params if key in pinned}
+    fusion = {"fusion": "late"} if ("fusion", "late") in cell.params else {}
     entry = {
         "method": cell.method,
         "views": ", ".join(views),
         "labeled_per_class": search.counts if len(search.counts) > 1 else search.counts[0],
         **({"with": conditions} if conditions else {}),
-        "params": choice.values | set_by_user,
+        "params": choice.values | fusion | set_by_user,
         "tuned_on": "validation" if cell.protocol.fold else "test",
         "dataset": cell.source.name,
         "seeds": sorted({judge.protocol.seed for judge in search.judges}),

@@ -30,7 +30,10 @@ def with_applicable_values(place: Place, config: Config, datasets: Datasets) -> 
     conditions = conditions_of(protocol, scaling_of(place, config))
     of_method = [each for each in dataset.chosen_values if each.method == family]
     suited = [each for each in of_method if each.conditions == conditions]
-    if found := nearest(suited, place.views, protocol.labeled_per_class):
+    is_late = (method.params | place.params).get("fusion") == "late" and len(place.views) > 1
+    fused_alike = [each for each in suited if each.is_late_fusion == is_late]
+    count = protocol.labeled_per_class
+    if found := nearest(fused_alike, place.views, count) or nearest(suited, place.views, count):
         own = dataset_params(replace(place, dataset=_users_part(dataset, config)), config)
         scaling = {"scaling": conditions["scaling"]} if "scaling" in conditions else {}
         values = method.check(found.params, "dataset.chosen") | scaling | own
@@ -45,7 +48,7 @@ def with_applicable_values(place: Place, config: Config, datasets: Datasets) -> 
     if unusual and (dataset.tuned_on or dataset.params_from):
         dataset = _users_part(dataset, config)
     remaining = dataset_params(replace(place, dataset=dataset), config)
-    other = nearest(of_method, place.views, protocol.labeled_per_class)
+    other = nearest(of_method, place.views, count)
     lost = {*general, *(other.params if other else ())} - {*remaining, *place.vary}
     if lost - fixed_params(place, config) and place.settings.tune.mode == "none":
         _warn_of_other_protocol(datasets.source(dataset).name, unusual)

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+import yaml
 
 from rmsl_cli.config.chosen_values import parse_chosen
 from rmsl_cli.errors import InputError
@@ -63,3 +64,24 @@ ENTRY = {"method": "ridge", "views": "A", "labeled_per_class": 3, "params": {"al
 def test_entries_that_cannot_be_followed_are_refused(entries, message):
     with pytest.raises(InputError, match=message):
         parse_chosen(entries)
+
+
+@pytest.mark.slow
+def test_each_fusion_keeps_the_values_of_its_own_search(run, toy):
+    Path("own/experiment").mkdir(parents=True)
+    Path("own/experiment/fusions.yaml").write_text(
+        "# @package _global_\nexhibits: {both: {kind: table, columns: {views: singles_and_pairs},"
+        " rows: {methods: [ridge]}}}"
+    )
+    keys = ["-cd", "own", "experiment=fusions", "seeds=1"]
+    run(*keys, toy, "tune=validation", "tune.per=count", "out=searched")
+    chosen = yaml.safe_load(Path("searched/tuned.yaml").read_text())["chosen"]
+    assert [entry["params"].get("fusion") for entry in chosen] == [None, "late"]
+    for entry, alpha in zip(chosen, (3, 30), strict=True):
+        entry["params"]["alpha"] = alpha
+    Path("own/dataset").mkdir()
+    config = {"name": "mine", "path": "toy.h5", "chosen": chosen}
+    Path("own/dataset/mine.yaml").write_text(yaml.safe_dump(config))
+    rows = run(*keys, "dataset=mine").rows()
+    found = [(row["fusion"], float(row["alpha"])) for row in rows]
+    assert found == [("early", 3)] * 3 + [("late", 30)]
