@@ -4,7 +4,7 @@ exhibits:
   known-labels:
     kind: table
     title: "A share of the training labels is known"
-    with: {labeled_per_class: all}
+    with: {labeled_per_class: all, tune: {mode: validation, per: count}}
     rows:
       variants:
         - {label: RMSL-auto, method: rmsl_auto}

@@ -20,15 +20,14 @@ IMAGES = 3000
 LABELED_IMAGES = 2000
 COVARIANCE_REGIONS = 12_000
 # The ridge penalty, as a share of the regions' total variance.
-PENALTY = 0.002
+PENALTY = 0.001
 ROUNDS = 2
 # The inverse temperature at which regions are picked, by their standardised products.
 PICKING = 2.0
 FOLDS = 3
 # The taught regions count as much as the whole image. Beside names that have matched the regions
-# already, they count up to this share, and half of that for a class with this many positives.
-SHARE_BESIDE_NAMES = 0.5
-HALF_POSITIVES = 10
+# already, they count less: half as much for a class with this many positives.
+HALF_POSITIVES = 30
 
 
 def taught_regions(
@@ -44,7 +43,7 @@ def taught_regions(
     weights = chances.std(axis=0) / len(places)
     if names_have_matched:
         positives = (Y > 0).sum(axis=0)
-        weights *= SHARE_BESIDE_NAMES * positives / (positives + HALF_POSITIVES)
+        weights *= positives / (positives + HALF_POSITIVES)
     taught, added = [], np.zeros(chances.shape)
     for place in places:
         rows = _teaching_rows(views[place], labeled_rows(Y))
