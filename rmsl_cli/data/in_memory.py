@@ -14,7 +14,7 @@ from rmsl_cli.data.class_vectors import checked_by_view
 from rmsl_cli.data.dataset import Dataset, flat_regions
 from rmsl_cli.data.frames import in_one_order
 from rmsl_cli.data.masks import Fold, Masks, absent_rows, blanked
-from rmsl_cli.data.regions import checked_regions
+from rmsl_cli.data.regions import check_finite_regions, checked_regions
 from rmsl_cli.data.sparse_rows import SparseRows
 from rmsl_cli.errors import InputError
 from rmsl_cli.utils.arrays import Array, row_blocks
@@ -223,6 +223,8 @@ def from_arrays(
         ),
         allowed=frozenset([ALLOWANCE] if allow_labels_in_views else []),
     )
+    for key, each in dataset.regions.items():
+        check_finite_regions(each, has_view[key], f"{name}: regions/{key}")
     check_no_answers(dataset, matrices, f"give from_arrays {ALLOWANCE}=True")
     return dataset
 

@@ -42,6 +42,17 @@ def check_regions(given: Any, view_shape: tuple[int, ...], where: str) -> Any:
     return given
 
 
+def check_finite_regions(regions: Array, present: Array | None, where: str) -> None:
+    """Refuse regions in memory that are not finite, in an image that has their view."""
+    for image in np.arange(len(regions)) if present is None else np.flatnonzero(present):
+        if not np.isfinite(regions[image]).all():
+            region, column = np.argwhere(~np.isfinite(regions[image]))[0]
+            raise InputError(
+                f"{where} holds {regions[image, region, column]} at image {image}, region "
+                f"{region}, column {column} (counting from 0). Remove or fill it."
+            )
+
+
 def checked_regions(
     given: Mapping[str, Any], views: Mapping[str, Any], where: str
 ) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from rmsl_cli.features.extraction import (
     write_views,
 )
 from rmsl_cli.features.photos import Photo
-from rmsl_cli.features.views import Options, ViewEncoders
+from rmsl_cli.features.views import Options, ViewEncoders, with_regions
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.text import listing
 
@@ -28,7 +28,7 @@ def add_views(out: Path, photos: list[Photo], plan: ViewEncoders, options: Optio
     with open_dataset(out, need_views=False) as old:
         _check_replaceable(old, plan)
         rows, collection = _photos_of_rows(old, photos, options)
-        return write_views(out, old, rows, collection, plan, options)
+        return write_views(out, old, rows, collection, _keeping_regions(old, plan), options)
 
 
 def add_views_and_replace_labels(
@@ -39,7 +39,15 @@ def add_views_and_replace_labels(
     with open_dataset(out, need_views=False) as old:
         relabeled = _relabel(old, tagged.select(readable), plan, options)
         all_rows = np.arange(len(relabeled))
-        return write_views(out, relabeled, all_rows, collection, plan, options)
+        return write_views(
+            out, relabeled, all_rows, collection, _keeping_regions(old, plan), options
+        )
+
+
+def _keeping_regions(old: Dataset, plan: ViewEncoders) -> ViewEncoders:
+    """A view that had regions gets them again when it is made anew."""
+    had_them = {name.lower() for name in old.regions}
+    return plan | with_regions({name: plan[name] for name in plan if name.lower() in had_them})
 
 
 def _check_replaceable(old: Dataset, plan: ViewEncoders) -> None:

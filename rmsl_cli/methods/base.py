@@ -281,7 +281,7 @@ class Annotator(BaseEstimator):
 
     def _check_views(self, views: Any, present: Any, regions: Any) -> list[View]:
         if regions is not None and not self.takes_regions:
-            raise InputError(f"{type(self).__name__} makes no use of regions; leave them out.")
+            raise InputError("this method makes no use of regions; leave them out.")
         return check_views(views, present, regions)
 
     def _check_new_views(self, views: Any, present: Any = None, regions: Any = None) -> list[View]:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from rmsl_cli.data.class_vectors import check_class_vectors
-from rmsl_cli.data.regions import FlatRegions, check_regions
+from rmsl_cli.data.regions import FlatRegions, check_finite_regions, check_regions
 from rmsl_cli.data.sparse_rows import SparseRows
 from rmsl_cli.errors import InputError
 from rmsl_cli.numerics.cache import Cache
@@ -51,7 +51,7 @@ def check_views(views: Any, present: Any = None, regions: Any = None) -> list[Vi
         checked = [view.masked(column) for view, column in zip(checked, mask.T, strict=True)]
     for number, (view, matrix) in enumerate(zip(checked, given, strict=True), start=1):
         if not isinstance(matrix, View):
-            _check_finite(view, f"view {number}")
+            _check_finite(view, number)
     return checked if regions is None else _with_regions(checked, regions)
 
 
@@ -67,11 +67,12 @@ def _with_regions(views: list[View], given: Any) -> list[View]:
             view.regions = each
             continue
         where = f"regions of view {number}"
-        flat = FlatRegions(check_regions(np.asarray(each), view.shape, where))
+        regions = check_regions(np.asarray(each), view.shape, where)
+        check_finite_regions(regions, view.present, where)
+        flat = FlatRegions(regions)
         view.regions = View(flat.__getitem__, flat.shape, view.cache)
         if view.present is not None:
             view.regions = view.regions.masked(view.present)
-        _check_finite(view.regions, where)
     return views
 
 
@@ -113,12 +114,12 @@ def _as_view(given: Any, number: int, cache: Cache) -> View:
     return View.of(matrix, cache)
 
 
-def _check_finite(view: View, where: str) -> None:
+def _check_finite(view: View, number: int) -> None:
     for block, rows in view.blocks(dtype=None):
         if not np.isfinite(rows).all():
             row, column = np.argwhere(~np.isfinite(rows))[0]
             raise InputError(
-                f"{where} holds {rows[row, column]} at row {block.start + row}, column "
+                f"view {number} holds {rows[row, column]} at row {block.start + row}, column "
                 f"{column} (counting from 0); remove or fill it, or mark its row in present=."
             )
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from rmsl_cli.errors import InputError
+from rmsl_cli.errors import InputError, unknown_name
 from rmsl_cli.methods.base import Annotator
 from rmsl_cli.methods.input_checks import check_views
 from rmsl_cli.methods.state import from_state, to_state
@@ -172,6 +172,8 @@ class Model:
                 raise InputError(f"the model needs the view {absent[0]}; it takes {self.views}.")
             views = [views[name] for name in self.scalers]
         if isinstance(regions, Mapping):
+            for name in regions.keys() - self.scalers.keys():
+                raise InputError(f"regions: {unknown_name('view', name, self.views)}")
             regions = [regions.get(name) for name in self.scalers]
         given = self.estimator._check_views(views, present, regions)
         widths = [view.shape[1] for view in given]

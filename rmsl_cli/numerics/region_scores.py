@@ -12,6 +12,11 @@ from rmsl_cli.utils.arrays import Array, row_blocks
 _BLOCK_BYTES = 16 * 2**20
 
 
+def region_count(view: View) -> int:
+    """How many regions each image has in this view; 0 if it has none."""
+    return 0 if view.regions is None else view.regions.shape[1] // view.shape[1]
+
+
 def unit_regions(view: View, rows: Array | slice) -> Array:
     """Images x regions x columns in single precision, each region at unit length."""
     assert view.regions is not None
@@ -32,11 +37,7 @@ def best_products(view: View, directions: Array) -> Array:
 
     It is NaN for an image that lacks the view.
     """
-    if view.regions is None:
-        raise InputError(
-            "the model was fitted with regions, and these images have none. Give theirs in "
-            "regions=, or fit it with regions=False."
-        )
+    assert view.regions is not None
     shape = view.regions.shape
 
     def compute() -> Array:
@@ -51,21 +52,25 @@ def best_products(view: View, directions: Array) -> Array:
 class RegionScores:
     """The standardised product of an image's best region with each class's direction.
 
-    `view` is the place of the view whose regions are read, and `directions` is columns x classes.
+    `view` is the place of the view whose regions are read, and `count` their number in an image.
+    `directions` is columns x classes.
     """
 
     view: int
+    count: int
     directions: Array
     mean: Array
     factor: Array
 
     @classmethod
-    def fit(cls, view: int, directions: Array, best: Array) -> "RegionScores":
+    def fit(cls, view: int, count: int, directions: Array, best: Array) -> "RegionScores":
         """Standardised over `best`, which has some images' `best_products`."""
         deviation = best.std(axis=0)
         # A class whose images all match alike must not have its rounding errors magnified.
         is_flat = deviation <= 1e-5 * np.linalg.norm(directions, axis=0)
-        return cls(view, directions, best.mean(axis=0), 1 / np.where(is_flat, np.inf, deviation))
+        return cls(
+            view, count, directions, best.mean(axis=0), 1 / np.where(is_flat, np.inf, deviation)
+        )
 
     def times(self, weights: Array) -> "RegionScores":
         """These scores, with a weight for each class."""
@@ -77,4 +82,12 @@ class RegionScores:
 
     def __call__(self, views: Sequence[View]) -> Array:
         """Images x classes."""
-        return self.standardised(best_products(views[self.view], self.directions))
+        view = views[self.view]
+        # The best of fewer regions is lower, so another number of them has another scale.
+        if region_count(view) != self.count:
+            raise InputError(
+                f"the model was fitted with {self.count} regions an image, and these images have "
+                f"{region_count(view) or 'none'}. Give the same kind in regions=, or fit it with "
+                "regions=False."
+            )
+        return self.standardised(best_products(view, self.directions))

@@ -182,6 +182,7 @@ def test_regions_are_stored_beside_an_unchanged_view_and_like_repeats_them(rmsl_
     extract("plain.h5", "--views", f"net={tiny / 'siglip'}", "--cache", "one")
     done = extract("parts.h5", "--views", f"net={tiny / 'siglip'}", "--regions")
     assert "with 49 regions" in done.out
+    assert "with 49 regions" in extract("parts.h5", "--views", f"net={tiny / 'siglip'}").out
     extract("like.h5", "--like", "parts.h5", "--cache", "two")
     extract("later.h5", "--like", "plain.h5", "--regions", "--cache", "one")
     plain, parts, like, later = (rmsl.load(f"{n}.h5") for n in ("plain", "parts", "like", "later"))

@@ -116,6 +116,14 @@ def test_a_timm_model_sees_its_published_crop_and_gives_what_its_classifier_take
     assert np.isfinite(encoded(encoder, [Image.new("RGB", (60_000, 1))])).all()
 
 
+def test_moved_weights_are_named(timm_folder):
+    folder, _ = timm_folder
+    recipe = stored_recipe(planned(str(folder)))
+    folder.rename("elsewhere")
+    with pytest.raises(InputError, match=r"no longer there\. Put them or a link"):
+        load_encoder(recipe, {}, "").prepare()
+
+
 def test_changed_preprocessing_is_noticed(timm_folder):
     folder, _ = timm_folder
     recipe = stored_recipe(planned(str(folder)))

@@ -1,6 +1,7 @@
 """The base class of the networks, which chooses between ONNX Runtime and PyTorch."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, Self
 
 from rmsl_cli.errors import InputError
@@ -33,7 +34,13 @@ class Network(Encoder):
     def weights(self) -> WeightsFile:
         """The weights that the recipe was made with."""
         if self._weights is None:
-            found = find_weights(self.recipe["source"])
+            source = self.recipe["source"]
+            if Path(source).is_absolute() and not Path(source).exists():
+                raise InputError(
+                    f"this view was made with the weights at {source}, which are no longer there. "
+                    "Put them or a link to them there, or make the view again."
+                )
+            found = find_weights(source)
             if found.digest() != self.recipe["sha256"]:
                 raise InputError(
                     f"the weights of {found.source} have changed since this view was made, so new "

@@ -1,5 +1,6 @@
 """Running a PyTorch network on batches of photos, on the CPU or on a GPU."""
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -14,6 +15,7 @@ from rmsl_cli.utils.extras import require
 
 GPU_BATCH = 64
 CPU_BATCH = 8
+_LONGEST_CAUSE = 600
 # The least cosine between a row and the one that the CPU gives in full precision.
 _AGREEMENT = {"float32": 0.9999, "bfloat16": 0.99}
 
@@ -34,7 +36,7 @@ def loading(source: str, library: str) -> Iterator[None]:
         raise
     # These libraries' errors share no base class.
     except Exception as error:
-        cause = " ".join(str(error).split())[:300].rstrip(".")
+        cause = textwrap.shorten(str(error), _LONGEST_CAUSE, placeholder=" ...").rstrip(".")
         raise InputError(
             f"{library} cannot load {source} as a network for photos "
             f"({type(error).__name__}: {cause}). Check its files, or name another model."

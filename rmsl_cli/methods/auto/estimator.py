@@ -64,6 +64,8 @@ TAUGHT_IMAGES = 4000
 TRUSTED_NAMES = 0.1
 # With single positives, the labels that are taken for absent multiply the noise by this.
 ASSUMED_NOISE = 6.0
+# The names' matches are then added to the scores, at this share of the scores' deviation.
+ASSUMED_NAMES = 0.3
 
 _PARTS = ("weigh", "graph", "sharpen", "link", "names", "regions")
 
@@ -115,6 +117,8 @@ class AutoRMSL(Annotator):
         The prior from the classes' names.
     regions_ : list of RegionScores
         What was taught to the regions of each view that has any.
+    name_weights_ : array of shape (n_classes,) or None
+        With single positives, the weights of the names' matches, which are added to the scores.
     has_labels_ : bool
         False if no image was labelled. The names alone then give the scores, and the attributes
         from `view_weights_` to `link_` are not set.
@@ -154,8 +158,8 @@ class AutoRMSL(Annotator):
     moves toward that learner's accuracy, and with one label a class it equals it.
 
     If tagged images are known by their positives alone, as with `single_positive=true`, their other
-    labels count as absent. The noise is then six times as large, and the classes are not taken to
-    exclude each other.
+    labels count as absent. The noise is then six times as large, the classes are not taken to
+    exclude each other, and the names count for more.
 
     Regions are used twice. An image's match with a name includes that of its best region. And after
     step 3, multiple-instance ridge regression finds a direction for each class, from the labels and
@@ -244,17 +248,20 @@ class AutoRMSL(Annotator):
         -------
         dict of str to float
             `weight_<view>` for each view, `noise` and `trust`. With class vectors, `names` is the
-            mean slope of their prior, which is 1.5 before any label.
+            mean slope of their prior, which is 1.5 before any label and about 0 if they were
+            dropped. `regions` is the number of regions of an image, if they were read.
         """
+        read = [*getattr(self, "regions_", []), *(self.names_.regions if self.names_ else ())]
+        regions = {"regions": float(read[0].count)} if read else {}
         if not self.has_labels_:
-            return {}
+            return regions
         weights = zip(view_names, self.view_weights_.tolist(), strict=True)
         learned = {f"weight_{name}": weight for name, weight in weights}
         learned["noise"] = self.noise_
         learned["trust"] = self.trust_
         if self.names_:
             learned["names"] = self.names_.trust * float(self.names_.slopes.mean())
-        return learned
+        return learned | regions
 
     def _fit(self, views: list[View], Y: Array) -> None:
         # Positives alone teach nothing, so their images' other labels are taken for absent.
@@ -270,6 +277,7 @@ class AutoRMSL(Annotator):
                 names_alone = names_alone.with_regions(views)
             self.names_ = names_alone.doubted(views, Y).given(views, Y)
         self.regions_: list[RegionScores] = []
+        self.name_weights_: Array | None = None
         self.has_labels_ = bool(Y.any())
         if self.has_labels_:
             self._fit_labels(views, Y, names_alone, assumes_absent)
@@ -343,12 +351,19 @@ class AutoRMSL(Annotator):
 
         gain = _gain(regressed, unseen)
         unseen = unseen + lift[reference]
+        added = np.zeros(Y.shape)
+        if assumes_absent and self.names_ and self._trusts_names():
+            # Assumed labels teach that a tag is rare beside others. Names have no such bias.
+            self.name_weights_ = ASSUMED_NAMES * scores.std(axis=0)
+            added += self.name_weights_ * self.names_.matches(views)
         if self.regions and any(view.regions is not None for view in views):
             believed = X @ coef.astype(dtype) + self.intercept_ + lift
             if not teaches:
                 believed[labeled] = held.scores
             has_matched = self._trusts_names() and bool(self.names_ and self.names_.regions)
-            self.regions_, added = taught_regions(views, Y, believed + self.rates_, has_matched)
+            self.regions_, best = taught_regions(views, Y, believed + self.rates_, has_matched)
+            added += best
+        if added.any():
             held = held.plus(added[labeled])
             unseen = unseen + added[reference]
             scores = scores + (added if teaches else added[labeled])
@@ -371,8 +386,10 @@ class AutoRMSL(Annotator):
         if self.names_ and not self.has_labels_:
             return self.names_.log_odds(views)
         log_odds = np.empty((len(views[0]), len(self.rates_)))
-        # A model that was saved before there were regions has no such attribute.
+        # A model that was saved by 0.1.0 lacks both attributes.
         lift = self._lift(views) + sum(each(views) for each in getattr(self, "regions_", []))
+        if self.names_ and getattr(self, "name_weights_", None) is not None:
+            lift = lift + self.name_weights_ * self.names_.matches(views)
         for block, K in self.kernel_.blocks(views, np.float64):
             scores = K @ self.dual_coef_ + self.intercept_ + lift[block]
             if self.link_:

@@ -96,7 +96,7 @@ def _teach(place: int, view: View, beliefs: Array) -> tuple[RegionScores, Array]
         best = region_products(regions[fold], without).max(axis=1)
         # A score must not show its image's fold, so all get the final directions' level.
         held_out[fold] = best + means.mean(axis=0) @ (directions - without)
-    scores = RegionScores.fit(place, directions, held_out)
+    scores = RegionScores.fit(place, regions.shape[1], directions, held_out)
     return scores, scores.standardised(held_out)
 
 

@@ -21,6 +21,8 @@ STEPS_PER_NAME_STEP = 10
 
 def _of_every_view(names: list[ClassVectors | None]) -> list[ClassVectors]:
     """The class vectors, or `NotApplicable` if a view has none."""
+    if any(names) and not all(names):
+        raise NotApplicable("one of its views has no class vectors; leave that out with views=")
     if not all(names):
         raise NotApplicable(f"it can use nothing but {NEEDS_NAMES}")
     return [each for each in names if each]

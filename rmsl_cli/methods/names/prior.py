@@ -18,7 +18,7 @@ from scipy.special import expit, log_expit, logit, softmax
 from rmsl_cli.numerics.calibration import Lines, Spread
 from rmsl_cli.numerics.linalg import cholesky, cholesky_solve
 from rmsl_cli.numerics.name_scores import ClassVectors, mean_cosines
-from rmsl_cli.numerics.region_scores import RegionScores, best_products
+from rmsl_cli.numerics.region_scores import RegionScores, best_products, region_count
 from rmsl_cli.numerics.scaling import Scaler
 from rmsl_cli.numerics.view import View
 from rmsl_cli.utils.arrays import Array, spread_rows
@@ -112,7 +112,8 @@ class NamePrior:
                 unit = Scaler("unit")(names.vectors)
                 directions = (unit - IMAGE_SHARE * unit.sum(axis=0) / (len(unit) + FEW_NAMES)).T
                 sample = view.subset(rows[spread_rows(len(rows), SAMPLE_ROWS)])
-                found.append(RegionScores.fit(place, directions, best_products(sample, directions)))
+                best = best_products(sample, directions)
+                found.append(RegionScores.fit(place, region_count(view), directions, best))
         return replace(self, regions=tuple(found))
 
     def doubted(self, views: Sequence[View], Y: Array) -> "NamePrior":

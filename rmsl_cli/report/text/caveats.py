@@ -16,6 +16,8 @@ from rmsl_cli.report.text.words import in_words, listed
 
 TUNED_ON_TEST = "Parameters were tuned on the test set (tune=test), so results are optimistic."
 _SHORT_TUNED_ON_TEST = "Tuned on the test set (tune=test)."
+# The entry of `Record.learned` by which a method says that it read regions.
+_REGIONS = "regions"
 _FILLING = {
     ABSENT_VIEWS: "An absent view is filled with its training mean",
     UNKNOWN_LABELS: "An unknown label counts as absent",
@@ -30,6 +32,7 @@ def caveats(records: Sequence[Record], labels: Mapping[str, str] | None = None) 
         notes.append(TUNED_ON_TEST)
     notes += parameters_note(records, labels)
     notes += _filling_notes(records, labels)
+    notes += _regions_notes(records, labels)
     notes += _learned_notes(records, labels)
     if names := _reconstructed(records, labels):
         notes.append(f"Reconstructed without the original source: {', '.join(names)}.")
@@ -45,7 +48,7 @@ def short_caveats(records: Sequence[Record], labels: Mapping[str, str]) -> list[
         notes.append(f"{in_words(names)} {what}.")
     if filled := [labels.get(r.method, r.method) for r in records if r.filled]:
         notes.append(f"Missing data is filled in for {listed(filled, 4)}.")
-    return notes
+    return [*notes, *_regions_notes(records, labels)]
 
 
 def optimism_notes(records: Sequence[Record]) -> list[str]:
@@ -73,13 +76,24 @@ def _filling_notes(records: Sequence[Record], labels: Mapping[str, str]) -> Iter
             yield f"{rule}, for {listed(names, 8)}."
 
 
+def _regions_notes(records: Sequence[Record], labels: Mapping[str, str]) -> Iterator[str]:
+    """Regions are more input than the other methods get."""
+    for method in distinct(record.method for record in records if _REGIONS in record.learned):
+        own = [record for record in records if record.method == method and record.status == "ok"]
+        is_always = all(_REGIONS in record.learned for record in own)
+        where = "" if is_always else ", where they are given and not switched off"
+        yield f"{labels.get(method, method)} also reads the images' regions{where}."
+
+
 def _learned_notes(records: Sequence[Record], labels: Mapping[str, str]) -> Iterator[str]:
     """What a method chose by itself, if all its records differ by their seed alone."""
     by_method = grouped((record for record in records if record.learned), lambda r: r.method)
     for method, own in by_method.items():
         first = own[0]
-        if all(_differ_by_seed_alone(record, first) for record in own):
-            means = {name: fmean(record.learned[name] for record in own) for name in first.learned}
+        has_chosen = first.learned.keys() - {_REGIONS}
+        if has_chosen and all(_differ_by_seed_alone(record, first) for record in own):
+            names = [name for name in first.learned if name != _REGIONS]
+            means = {name: fmean(record.learned[name] for record in own) for name in names}
             chosen = (f"{name.replace('_', ' ', 1)} {mean:.2f}" for name, mean in means.items())
             yield f"{labels.get(method, method)} chose, on average: {', '.join(chosen)}."
 

@@ -92,8 +92,12 @@ def test_held_out_scores_know_little_of_labels_that_are_noise():
 def test_bad_or_missing_regions_are_named(scenes):
     whole, regions, _, labels = scenes
     model = fitted(scenes, 60, False)
-    with pytest.raises(InputError, match="fitted with regions, and these images have none"):
+    with pytest.raises(InputError, match="with 12 regions an image, and these images have none"):
         model.decision_function(whole)
+    with pytest.raises(InputError, match="with 12 regions an image, and these images have 4"):
+        model.decision_function(whole, regions=regions[:, :4])
+    with pytest.raises(InputError, match="regions/A holds inf at image 0, region 0, column 0"):
+        rmsl.from_arrays({"A": whole}, labels, regions={"A": np.abs(regions) + np.inf})
     with pytest.raises(InputError, match="600 images x regions x 24 columns"):
         model.decision_function(whole, regions=regions[..., :5])
     with pytest.raises(InputError, match="regions of view 1 holds nan"):
@@ -127,6 +131,9 @@ def test_a_run_a_streamed_run_and_a_saved_model_give_the_same_scores(
     by_model = model.decision_function({"A": whole[TRAIN:]}, regions={"A": regions[TRAIN:]})
     np.testing.assert_allclose(by_model, scores, atol=1e-3)
     without = run(*keys, "method.regions=false")
+    assert (
+        "reads the images' regions" in done.out and "regions" not in without.out.split("Output")[0]
+    )
     assert float(done.column("map")[0]) > float(without.column("map")[0]) + 0.1
 
     monkeypatch.setattr(scoring, "WHOLE_TEST_ROWS", 10)
@@ -156,6 +163,15 @@ def test_regions_follow_their_rows_and_their_view_in_a_file(scenes, tmp_path):
         writer.add_view("A", np.ones((400, 2)))
     with h5py.File(path) as file:
         assert "regions" not in file
+
+
+def test_an_import_does_not_take_regions_for_a_view(scenes, rmsl_data, tmp_path):
+    write_dataset(tmp_path / "my.h5", dataset_of(scenes))
+    refused = rmsl_data("import", "arrays", "my.h5", "--out", "copy.h5")
+    assert refused.status and "seems to hold regions" in refused.err
+    assert (
+        rmsl_data("import", "arrays", "my.h5", "--views", "views_A", "--out", "copy.h5").status == 0
+    )
 
 
 def test_compare_takes_the_regions_of_arrays_and_of_an_edited_dataset(scenes, tmp_path):

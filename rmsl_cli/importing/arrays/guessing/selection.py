@@ -180,6 +180,7 @@ class Selection:
         n_matrices = sum(min(shape) > 1 for shape in shapes)
         by_name = defaultdict(list)
         for name, entry in free:
+            _refuse_regions(entry)
             is_view = entry.role == "view" and not self._lists_views(entry, n_matrices)
             is_view = is_view and not self._describes_classes(entry, n_classes)
             if is_view or self._is_second_modality(entry):
@@ -302,3 +303,15 @@ def _looks_like_labels(entry: Named) -> bool:
         return False
     values = variable.array()
     return bool(np.isin(values, (0, 1)).all() or np.isin(values, (-1, 1)).all())
+
+
+def _refuse_regions(entry: Named) -> None:
+    """Flattened into a view, regions would reach every method as one long vector."""
+    variable = entry.variable
+    is_named_so = any("regions" in part.lower() for part in variable.path)
+    if is_named_so and variable.matrix is not None and len(variable.matrix.values.shape) == 3:
+        raise InputError(
+            f"{variable} seems to hold regions, which an import cannot carry. If this is a dataset "
+            "file, run on it as it is. Otherwise name the views with --views, or give the regions "
+            "to from_arrays in Python."
+        )
