@@ -17,6 +17,7 @@ ROOT = Path(__file__).parents[1]
 # Other runs may lie beside them in a working copy.
 LISTED = subprocess.run(["git", "ls-files", "results"], cwd=ROOT, capture_output=True, text=True)
 FILES = [Path(line) for line in LISTED.stdout.splitlines()]
+SEARCHES = {"params": "search", "network_params": "search-vgg16"}
 pytestmark = pytest.mark.skipif(not FILES, reason="this is not a checkout with results/")
 
 
@@ -75,10 +76,20 @@ def test_the_docs_point_to_every_folder():
 
 
 def test_each_datasets_config_has_the_values_that_its_search_found():
-    searched = {"mirflickr": "mirflickr", "nuswide": "nuswide-sample"}
-    searched["nuswide-sample"] = "nuswide-sample"
-    for dataset, folder in searched.items():
+    for dataset in ("nuswide", "nuswide-sample"):
         config = OmegaConf.load(ROOT / f"configs/dataset/{dataset}.yaml")
-        for key, search in (("params", "search"), ("network_params", "search-vgg16")):
-            chosen = OmegaConf.load(ROOT / "results" / folder / search / "tuned.yaml").chosen
+        for key, search in SEARCHES.items():
+            chosen = OmegaConf.load(ROOT / "results/nuswide-sample" / search / "tuned.yaml").chosen
             assert config[key] == {entry.method: entry.params for entry in chosen}
+
+
+def test_mirflickrs_config_has_what_its_searches_found_for_each_count():
+    config = OmegaConf.load(ROOT / "configs/dataset/mirflickr.yaml")
+    found = []
+    for key, search in SEARCHES.items():
+        chosen = OmegaConf.load(ROOT / "results/mirflickr" / search / "tuned.yaml").chosen
+        at_15 = [e for e in chosen if e.labeled_per_class == 15 and "fusion" not in e.params]
+        assert config[key] == {entry.method: entry.params for entry in at_15}
+        found += [{name: entry[name] for name in config.chosen[0]} for entry in chosen]
+    assert config.chosen == found
+    assert {entry["labeled_per_class"] for entry in found} == {3, 5, 10, 15}

@@ -3,6 +3,8 @@ data_dir: data
 datasets: null
 methods: null
 params: {}
+allow_labels_in_views: false
+allow_twins: false
 views: all
 scaling: auto
 labeled_per_class: 5
@@ -17,23 +19,29 @@ missing_labels: 0
 seeds: 3
 label_noise: 0
 noise_kind: flip
+single_positive: false
 scored_on: test
 measure: map
 against: null
+notes: null
+average: false
+quoted: null
 tune:
   mode: none
   measure: map
   folds: 3
   max_folds: null
   budget: null
+  race: true
   per: cell
   views: null
   labeled_per_class: null
-jobs: 1
+jobs: 2
 store: results/store
 store_gb: 4
 rerun: false
 out: results/mirflickr/paper
+overwrite: false
 save: []
 protocols:
   rmsl:
@@ -43,6 +51,7 @@ protocols:
     - iaprtc12
     with:
       tune:
+        per: count
         views: pairs
   rkml:
     datasets:
@@ -86,8 +95,7 @@ exhibits:
   table2:
     kind: table
     title: 'Table II: RMSL and SFSS on single views and on pairs'
-    caption: 'ef: early fusion; lf: late fusion. l × c: l labelled images for each
-      of the c classes.'
+    caption: 'ef: early fusion; lf: late fusion. l × c: l labelled images for each of the c classes.'
     protocol: rmsl
     datasets:
     - mirflickr
@@ -130,8 +138,7 @@ exhibits:
     published: true
   figure6:
     kind: lines
-    title: 'Figure 6: all methods against the number of labels, on the last pair of
-      views'
+    title: 'Figure 6: all methods against the number of labels, on the last pair of views'
     protocol: rmsl
     with:
       labeled_per_class:
@@ -420,12 +427,15 @@ dataset:
   path: data/mirflickr.h5
   make: 'rmsl-data get mirflickr --out {path}
 
-    With --photos 3500 it makes a random sample, in a fraction of the time.'
+    With --photos 3500 it makes a random sample, in a fraction of the time.
+
+    It needs the networks extra. In a clone, this installs that first:
+
+    make get DATASET=mirflickr ARGS="--out {path}"'
   get:
     importer: mirflickr
     authors: Huiskes and Lew, Leiden University (MIR 2008)
-    terms: each photo is its Flickr user's, under a Creative Commons licence. Cite
-      the paper; see https://press.liacs.nl/mirflickr/
+    terms: each photo is its Flickr user's, under a Creative Commons licence. Cite the paper; see https://press.liacs.nl/mirflickr/
     train: 15000
     test: 10000
     sample: 3500
@@ -456,98 +466,795 @@ dataset:
   - vgg16_fc7
   - FC6
   - FC7
+  tuned_on: mirflickr
+  chosen:
+  - method: rmsl
+    views: LLC+FK
+    labeled_per_class: 3
+    params:
+      mu: 1
+      gamma: 100
+      lambda: 10
+      p: 0.1
+      q: 1.9
+  - method: rmsl
+    views: LLC+FK
+    labeled_per_class: 5
+    params:
+      mu: 100
+      gamma: 1000000.0
+      lambda: 1
+      p: 1.5
+      q: 1.9
+  - method: rmsl
+    views: LLC+FK
+    labeled_per_class: 10
+    params:
+      mu: 1000000.0
+      gamma: 1
+      lambda: 1
+      p: 1.9
+      q: 1
+  - method: rmsl
+    views: LLC+FK
+    labeled_per_class: 15
+    params:
+      mu: 100
+      gamma: 1
+      lambda: 1
+      p: 1
+      q: 1
+  - method: rmsl_kernel
+    views: LLC+FK
+    labeled_per_class: 3
+    params:
+      mu: 3000
+      gamma: 0.5
+      width: 0.5
+      k: 10
+      p: 1
+  - method: rmsl_kernel
+    views: LLC+FK
+    labeled_per_class: 5
+    params:
+      mu: 0.3
+      gamma: 2
+      width: 4
+      k: 10
+      p: 2
+  - method: rmsl_kernel
+    views: LLC+FK
+    labeled_per_class: 10
+    params:
+      mu: 3000
+      gamma: 0.1
+      width: 1
+      k: 7
+      p: 2
+  - method: rmsl_kernel
+    views: LLC+FK
+    labeled_per_class: 15
+    params:
+      mu: 300
+      gamma: 0.5
+      width: 2
+      k: 10
+      p: 2
+  - method: rmsl_s
+    views: LLC+FK
+    labeled_per_class: 3
+    params:
+      mu: 0.0001
+      gamma: 100
+      p: 0.15
+  - method: rmsl_s
+    views: LLC+FK
+    labeled_per_class: 5
+    params:
+      mu: 1.0e-06
+      gamma: 100
+      p: 0.5
+  - method: rmsl_s
+    views: LLC+FK
+    labeled_per_class: 10
+    params:
+      mu: 1000000.0
+      gamma: 1
+      p: 1.7
+  - method: rmsl_s
+    views: LLC+FK
+    labeled_per_class: 15
+    params:
+      mu: 74
+      gamma: 1
+      p: 1.2
+  - method: sfss
+    views: LLC+FK
+    labeled_per_class: 3
+    params:
+      mu: 100
+      gamma: 100
+  - method: sfss
+    views: LLC+FK
+    labeled_per_class: 5
+    params:
+      mu: 1000000.0
+      gamma: 1000000.0
+  - method: sfss
+    views: LLC+FK
+    labeled_per_class: 10
+    params:
+      mu: 100
+      gamma: 100
+  - method: sfss
+    views: LLC+FK
+    labeled_per_class: 15
+    params:
+      mu: 32
+      gamma: 100
+  - method: sfss
+    views: LLC+FK
+    labeled_per_class: 3
+    params:
+      mu: 100
+      gamma: 100
+      fusion: late
+  - method: sfss
+    views: LLC+FK
+    labeled_per_class: 5
+    params:
+      mu: 1000000.0
+      gamma: 1000000.0
+      fusion: late
+  - method: sfss
+    views: LLC+FK
+    labeled_per_class: 10
+    params:
+      mu: 100
+      gamma: 100
+      fusion: late
+  - method: sfss
+    views: LLC+FK
+    labeled_per_class: 15
+    params:
+      mu: 100
+      gamma: 100
+      fusion: late
+  - method: fme
+    views: LLC+FK
+    labeled_per_class: 3
+    params:
+      mu: 100000
+      gamma: 1
+  - method: fme
+    views: LLC+FK
+    labeled_per_class: 5
+    params:
+      mu: 1.0e-06
+      gamma: 100
+  - method: fme
+    views: LLC+FK
+    labeled_per_class: 10
+    params:
+      mu: 1000000.0
+      gamma: 1.4
+  - method: fme
+    views: LLC+FK
+    labeled_per_class: 15
+    params:
+      mu: 30
+      gamma: 14
+  - method: cca_ls
+    views: LLC+FK
+    labeled_per_class: 3
+    params:
+      epsilon: 1
+      alpha: 2
+  - method: cca_ls
+    views: LLC+FK
+    labeled_per_class: 5
+    params:
+      epsilon: 100
+      alpha: 1
+  - method: cca_ls
+    views: LLC+FK
+    labeled_per_class: 10
+    params:
+      epsilon: 0.01
+      alpha: 10000
+  - method: cca_ls
+    views: LLC+FK
+    labeled_per_class: 15
+    params:
+      epsilon: 0.01
+      alpha: 1000000.0
+  - method: cca_svm
+    views: LLC+FK
+    labeled_per_class: 3
+    params:
+      epsilon: 0.032
+      C: 1.0e-06
+  - method: cca_svm
+    views: LLC+FK
+    labeled_per_class: 5
+    params:
+      epsilon: 1
+      C: 1.0e-06
+  - method: cca_svm
+    views: LLC+FK
+    labeled_per_class: 10
+    params:
+      epsilon: 100
+      C: 100
+  - method: cca_svm
+    views: LLC+FK
+    labeled_per_class: 15
+    params:
+      epsilon: 0.032
+      C: 1.0e-06
+  - method: mvssdr_ls
+    views: LLC+FK
+    labeled_per_class: 3
+    params:
+      lambda: 1
+      alpha: 1
+  - method: mvssdr_ls
+    views: LLC+FK
+    labeled_per_class: 5
+    params:
+      lambda: 1
+      alpha: 1.0e-06
+  - method: mvssdr_ls
+    views: LLC+FK
+    labeled_per_class: 10
+    params:
+      lambda: 0.01
+      alpha: 32
+  - method: mvssdr_ls
+    views: LLC+FK
+    labeled_per_class: 15
+    params:
+      lambda: 1.0e-06
+      alpha: 1.0e-06
+  - method: ridge
+    views: LLC+FK
+    labeled_per_class: 3
+    params:
+      alpha: 2
+  - method: ridge
+    views: LLC+FK
+    labeled_per_class: 5
+    params:
+      alpha: 100
+  - method: ridge
+    views: LLC+FK
+    labeled_per_class: 10
+    params:
+      alpha: 4
+  - method: ridge
+    views: LLC+FK
+    labeled_per_class: 15
+    params:
+      alpha: 7.1
+  - method: kernel_ridge
+    views: LLC+FK
+    labeled_per_class: 3
+    params:
+      width: 1.7
+      alpha: 0.3
+  - method: kernel_ridge
+    views: LLC+FK
+    labeled_per_class: 5
+    params:
+      width: 1
+      alpha: 10
+  - method: kernel_ridge
+    views: LLC+FK
+    labeled_per_class: 10
+    params:
+      width: 1
+      alpha: 0.03
+  - method: kernel_ridge
+    views: LLC+FK
+    labeled_per_class: 15
+    params:
+      width: 0.5
+      alpha: 1
+  - method: label_spreading
+    views: LLC+FK
+    labeled_per_class: 3
+    params:
+      k: 30
+      alpha: 0.71
+  - method: label_spreading
+    views: LLC+FK
+    labeled_per_class: 5
+    params:
+      k: 7
+      alpha: 0.65
+  - method: label_spreading
+    views: LLC+FK
+    labeled_per_class: 10
+    params:
+      k: 30
+      alpha: 0.71
+  - method: label_spreading
+    views: LLC+FK
+    labeled_per_class: 15
+    params:
+      k: 30
+      alpha: 0.3
+  - method: rkml
+    views: LLC+FK
+    labeled_per_class: 3
+    params:
+      width: 0.32
+      k: 100
+      delta: 0.12
+      semantic_rank: 100
+  - method: rkml
+    views: LLC+FK
+    labeled_per_class: 5
+    params:
+      width: 0.32
+      k: 50
+      delta: 1.2
+      semantic_rank: 100
+  - method: rkml
+    views: LLC+FK
+    labeled_per_class: 10
+    params:
+      width: 1
+      k: 300
+      delta: 1.2
+      semantic_rank: 100
+  - method: rkml
+    views: LLC+FK
+    labeled_per_class: 15
+    params:
+      width: 0.32
+      k: 300
+      delta: 0.12
+      semantic_rank: 100
+  - method: rmsl
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 3
+    params:
+      mu: 1000000.0
+      gamma: 1
+      lambda: 1
+      p: 1.5
+      q: 1
+  - method: rmsl
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 5
+    params:
+      mu: 1000000.0
+      gamma: 1
+      lambda: 1000000.0
+      p: 1.2
+      q: 1.9
+  - method: rmsl
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 10
+    params:
+      mu: 100
+      gamma: 1
+      lambda: 1
+      p: 1
+      q: 1
+  - method: rmsl
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 15
+    params:
+      mu: 1000000.0
+      gamma: 1
+      lambda: 1
+      p: 1
+      q: 1
+  - method: rmsl_kernel
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 3
+    params:
+      mu: 30
+      gamma: 0.71
+      width: 4
+      k: 30
+      p: 2
+  - method: rmsl_kernel
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 5
+    params:
+      mu: 3
+      gamma: 2
+      width: 2
+      k: 7
+      p: 2
+  - method: rmsl_kernel
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 10
+    params:
+      mu: 300
+      gamma: 0.5
+      width: 2
+      k: 5
+      p: 2
+  - method: rmsl_kernel
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 15
+    params:
+      mu: 0.3
+      gamma: 2
+      width: 2
+      k: 7
+      p: 2
+  - method: rmsl_s
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 3
+    params:
+      mu: 1000000.0
+      gamma: 1.2
+      p: 0.71
+  - method: rmsl_s
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 5
+    params:
+      mu: 10000
+      gamma: 1
+      p: 1
+  - method: rmsl_s
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 10
+    params:
+      mu: 100
+      gamma: 1
+      p: 0.5
+  - method: rmsl_s
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 15
+    params:
+      mu: 1000000.0
+      gamma: 1
+      p: 1
+  - method: sfss
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 3
+    params:
+      mu: 1000000.0
+      gamma: 1000000.0
+  - method: sfss
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 5
+    params:
+      mu: 100
+      gamma: 100
+  - method: sfss
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 10
+    params:
+      mu: 100
+      gamma: 100
+  - method: sfss
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 15
+    params:
+      mu: 100
+      gamma: 100
+  - method: sfss
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 3
+    params:
+      mu: 1000000.0
+      gamma: 1000000.0
+      fusion: late
+  - method: sfss
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 5
+    params:
+      mu: 100
+      gamma: 100
+      fusion: late
+  - method: sfss
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 10
+    params:
+      mu: 100
+      gamma: 100
+      fusion: late
+  - method: sfss
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 15
+    params:
+      mu: 100
+      gamma: 100
+      fusion: late
+  - method: fme
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 3
+    params:
+      mu: 1000000.0
+      gamma: 14
+  - method: fme
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 5
+    params:
+      mu: 1000000.0
+      gamma: 1.4
+  - method: fme
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 10
+    params:
+      mu: 1000000.0
+      gamma: 1.4
+  - method: fme
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 15
+    params:
+      mu: 30
+      gamma: 14
+  - method: cca_ls
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 3
+    params:
+      epsilon: 10
+      alpha: 1
+  - method: cca_ls
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 5
+    params:
+      epsilon: 1
+      alpha: 1.4
+  - method: cca_ls
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 10
+    params:
+      epsilon: 0.01
+      alpha: 10000
+  - method: cca_ls
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 15
+    params:
+      epsilon: 0.01
+      alpha: 10000
+  - method: cca_svm
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 3
+    params:
+      epsilon: 100
+      C: 0.01
+  - method: cca_svm
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 5
+    params:
+      epsilon: 100
+      C: 10
+  - method: cca_svm
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 10
+    params:
+      epsilon: 0.01
+      C: 0.0001
+  - method: cca_svm
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 15
+    params:
+      epsilon: 0.01
+      C: 0.0001
+  - method: mvssdr_ls
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 3
+    params:
+      lambda: 1000000.0
+      alpha: 100
+  - method: mvssdr_ls
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 5
+    params:
+      lambda: 1.0e-06
+      alpha: 100
+  - method: mvssdr_ls
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 10
+    params:
+      lambda: 10
+      alpha: 1
+  - method: mvssdr_ls
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 15
+    params:
+      lambda: 1
+      alpha: 1
+  - method: ridge
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 3
+    params:
+      alpha: 11
+  - method: ridge
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 5
+    params:
+      alpha: 1.4
+  - method: ridge
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 10
+    params:
+      alpha: 3.2
+  - method: ridge
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 15
+    params:
+      alpha: 5
+  - method: kernel_ridge
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 3
+    params:
+      width: 4
+      alpha: 0.3
+  - method: kernel_ridge
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 5
+    params:
+      width: 2.4
+      alpha: 0.3
+  - method: kernel_ridge
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 10
+    params:
+      width: 1
+      alpha: 0.3
+  - method: kernel_ridge
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 15
+    params:
+      width: 4
+      alpha: 1
+  - method: label_spreading
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 3
+    params:
+      k: 30
+      alpha: 0.75
+  - method: label_spreading
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 5
+    params:
+      k: 27
+      alpha: 0.39
+  - method: label_spreading
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 10
+    params:
+      k: 30
+      alpha: 0.3
+  - method: label_spreading
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 15
+    params:
+      k: 18
+      alpha: 0.5
+  - method: rkml
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 3
+    params:
+      width: auto
+      k: 20
+      delta: 0.12
+      semantic_rank: 100
+  - method: rkml
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 5
+    params:
+      width: 1
+      k: 100
+      delta: 0.38
+      semantic_rank: 100
+  - method: rkml
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 10
+    params:
+      width: 1
+      k: 300
+      delta: 0.12
+      semantic_rank: 100
+  - method: rkml
+    views: vgg16_fc6+vgg16_fc7
+    labeled_per_class: 15
+    params:
+      width: 0.57
+      k: 300
+      delta: 0.12
+      semantic_rank: 100
   params:
     rmsl:
-      mu: 1000000.0
-      gamma: 10
+      mu: 100
+      gamma: 1
       lambda: 1
       p: 1
       q: 1
     rmsl_kernel:
-      mu: 3000
-      gamma: 2
-      width: 0.71
+      mu: 300
+      gamma: 0.5
+      width: 2
       k: 10
       p: 2
     rmsl_s:
-      mu: 1000000.0
-      gamma: 14
-      p: 1
+      mu: 74
+      gamma: 1
+      p: 1.2
     sfss:
-      mu: 1000000.0
-      gamma: 1000000.0
+      mu: 32
+      gamma: 100
     fme:
-      mu: 100000
+      mu: 30
       gamma: 14
     cca_ls:
-      epsilon: 1
-      alpha: 14
+      epsilon: 0.01
+      alpha: 1000000.0
     cca_svm:
-      epsilon: 0.1
-      C: 0.01
+      epsilon: 0.032
+      C: 1.0e-06
     mvssdr_ls:
-      lambda: 0.0001
-      alpha: 100
+      lambda: 1.0e-06
+      alpha: 1.0e-06
     ridge:
-      alpha: 7.9
+      alpha: 7.1
     kernel_ridge:
-      width: 1
-      alpha: 10
+      width: 0.5
+      alpha: 1
     label_spreading:
       k: 30
-      alpha: 0.98
+      alpha: 0.3
     rkml:
-      width: 0.57
-      k: 500
-      delta: 1.2
+      width: 0.32
+      k: 300
+      delta: 0.12
       semantic_rank: 100
   network_params:
     rmsl:
       mu: 1000000.0
       gamma: 1
-      lambda: 100
-      p: 1.5
-      q: 1.9
+      lambda: 1
+      p: 1
+      q: 1
     rmsl_kernel:
       mu: 0.3
-      gamma: 1.4
-      width: 4
-      k: 10
+      gamma: 2
+      width: 2
+      k: 7
       p: 2
     rmsl_s:
       mu: 1000000.0
-      gamma: 1.2
+      gamma: 1
       p: 1
     sfss:
-      mu: 1000000.0
-      gamma: 1000000.0
+      mu: 100
+      gamma: 100
     fme:
-      mu: 1000
-      gamma: 1
+      mu: 30
+      gamma: 14
     cca_ls:
-      epsilon: 1
-      alpha: 14
+      epsilon: 0.01
+      alpha: 10000
     cca_svm:
-      epsilon: 0.032
+      epsilon: 0.01
       C: 0.0001
     mvssdr_ls:
-      lambda: 100000
-      alpha: 100
+      lambda: 1
+      alpha: 1
     ridge:
-      alpha: 8.8
+      alpha: 5
     kernel_ridge:
-      width: 2
+      width: 4
       alpha: 1
     label_spreading:
-      k: 28
-      alpha: 0.59
+      k: 18
+      alpha: 0.5
     rkml:
-      width: auto
-      k: 500
+      width: 0.57
+      k: 300
       delta: 0.12
       semantic_rank: 100
-  params_from: equal searches, one on LLC+FK and one on VGG-16's layers, with a budget
-    of 40, on validation folds at 3 and 15 labels per class
+  params_from: equal searches, one on LLC+FK and one on VGG-16's layers, with a budget of 40, on validation folds at 15 labels per class
 method:
   name: rmsl
   label: RMSL
@@ -636,8 +1343,27 @@ method:
     lambda: 1
     p: 1
     q: 1
+  rough:
+    tol: 0.01
+  no_effect:
+  - of:
+    - lambda
+    - q
+    when:
+      n_views: 1
+  - of:
+    - q
+    when:
+      lambda: 0
+  - of:
+    - mu
+    - lambda
+    - q
+    when:
+      all_labeled: true
 pinned:
 - dataset
 - experiment
+- jobs
 - out
 chosen: []

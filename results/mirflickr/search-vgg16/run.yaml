@@ -3,6 +3,8 @@ data_dir: data
 datasets: null
 methods: null
 params: {}
+allow_labels_in_views: false
+allow_twins: false
 views: vgg16_fc6+vgg16_fc7
 scaling: auto
 labeled_per_class: 5
@@ -17,23 +19,29 @@ missing_labels: 0
 seeds: 3
 label_noise: 0
 noise_kind: flip
+single_positive: false
 scored_on: test
 measure: map
 against: null
+notes: null
+average: false
+quoted: null
 tune:
   mode: none
   measure: map
   folds: 3
   max_folds: null
   budget: null
+  race: true
   per: cell
   views: null
   labeled_per_class: null
-jobs: 1
+jobs: 2
 store: results/store
 store_gb: 4
 rerun: false
 out: results/mirflickr/search-vgg16
+overwrite: false
 save: []
 protocols:
   rmsl:
@@ -43,6 +51,7 @@ protocols:
     - iaprtc12
     with:
       tune:
+        per: count
         views: pairs
   rkml:
     datasets:
@@ -85,37 +94,54 @@ protocols:
 exhibits:
   tuned-methods:
     kind: table
-    title: All methods after one search each
+    title: All methods after equal searches
+    caption: 'lf: late fusion. Other methods for one view get the views side by side.'
     protocol: rmsl
     with:
       labeled_per_class:
       - 1
+      - 3
       - 5
+      - 10
       - 15
       tune:
         mode: validation
-        per: dataset
+        per: count
         budget: 40
-        labeled_per_class:
-        - 3
-        - 15
     base:
       pair: 0
     rows:
-      methods:
-      - rmsl
-      - rmsl_kernel
-      - rmsl_s
-      - sfss
-      - fme
-      - cca_ls
-      - cca_svm
-      - mvssdr_ls
-      - taylorboost
-      - ridge
-      - kernel_ridge
-      - label_spreading
-      - rkml
+      variants:
+      - label: RMSL
+        method: rmsl
+      - label: RMSL-kernel
+        method: rmsl_kernel
+      - label: RMSL-s
+        method: rmsl_s
+      - label: SFSS
+        method: sfss
+      - label: SFSS (lf)
+        method: sfss
+        params:
+          fusion: late
+      - label: FME
+        method: fme
+      - label: CCA-LS
+        method: cca_ls
+      - label: CCA-SVM
+        method: cca_svm
+      - label: MVSSDR-LS
+        method: mvssdr_ls
+      - label: TaylorBoost
+        method: taylorboost
+      - label: Ridge
+        method: ridge
+      - label: Kernel ridge
+        method: kernel_ridge
+      - label: Label spreading
+        method: label_spreading
+      - label: RKML
+        method: rkml
     columns:
       setting: labeled_per_class
       label: '{} per class'
@@ -125,12 +151,15 @@ dataset:
   path: data/mirflickr.h5
   make: 'rmsl-data get mirflickr --out {path}
 
-    With --photos 3500 it makes a random sample, in a fraction of the time.'
+    With --photos 3500 it makes a random sample, in a fraction of the time.
+
+    It needs the networks extra. In a clone, this installs that first:
+
+    make get DATASET=mirflickr ARGS="--out {path}"'
   get:
     importer: mirflickr
     authors: Huiskes and Lew, Leiden University (MIR 2008)
-    terms: each photo is its Flickr user's, under a Creative Commons licence. Cite
-      the paper; see https://press.liacs.nl/mirflickr/
+    terms: each photo is its Flickr user's, under a Creative Commons licence. Cite the paper; see https://press.liacs.nl/mirflickr/
     train: 15000
     test: 10000
     sample: 3500
@@ -251,8 +280,8 @@ dataset:
       k: 500
       delta: 0.12
       semantic_rank: 100
-  params_from: equal searches, one on LLC+FK and one on VGG-16's layers, with a budget
-    of 40, on validation folds at 3 and 15 labels per class
+  tuned_on: mirflickr
+  params_from: equal searches, one on LLC+FK and one on VGG-16's layers, with a budget of 40, on validation folds at 3 and 15 labels per class
 method:
   name: rmsl
   label: RMSL
@@ -341,9 +370,28 @@ method:
     lambda: 1
     p: 1
     q: 1
+  rough:
+    tol: 0.01
+  no_effect:
+  - of:
+    - lambda
+    - q
+    when:
+      n_views: 1
+  - of:
+    - q
+    when:
+      lambda: 0
+  - of:
+    - mu
+    - lambda
+    - q
+    when:
+      all_labeled: true
 pinned:
 - dataset
 - experiment
+- jobs
 - out
 - views
 chosen: []

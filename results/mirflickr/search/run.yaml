@@ -3,6 +3,8 @@ data_dir: data
 datasets: null
 methods: null
 params: {}
+allow_labels_in_views: false
+allow_twins: false
 views: all
 scaling: auto
 labeled_per_class: 5
@@ -17,23 +19,29 @@ missing_labels: 0
 seeds: 3
 label_noise: 0
 noise_kind: flip
+single_positive: false
 scored_on: test
 measure: map
 against: null
+notes: null
+average: false
+quoted: null
 tune:
   mode: none
   measure: map
   folds: 3
   max_folds: null
   budget: null
+  race: true
   per: cell
   views: null
   labeled_per_class: null
-jobs: 1
+jobs: 2
 store: results/store
 store_gb: 4
 rerun: false
 out: results/mirflickr/search
+overwrite: false
 save: []
 protocols:
   rmsl:
@@ -43,6 +51,7 @@ protocols:
     - iaprtc12
     with:
       tune:
+        per: count
         views: pairs
   rkml:
     datasets:
@@ -85,37 +94,54 @@ protocols:
 exhibits:
   tuned-methods:
     kind: table
-    title: All methods after one search each
+    title: All methods after equal searches
+    caption: 'lf: late fusion. Other methods for one view get the views side by side.'
     protocol: rmsl
     with:
       labeled_per_class:
       - 1
+      - 3
       - 5
+      - 10
       - 15
       tune:
         mode: validation
-        per: dataset
+        per: count
         budget: 40
-        labeled_per_class:
-        - 3
-        - 15
     base:
       pair: 0
     rows:
-      methods:
-      - rmsl
-      - rmsl_kernel
-      - rmsl_s
-      - sfss
-      - fme
-      - cca_ls
-      - cca_svm
-      - mvssdr_ls
-      - taylorboost
-      - ridge
-      - kernel_ridge
-      - label_spreading
-      - rkml
+      variants:
+      - label: RMSL
+        method: rmsl
+      - label: RMSL-kernel
+        method: rmsl_kernel
+      - label: RMSL-s
+        method: rmsl_s
+      - label: SFSS
+        method: sfss
+      - label: SFSS (lf)
+        method: sfss
+        params:
+          fusion: late
+      - label: FME
+        method: fme
+      - label: CCA-LS
+        method: cca_ls
+      - label: CCA-SVM
+        method: cca_svm
+      - label: MVSSDR-LS
+        method: mvssdr_ls
+      - label: TaylorBoost
+        method: taylorboost
+      - label: Ridge
+        method: ridge
+      - label: Kernel ridge
+        method: kernel_ridge
+      - label: Label spreading
+        method: label_spreading
+      - label: RKML
+        method: rkml
     columns:
       setting: labeled_per_class
       label: '{} per class'
@@ -123,65 +149,139 @@ dataset:
   name: mirflickr
   published_as: mirflickr
   path: data/mirflickr.h5
-  make: 'rmsl-data import mirflickr mirflickr25k.zip mirflickr25k_annotations_v080.zip
-    --views LLC,FK --out {path}
+  make: 'rmsl-data get mirflickr --out {path}
 
-    The two downloads (3.1 GB and 0.2 MB): https://press.liacs.nl/mirflickr/mirdownload.html
+    With --photos 3500 it makes a random sample, in a fraction of the time.
 
-    The views take an hour or so of one core, divided among the cores, and 1 GB. For
-    a fifth of
+    It needs the networks extra. In a clone, this installs that first:
 
-    that, add --first 5000. The photos are needed for every view.'
+    make get DATASET=mirflickr ARGS="--out {path}"'
+  get:
+    importer: mirflickr
+    authors: Huiskes and Lew, Leiden University (MIR 2008)
+    terms: each photo is its Flickr user's, under a Creative Commons licence. Cite the paper; see https://press.liacs.nl/mirflickr/
+    train: 15000
+    test: 10000
+    sample: 3500
+    views:
+    - LLC
+    - FK
+    - vgg16_fc6
+    - vgg16_fc7
+    downloads:
+    - name: mirflickr25k_annotations_v080.zip
+      holds: the labels, from their authors
+      urls:
+      - https://press.liacs.nl/mirflickr/mirflickr25k.v3b/mirflickr25k_annotations_v080.zip
+      - http://press.liacs.nl/mirflickr/mirflickr25k.v3b/mirflickr25k_annotations_v080.zip
+      bytes: 207220
+      checksum: md5:aa0138c79892b1b670184d142380948f
+    - name: mirflickr25k.zip
+      holds: the photos, from the dataset's authors
+      urls:
+      - https://press.liacs.nl/mirflickr/mirflickr25k.v3b/mirflickr25k.zip
+      - http://press.liacs.nl/mirflickr/mirflickr25k.v3b/mirflickr25k.zip
+      bytes: 3069184257
+      checksum: md5:a23d0a8564ee84cda5622a6c2f947785
   views:
   - LLC
   - FK
+  - vgg16_fc6
+  - vgg16_fc7
+  - FC6
+  - FC7
   params:
     rmsl:
-      mu: 100
-      gamma: 1
-      lambda: 0.1
+      mu: 1000000.0
+      gamma: 10
+      lambda: 1
       p: 1
-      q: 0.2
+      q: 1
     rmsl_kernel:
       mu: 3000
-      gamma: 1.4
-      width: 1.4
-      k: 17
+      gamma: 2
+      width: 0.71
+      k: 10
       p: 2
     rmsl_s:
-      mu: 63
-      gamma: 1.1
-      p: 0.75
+      mu: 1000000.0
+      gamma: 14
+      p: 1
     sfss:
-      mu: 2.8
-      gamma: 7.9
+      mu: 1000000.0
+      gamma: 1000000.0
     fme:
-      mu: 92
-      gamma: 32
+      mu: 100000
+      gamma: 14
     cca_ls:
-      epsilon: 0.016
-      alpha: 1000000.0
+      epsilon: 1
+      alpha: 14
     cca_svm:
-      epsilon: 0.016
-      C: 1.3e-05
+      epsilon: 0.1
+      C: 0.01
     mvssdr_ls:
-      lambda: 4.6
-      alpha: 1.0e-06
+      lambda: 0.0001
+      alpha: 100
     ridge:
-      alpha: 7.5
+      alpha: 7.9
     kernel_ridge:
-      width: 3.8
+      width: 1
+      alpha: 10
+    label_spreading:
+      k: 30
+      alpha: 0.98
+    rkml:
+      width: 0.57
+      k: 500
+      delta: 1.2
+      semantic_rank: 100
+  network_params:
+    rmsl:
+      mu: 1000000.0
+      gamma: 1
+      lambda: 100
+      p: 1.5
+      q: 1.9
+    rmsl_kernel:
+      mu: 0.3
+      gamma: 1.4
+      width: 4
+      k: 10
+      p: 2
+    rmsl_s:
+      mu: 1000000.0
+      gamma: 1.2
+      p: 1
+    sfss:
+      mu: 1000000.0
+      gamma: 1000000.0
+    fme:
+      mu: 1000
+      gamma: 1
+    cca_ls:
+      epsilon: 1
+      alpha: 14
+    cca_svm:
+      epsilon: 0.032
+      C: 0.0001
+    mvssdr_ls:
+      lambda: 100000
+      alpha: 100
+    ridge:
+      alpha: 8.8
+    kernel_ridge:
+      width: 2
       alpha: 1
     label_spreading:
-      k: 26
-      alpha: 0.5
+      k: 28
+      alpha: 0.59
     rkml:
-      width: 0.37
-      k: 300
-      delta: 0.0095
+      width: auto
+      k: 500
+      delta: 0.12
       semantic_rank: 100
-  params_from: one search each, with a budget of 100, on validation folds at 15 labels
-    per class
+  tuned_on: mirflickr
+  params_from: equal searches, one on LLC+FK and one on VGG-16's layers, with a budget of 40, on validation folds at 3 and 15 labels per class
 method:
   name: rmsl
   label: RMSL
@@ -270,8 +370,27 @@ method:
     lambda: 1
     p: 1
     q: 1
-chosen: []
+  rough:
+    tol: 0.01
+  no_effect:
+  - of:
+    - lambda
+    - q
+    when:
+      n_views: 1
+  - of:
+    - q
+    when:
+      lambda: 0
+  - of:
+    - mu
+    - lambda
+    - q
+    when:
+      all_labeled: true
 pinned:
 - dataset
 - experiment
+- jobs
 - out
+chosen: []
