@@ -27,6 +27,7 @@ from rmsl_cli.utils.written import Output
 FORMAT_VERSION = 3
 # The least probability of a keyword, for a saved tagger that has a calibration line.
 RELEASED_THRESHOLD = 0.5
+_BLOCK_BYTES = 32 * 2**20
 
 
 @dataclass(frozen=True)
@@ -185,8 +186,9 @@ class Model:
         has_view = presence(given)
         pairs = list(zip(self.scalers.values(), given, strict=True))
         scores = []
-        for block in row_blocks(len(has_view), sum(widths)):
-            scaled = [scale(view.rows(block)) for scale, view in pairs]
+        for block in row_blocks(len(has_view), sum(widths), _BLOCK_BYTES):
+            # As views, the rows are not checked a second time.
+            scaled = [View.of(scale(view.rows(block, dtype=None))) for scale, view in pairs]
             parts = [view.subset(block).regions for view in given]
             scores.append(method(check_views(scaled, has_view[block], parts)))
         return np.vstack(scores)
