@@ -17,6 +17,7 @@ from benchmarks.table1 import add_shape_arguments, make_table
 
 def add_arguments(parser):
     add_shape_arguments(parser, NUSWIDE_TEST)
+    parser.add_argument("--jobs", default="1", help="with workers, their memory is not counted")
 
 
 def write_files(folder, n_train, n_test, width):
@@ -40,11 +41,11 @@ def gigabytes(folder):
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e9
 
 
-def table_twice(data, folder):
+def table_twice(data, folder, jobs):
     """The first run, which hashes the features, and a second one, which finds all in the store."""
     # Neither side may still be paying for the writing of its files.
     os.sync()
-    return make_table(data, folder), make_table(data, folder)
+    return [make_table(data, folder, f"jobs={jobs}") for _ in range(2)]
 
 
 def run(args):
@@ -53,13 +54,13 @@ def run(args):
     write_files(own, args.train_rows, args.test_rows, args.width)
     before = gigabytes(own)
     yield Figure("GB of features", before)
-    planned, planned_again = table_twice(own, args.scratch / "from-plan")
+    planned, planned_again = table_twice(own, args.scratch / "from-plan", args.jobs)
     written = gigabytes(own) - before + gigabytes(cache)
     yield Figure("GB written beside the results", written, at_most=0.1)
     words = ["import", "arrays", f"{own}/nuswide.yaml", "--out", f"{copy}/nuswide.h5"]
     importing = run_command(args.scratch / "import", "rmsl-data", words)
     yield Figure("seconds to import", importing.seconds)
-    imported, imported_again = table_twice(copy, args.scratch / "from-copy")
+    imported, imported_again = table_twice(copy, args.scratch / "from-copy", args.jobs)
 
     yield Figure("seconds", {"plan": planned.seconds, "import": imported.seconds})
     yield Figure("peak GB", {"plan": planned.peak_gb, "import": imported.peak_gb})
@@ -71,4 +72,5 @@ def run(args):
     }
     yield Figure("the plan's cost over the import's", ratios, at_most=1.1)
     gaps = (planned.results()["map"] - imported.results()["map"]).abs()
-    yield Figure("largest difference in MAP", 100 * gaps.max(skipna=False), at_most=0)
+    # Which models share a product in single precision depends on timing, and so does its rounding.
+    yield Figure("largest difference in MAP", 100 * gaps.max(skipna=False), at_most=1e-4)

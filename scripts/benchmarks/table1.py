@@ -34,9 +34,9 @@ def add_shape_arguments(parser, test_rows):
     parser.add_argument("--width", type=int, default=PAPER_WIDTH)
 
 
-def make_table(data_folder, folder):
+def make_table(data_folder, folder, *more_keys):
     keys = ["experiment=table1", "dataset=nuswide", "seeds=1", f"data_dir={data_folder}"]
-    return rmsl_run(folder, keys)
+    return rmsl_run(folder, [*keys, *more_keys])
 
 
 def name_of(cell):
