@@ -77,7 +77,11 @@ def load(name: PathLike, data_dir: PathLike | None = None) -> Dataset:
     >>> digits.views["Pixels"][:5].shape
     (5, 64)
     """
-    config = _dataset_config(name, data_dir)
+    return _load(name, data_dir, Catalog())
+
+
+def _load(name: PathLike, data_dir: PathLike | None, catalog: Catalog) -> Dataset:
+    config = _dataset_config(name, data_dir, catalog)
     with config.source.open() as dataset:
         views = {
             view: _detached_view(dataset, view, config.source)
@@ -256,13 +260,13 @@ def load_results(*paths: PathLike) -> Results:
     return Results.of((replace(record, files={}) for record in records), latex)
 
 
-def _dataset_config(name: PathLike, data_dir: PathLike | None) -> DatasetConfig:
+def _dataset_config(name: PathLike, data_dir: PathLike | None, catalog: Catalog) -> DatasetConfig:
     # A bare word is a name, even if the working folder has a file that is called so.
     is_path = isinstance(name, os.PathLike) or Path(name).suffix != ""
     if is_path and os.path.isfile(name):
         return DatasetConfig(path=os.fspath(name)).with_plan()
     folder = os.environ.get("RMSL_DATA", "data") if data_dir is None else os.fspath(data_dir)
-    return find_dataset(os.fspath(name), Catalog(), folder)
+    return find_dataset(os.fspath(name), catalog, folder)
 
 
 def _detached_view(dataset: Dataset, view: str, source: Source) -> Any:
@@ -282,8 +286,9 @@ def _config(data: Any, methods: Any, catalog: Catalog, keys: Mapping[str, Any]) 
             raise InputError(f"{key}= cannot be set here; the first argument names the data.")
     (config,) = compose_run(catalog, arguments=keys).configs
     listed = data if isinstance(data, list | tuple) else [data]
+    data_dir = config.values["data_dir"]
     datasets = [
-        _config_of(each if isinstance(each, Dataset) else load(each, config.values["data_dir"]))
+        _config_of(each if isinstance(each, Dataset) else _load(each, data_dir, catalog))
         for each in listed
     ]
     given = {} if methods is None else given_methods(methods, catalog)

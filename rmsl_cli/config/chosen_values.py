@@ -39,13 +39,17 @@ def _unusual(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class ChosenValues:
-    """A method's `params` for one group of views and one number of labels per class."""
+    """A method's `params` for one group of views and one number of labels per class.
+
+    `seeds` are those whose training images judged the search, if the entry names them.
+    """
 
     method: str
     views: frozenset[str]
     count: int | str
     conditions: dict[str, Any]
     params: dict[str, Any]
+    seeds: tuple[Any, ...] = ()
 
     @property
     def is_late_fusion(self) -> bool:
@@ -66,7 +70,8 @@ def parse_chosen(entries: Any) -> list[ChosenValues]:
             if found.setdefault(case, each).params != each.params:
                 raise InputError(
                     f"{where} is the second for {each.method} on {entry['views']} at {each.count} "
-                    "per class, as when each seed or dataset had its own search. Keep one."
+                    "per class, as when each seed or dataset had its own search. Keep one for "
+                    "this dataset. For the searches of several seeds, run tuned.yaml itself."
                 )
     return list(found.values())
 
@@ -95,8 +100,9 @@ def _parse_entry(entry: Any, where: str) -> list[ChosenValues]:
         COUNT_OR_ALL.check(f"labeled_per_class of {where}", count)
         for count in as_list(entry["labeled_per_class"])
     ]
+    seeds = tuple(as_list(entry.get("seeds", [])))
     return [
-        ChosenValues(str(entry["method"]), group, count, _unusual(settings), entry["params"])
+        ChosenValues(str(entry["method"]), group, count, _unusual(settings), entry["params"], seeds)
         for group in groups
         for count in counts
     ]

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from rmsl_cli.config.chosen_values import conditions_of, nearest
+from rmsl_cli.config.chosen_values import ChosenValues, conditions_of, nearest
 from rmsl_cli.config.config import Config
 from rmsl_cli.config.dataset_config import DatasetConfig
-from rmsl_cli.errors import warn
+from rmsl_cli.errors import InputError, warn
 from rmsl_cli.experiment.axes import Place
 from rmsl_cli.experiment.cell_protocol import protocol_of
 from rmsl_cli.experiment.run_datasets import Datasets
@@ -34,6 +34,7 @@ def with_applicable_values(place: Place, config: Config, datasets: Datasets) -> 
     fused_alike = [each for each in suited if each.is_late_fusion == is_late]
     count = protocol.labeled_per_class
     if found := nearest(fused_alike, place.views, count) or nearest(suited, place.views, count):
+        _check_seeds(found, place, datasets)
         own = dataset_params(replace(place, dataset=_users_part(dataset, config)), config)
         scaling = {"scaling": conditions["scaling"]} if "scaling" in conditions else {}
         values = method.check(found.params, "dataset.chosen") | scaling | own
@@ -53,6 +54,19 @@ def with_applicable_values(place: Place, config: Config, datasets: Datasets) -> 
     if lost - fixed_params(place, config) and place.settings.tune.mode == "none":
         _warn_of_other_protocol(datasets.source(dataset).name, unusual)
     return dataset
+
+
+def _check_seeds(found: ChosenValues, place: Place, datasets: Datasets) -> None:
+    """Without a fixed split, one seed's training images are another's test images."""
+    settings = place.settings
+    has_fixed_split = settings.split == "dataset" and datasets.open(place.dataset).split is not None
+    others = [seed for seed in settings.seeds if found.seeds and seed not in found.seeds]
+    if others and not has_fixed_split and settings.tune.mode == "none":
+        raise InputError(
+            f"dataset.chosen has values for {found.method} that were chosen on the training images "
+            f"of seed {found.seeds[0]}. With no fixed split, seed {others[0]} would be tested on "
+            "some of those. Run the search's tuned.yaml itself, or add tune=validation."
+        )
 
 
 def _warn_of_other_protocol(name: str, unusual: list[str]) -> None:

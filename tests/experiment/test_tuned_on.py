@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from rmsl_cli import compare
 from rmsl_cli.config.chosen_values import parse_chosen
 from rmsl_cli.errors import InputError
 from rmsl_cli.methods.ridge import Ridge
@@ -85,3 +86,23 @@ def test_each_fusion_keeps_the_values_of_its_own_search(run, toy):
     rows = run(*keys, "dataset=mine").rows()
     found = [(row["fusion"], float(row["alpha"])) for row in rows]
     assert found == [("early", 3)] * 3 + [("late", 30)]
+
+
+@pytest.mark.slow
+def test_compare_takes_the_datasets_config_from_config_dir(toy):
+    Path("own/dataset").mkdir(parents=True)
+    Path("own/dataset/mine.yaml").write_text(CONFIG)
+    results = compare("mine", ["ridge"], config_dir="own", labeled_per_class=3, seeds=1)
+    assert results.frame["alpha"].tolist() == [30]
+
+
+@pytest.mark.slow
+def test_one_seeds_search_does_not_serve_another_seeds_random_split(run, toy):
+    Path("own/dataset").mkdir(parents=True)
+    entry = ENTRY | {"views": "A+B", "seeds": [0], "with": {"split": "random"}}
+    config = {"name": "mine", "path": "toy.h5", "chosen": [entry]}
+    Path("own/dataset/mine.yaml").write_text(yaml.safe_dump(config))
+    keys = ["-cd", "own", "dataset=mine", "method=ridge", "split=random"]
+    assert [float(alpha) for alpha in run(*keys, "seeds=1").column("alpha")] == [1]
+    refused = run(*keys, "seeds=2")
+    assert refused.status and "seed 1 would be tested on some of those" in refused.err
