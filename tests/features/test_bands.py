@@ -8,6 +8,7 @@ import tifffile
 from PIL import Image
 
 from rmsl_cli.features.collection import Workspace, check_photos
+from rmsl_cli.features.encoder import Encoder
 from rmsl_cli.features.photo_cache import Shelf, row_to_bytes
 from rmsl_cli.features.photos import Photo
 from tests.features.samples import file_bytes
@@ -73,11 +74,11 @@ def test_a_png_has_no_bands(decoded):
     assert decoded(file_bytes(Image.fromarray(PIXELS), "PNG")).mean() > COLOURS.mean() + 50
 
 
-class MeanColour:
+class MeanColour(Encoder):
     key = "mean"
 
-    def prepare(self, device):
-        pass
+    def __init__(self):
+        super().__init__({"kind": "mean"})
 
     def encode(self, batch):
         return np.array([np.asarray(image).mean(axis=(0, 1)) for image in batch.images])

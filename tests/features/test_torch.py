@@ -57,7 +57,7 @@ def encoded(encoder, images):
 @pytest.mark.parametrize(
     "view",
     [
-        *("vgg16_fc6", "vgg16_fc7", "dinov2", "siglip", "timm/resnet18.a1_in1k"),
+        *("vgg16_fc7", "dinov2", "siglip", "timm/resnet18.a1_in1k"),
         *(f"x={TINY / name}" for name in ("resnet", "resnet-basic", "resnet-v1", "vit")),
     ],
     ids=lambda view: view.rpartition("/")[2],
@@ -65,8 +65,12 @@ def encoded(encoder, images):
 def test_a_built_in_network_is_the_same_through_pytorch(view):
     encoder = planned(view, regions=view == "siglip")
     encoders = [encoder, *regions_of({view: encoder}).values()]
+    if view == "vgg16_fc7":
+        encoders.append(planned("vgg16_fc6"))
 
     def rows():
+        # The further encoders share the first one's pass.
+        encoders[-1].run = encoder.run
         batch = Batch(photos())
         return [each.encode(batch) for each in encoders]
 

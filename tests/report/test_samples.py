@@ -73,12 +73,12 @@ def test_only_a_fair_sample_gets_a_difference(compare, sampled_from, caption, is
 @pytest.mark.parametrize("classes", [CONCEPTS, NUMBERED], ids=["named", "numbered"])
 def test_a_researchers_own_features_of_the_benchmark_are_compared(compare, classes):
     results = compare(classes=classes, n_images=25_000)
-    assert "(+" in printed(results) and value_of(results, "mu") == 1e6
+    assert "(+" in printed(results) and value_of(results, "p") == 1.5
 
 
 def test_a_researchers_own_part_gets_no_difference(compare):
     results = compare()
-    assert "no fair sample" in printed(results) and value_of(results, "mu") == 1e6
+    assert "no fair sample" in printed(results) and value_of(results, "p") == 1.5
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_other_data_under_a_benchmarks_name_gets_nothing_of_it(compare, name, cl
 def test_the_users_own_values_stay_on_other_data(compare, keys):
     with pytest.warns(DataWarning, match="not NUS-WIDE"):
         results = compare("nuswide", keys=keys)
-    assert value_of(results, "gamma") == 7 and value_of(results, "mu") != 1e6
+    assert value_of(results, "gamma") == 7 and value_of(results, "p") != 1.5
 
 
 def test_fewer_classes_than_the_papers_are_not_compared(compare):

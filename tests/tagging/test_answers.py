@@ -68,13 +68,16 @@ def test_the_saved_model_gives_the_commands_keywords_and_probabilities():
     live_review.answer(drawn["id"], drawn["chips"][0]["tag"], False, "audit")
     tag(f"{NAMES} --save-model mine.model")
     photos, _ = check_photos(find_photos(Path("photos")).photos, Workspace())
-    (features,) = photos.blocks(load_tagger(Path("mine.model")).encoders["siglip"])
+    encoder = load_tagger(Path("mine.model")).encoders["siglip"]
+    (features,), (flat,) = photos.blocks(encoder), photos.blocks(encoder.regions)
+    regions = flat.reshape(len(flat), -1, features.shape[1])
     model = rmsl.load_model("mine.model")
     found = {
-        (f"{row}.png", model.classes[tag]) for row, tag in np.argwhere(model.predict(features))
+        (f"{row}.png", model.classes[tag])
+        for row, tag in np.argwhere(model.predict(features, regions=regions))
     }
     assert found == keywords() and ("1.png", "red") in found
-    probabilities = model.predict_proba(features)
+    probabilities = model.predict_proba(features, regions=regions)
     for row in rows():
         pair = int(Path(row["image"]).stem), model.classes.index(row["tag"])
         assert probabilities[pair] == pytest.approx(float(row["score"]), abs=1e-4)
