@@ -5,6 +5,7 @@ import re
 import subprocess
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 from omegaconf import OmegaConf
@@ -73,6 +74,16 @@ def test_the_docs_point_to_every_folder():
     assert not {file.parent for file in FILES if file.parent.as_posix() not in text}
     for link in re.findall(r"(?:\]\(|src=\")(?:\.\./)?(results/[^)\"]*)", text):
         assert (ROOT / link).exists(), link
+
+
+def test_a_committed_report_links_only_to_committed_files():
+    reports = [file for file in FILES if file.name == "report.html"]
+    linked = {
+        report.parent / unquote(link)
+        for report in reports
+        for link in re.findall(r'(?:href|src)="([^"#:]+)["#]', (ROOT / report).read_text())
+    }
+    assert linked and not linked - set(FILES)
 
 
 def test_each_datasets_config_has_the_values_that_its_search_found():
