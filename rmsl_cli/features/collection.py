@@ -1,11 +1,10 @@
 """A set of readable photos, and parallel, resumable passes over it."""
 
-import hashlib
 import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -17,8 +16,8 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from rmsl_cli.errors import warn
-from rmsl_cli.features.decoding import is_nearly_one_colour
-from rmsl_cli.features.encoder import BATCH_PHOTOS, Batch, Encoder
+from rmsl_cli.features.decoders import DIGEST_BYTES, ONE_COLOUR, checked_entry, decoders_for
+from rmsl_cli.features.encoder import BATCH_PHOTOS, GPU_BATCH, Batch, Encoder
 from rmsl_cli.features.photo_cache import (
     Shelf,
     make_key,
@@ -34,9 +33,6 @@ S = TypeVar("S")
 T = TypeVar("T")
 
 BLOCK_PHOTOS = 256  # read together from the cache
-# A checked photo's entry is its digest, and then this mark if the photo is nearly one colour.
-_DIGEST_BYTES = 16
-_ONE_COLOUR = b"!"
 # Raise a format's version when it decodes differently. The other formats keep their features.
 _DECODER_VERSIONS = dict.fromkeys((".tif", ".tiff", ".jp2"), "-2")
 
@@ -182,30 +178,38 @@ class Collection:
         photo_of = dict(zip(self.cache_names, self.photos, strict=True))
         missing_anywhere = set().union(*missing.values())
         pending = [digest for digest in photo_of if digest in missing_anywhere]
+        has_gpu = any(encoders[name].is_on_gpu for name in missing)
 
         def encode_batch(digests: Sequence[str]) -> dict[str, Array]:
-            batch = Batch([photo_of[digest].decode() for digest in digests])
+            batch = decoders.batch([photo_of[digest] for digest in digests])
             names = [name for name in missing if not missing[name].isdisjoint(digests)]
             return {name: encoders[name].encode(batch) for name in names}
 
-        size = max((encoders[name].batch_photos for name in missing), default=BATCH_PHOTOS)
-        batches = self.workspace.map(encode_batch, pending, "+".join(missing), size=size)
-        with closing(batches):
-            for batch_digests, views in batches:
+        size = GPU_BATCH if has_gpu else BATCH_PHOTOS
+        n_decoders = self.workspace.threads if has_gpu else 1
+        with ExitStack() as stack:
+            decoders = stack.enter_context(decoders_for(len(pending), n_decoders))
+            store = {
+                name: stack.enter_context(self._shelf(encoders[name]).filling()) for name in missing
+            }
+            batches = self.workspace.map(encode_batch, pending, "+".join(missing), size=size)
+            for batch_digests, views in stack.enter_context(closing(batches)):
                 for name, rows in views.items():
                     stored = [row_to_bytes(row, encoders[name].row_type) for row in rows]
-                    self._shelf(encoders[name]).put(zip(batch_digests, stored, strict=True))
+                    store[name](zip(batch_digests, stored, strict=True))
 
     def blocks(self, encoder: Encoder) -> Iterator[Array]:
         """The encoded rows in the photos' order, a bounded block at a time."""
         shelf = self._shelf(encoder)
         for start in range(0, len(self), BLOCK_PHOTOS):
             digests = self.cache_names[start : start + BLOCK_PHOTOS]
+            found = dict(shelf.entries(digests))
             # The cache may have been damaged or emptied since `encode` filled it.
-            if shelf.missing(digests):
+            if found.keys() != set(digests):
                 shelf.verify()
                 self.encode({encoder.recipe["kind"]: encoder})
-            yield rows_from_bytes(shelf.get(digests), encoder.row_type)
+                found = dict(zip(digests, shelf.get(digests), strict=True))
+            yield rows_from_bytes([found[digest] for digest in digests], encoder.row_type)
 
 
 def check_photos(
@@ -238,24 +242,23 @@ def check_photos(
         except OSError as error:
             broken[row] = error.strerror or str(error)
 
-    def check(rows: Sequence[int]) -> list[tuple[str, bytes]]:
-        entries = []
-        for row in rows:
-            try:
-                image = photos[row].decode()
-            except BrokenPhoto as error:
-                broken[row] = error.cause
-            else:
-                digest = hashlib.sha256(photos[row].location.read_bytes()).digest()[:_DIGEST_BYTES]
-                mark = _ONE_COLOUR if is_nearly_one_colour(image) else b""
-                entries.append((stamps[row], digest + mark))
-        return entries
+    def check(rows: Sequence[int]) -> list[bytes | BrokenPhoto]:
+        return decoders.each(checked_entry, [photos[row] for row in rows])
 
     known = dict(shelf.entries(stamps.values()))
     pending = [row for row, stamp in stamps.items() if stamp not in known]
-    for _, entries in workspace.map(check, pending, "checking"):
-        shelf.put(entries)
-        known.update(entries)
+    with (
+        decoders_for(len(pending), workspace.threads) as decoders,
+        shelf.filling() as store,
+        closing(workspace.map(check, pending, "checking")) as batches,
+    ):
+        for rows, entries in batches:
+            for row, entry in zip(rows, entries, strict=True):
+                if isinstance(entry, BrokenPhoto):
+                    broken[row] = entry.cause
+                else:
+                    known[stamps[row]] = entry
+                    store([(stamps[row], entry)])
 
     readable, digests, one_colour = [], [], []
     for row, stamp in stamps.items():
@@ -263,8 +266,8 @@ def check_photos(
             continue
         entry = known[stamp]
         readable.append(photos[row])
-        digests.append(entry[:_DIGEST_BYTES].hex())
-        if entry[_DIGEST_BYTES:] == _ONE_COLOUR:
+        digests.append(entry[:DIGEST_BYTES].hex())
+        if entry[DIGEST_BYTES:] == ONE_COLOUR:
             one_colour.append(photos[row].name)
     if one_colour:
         warn(

@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
+
 from rmsl_cli.features.photo_cache import ROW_TYPE, make_key
 from rmsl_cli.utils.arrays import Array
 
@@ -11,10 +13,18 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 T = TypeVar("T")
+# From a photo to a network's input. It may be sent to another process, so it holds no network.
+Resize = Callable[["Image"], "Image"]
 
 BATCH_PHOTOS = 16  # encoded together by one thread
+GPU_BATCH = 64
 # The keys of a recipe that change no row: where the weights lie, and what is stored beside them.
 _NO_PART_OF_ROWS = ("source", "regions")
+
+
+def channels_first(image: "Image") -> Array:
+    """A photo's bytes as 3 x height x width."""
+    return np.asarray(image).transpose(2, 0, 1)
 
 
 class Batch:
@@ -23,6 +33,10 @@ class Batch:
     def __init__(self, images: Sequence["Image"]) -> None:
         self.images = images
         self._shared: dict[Hashable, Any] = {}
+
+    def resized(self, resize: Resize) -> list[Array]:
+        """The bytes of each photo after `resize`, as 3 x height x width."""
+        return [channels_first(resize(image)) for image in self.images]
 
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
         """The result of `compute`, which runs only the first time that `key` is asked for."""
@@ -44,7 +58,7 @@ class Encoder:
         What was fitted, such as a vocabulary. A network's weights stay in their own file.
     """
 
-    batch_photos = BATCH_PHOTOS
+    is_on_gpu = False
     row_type = ROW_TYPE
 
     def __init__(self, recipe: dict[str, Any], arrays: dict[str, Array] | None = None) -> None:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import sqlite3
+import time
 import warnings
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -22,6 +23,7 @@ VERSION = 1
 _TABLE = "CREATE TABLE IF NOT EXISTS shelf (name PRIMARY KEY, value)"
 _SELECT = "SELECT CAST(value AS BLOB) FROM shelf WHERE name = ?"
 _CHECKSUM_BYTES = 4
+_SECONDS_BETWEEN_WRITES = 1
 ROW_TYPE = "<f4"
 # The errors that do not mean that the file is damaged.
 _OUTSIDE_FAULTS = {
@@ -90,6 +92,29 @@ class Shelf:
                 database.execute(_TABLE)
                 database.executemany("INSERT OR REPLACE INTO shelf VALUES (?, ?)", checked)
                 return
+
+    @contextmanager
+    def filling(self) -> Iterator[Callable[[Iterable[tuple[str, bytes]]], None]]:
+        """A function like `put`, which stores once a second and when the block ends in any way.
+
+        Each `put` waits for the disk, for longer than a GPU takes for a batch.
+        """
+        waiting: list[tuple[str, bytes]] = []
+        last_stored = time.monotonic()
+
+        def add(entries: Iterable[tuple[str, bytes]]) -> None:
+            nonlocal last_stored
+            waiting.extend(entries)
+            if time.monotonic() - last_stored >= _SECONDS_BETWEEN_WRITES:
+                self.put(waiting)
+                waiting.clear()
+                last_stored = time.monotonic()
+
+        try:
+            yield add
+        finally:
+            if waiting:
+                self.put(waiting)
 
     def verify(self) -> None:
         """Check the whole file: a damaged index can lose entries without any error."""

@@ -31,9 +31,9 @@ SUFFIXES = frozenset(
     | {".ppm", ".pgm", ".pbm", ".pnm", ".jp2", ".avif", ".heic", ".heif"}
 )
 
-# Photos of more pixels are decoded one at a time, whatever the number of threads.
+# Photos of more pixels are decoded one at a time, whatever the number of threads or processes.
 _HUGE_PIXELS = 50_000_000
-_HUGE_PHOTO_LOCK = threading.Lock()
+huge_photo_lock = threading.Lock()
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN")
 # Folders of rmsl-tag's thumbnails, which must not be taken for photos on the next run.
 THUMBNAILS_SUFFIX = ".thumbnails"
@@ -45,6 +45,10 @@ class BrokenPhoto(InputError):
     def __init__(self, photo: "Photo", cause: str) -> None:
         super().__init__(f"{photo.location}: {cause}")
         self.cause = cause
+        self._photo = Photo(photo.name, Path(str(photo.location)))
+
+    def __reduce__(self) -> tuple[type, tuple["Photo", str]]:
+        return type(self), (self._photo, self.cause)
 
 
 @dataclass(frozen=True)
@@ -88,21 +92,48 @@ class Photo:
         """
         pillow = require("PIL.Image", "photos")
         formats = pillow_formats()
+        content = self.read()
         try:
-            check_memory(size_of(self.location), "the file", "Shrink it")
-            content = self.location.read_bytes()
             image = pillow.open(io.BytesIO(content), formats=formats)
             n_pixels = image.width * image.height
             PIXELS.check(n_pixels, f"{image.width} x {image.height}")
-            with _HUGE_PHOTO_LOCK if n_pixels > _HUGE_PIXELS else nullcontext():
+            with huge_photo_lock if n_pixels > _HUGE_PIXELS else nullcontext():
                 return upright_rgb(as_stored(image, content))
         except pillow.DecompressionBombError as error:
-            raise BrokenPhoto(self, str(PIXELS.error("its size"))) from error
+            raise self._broken(PIXELS.error("its size")) from error
         except pillow.UnidentifiedImageError as error:
-            raise BrokenPhoto(self, why_unidentified(content)) from error
-        # Damaged files make Pillow's and zipfile's readers raise errors of every kind.
+            raise self._broken(why_unidentified(content)) from error
+        # Damaged files make Pillow's readers raise errors of every kind.
         except Exception as error:
-            raise BrokenPhoto(self, getattr(error, "strerror", None) or str(error)) from error
+            raise self._broken(error) from error
+
+    def read(self) -> bytes:
+        """The file's bytes. It is a `BrokenPhoto` error if they cannot be had."""
+        try:
+            check_memory(size_of(self.location), "the file", "Shrink it")
+            return self.location.read_bytes()
+        # A damaged archive makes zipfile raise errors of every kind.
+        except Exception as error:
+            raise self._broken(error) from error
+
+    def portable(self) -> "Photo":
+        """The same photo in a form that can be sent to another process."""
+        if isinstance(self.location, zipfile.Path):
+            return _HeldPhoto(self.name, Path(str(self.location)), self.read())
+        return self
+
+    def _broken(self, cause: object) -> BrokenPhoto:
+        return BrokenPhoto(self, getattr(cause, "strerror", None) or str(cause))
+
+
+@dataclass(frozen=True)
+class _HeldPhoto(Photo):
+    """A member of an archive, which only the process that opened it can read."""
+
+    content: bytes
+
+    def read(self) -> bytes:
+        return self.content
 
 
 @dataclass(frozen=True)

@@ -281,7 +281,7 @@ def encode_views(
     trainer = SiftTrainer(fit_on, options.sift_step, options.sift_side)
     with threadpool_limits(min(options.workspace.threads, cpu_count())):
         encoders = {name: encoder or trainer.encoder(name) for name, encoder in plan.items()}
-    photos.encode(encoders)
+    photos.encode({name: encoders[name] for name, encoder in plan.items() if encoder is None})
     return encoders
 
 

@@ -49,9 +49,10 @@ def pixel_digests(photos: Collection) -> list[PixelDigests]:
 
     known = dict(shelf.entries(photo_of))
     lacking = [file_digest for file_digest in photo_of if file_digest not in known]
-    for _, entries in photos.workspace.map(digest_pixels, lacking, "identifying"):
-        shelf.put(entries)
-        known.update(entries)
+    with shelf.filling() as store:
+        for _, entries in photos.workspace.map(digest_pixels, lacking, "identifying"):
+            store(entries)
+            known.update(entries)
     return [PixelDigests(*known[each].decode().split()) for each in photos.digests]
 
 

@@ -7,8 +7,13 @@ from PIL import Image
 from safetensors.numpy import save_file
 
 from rmsl_cli.features.networks.onnx_builder import PIXELS, Graph
+from rmsl_cli.features.views import Options, plan_views
 
 COLOURS = {"red": (200, 30, 30), "green": (30, 200, 30), "blue": (30, 30, 200)}
+
+
+def network_at(source):
+    return plan_views([f"net={source}"], Options())["net"]
 
 
 def noise(seed, width=48, height=44):

@@ -11,14 +11,13 @@ from safetensors.numpy import load_file, save_file
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.encoder import Batch
-from rmsl_cli.features.networks.pretrained import Pretrained
-from tests.features.samples import noise
+from tests.features.samples import network_at, noise
 
 TINY = Path(__file__).with_name("tiny_networks")
 
 
 def assert_expected_features(folder):
-    encoder, expected = Pretrained.find(str(folder)), np.loadtxt(folder / "expected.txt")
+    encoder, expected = network_at(str(folder)), np.loadtxt(folder / "expected.txt")
     encoder.prepare()
     rows = encoder.encode(Batch([noise(0, 48, 32), noise(0, 32, 48)]))
     np.testing.assert_allclose(rows, expected, atol=1e-5 * abs(expected).max())
@@ -51,4 +50,4 @@ def test_weights_cut_short_are_refused(tmp_path):
     weights = shutil.copytree(TINY / "dinov2", tmp_path / "cut") / "model.safetensors"
     weights.write_bytes(weights.read_bytes()[:-100])
     with pytest.raises(InputError, match="Download it again"):
-        Pretrained.find(str(weights)).prepare()
+        network_at(str(weights)).prepare()

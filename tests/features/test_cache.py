@@ -75,3 +75,11 @@ def test_a_file_that_cannot_be_opened_is_not_taken_for_damaged(tmp_path):
     shelf.path.mkdir()
     with pytest.raises(InputError, match=r"cannot be used.*RMSL_CACHE"):
         shelf.missing(["a"])
+
+
+def test_entries_that_wait_to_be_written_are_kept_when_the_work_stops(tmp_path):
+    shelf = Shelf(tmp_path, "rows")
+    with pytest.raises(KeyboardInterrupt), shelf.filling() as store:
+        store([("a", b"row")])
+        raise KeyboardInterrupt
+    assert shelf.get(["a"]) == [b"row"]

@@ -13,7 +13,7 @@ from rmsl_cli.features.encoder import BATCH_PHOTOS
 from rmsl_cli.features.networks.pretrained import Pretrained
 from rmsl_cli.features.photos import find_photos
 from rmsl_cli.features.sift import handcrafted
-from tests.features.samples import COLOURS, colour_network, noise, painted
+from tests.features.samples import COLOURS, colour_network, network_at, noise, painted
 
 NAMES = list(COLOURS)
 
@@ -225,7 +225,7 @@ def test_a_changed_byte_costs_one_photo(folder, monkeypatch):
 
 def test_rows_lost_after_encoding_are_made_again(folder):
     photos, _ = check_photos(find_photos(folder / "photos").photos, Workspace())
-    encoder = Pretrained.find("hues.onnx")
+    encoder = network_at("hues.onnx")
     photos.encode({"hues": encoder})
     shutil.rmtree(folder / "cache")
     assert np.vstack(list(photos.blocks(encoder))).argmax(axis=1).tolist() == [

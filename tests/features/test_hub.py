@@ -10,8 +10,7 @@ import huggingface_hub
 import pytest
 
 from rmsl_cli.errors import InputError
-from rmsl_cli.features.networks.pretrained import Pretrained
-from tests.features.samples import colour_network
+from tests.features.samples import colour_network, network_at
 
 STATISTICS = json.dumps({"image_mean": [0.5] * 3, "image_std": [0.5] * 3}).encode()
 
@@ -57,7 +56,7 @@ def hub(tmp_path, monkeypatch):
 def test_a_refusal_is_not_blamed_on_the_connection(hub, status, cause):
     hub["model.onnx"] = status
     with pytest.raises(InputError, match=f"answered {status}: .*{cause}") as caught:
-        Pretrained.find("owner/model")
+        network_at("owner/model")
     assert "connection" not in str(caught.value)
 
 
@@ -66,22 +65,22 @@ def test_statistics_that_could_not_be_fetched_stop_the_run(hub, tmp_path, monkey
     hub["model.onnx"] = colour_network(tmp_path / "a.onnx").read_bytes()
     hub["preprocessor_config.json"] = 403
     with pytest.raises(InputError, match=r"preprocessor_config\.json of owner/model.*403"):
-        Pretrained.find("owner/model")
+        network_at("owner/model")
     hub["preprocessor_config.json"] = STATISTICS
     with monkeypatch.context() as patch:
         patch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
         with pytest.raises(InputError, match=r"preprocessor_config\.json of owner/model.*offline"):
-            Pretrained.find("owner/model")
-    assert Pretrained.find("owner/model").recipe["mean"] == [0.5] * 3
+            network_at("owner/model")
+    assert network_at("owner/model").recipe["mean"] == [0.5] * 3
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
-    assert Pretrained.find("owner/model").recipe["mean"] == [0.5] * 3
+    assert network_at("owner/model").recipe["mean"] == [0.5] * 3
 
 
 def test_a_model_that_has_no_statistics_says_so_and_works_offline(
     hub, tmp_path, monkeypatch, capsys
 ):
     hub["model.onnx"] = colour_network(tmp_path / "a.onnx").read_bytes()
-    online = Pretrained.find("owner/model").recipe
+    online = network_at("owner/model").recipe
     assert "using ImageNet's" in capsys.readouterr().err
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
-    assert Pretrained.find("owner/model").recipe == online
+    assert network_at("owner/model").recipe == online

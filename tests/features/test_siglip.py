@@ -88,9 +88,8 @@ def test_siglip_2_has_its_own_padding_and_resizing_and_reads_any_letter_case(tmp
     second = encoder_of(f"siglip2={folder}")
     assert second._tokens(["Red"], 8) == {"Red": [3, 4, 5, 7, 6, 1, 0, 0]}
     bilinear = np.asarray(noise(0).resize((16, 16), Image.Resampling.BILINEAR))
-    np.testing.assert_allclose(
-        second.pixels(noise(0)), (bilinear / 127.5 - 1).transpose(2, 0, 1), atol=1e-6
-    )
+    second.run = list
+    assert np.array_equal(second.embeddings(Batch([noise(0)]))[0], bilinear.transpose(2, 0, 1))
     assert second.key != encoder_of(VIEW).key
     second.embed(["海"], Workspace())
     assert not recwarn.list

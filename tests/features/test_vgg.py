@@ -41,6 +41,11 @@ def plain_forward(weights, x):
     return layers
 
 
+def standardised(image):
+    scaled = (np.asarray(image) / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
+    return scaled.transpose(2, 0, 1)
+
+
 @pytest.mark.slow
 def test_both_layers_equal_the_plain_sums(tmp_path):
     path, images = tiny_vgg(tmp_path / "vgg.safetensors"), [noise(0), noise(1, 30, 70)]
@@ -48,7 +53,7 @@ def test_both_layers_equal_the_plain_sums(tmp_path):
     plan = {name: load_encoder(stored_recipe(each), {}, "") for name, each in plan.items()}
     ours = encoded(plan, images)
     for row, image in enumerate(images):
-        expected = plain_forward(load_file(path), vgg._pixels(image).astype(np.float64))
+        expected = plain_forward(load_file(path), standardised(vgg._resize(image)))
         for layer, values in zip(vgg.LAYERS, expected, strict=True):
             assert values.any()
             np.testing.assert_allclose(ours[layer][row], values, rtol=1e-3, atol=1e-4)
@@ -68,7 +73,7 @@ def test_the_real_network_equals_timm():
 def test_a_long_strip_gives_its_middle():
     strip = Image.new("RGB", (60_001, 1), "black")
     strip.paste("white", (29_990, 0, 30_010, 1))
-    assert np.array_equal(vgg._pixels(strip), vgg._pixels(Image.new("RGB", (9, 9), "white")))
+    assert np.array_equal(vgg._resize(strip), vgg._resize(Image.new("RGB", (9, 9), "white")))
 
 
 def test_another_networks_weights_are_refused(tmp_path):

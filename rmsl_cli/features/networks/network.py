@@ -8,7 +8,7 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.features.collection import announce
 from rmsl_cli.features.encoder import Encoder
 from rmsl_cli.features.networks.devices import usable_device
-from rmsl_cli.features.networks.torch_runtime import GPU_BATCH, TorchForm, TorchNetwork
+from rmsl_cli.features.networks.torch_runtime import TorchForm, TorchNetwork
 from rmsl_cli.features.networks.weight_files import WeightsFile, find_weights
 from rmsl_cli.utils.arrays import Array
 
@@ -65,8 +65,7 @@ class Network(Encoder):
             announce(f"{self.recipe['source']} runs on the CPU, since it is given {form}")
             device = "cpu"
         self.run = self._runner(device)
-        if device != "cpu":
-            self.batch_photos = GPU_BATCH
+        self.is_on_gpu = device != "cpu"
 
     def _runner(self, device: str) -> Runner:
         if device == "cpu" and self.has_onnx_form and self.precision != "bfloat16":

@@ -1,34 +1,29 @@
 """A view from a ResNet, ViT, DINOv2 or ONNX file: the whole photo in, its pooled features out."""
 
 import re
-from math import sqrt
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from rmsl_cli.errors import InputError
 from rmsl_cli.features.collection import announce
-from rmsl_cli.features.encoder import Batch
+from rmsl_cli.features.encoder import Batch, Resize
 from rmsl_cli.features.networks import libraries
 from rmsl_cli.features.networks.network import Network, Runner
-from rmsl_cli.features.networks.pixels import IMAGENET_MEAN, IMAGENET_STD, standardised
+from rmsl_cli.features.networks.pixels import IMAGENET, Statistics, in_proportion, squeezed
 from rmsl_cli.features.networks.resnet import build_resnet
 from rmsl_cli.features.networks.runtime import LoadedNetwork
 from rmsl_cli.features.networks.torch_runtime import TorchForm, loading
 from rmsl_cli.features.networks.transformer import build_transformer
-from rmsl_cli.features.networks.weight_files import CONFIG, PREPROCESSING, WeightsFile, find_weights
+from rmsl_cli.features.networks.weight_files import CONFIG, PREPROCESSING, WeightsFile
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.extras import require
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 # Of an ONNX model's outputs, the first of these that it has is used, or else its own first.
 _PREFERRED_OUTPUTS = ("image_embeds", "last_hidden_state")
 _DEFAULT_SIDE = 224
 _DEFAULT_PATCH_SIDE = 16
-# A photo that is wider or taller than this is squeezed.
-_WIDEST_ASPECT = 2.0
 
 
 class Pretrained(Network):
@@ -38,11 +33,7 @@ class Pretrained(Network):
         super().__init__(recipe, weights)
         self.has_torch_form = recipe["family"] != "onnx"
         self.has_int8_form = recipe["family"] == "transformer"
-
-    @classmethod
-    def find(cls, source: str) -> "Pretrained":
-        """The encoder for a hub name, a folder or a file."""
-        return cls.of(find_weights(source))
+        self._statistics = Statistics(recipe["mean"], recipe["std"])
 
     @classmethod
     def of(cls, weights: WeightsFile) -> "Pretrained":
@@ -56,7 +47,8 @@ class Pretrained(Network):
         session = self._session = LoadedNetwork(model, weights.source)
         outputs = session.outputs
         output = next((name for name in _PREFERRED_OUTPUTS if name in outputs), outputs[0])
-        return lambda photos: [last for (last,) in session.run(photos, [output])]
+        standardised = self._statistics.standardised
+        return lambda photos: [last for (last,) in session.run(standardised(photos), [output])]
 
     def torch_form(self) -> TorchForm:
         weights = self.weights()
@@ -65,13 +57,15 @@ class Pretrained(Network):
         with loading(weights.source, library):
             if library == "timm":
                 model = libraries.timm_model(weights)
-                return TorchForm(model, model)
+                return TorchForm(model, model, self._statistics)
             model = libraries.transformers_model(weights)
         if self.recipe["family"] == "resnet":
-            return TorchForm(model, lambda pixels: model(pixels).pooler_output)
+            return TorchForm(model, lambda pixels: model(pixels).pooler_output, self._statistics)
         # DINOv2 fits its positions to any grid unasked.
         any_grid = {"interpolate_pos_encoding": True} if model.config.model_type == "vit" else {}
-        return TorchForm(model, lambda pixels: model(pixels, **any_grid).last_hidden_state)
+        return TorchForm(
+            model, lambda pixels: model(pixels, **any_grid).last_hidden_state, self._statistics
+        )
 
     def _build(self) -> bytes:
         weights = self.weights()
@@ -89,31 +83,15 @@ class Pretrained(Network):
             ) from error
 
     def encode(self, batch: Batch) -> Array:
-        photos = [self.pixels(image) for image in batch.images]
-        return np.stack([pooled(last) for last in self.run(photos)])
+        return np.stack([pooled(last) for last in self.run(batch.resized(self._resize()))])
 
-    def pixels(self, image: "Image") -> Array:
-        """The whole photo at the network's own pixel count, normalised, 3 x height x width.
-
-        The usual centre crop would cut away things that a tag may name.
-        """
-        from PIL.Image import Resampling
-
-        resized = image.resize(self._input_size(image), Resampling.BICUBIC)
-        return standardised(resized, self.recipe["mean"], self.recipe["std"])
-
-    def _input_size(self, image: "Image") -> tuple[int, int]:
-        """A width and height in the photo's proportions, with about side x side pixels."""
+    def _resize(self) -> Resize:
+        """The whole photo is kept: the usual centre crop would cut away what a tag may name."""
         side = self.recipe["side"]
         if self.recipe["family"] == "onnx":
             # An exported graph may be fixed to a size that its input does not declare.
-            return self._session.size or (side, side)
-        aspect = np.clip(image.width / image.height, 1 / _WIDEST_ASPECT, _WIDEST_ASPECT)
-        stretch = sqrt(aspect)
-        patch_side = self.recipe["unit"]
-        width = patch_side * round(side * stretch / patch_side)
-        height = patch_side * round(side / stretch / patch_side)
-        return width, height
+            return partial(squeezed, size=self._session.size or (side, side))
+        return partial(in_proportion, side=side, unit=self.recipe["unit"])
 
 
 def pooled(output: Array) -> Array:
@@ -157,6 +135,6 @@ def _preprocessing(weights: WeightsFile) -> dict[str, Any]:
     return {
         "side": min(size.values()) if isinstance(size, dict) else size,
         "unit": weights.config.get("patch_size", _DEFAULT_PATCH_SIDE),
-        "mean": settings.get("image_mean") or timm.get("mean", IMAGENET_MEAN),
-        "std": settings.get("image_std") or timm.get("std", IMAGENET_STD),
+        "mean": settings.get("image_mean") or timm.get("mean", IMAGENET.mean),
+        "std": settings.get("image_std") or timm.get("std", IMAGENET.std),
     }

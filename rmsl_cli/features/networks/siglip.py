@@ -3,8 +3,8 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from rmsl_cli.features.encoder import Batch, Encoder
 from rmsl_cli.features.networks import libraries
 from rmsl_cli.features.networks.name_reader import NameReader
 from rmsl_cli.features.networks.network import Runner
+from rmsl_cli.features.networks.pixels import Statistics, squeezed
 from rmsl_cli.features.networks.runtime import LoadedNetwork, open_session
 from rmsl_cli.features.networks.siglip_towers import DEFAULTS, TOKENS, build_text, build_vision
 from rmsl_cli.features.networks.torch_runtime import TorchForm, loading
@@ -21,14 +22,12 @@ from rmsl_cli.features.networks.windows import WINDOWS, window_masks
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.extras import require
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
 TOKENIZER = "tokenizer.json"
 _END_TOKEN = "</s>"
 # Pillow's number for bilinear resampling, as a preprocessor_config.json gives it.
 _BILINEAR = 2
-_DEFAULT_PATCH_SIDE = 16
+# Its pixels run from -1 to 1.
+_STATISTICS = Statistics([0.5] * 3, [0.5] * 3)
 
 
 def is_plain_siglip(weights: WeightsFile) -> bool:
@@ -67,15 +66,17 @@ class Siglip(NameReader):
     def _windows(self) -> Array | None:
         if "regions" not in self.recipe:
             return None
-        vision = self.weights().config.get("vision_config", {})
-        side = self.recipe["side"] // vision.get("patch_size", _DEFAULT_PATCH_SIDE)
+        vision = DEFAULTS | self.weights().config.get("vision_config", {})
+        side = self.recipe["side"] // vision["patch_size"]
         return window_masks(self.recipe["regions"], side)
 
     def onnx_runner(self) -> Runner:
         with self._tower("vision") as (config, weights):
             model = build_vision(config, weights, self.precision == "int8", self._windows())
         session = LoadedNetwork(model, self.recipe["source"])
-        return lambda photos: [rows for (rows,) in session.run(photos, session.outputs)]
+        return lambda photos: [
+            rows for (rows,) in session.run(_STATISTICS.standardised(photos), session.outputs)
+        ]
 
     def torch_form(self) -> TorchForm:
         torch, weights = require("torch", "torch"), self.weights()
@@ -95,25 +96,17 @@ class Siglip(NameReader):
             pooled, _ = head.attention(probes, tokens, tokens, attn_mask=outside)
             return torch.cat([whole, pooled + head.mlp(head.layernorm(pooled))], dim=1)
 
-        return TorchForm(model, forward)
+        return TorchForm(model, forward, _STATISTICS)
 
     def encode(self, batch: Batch) -> Array:
         return self.embeddings(batch)[:, 0]
 
     def embeddings(self, batch: Batch) -> Array:
         """Photos x embeddings x channels: the whole photo's, and then those of its regions."""
-        return batch.shared(
-            self, lambda: np.stack(self.run([self.pixels(image) for image in batch.images]))
-        )
-
-    def pixels(self, image: "Image") -> Array:
-        """The whole photo, squeezed to a square as in SigLIP's training, from -1 to 1."""
-        from PIL.Image import Resampling
-
-        resampling = Resampling[self.recipe.get("resample", "bicubic").upper()]
-        side = self.recipe["side"]
-        square = image.resize((side, side), resampling)
-        return (np.asarray(square, dtype=np.float32) / 127.5 - 1).transpose(2, 0, 1)
+        # The whole photo is squeezed to a square, as in SigLIP's training.
+        side, resampling = self.recipe["side"], self.recipe.get("resample", "bicubic")
+        resize = partial(squeezed, size=(side, side), resampling=resampling)
+        return batch.shared(self, lambda: np.stack(self.run(batch.resized(resize))))
 
     def text_tower(self, names: list[str]) -> Callable[[Sequence[str]], Array]:
         with self._tower("text") as (config, weights):
@@ -196,7 +189,8 @@ class Regions(Encoder):
     def prepare(self, device: str = "cpu") -> None:
         if not hasattr(self._whole, "run"):
             self._whole.prepare(device)
-        self.batch_photos = self._whole.batch_photos
+        self.is_on_gpu = self._whole.is_on_gpu
 
     def encode(self, batch: Batch) -> Array:
-        return self._whole.embeddings(batch)[:, 1:].reshape(len(batch.images), -1)
+        embeddings = self._whole.embeddings(batch)
+        return embeddings[:, 1:].reshape(len(embeddings), -1)

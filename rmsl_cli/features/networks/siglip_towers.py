@@ -22,6 +22,7 @@ DEFAULTS: dict[str, Any] = {
     "layer_norm_eps": 1e-6,
     "hidden_act": "gelu_pytorch_tanh",
     "image_size": 224,
+    "patch_size": 16,
 }
 # The first ONNX operator set that has Gelu.
 _OPSET = 20

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rmsl_cli.errors import InputError
+from rmsl_cli.features.encoder import GPU_BATCH
+from rmsl_cli.features.networks.pixels import Statistics
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.extras import require
 
-GPU_BATCH = 64
 CPU_BATCH = 8
 _LONGEST_CAUSE = 600
 # The least cosine between a row and the one that the CPU gives in full precision.
@@ -21,10 +22,14 @@ _AGREEMENT = {"float32": 0.9999, "bfloat16": 0.99}
 
 
 class TorchForm(NamedTuple):
-    """A module, and the function from a tensor of photos to one tensor that calls it."""
+    """A module, and the function from a tensor of photos to one tensor that calls it.
+
+    With `statistics`, photos come as bytes, a quarter as much to send, and the device standardises.
+    """
 
     module: Any
     forward: Callable[[Any], Any]
+    statistics: Statistics | None = None
 
 
 @contextmanager
@@ -67,7 +72,7 @@ class TorchNetwork:
             self._torch.set_num_threads(1)
         with self._lock:
             if not self._has_moved:
-                self._move(photos[0])
+                self._move(photos[0].copy())
         by_shape = defaultdict(list)
         for number, pixels in enumerate(photos):
             by_shape[pixels.shape].append(number)
@@ -80,8 +85,8 @@ class TorchNetwork:
 
     def _move(self, photo: Array) -> None:
         """Rows from different devices share a view and a cache, so they must agree."""
-        expected = self._forward(photo[None], "cpu", "float32").ravel()
         try:
+            expected = self._forward(photo[None], "cpu", "float32").ravel()
             self._form.module.to(self._device, getattr(self._torch, self._precision))
         except RuntimeError as error:
             raise self._failure(error) from error
@@ -111,8 +116,11 @@ class TorchNetwork:
     def _forward(self, photos: Array, device: str, precision: str) -> Array:
         torch = self._torch
         with torch.inference_mode():
-            pixels = torch.from_numpy(photos).to(device, getattr(torch, precision))
-            return self._form.forward(pixels).float().cpu().numpy()
+            pixels = torch.from_numpy(photos).to(device)
+            if self._form.statistics:
+                mean, std = torch.from_numpy(self._form.statistics.arrays()).to(device)
+                pixels = (pixels / 255 - mean) / std
+            return self._form.forward(pixels.to(getattr(torch, precision))).float().cpu().numpy()
 
     def _failure(self, error: RuntimeError) -> InputError:
         if _is_out_of_memory(error):

@@ -1,7 +1,9 @@
 """The two hidden layers of VGG-16 (Simonyan and Zisserman 2015), after their ReLU."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from itertools import islice
+from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -11,12 +13,7 @@ from rmsl_cli.features.encoder import Batch
 from rmsl_cli.features.networks.libraries import stored_tensors
 from rmsl_cli.features.networks.network import Network, Runner
 from rmsl_cli.features.networks.onnx_builder import PIXELS, Graph
-from rmsl_cli.features.networks.pixels import (
-    IMAGENET_MEAN,
-    IMAGENET_STD,
-    standardised,
-    without_long_ends,
-)
+from rmsl_cli.features.networks.pixels import IMAGENET, central_crop
 from rmsl_cli.features.networks.runtime import LoadedNetwork, open_session
 from rmsl_cli.features.networks.torch_runtime import TorchForm, loading
 from rmsl_cli.features.networks.weight_files import find_weights
@@ -24,16 +21,14 @@ from rmsl_cli.features.networks.winograd import TiledMap
 from rmsl_cli.utils.arrays import Array
 from rmsl_cli.utils.extras import require
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
 DEFAULT_SOURCE = "timm/vgg16.tv_in1k"
 LAYERS = ("vgg16_fc6", "vgg16_fc7")
 
-_RESIZED_SIDE = 256
 _CROP_SIDE = 224
+_resize = partial(central_crop, resized_side=256, crop_side=_CROP_SIDE)
 # timm's numbers for the convolutions of each block. A block ends by halving the map's side.
 _BLOCKS = ((0, 2), (5, 7), (10, 12, 14), (17, 19, 21), (24, 26, 28))
+_DENSE = ["pre_logits.fc1", "pre_logits.fc2"]
 # Early maps are large and their kernels small, so one photo at a time stays in the processor's
 # cache. Later it is the other way round, and a whole batch shares each reading of the kernels.
 _EARLY_BLOCKS = range(3)
@@ -70,28 +65,33 @@ class VggLayer(Network):
             ) from error
 
     def torch_form(self) -> TorchForm:
+        """timm's own module takes seconds to import, and runs the dense layers as convolutions."""
         torch, weights = require("torch", "torch"), self.weights()
-        with loading(weights.source, "timm"):
-            with torch.device("meta"):
-                model = require("timm", "torch").create_model("vgg16", num_classes=0)
+        functional = torch.nn.functional
+        names = [f"features.{number}" for block in _BLOCKS for number in block] + _DENSE
+        with loading(weights.source, "PyTorch"):
             tensors = stored_tensors(weights)
-            model.load_state_dict({key: tensors[key] for key in model.state_dict()}, assign=True)
-        convolutions = model.features.to(memory_format=torch.channels_last)
+            layers = torch.nn.ModuleList(
+                torch.nn.ParameterList([tensors[f"{name}.weight"], tensors[f"{name}.bias"]])
+                for name in names
+            )
+            layers[: -len(_DENSE)].to(memory_format=torch.channels_last)
 
-        def forward(pixels: Any) -> Any:
-            rows, layers = convolutions(pixels).flatten(1), []
-            # timm has the dense layers as convolutions, which is the slower way to run them.
-            for dense in (model.pre_logits.fc1, model.pre_logits.fc2):
-                rows = torch.nn.functional.linear(rows, dense.weight.flatten(1), dense.bias).relu()
-                layers.append(rows)
-            return torch.stack(layers, dim=1)
+        def forward(maps: Any) -> Any:
+            remaining = iter(layers)
+            for block in _BLOCKS:
+                for kernel, bias in islice(remaining, len(block)):
+                    maps = functional.conv2d(maps, kernel, bias, padding=1).relu_()
+                maps = functional.max_pool2d(maps, 2)
+            rows = [maps.flatten(1)]
+            for kernel, bias in remaining:
+                rows.append(functional.linear(rows[-1], kernel.flatten(1), bias).relu_())
+            return torch.stack(rows[1:], dim=1)
 
-        return TorchForm(model.float(), forward)
+        return TorchForm(layers.float(), forward, IMAGENET)
 
     def encode(self, batch: Batch) -> Array:
-        by_photo = batch.shared(
-            self.run, lambda: self.run([_pixels(image) for image in batch.images])
-        )
+        by_photo = batch.shared(self.run, lambda: self.run(batch.resized(_resize)))
         layer = LAYERS.index(self.recipe["layer"])
         return np.stack([layers[layer] for layers in by_photo])
 
@@ -102,14 +102,11 @@ class _Vgg:
     def __init__(self, weights: Mapping[str, Array], source: str) -> None:
         self._early = LoadedNetwork(_build(weights, _EARLY_BLOCKS), source)
         self._late = open_session(_build(weights, _LATE_BLOCKS), source)
-        self._dense = [
-            (weights[f"pre_logits.{name}.weight"], weights[f"pre_logits.{name}.bias"])
-            for name in ("fc1", "fc2")
-        ]
+        self._dense = [(weights[f"{name}.weight"], weights[f"{name}.bias"]) for name in _DENSE]
 
     def __call__(self, photos: Sequence[Array]) -> list[Array]:
         """For each photo, the rows of both layers."""
-        early = self._early.run(photos, self._early.outputs)
+        early = self._early.run(IMAGENET.standardised(photos), self._early.outputs)
         (maps,) = self._late.run(None, {PIXELS: np.stack([output for (output,) in early])})
         rows = maps.reshape(len(photos), -1)
         layers = []
@@ -143,15 +140,3 @@ def _build(weights: Mapping[str, Array], blocks: range) -> bytes:
     n_channels = weights[f"features.{first_convolution}.weight"].shape[1]
     side = _CROP_SIDE // 2**blocks.start
     return graph.serialize(x, shape=("photos", n_channels, side, side))
-
-
-def _pixels(image: "Image") -> Array:
-    """As timm prepares a photo: the shorter side scaled to 256, then the central 224 x 224."""
-    from PIL.Image import Resampling
-
-    image = without_long_ends(image)
-    width, height = (_RESIZED_SIDE * side // min(image.size) for side in image.size)
-    left, top = (round((side - _CROP_SIDE) / 2) for side in (width, height))
-    resized = image.resize((width, height), Resampling.BILINEAR)
-    crop = resized.crop((left, top, left + _CROP_SIDE, top + _CROP_SIDE))
-    return standardised(crop, IMAGENET_MEAN, IMAGENET_STD)

@@ -299,8 +299,8 @@ def test_a_sample_grows_without_redoing_its_photos(rmsl_data, server, monkeypatc
     assert rmsl_data("get", "nuswide", "--yes", "--photos", 15).status == 0
     small_ids, small_split, small = content("data/nuswide.h5")
 
-    encoded, pixels = [], vgg._pixels
-    monkeypatch.setattr(vgg, "_pixels", lambda image: encoded.append(1) or pixels(image))
+    encoded, pixels = [], vgg._resize
+    monkeypatch.setattr(vgg, "_resize", lambda image: encoded.append(1) or pixels(image))
     grown = rmsl_data("get", "nuswide", "--yes", "--photos", 40)
     assert "a random sample of 40 of the 269,648" in grown.out and "fitting" not in grown.err
     ids, split, views = content("data/nuswide.h5")
