@@ -7,6 +7,8 @@ methods:
 - ridge
 - pop
 params: {}
+allow_labels_in_views: false
+allow_twins: false
 views: all
 scaling: auto
 labeled_per_class: 5
@@ -25,20 +27,25 @@ single_positive: false
 scored_on: test
 measure: map
 against: null
+notes: null
+average: false
+quoted: null
 tune:
   mode: none
   measure: map
   folds: 3
   max_folds: null
   budget: null
+  race: true
   per: cell
   views: null
   labeled_per_class: null
-jobs: 1
+jobs: auto
 store: results/store
 store_gb: 4
 rerun: false
 out: null
+overwrite: false
 save: []
 protocols:
   rmsl:
@@ -48,6 +55,7 @@ protocols:
     - iaprtc12
     with:
       tune:
+        per: count
         views: pairs
   rkml:
     datasets:
@@ -91,8 +99,7 @@ exhibits:
   incomplete:
     kind: table
     title: Absent views and unknown tags
-    caption: AP is each image's average precision over its ranked tags, and AUC is
-      pooled.
+    caption: AP is each image's average precision over its ranked tags, and AUC is pooled.
     protocol: incomplete
     dataset_in: file
     rows:
@@ -180,8 +187,7 @@ dataset:
   name: corel5k
   published_as: corel5k
   path: data/corel5k.h5
-  make: rmsl-data import inria corel5k.20091111.tar.bz2 --out {path}  (or, from .mat
-    files, rmsl-data import arrays FOLDER --out {path})
+  make: rmsl-data import inria corel5k.20091111.tar.bz2 --out {path}  (or, from .mat files, rmsl-data import arrays FOLDER --out {path})
   views:
   - DenseSift
   - DenseHue
@@ -278,6 +284,24 @@ method:
     lambda: 1
     p: 1
     q: 1
+  rough:
+    tol: 0.01
+  no_effect:
+  - of:
+    - lambda
+    - q
+    when:
+      n_views: 1
+  - of:
+    - q
+    when:
+      lambda: 0
+  - of:
+    - mu
+    - lambda
+    - q
+    when:
+      all_labeled: true
 pinned:
 - dataset
 - experiment
