@@ -1,5 +1,7 @@
 """Dense linear algebra around the Cholesky factorisation, in the precision of its input."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
@@ -25,14 +27,21 @@ def cholesky(A: Array, shift: Array | float = 0.0, max_lift: float = 1e-5) -> Ar
     smallest lift that works. If `max_lift` is not enough, the fit is declined.
     """
     (potrf,) = get_lapack_funcs(("potrf",), (A,))
+    return cholesky_of_new(lambda: np.array(A, dtype=potrf.dtype, order="F"), shift, max_lift)
+
+
+def cholesky_of_new(make: Callable[[], Array], shift: Array | float, max_lift: float) -> Array:
+    """`cholesky` with no copy. `make` gives a new column-major matrix for each attempt."""
+    lifted = make()
+    (potrf,) = get_lapack_funcs(("potrf",), (lifted,))
     lift = 8 * float(np.finfo(potrf.dtype).eps)
     while lift <= max_lift:
-        lifted = np.array(A, dtype=potrf.dtype, order="F")
-        np.fill_diagonal(lifted, (A.diagonal() + shift) * (1 + lift))
+        np.fill_diagonal(lifted, (lifted.diagonal() + shift) * (1 + lift))
         factor, failed = potrf(lifted, lower=True, overwrite_a=True)
         if not failed:
             return factor
         lift *= 16
+        lifted = make()
     raise NotApplicable(
         "its equations outran double precision; scale the views or raise the penalty on W"
     )

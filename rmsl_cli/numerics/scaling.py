@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -169,10 +170,12 @@ def _looks_like_counts(X: Array) -> bool:
 
 def _has_mixed_units(X: Array) -> bool:
     """Whether the columns' typical values differ by more than one unit would explain."""
-    X = np.abs(X[:, np.ptp(X, axis=0) > 0])
-    if X.shape[1] < 2:
+    varies = np.ptp(X, axis=0) > 0
+    if np.count_nonzero(varies) < 2:
         return False
-    sizes = X.sum(axis=0) / np.count_nonzero(X, axis=0)
+    blocks = row_blocks(len(X), X.shape[1], SMALL_CACHED_BYTES)
+    sums = reduce(np.add, (np.abs(X[block]).sum(axis=0) for block in blocks))
+    sizes = sums[varies] / np.count_nonzero(X, axis=0)[varies]
     # Principal components shrink from first to last, and their sizes carry meaning.
     falling = np.corrcoef(np.argsort(-sizes), np.arange(len(sizes)))[0, 1] > 0.9
     if falling and len(sizes) >= 20:

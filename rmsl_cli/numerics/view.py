@@ -60,6 +60,8 @@ class View:
 
     present: Array | None = None
     regions: "View | None" = None
+    # A run may know a quicker way to this view's Gram matrix. It gives None where it has none.
+    _quick_gram: Callable[[], Array | None] | None = None
 
     def __init__(
         self,
@@ -205,13 +207,32 @@ class View:
             X = self.matrix()
             if target.key != self.key:
                 return X @ target.matrix().T
-            # Most bins of a colour histogram are empty in every image.
-            if np.count_nonzero(X[:1]) < 0.9 * X.shape[1]:
-                used = np.flatnonzero(X.any(axis=0))
-                X = X.take(used, axis=1) if len(used) < 0.9 * X.shape[1] else X
+            if self._quick_gram and (gram := self._quick_gram()) is not None:
+                return gram
+            _, X = self._used_columns()
             return X @ X.T
 
         return self.memo(("gram", target.key), multiply)
+
+    def weighted_sums(self, weights: Array) -> Array:
+        """X^T weights: for each column of `weights`, the sum of the rows times its entries."""
+        used, X = self._used_columns()
+        sums = np.zeros((weights.shape[1], self.shape[1]))
+        sums[:, used] = weights.T @ X
+        return sums.T
+
+    def _used_columns(self) -> tuple[Array | slice, Array]:
+        """The columns that are not all zeros, as an index and as a matrix; or all, if most are."""
+
+        def choose() -> tuple[Array, Array] | None:
+            X = self.matrix()
+            # Most bins of a colour histogram are empty in every image.
+            if np.count_nonzero(X[:1]) >= 0.9 * X.shape[1]:
+                return None
+            used = np.flatnonzero(X.any(axis=0))
+            return (used, X.take(used, axis=1)) if len(used) < 0.9 * X.shape[1] else None
+
+        return self.memo("used columns", choose) or (slice(None), self.matrix())
 
     def sq_distances(self, other: "View | None" = None) -> Array:
         """Squared Euclidean distances, from the Gram matrix; a new array on every call."""

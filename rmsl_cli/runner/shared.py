@@ -1,16 +1,17 @@
 """The splits and scaled views that the cells of one process share."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from rmsl_cli.data.dataset import Dataset, flat_regions
 from rmsl_cli.errors import NotApplicable
-from rmsl_cli.evaluation.protocol import Protocol
+from rmsl_cli.evaluation.protocol import VALIDATION_PART, Protocol
 from rmsl_cli.evaluation.splits import Split, make_split, present_views
 from rmsl_cli.methods.filling import SINGLE_POSITIVES
 from rmsl_cli.numerics.cache import Cache
+from rmsl_cli.numerics.fold_gram import LEAST_COLUMNS, MOST_ROWS, fold_gram, scale_alike
 from rmsl_cli.numerics.name_scores import ClassVectors
 from rmsl_cli.numerics.scaling import Scaler, fit_scaler
 from rmsl_cli.numerics.view import View, fingerprint
@@ -83,18 +84,17 @@ class Shared:
 
     def scalers(self, cell: Cell) -> list[tuple[str, Scaler]]:
         """Each view's scaler, fitted on the training rows, with a key that identifies it."""
-        dataset, train = self.dataset(cell.source), self.split(cell).train
-
-        def scaler(name: str, rows: Array) -> tuple[str, Scaler]:
-            if not len(rows):
-                raise NotApplicable(f"no training image has the view {name}")
-            key = digest(repr(cell.source), name, cell.scaling, fingerprint(rows))
-            raw = _stored_view(dataset, name, rows, Scaler())
-            where = f"{cell.source.name}: view {name}"
-            return key, self.cache.get(key, lambda: fit_scaler(raw, cell.scaling, where))
-
+        train = self.split(cell).train
         present = zip(cell.views, self.present(cell, train).T, strict=True)
-        return [scaler(name, train[has_view]) for name, has_view in present]
+        return [self._scaler(cell, name, train[has_view]) for name, has_view in present]
+
+    def _scaler(self, cell: Cell, name: str, rows: Array) -> tuple[str, Scaler]:
+        if not len(rows):
+            raise NotApplicable(f"no training image has the view {name}")
+        key = digest(repr(cell.source), name, cell.scaling, fingerprint(rows))
+        raw = _stored_view(self.dataset(cell.source), name, rows, Scaler())
+        where = f"{cell.source.name}: view {name}"
+        return key, self.cache.get(key, lambda: fit_scaler(raw, cell.scaling, where))
 
     def class_vectors(self, cell: Cell) -> list[ClassVectors | None]:
         """For each of the cell's views that has them, the vectors of the split's classes."""
@@ -120,6 +120,9 @@ class Shared:
     def views(self, cell: Cell, rows: Array) -> list[View]:
         """The cell's scaled views of some images."""
         dataset = self.dataset(cell.source)
+        is_fold = cell.protocol.fold not in (None, VALIDATION_PART) and np.array_equal(
+            rows, self.split(cell).train
+        )
 
         def view(name: str, key: tuple, scaler: Scaler, present: Array) -> View:
             stored = _stored_view(dataset, name, rows, scaler, self.cache, key)
@@ -128,7 +131,10 @@ class Shared:
             n_rows, n_columns = stored.shape
             if n_rows * n_columns * np.dtype(np.float64).itemsize > IN_MEMORY_BYTES:
                 return stored
-            return View.of(stored.matrix(), self.cache, key)
+            held = View.of(stored.matrix(), self.cache, key)
+            if is_fold and n_columns >= LEAST_COLUMNS:
+                held._quick_gram = partial(self._fold_gram, cell, name, held.matrix(), scaler)
+            return held
 
         parts = zip(cell.views, self.scalers(cell), self.present(cell, rows).T, strict=True)
         views = [
@@ -139,6 +145,22 @@ class Shared:
             key = (repr(cell.source), name, "regions", fingerprint(rows))
             each.regions = stored_regions(dataset, name, rows, self.cache, key)
         return views
+
+    def _fold_gram(self, cell: Cell, name: str, X: Array, scaler: Scaler) -> Array | None:
+        """The Gram matrix of a fold's training rows X, if that of the whole set can give it."""
+        split = self.split(cell)
+        rows = np.union1d(split.train, split.test)
+        is_small = len(rows) <= MOST_ROWS and 8 * len(rows) * X.shape[1] <= IN_MEMORY_BYTES
+        if not is_small or not self.present(cell, rows)[:, cell.views.index(name)].all():
+            return None
+        key, whole_scaler = self._scaler(cell, name, rows)
+        if not scale_alike(scaler, whole_scaler):
+            return None
+        dataset = self.dataset(cell.source)
+        whole = _stored_view(
+            dataset, name, rows, whole_scaler, self.cache, (key, fingerprint(rows))
+        )
+        return fold_gram(X, scaler, whole, whole_scaler, np.searchsorted(rows, split.train))
 
 
 def stored_regions(

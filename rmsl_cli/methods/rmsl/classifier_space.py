@@ -12,6 +12,8 @@ from rmsl_cli.utils.arrays import Array
 STALE = 3.0
 # A rough fit ends within a few iterations, too soon for a fresh factorisation to repay its cost.
 ROUGH_STALE = 10.0
+# A factor for the preconditioner need not be exact, so its diagonal may grow freely.
+MAX_LIFT = 1e3
 
 
 class ClassifierSpace(Protocol):
@@ -45,5 +47,5 @@ def stale_images(old: Array, new: Array, factor: float = STALE) -> Array:
 
 
 def cholesky(matrix: Array, added: Array | float) -> Array:
-    """A factor for the preconditioner. It need not be exact, so its diagonal may grow freely."""
-    return linalg.cholesky(matrix, added, max_lift=1e3)
+    """A factor for the preconditioner."""
+    return linalg.cholesky(matrix, added, MAX_LIFT)

@@ -79,9 +79,9 @@ estimator's `SHORTCUT_TOL`, `shortcuts` allows three more savings. So it does in
 import numpy as np
 from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
-from rmsl_cli.methods.rmsl.classifier_space import STALE, cholesky, stale_images
+from rmsl_cli.methods.rmsl.classifier_space import MAX_LIFT, STALE, cholesky, stale_images
 from rmsl_cli.methods.rmsl.coupling import Coupling
-from rmsl_cli.numerics.linalg import cholesky_solve, triangular_solve
+from rmsl_cli.numerics.linalg import cholesky_of_new, cholesky_solve, triangular_solve
 from rmsl_cli.utils.arrays import Array, row_blocks
 
 # The hub costs about four factorisations. It is used once conjugate gradients would otherwise face
@@ -130,7 +130,9 @@ class _ViewFactor:
         # The Schur complement of B_uu, still without the labelled images' a.
         self._corner = K[labeled].take(labeled, axis=1)
         if len(unlabeled):
-            self._leading = cholesky(_part(K, unlabeled, unlabeled, dtype).T, a[unlabeled])
+            self._leading = cholesky_of_new(
+                lambda: _part(K, unlabeled, unlabeled, dtype).T, a[unlabeled], MAX_LIFT
+            )
             self._border = triangular_solve(self._leading, _part(K, unlabeled, labeled, dtype))
             self._corner -= self._border.T @ self._border
 
@@ -294,7 +296,8 @@ class DualSpace:
     def _products(self, A: Array, rows: Array | slice) -> Array:
         """Some rows of each view's K A."""
         pairs = zip(self._single_grams or self._grams, A, strict=True)
-        return np.stack([K[rows] @ A_t.astype(K.dtype, copy=False) for K, A_t in pairs])
+        # BLAS is quicker with the few columns of A on the left.
+        return np.stack([(np.array(A_t.T, K.dtype, order="C") @ K[rows].T).T for K, A_t in pairs])
 
     def _factor(self, coupling: Coupling, stale: Array) -> None:
         """Factor the labelled corners and the hub again, and the rest only if it must be."""

@@ -226,7 +226,7 @@ class RMSL(Annotator):
         if kernels:
             return coef
         # W = X^T A
-        return [(A.T @ view.matrix()).T for view, A in zip(views, coef, strict=True)]
+        return [view.weighted_sums(A) for view, A in zip(views, coef, strict=True)]
 
     def _keep(self, solution: Solution) -> list[Array]:
         """Set the fitted attributes, warn if the solver did not converge, and return `coef`."""

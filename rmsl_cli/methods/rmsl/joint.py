@@ -107,6 +107,9 @@ class JointSolver:
         self._ground = np.stack([L.diagonal() + problem.U for L in problem.laplacians])
         # Set once a second CG step has added little. Iterations then take the first alone.
         self._one_step = False
+        # Products with L are slow. These are L F at the point, and <M, L M> for the last move M.
+        self._LF = np.zeros(0)
+        self._roughness_of_move = 0.0
 
     def solve(self, max_iter: int, tol: float, start: Array | None = None) -> Solution:
         """Iterate from F = Y, W = 0 and unit weights; or from F = `start` and its weights."""
@@ -126,7 +129,10 @@ class JointSolver:
             move = self._best_combination(point, steps, weights)
             steps = [move]
             point += move
+            moved = self._split(move)
+            pull_before = np.vdot(moved.F, self._LF)
             value, weights = self._evaluate(point)
+            self._roughness_of_move = float(np.vdot(moved.F, self._LF) - pull_before)
             # Written with `not`, so that NaN counts as a rise.
             if not value <= objective[-1] * (1 + 1e-12):
                 # Only rounding can cause a rise, so the point before it is as good as it gets.
@@ -137,7 +143,7 @@ class JointSolver:
             gain = objective[-1] - value
             small_gain = tol * (value - floor) + 1e-14 * value
             # With a small mu the classifiers hardly count in the objective: watch them too.
-            change = _variance(self._split(move).Z)
+            change = _variance(moved.Z)
             small_change = tol * _variance(Z) + 1e-28
             is_calm = gain <= small_gain and change <= small_change
             n_calm = n_calm + 1 if is_calm else 0
@@ -156,6 +162,7 @@ class JointSolver:
         F, Z, _ = self._split(point)
         if start is None:
             F[:] = self.problem.Y
+            self._LF = self.problem.smoothness(F)
             point += self._bound_step(point, self.problem.unit_weights(), FIRST_CG_GAIN)
         else:
             F[:] = start
@@ -173,7 +180,8 @@ class JointSolver:
     def _evaluate(self, point: Array) -> tuple[float, Array]:
         """The objective at this point, and the weights of the bound that touches it there."""
         F, Z, w = self._split(point)
-        return self.problem.evaluate(F, Z, self.space.inner(w, w, Z))
+        self._LF = self.problem.smoothness(F)
+        return self.problem.evaluate(F, Z, self.space.inner(w, w, Z), self._LF)
 
     def _inner(self, gradient: Array, step: Array) -> float:
         """The inner product of a gradient and a step. Only the space can take w's part."""
@@ -182,7 +190,10 @@ class JointSolver:
         return float(np.vdot(gradient[:rows], step[:rows])) + of_w
 
     def _gradient(self, point: Array, weights: Array, Y: Array | None = None) -> Array:
-        """Half the bound's gradient, (2). Without Y, that is half its Hessian times `point`."""
+        """Half the bound's gradient (2), at the point that was last evaluated.
+
+        Without Y, `point` is any direction, and this is half the Hessian times it.
+        """
         problem, m = self.problem, self.problem.n_views
         F, Z, w = self._split(point)
         gradient = np.empty_like(point)
@@ -191,7 +202,7 @@ class JointSolver:
         weighted_gaps *= weights[:, :, None]
         on_Z[:] = weighted_gaps[:m]
         np.multiply(problem.U[:, None], F if Y is None else F - Y, out=on_F)
-        on_F += problem.smoothness(F)
+        on_F += problem.smoothness(F) if Y is None else self._LF
         on_F -= on_Z
         for (t, s), between_views in zip(problem.pairs, weighted_gaps[m:], strict=True):
             on_F[t] += between_views
@@ -278,7 +289,7 @@ class JointSolver:
         return combined
 
     def _products_in_span(self, point: Array, steps: list[Array]) -> tuple[Array, Array]:
-        """`quadratic` and `gap_products`. Index 0 is the point, and the others are the steps."""
+        """`quadratic` and `gap_products`. Index 0 is the point, 1 the step and 2 the last move."""
         problem = self.problem
         here = self._split(point)
         moves = [self._split(step) for step in steps]
@@ -289,12 +300,13 @@ class JointSolver:
         sq_gaps = row_dots(gaps[0], gaps[0])
         gap_products = np.empty(quadratic.shape + sq_gaps.shape)
         gap_products[0, 0] = sq_gaps
+        pulls = [self._LF, problem.smoothness(moves[0].F)]
         for i, move in enumerate(moves, start=1):
-            smoothness = problem.smoothness(move.F)
             for j in range(i + 1):
                 gap_products[i, j] = gap_products[j, i] = row_dots(gaps[i], gaps[j])
+                roughness = np.vdot(pulls[j], move.F) if j < 2 else self._roughness_of_move
                 quadratic[i, j] = quadratic[j, i] = (
-                    np.vdot(parts[j].F, smoothness)
+                    roughness
                     + (row_dots(move.F, misfits[j]) @ problem.U).sum()
                     + problem.ridge * self.space.inner(parts[j].w, move.w, move.Z)
                 )

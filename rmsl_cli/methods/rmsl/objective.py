@@ -130,10 +130,16 @@ class Problem:
         """The weights of p = q = 2."""
         return np.repeat(self._factors, len(self.Y), axis=1).astype(np.float64)
 
-    def evaluate(self, F: Array, Z: Array, sq_norm_of_W: float) -> tuple[float, Array]:
-        """The smoothed objective, and the weights of the quadratic bound that touches it here."""
+    def evaluate(
+        self, F: Array, Z: Array, sq_norm_of_W: float, LF: Array | None = None
+    ) -> tuple[float, Array]:
+        """The smoothed objective, and the weights of the quadratic bound that touches it here.
+
+        `LF` is `smoothness(F)`, if the caller has it.
+        """
+        LF = self.smoothness(F) if LF is None else LF
         gaps = self.gaps(F, Z)
         misfit = F - self.Y
         robust, weights = self.robust_terms(row_dots(gaps, gaps))
-        labels = np.vdot(F, self.smoothness(F)) + (row_dots(misfit, misfit) @ self.U).sum()
+        labels = np.vdot(F, LF) + (row_dots(misfit, misfit) @ self.U).sum()
         return float(labels + self.ridge * sq_norm_of_W + robust), weights
