@@ -30,7 +30,7 @@ def judges_of(
     else:
         places = [place]
 
-    if is_shared and _has_one_test_set(place, datasets) and (mode, per) != ("test", "dataset"):
+    if is_shared and has_one_test_set(place, datasets) and (mode, per) != ("test", "dataset"):
         seeds = [0]
     elif mode == "test":
         seeds = place.shared.seeds if is_shared else place.settings.seeds
@@ -65,7 +65,7 @@ def _validation_folds(cell: Cell, settings: CellSettings) -> tuple[Cell, ...]:
     return tuple(cell.with_protocol(fold=(fold, n_folds)) for fold in range(n_used))
 
 
-def _has_one_test_set(place: Place, datasets: Datasets) -> bool:
+def has_one_test_set(place: Place, datasets: Datasets) -> bool:
     """Whether every seed scores the same images."""
     return (
         place.settings.split == "dataset"

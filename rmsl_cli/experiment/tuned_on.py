@@ -9,6 +9,7 @@ from rmsl_cli.config.dataset_config import DatasetConfig
 from rmsl_cli.errors import InputError, warn
 from rmsl_cli.experiment.axes import Place
 from rmsl_cli.experiment.cell_protocol import protocol_of
+from rmsl_cli.experiment.judges import has_one_test_set
 from rmsl_cli.experiment.run_datasets import Datasets
 from rmsl_cli.experiment.untuned_cell import dataset_params, fixed_params, scaling_of
 
@@ -57,15 +58,14 @@ def with_applicable_values(place: Place, config: Config, datasets: Datasets) -> 
 
 
 def _check_seeds(found: ChosenValues, place: Place, datasets: Datasets) -> None:
-    """Without a fixed split, one seed's training images are another's test images."""
+    """Without a fixed test set, one seed's training images are another's test images."""
     settings = place.settings
-    has_fixed_split = settings.split == "dataset" and datasets.open(place.dataset).split is not None
     others = [seed for seed in settings.seeds if found.seeds and seed not in found.seeds]
-    if others and not has_fixed_split and settings.tune.mode == "none":
+    if others and not has_one_test_set(place, datasets) and settings.tune.mode == "none":
         raise InputError(
             f"dataset.chosen has values for {found.method} that were chosen on the training images "
-            f"of seed {found.seeds[0]}. With no fixed split, seed {others[0]} would be tested on "
-            "some of those. Run the search's tuned.yaml itself, or add tune=validation."
+            f"of seed {found.seeds[0]}. With no fixed test set, seed {others[0]} would be tested "
+            "on some of those. Run the search's tuned.yaml itself, or add tune=validation."
         )
 
 

@@ -234,7 +234,7 @@ def test_a_raced_search_for_each_count_is_told_as_such_with_the_count_that_borro
     assert summary.caveats == [
         "Parameters: tuned per count of labels for MAP (tune=validation), budget 40; 40 "
         "candidates; those clearly behind were dropped early. Searches were judged at 1 per class "
-        "on 3 folds at 3 per class; at 3/5 per class on 3 folds."
+        "on 3 folds at 3 per class; at 3 and 5 per class on 3 folds."
     ]
     assert summary.short_caveats == ["At 1 per class, parameters are those tuned at 3."]
     assert summary.short_parameters == "Parameters: tuned by validation, for each count."

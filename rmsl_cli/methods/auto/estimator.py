@@ -357,8 +357,9 @@ class AutoRMSL(Annotator):
             self.name_weights_ = ASSUMED_NAMES * scores.std(axis=0)
             added += self.name_weights_ * self.names_.matches(views)
         if self.regions and any(view.regions is not None for view in views):
-            believed = X @ coef.astype(dtype) + self.intercept_ + lift
+            believed = scores
             if not teaches:
+                believed = X @ coef.astype(dtype) + self.intercept_ + lift
                 believed[labeled] = held.scores
             has_matched = self._trusts_names() and bool(self.names_ and self.names_.regions)
             self.regions_, best = taught_regions(views, Y, believed + self.rates_, has_matched)

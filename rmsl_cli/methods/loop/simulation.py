@@ -3,6 +3,7 @@
 The training labels play the person. A method sees one only when it asks about that pair.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -14,7 +15,7 @@ from rmsl_cli.methods.base import RANDOM_STATE, Annotator, seed_of
 from rmsl_cli.methods.filling import UNKNOWN_LABELS
 from rmsl_cli.methods.loop.keyworder import Memory, finite_log_odds
 from rmsl_cli.methods.loop.loop import Loop
-from rmsl_cli.methods.loop.photo_space import Points
+from rmsl_cli.methods.loop.photo_space import Points, Space
 from rmsl_cli.numerics.view import View
 from rmsl_cli.rules import COUNT, FRACTION, POSITIVE, Choice, Number, Rule
 from rmsl_cli.utils.arrays import Array
@@ -40,6 +41,14 @@ class _Asking(Annotator):
     per_round: int = 2
     wrong: float = 0.0
     random_state: int | None = None
+
+    def learned(self, view_names: Sequence[str]) -> dict[str, float]:
+        """`regions` is the number of regions of an image, if they were read."""
+        names = self._space().names
+        return {"regions": float(names.regions[0].count)} if names and names.regions else {}
+
+    def _space(self) -> Space:
+        raise NotImplementedError
 
     def _loop(self, views: list[View], n_tags: int) -> Loop:
         names = [str(tag) for tag in range(n_tags)]
@@ -105,6 +114,9 @@ class SimulatedLoop(_Asking):
                 for row, tag in loop.ask(size * Y.shape[1]):
                     loop.answer(row, tag, replies[row, tag] > 0)
         self.keyworder_ = loop.keyworder()
+
+    def _space(self) -> Space:
+        return self.keyworder_.space
 
     def _scores(self, views: list[View]) -> Array:
         return self.keyworder_.margins(views)
@@ -181,6 +193,9 @@ class UncertaintySampling(_Asking):
                 self.regressions_[tag] = regression.coef_[0], float(regression.intercept_[0])
         answered = signs.any(axis=1)
         self.memory_ = Memory.of(points.coordinates[answered], signs[answered])
+
+    def _space(self) -> Space:
+        return self.start_.space
 
     def _regressed(self, points: Points, start: Array) -> Array:
         scores = start.copy()

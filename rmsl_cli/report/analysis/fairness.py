@@ -9,7 +9,7 @@ from rmsl_cli.evaluation.record import Record
 from rmsl_cli.report.exhibit import Entry
 from rmsl_cli.report.grouping import distinct, grouped
 from rmsl_cli.report.text.units import unit
-from rmsl_cli.report.text.words import listed, span
+from rmsl_cli.report.text.words import in_words, listed, span
 
 NOT_ALIKE = "Parameters were not chosen alike."
 _MOST_NAMES = 6
@@ -67,7 +67,7 @@ def borrowing_notes(records: Sequence[Record]) -> Iterator[str]:
     per_count = (record for record in records if record.tuning.get("per") == "count")
     for lender, same in grouped(per_count, _judged_count).items():
         if lender:
-            counts = listed((str(record.labeled_per_class) for record in same), 5, "/")
+            counts = in_words(distinct(str(record.labeled_per_class) for record in same))
             yield f"At {counts} per class, parameters are those tuned at {lender}."
 
 
@@ -211,5 +211,5 @@ def _which(some: Sequence[Record], every: Sequence[Record]) -> str:
         own = distinct(map(part, some))
         matching = [record for record in every if part(record) in own]
         if len(matching) == len(some):
-            return " " + phrase.format(listed(own, 5, "/"))
+            return " " + phrase.format(listed(own, 5) if len(own) > 5 else in_words(own))
     return " in part"

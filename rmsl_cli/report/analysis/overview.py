@@ -1,6 +1,6 @@
 """One table for records that come with no layout, such as those of several runs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -20,22 +20,54 @@ class _Slot(NamedTuple):
     copy: int = 0
 
 
-def _choices(record: Record) -> dict[str, Any]:
-    """What a user decided. A search may choose other parameters for each seed."""
-    params = record.params if record.tune == "none" else {}
+def _protocol(record: Record) -> dict[str, Any]:
     setting = {key: value for key, value in record.setting.items() if value is not None}
-    return {"views": "+".join(record.views), "tune": record.tune, **setting, **params}
+    return {"views": "+".join(record.views), "tune": record.tune, **setting}
+
+
+def _differing(choices: Sequence[Mapping[str, Any]]) -> list[str]:
+    keys = distinct(key for own in choices for key in own)
+    return [key for key in keys if len({repr(own.get(key)) for own in choices}) > 1]
+
+
+def _given_keys(untuned: Sequence[Record]) -> list[str]:
+    """The parameters that differ, but for those that a dataset's config sets for each count."""
+    if any(record.tuning.get("source") != "dataset" for record in untuned):
+        return _differing([record.params for record in untuned])
+    alike = grouped(untuned, lambda record: (repr(_protocol(record)), record.labeled_per_class))
+    return distinct(key for same in alike.values() for key in _differing([r.params for r in same]))
+
+
+def _variant_keys(searched: Sequence[Record]) -> list[str]:
+    """The parameters that tell apart searched records of one setting and seed, such as fusion.
+
+    A record does not say which a user fixed. Those take the same values for every seed and count.
+    """
+    rivals = grouped(searched, lambda r: (repr(_protocol(r)), r.labeled_per_class, r.seed))
+    groups = [[r.params for r in same] for same in rivals.values() if len(same) > 1]
+    keys = [
+        key
+        for key in (_differing(groups[0]) if groups else [])
+        if len({frozenset(repr(params.get(key)) for params in group) for group in groups}) == 1
+    ]
+    # With one seed, the numbers that two searches chose pass that test too.
+    return [key for key in keys if isinstance(groups[0][0].get(key), str | bool)] or keys
 
 
 def _rows(records: Sequence[Record]) -> list[str]:
     """The row of each of one method's records: its name, and the choices that vary among them."""
     name = records[0].label or records[0].method
-    choices = [_choices(record) for record in records]
-    keys = distinct(key for own in choices for key in own)
-    differing = [key for key in keys if len({repr(own.get(key)) for own in choices}) > 1]
-    return [
-        ", ".join([name, *(f"{key}={label(own.get(key))}" for key in differing)]) for own in choices
-    ]
+    of_protocol = _differing([_protocol(record) for record in records])
+    given = _given_keys([record for record in records if record.tune == "none"])
+    variants = _variant_keys([record for record in records if record.tune != "none"])
+
+    def row(record: Record) -> str:
+        shown = {key: _protocol(record).get(key) for key in of_protocol}
+        for key in given if record.tune == "none" else variants:
+            shown[key] = record.params.get(key)
+        return ", ".join([name, *(f"{key}={label(value)}" for key, value in shown.items())])
+
+    return [row(record) for record in records]
 
 
 def overview(records: Sequence[Record]) -> Exhibit:

@@ -187,6 +187,13 @@ def test_compare_takes_the_regions_of_arrays_and_of_an_edited_dataset(scenes, tm
     assert score(loaded) < with_them - 0.1
 
 
+@pytest.mark.slow
+def test_a_table_names_every_method_that_reads_regions(scenes):
+    readers = ["rmsl_auto", "loop", "uncertainty_sampling"]
+    results = rmsl.compare(dataset_of(scenes), [*readers, "ridge"], seeds=1)
+    assert " ".join(str(results).split()).count("also reads the images' regions") == len(readers)
+
+
 def test_the_loop_matches_names_with_regions_and_its_model_can_do_without(scenes):
     whole, regions, names, labels = scenes
     plain, loop = (rmsl.Loop(whole, list("abcd"), names, regions=each) for each in (None, regions))
