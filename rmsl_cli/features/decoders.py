@@ -5,24 +5,20 @@ second. That is enough for a network on the CPU, but not for many cores that fee
 """
 
 import hashlib
-import multiprocessing
-import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, TypeVar
-
-from joblib.externals.loky import ProcessPoolExecutor
-from joblib.externals.loky.backend import get_context
+from pathlib import Path
+from queue import SimpleQueue
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, TypeVar
 
 from rmsl_cli.errors import InputError
-from rmsl_cli.features import photos as photo_module
+from rmsl_cli.features.decoder_process import DecoderProcess
 from rmsl_cli.features.decoding import is_nearly_one_colour
 from rmsl_cli.features.encoder import BATCH_PHOTOS, Batch, Resize, channels_first
 from rmsl_cli.features.photos import BrokenPhoto, Photo
 from rmsl_cli.utils.arrays import Array
-from rmsl_cli.utils.processes import start_worker
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -32,6 +28,8 @@ T = TypeVar("T")
 # With fewer, processes do not make up for the second that they take to start.
 LEAST_THREADS = 4
 LEAST_PHOTOS = 2000
+# The parent could not take in the photos of more.
+MOST_PROCESSES = 32
 DIGEST_BYTES = 16
 ONE_COLOUR = b"!"
 
@@ -39,28 +37,34 @@ ONE_COLOUR = b"!"
 class Decoders:
     """Runs work on photos for several threads, in the given processes or else on those threads."""
 
-    def __init__(self, processes: ProcessPoolExecutor | None = None) -> None:
-        self._processes = processes
+    def __init__(self, processes: Sequence[DecoderProcess] = ()) -> None:
+        self._has_processes = bool(processes)
+        self._idle: SimpleQueue[DecoderProcess] = SimpleQueue()
+        for process in processes:
+            self._idle.put(process)
 
     def each(self, work: Callable[[Photo], T], photos: Sequence[Photo]) -> list[T | BrokenPhoto]:
         """For each photo, the result of `work` or the error that says why it cannot be read."""
-        if self._processes is None:
+        if not self._has_processes:
             return _attempts(work, photos)
         results: list[T | BrokenPhoto] = []
         for start in range(0, len(photos), BATCH_PHOTOS):
             portable = _attempts(Photo.portable, photos[start : start + BATCH_PHOTOS])
+            process = self._idle.get()
             try:
-                results += self._processes.submit(_attempts, work, portable).result()
-            except BrokenExecutor as error:
+                results += process.call(_attempts, work, portable)
+            except ChildProcessError as error:
                 raise InputError(
                     f"a process that decodes photos died near {photos[start].location}, perhaps "
                     "for lack of memory. Run the command again with --jobs 2; it resumes."
                 ) from error
+            finally:
+                self._idle.put(process)
         return results
 
     def batch(self, photos: Sequence[Photo]) -> Batch:
         """These photos as encoders take them."""
-        if self._processes is None:
+        if not self._has_processes:
             return Batch([photo.decode() for photo in photos])
         return _DistantBatch(photos, self)
 
@@ -68,21 +72,13 @@ class Decoders:
 @contextmanager
 def decoders_for(n_photos: int, n_threads: int) -> Iterator[Decoders]:
     """A process for each thread, if that pays for so many photos."""
-    # Whoever starts a process has divided the cores already.
-    is_worker = multiprocessing.parent_process() is not None
-    if n_threads < LEAST_THREADS or n_photos < LEAST_PHOTOS or is_worker:
+    if n_threads < LEAST_THREADS or n_photos < LEAST_PHOTOS:
         yield Decoders()
         return
-    processes = ProcessPoolExecutor(
-        n_threads,
-        initializer=_start,
-        initargs=(os.getpid(), get_context().Lock()),
-        env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-    )
-    try:
-        yield Decoders(processes)
-    finally:
-        processes.shutdown(kill_workers=True)
+    with ExitStack() as stack:
+        lock = Path(stack.enter_context(TemporaryDirectory(prefix="rmsl-")), "huge-photo")
+        started = (closing(DecoderProcess(lock)) for _ in range(min(n_threads, MOST_PROCESSES)))
+        yield Decoders([stack.enter_context(process) for process in started])
 
 
 def checked_entry(photo: Photo) -> bytes:
@@ -110,11 +106,6 @@ class _DistantBatch(Batch):
                 raise result
             pixels.append(result)
         return pixels
-
-
-def _start(parent: int, huge_photo_lock: Any) -> None:
-    start_worker(parent)
-    photo_module.huge_photo_lock = huge_photo_lock
 
 
 def _resized(resize: Resize, photo: Photo) -> Array:

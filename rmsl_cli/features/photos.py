@@ -6,7 +6,7 @@ import threading
 import unicodedata
 import zipfile
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
@@ -33,7 +33,7 @@ SUFFIXES = frozenset(
 
 # Photos of more pixels are decoded one at a time, whatever the number of threads or processes.
 _HUGE_PIXELS = 50_000_000
-huge_photo_lock = threading.Lock()
+huge_photo_lock: AbstractContextManager = threading.Lock()
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN")
 # Folders of rmsl-tag's thumbnails, which must not be taken for photos on the next run.
 THUMBNAILS_SUFFIX = ".thumbnails"

@@ -1,17 +1,22 @@
 """Where jobs run on one machine: in this process, or shared among worker processes."""
 
 import os
+import signal
+import sys
+import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import suppress
 from functools import cache
 from itertools import groupby
 
-from joblib.externals.loky import ProcessPoolExecutor
+import psutil
+from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
 from rmsl_cli.runner.shared import Shared
 from rmsl_cli.runner.store.store import Store
 from rmsl_cli.runner.worker import Document, Job, Worker
-from rmsl_cli.utils.processes import start_worker
 
 OnDone = Callable[[str], None]
 
@@ -65,6 +70,23 @@ def run_task(jobs: Sequence[Job], store: Store) -> dict[str, Document]:
     return Worker(store, _shared(), lambda key: None).run(jobs)
 
 
+def _start_worker(parent: int) -> None:
+    # Loky takes a worker's growing cache for a leak, and would restart it after every task.
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
+    # Ctrl-C reaches every process of the terminal; the parent ends the others.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot end its workers."""
+    with suppress(psutil.Error):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
+    os._exit(1)
+
+
 def _halves(task: list[Job]) -> list[list[Job]]:
     """Cut near the middle, between two methods or view sets if there are several."""
     kinds = [(job.cell.views, job.cell.method) for job in task]
@@ -100,7 +122,7 @@ class _Process:
         self.seen: set[tuple] = set()
         limits = dict.fromkeys(THREAD_VARIABLES, str(threads))
         self.executor = ProcessPoolExecutor(
-            1, initializer=start_worker, initargs=(os.getpid(),), env=limits
+            1, initializer=_start_worker, initargs=(os.getpid(),), env=limits
         )
 
     def take(self, tasks: list[list[Job]], others: Sequence["_Process"]) -> list[Job]:

@@ -21,6 +21,7 @@ def add_arguments(parser):
     parser.add_argument("folder", type=Path, help="a folder of JPEG photos")
     parser.add_argument("--photos", type=int, default=100_000, help="how many to extract")
     parser.add_argument("--device", default="cuda")
+    parser.add_argument("--fast", action="store_true", help="extract in bfloat16")
 
 
 def write_photos(originals, count, folder):
@@ -56,8 +57,10 @@ def run(args):
     write_photos(originals, COMPARED, args.scratch / "few")
     write_photos(originals, args.photos, args.scratch / "all")
     _, expected = extract(args.scratch / "few", weights, "cpu", "--device", "cpu")
-    for name, options, least in (("float32", [], 0.9999), ("bfloat16", ["--fast"], 0.99)):
-        cost, rows = extract(args.scratch / "all", weights, name, "--device", args.device, *options)
-        yield Figure(f"{name}, photos a second", args.photos / cost.seconds, at_least=1000)
-        yield Figure(name, {"seconds": cost.seconds, "peak GB on the host": cost.peak_gb})
-        yield Figure(f"{name}, 1 - cosine", 1 - (rows * expected).sum(1).min(), at_most=1 - least)
+    options = ["--device", args.device, *(["--fast"] if args.fast else [])]
+    cost, rows = extract(args.scratch / "all", weights, "gpu", *options)
+    yield Figure("photos a second", args.photos / cost.seconds, at_least=1000)
+    yield Figure("the command", {"seconds": cost.seconds, "peak GB of its own": cost.peak_gb})
+    yield Figure(
+        "1 - cosine", 1 - (rows * expected).sum(1).min(), at_most=1e-2 if args.fast else 1e-4
+    )

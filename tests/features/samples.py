@@ -1,6 +1,7 @@
 """Small photos and networks, made on the spot."""
 
 import io
+import os
 
 import numpy as np
 from PIL import Image
@@ -14,6 +15,16 @@ COLOURS = {"red": (200, 30, 30), "green": (30, 200, 30), "blue": (30, 30, 200)}
 
 def network_at(source):
     return plan_views([f"net={source}"], Options())["net"]
+
+
+class _Deadly:
+    def __reduce__(self):
+        os._exit(1)
+
+
+def half_an_answer(photo):
+    """A result whose start is on its way when the process that sends it dies."""
+    return bytes(10**6), _Deadly()
 
 
 def noise(seed, width=48, height=44):

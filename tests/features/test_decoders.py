@@ -2,6 +2,10 @@
 
 import os
 import shutil
+import subprocess
+import sys
+from copy import copy
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +16,7 @@ from rmsl_cli.errors import InputError
 from rmsl_cli.features import decoders
 from rmsl_cli.features.collection import Workspace, check_photos
 from rmsl_cli.features.photos import BrokenPhoto, find_photos
-from tests.features.samples import network_at, noise
+from tests.features.samples import half_an_answer, network_at, noise
 
 pytestmark = pytest.mark.slow
 TINY = Path(__file__).with_name("tiny_networks")
@@ -55,13 +59,30 @@ def test_processes_give_the_same_rows_and_find_the_same_broken_photos(
 
 def test_a_photo_that_breaks_after_its_check_is_named(folder):
     with decoders.decoders_for(20, 2) as pool, pytest.raises(BrokenPhoto, match=r"3\.png: .*trunc"):
-        pool.batch(find_photos(folder).photos).resized(lambda image: image)
+        pool.batch(find_photos(folder).photos).resized(copy)
 
 
-def test_a_process_that_dies_gives_a_message_and_none_is_left(folder):
-    photos = find_photos(folder).photos[:1]
+def test_a_process_that_dies_while_it_answers_gives_a_message(folder):
+    photos, before = find_photos(folder).photos[:1], set(psutil.Process().children())
     with decoders.decoders_for(20, 2) as pool:
-        (process,) = pool.each(lambda photo: os.getpid(), photos)
+        assert pool.each(attrgetter("name"), photos) == ["0.png"]
         with pytest.raises(InputError, match=r"died near .*0\.png.*--jobs 2"):
-            pool.each(lambda photo: os._exit(1), photos)
-    assert process != os.getpid() and not psutil.pid_exists(process)
+            pool.each(half_an_answer, photos)
+        processes = set(psutil.Process().children()) - before
+        assert len(processes) == 2
+    assert not any(process.is_running() for process in processes)
+
+
+def test_processes_are_deaf_to_the_terminal_and_end_with_their_parent():
+    program = (
+        "from rmsl_cli.features.decoders import decoders_for\n"
+        "with decoders_for(9999, 4): print(flush=True); input()"
+    )
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-c", program], **pipes) as parent:
+        parent.stdout.readline()
+        groups = {os.getpgid(child.pid) for child in psutil.Process(parent.pid).children()}
+        assert len(groups - {os.getpgid(parent.pid)}) == 4
+        parent.kill()
+        # They share its stderr, which closes when the last of them has ended.
+        assert parent.communicate(timeout=60)[1] == b""

@@ -245,6 +245,19 @@ def test_a_batch_shrinks_when_memory_runs_out_and_every_photo_keeps_its_row(torc
         TorchNetwork(summing(torch, 0, []), "cpu", "float32", "net")(pixels)
 
 
+def test_every_thread_is_told_why_the_network_did_not_reach_its_device(torch):
+    class TooLarge(torch.nn.Identity):
+        def to(self, *where):
+            self.forward = None
+            raise RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED")
+
+    module = TooLarge()
+    runner = TorchNetwork(TorchForm(module, module), "cuda", "float32", "net")
+    for _ in range(2):
+        with pytest.raises(InputError, match=r"does not fit in the memory of cuda.*such as cpu"):
+            runner([np.ones((3, 1, 1), np.float32)])
+
+
 def test_a_network_that_changes_in_bfloat16_is_refused(torch):
     # The difference is below what bfloat16 resolves.
     form = TorchForm(torch.nn.Identity(), lambda pixels: (pixels - 1).flatten(1))
@@ -284,6 +297,7 @@ def test_a_gpu_is_taken_unasked_and_shares_the_view_with_the_cpu(extract, gpu, t
     shutil.rmtree(".cache")
     done = extract("--views", views, "--out", "gpu.h5")
     assert gpu == ["float32"] and "own.onnx runs on the CPU" in done.err
+    assert "dinov2 runs on the GPU (cuda)" in done.err
     with open_dataset("cpu.h5") as cpu, open_dataset("gpu.h5") as on_gpu:
         assert cpu.recipe("net") == on_gpu.recipe("net")
         assert cosines(cpu.views["net"][()], on_gpu.views["net"][()]).min() > 0.9999

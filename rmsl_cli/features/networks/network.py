@@ -70,6 +70,8 @@ class Network(Encoder):
     def _runner(self, device: str) -> Runner:
         if device == "cpu" and self.has_onnx_form and self.precision != "bfloat16":
             return self.onnx_runner()
+        if device != "cpu":
+            announce(f"{self.recipe['source']} runs on the GPU ({device})")
         return self.torch_runner(device)
 
     def onnx_runner(self) -> Runner:

@@ -3,7 +3,8 @@
 import textwrap
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from rmsl_cli.utils.extras import require
 
 CPU_BATCH = 8
 _LONGEST_CAUSE = 600
+_OUT_OF_MEMORY = ("out of memory", "can't allocate memory", "ALLOC_FAILED", "ALLOCATION_FAILED")
 # The least cosine between a row and the one that the CPU gives in full precision.
 _AGREEMENT = {"float32": 0.9999, "bfloat16": 0.99}
 
@@ -61,27 +63,40 @@ class TorchNetwork:
         self._precision = precision
         self._source = source
         self._lock = Lock()
+        # Each thread that uses a GPU takes some of its memory, so one does it for all.
+        self._gpu_thread = None if device == "cpu" else ThreadPoolExecutor(1)
+        self._refusal: InputError | None = None
         self._has_moved = (device, precision) == ("cpu", "float32")
         self.batch_size = CPU_BATCH if device == "cpu" else GPU_BATCH
         form.module.eval()
 
     def __call__(self, photos: Sequence[Array]) -> list[Array]:
         """The float32 output for each photo, which is given as 3 x height x width."""
-        if self._device == "cpu":
-            # Each core has a calling thread of its own.
-            self._torch.set_num_threads(1)
+        # Each core has a calling thread of its own.
+        self._torch.set_num_threads(1)
         with self._lock:
+            # After a failed move, the module is partly on each device.
+            if self._refusal:
+                raise self._refusal
             if not self._has_moved:
-                self._move(photos[0].copy())
+                try:
+                    self._move(photos[0].copy())
+                except InputError as error:
+                    self._refusal = error
+                    raise
         by_shape = defaultdict(list)
         for number, pixels in enumerate(photos):
             by_shape[pixels.shape].append(number)
         outputs: dict[int, Array] = {}
         for numbers in by_shape.values():
             stacked = np.stack([photos[number] for number in numbers])
-            with nullcontext() if self._device == "cpu" else self._lock:
-                outputs.update(zip(numbers, self._in_batches(stacked), strict=True))
+            outputs.update(zip(numbers, self._outputs(stacked), strict=True))
         return [outputs[number] for number in range(len(photos))]
+
+    def _outputs(self, photos: Array) -> list[Array]:
+        if self._gpu_thread is None:
+            return self._in_batches(photos)
+        return self._gpu_thread.submit(self._in_batches, photos).result()
 
     def _move(self, photo: Array) -> None:
         """Rows from different devices share a view and a cache, so they must agree."""
@@ -90,7 +105,7 @@ class TorchNetwork:
             self._form.module.to(self._device, getattr(self._torch, self._precision))
         except RuntimeError as error:
             raise self._failure(error) from error
-        found = self._in_batches(photo[None])[0].ravel()
+        found = self._outputs(photo[None])[0].ravel()
         cosine = found @ expected / (np.linalg.norm(found) * np.linalg.norm(expected) or 1.0)
         if not (cosine >= _AGREEMENT[self._precision] or np.array_equal(found, expected)):
             remedy = "Give --device cpu" if self._precision == "float32" else "Leave out --fast"
@@ -126,12 +141,12 @@ class TorchNetwork:
         if _is_out_of_memory(error):
             return InputError(
                 f"{self._source} does not fit in the memory of {self._device}, even with one photo "
-                "at a time. Free that memory, or name another --device."
+                "at a time. Free that memory, or name another --device, such as cpu."
             )
         cause = str(error).partition("\n")[0].rstrip(".")
         return InputError(f"{self._source} failed on {self._device}: {cause}.")
 
 
 def _is_out_of_memory(error: RuntimeError) -> bool:
-    """Only CUDA has a class for this error. Apple's GPUs and the CPU say it in words."""
-    return "out of memory" in str(error) or "can't allocate memory" in str(error)
+    """Apple's GPUs, the CPU and CUDA's libraries have no class for this error, only words."""
+    return any(words in str(error) for words in _OUT_OF_MEMORY)
