@@ -44,7 +44,8 @@ class Workspace:
     Parameters
     ----------
     jobs : int, default=None
-        The number of threads. None means one for each core.
+        The number of threads, and of the processes that decode many photos. None means one for each
+        core.
     cache : Path, default=None
         The cache's folder. None means $RMSL_CACHE, or else ~/.cache/rmsl.
     device : {"auto", "cpu", "cuda", "mps"}, default="auto"
@@ -270,8 +271,9 @@ def check_photos(
         if entry[DIGEST_BYTES:] == ONE_COLOUR:
             one_colour.append(photos[row].name)
     if one_colour:
+        which = "1 photo decodes" if len(one_colour) == 1 else f"{len(one_colour):,} photos decode"
         warn(
-            f"{len(one_colour):,} photos decode to nearly one colour: {listing(one_colour)}. "
+            f"{which} to nearly one colour: {listing(one_colour)}. "
             "If they show more, as with 12 bits in a 16-bit TIFF, stretch them to the full range "
             "or to 8 bits."
         )

@@ -140,7 +140,7 @@ def test_12_bits_in_a_16_bit_tiff_are_warned_of_each_time(tmp_path, bands):
     tifffile.imwrite(tmp_path / "dark.tif", pixels.squeeze())
     tifffile.imwrite(tmp_path / "sound.tif", pixels.squeeze() * 16)
     for _ in range(2):
-        with pytest.warns(DataWarning, match=r"1 photos decode to nearly one colour: dark.tif\."):
+        with pytest.warns(DataWarning, match=r"1 photo decodes to nearly one colour: dark.tif\."):
             readable_photos(find_photos(tmp_path).photos, Options())
 
 
