@@ -48,7 +48,8 @@ def add_photo_arguments(parser: argparse.ArgumentParser) -> None:
         "--jobs",
         type=whole_number(1, 4096),
         metavar="N",
-        help="the number of threads, and of processes that decode photos (default: one for each core)",
+        help="the number of threads, and of processes that decode many photos "
+        "(default: one for each core)",
     )
     add(
         "--cache",

@@ -74,12 +74,21 @@ estimator's `SHORTCUT_TOL`, `shortcuts` allows three more savings. So it does in
 - Where a is negligible beside K, a new a needs no new factor (`_reuse_factors`).
 - Without the hub, Z can be read off (4) as a h - a A, which spares K A (`_rows_to_multiply`). The
   second a is the one inside the factors, `_factored_a`.
+
+A rough fit keeps its factors for longer. It also tries single precision however small a is, and
+goes back to double if the pivots show that K is nearly singular.
 """
 
 import numpy as np
 from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
-from rmsl_cli.methods.rmsl.classifier_space import MAX_LIFT, STALE, cholesky, stale_images
+from rmsl_cli.methods.rmsl.classifier_space import (
+    MAX_LIFT,
+    ROUGH_STALE,
+    STALE,
+    cholesky,
+    stale_images,
+)
 from rmsl_cli.methods.rmsl.coupling import Coupling
 from rmsl_cli.numerics.linalg import cholesky_of_new, cholesky_solve, triangular_solve
 from rmsl_cli.utils.arrays import Array, row_blocks
@@ -99,6 +108,8 @@ _LARGEST_SINGLE = 1e15
 # Single precision rounds by 1e-7. The margin in `_precision` is a square, and must stay above ten
 # times the square of that.
 _LEAST_MARGIN = 1e-13
+# A rough fit keeps single precision while no pivot is below this share of K's diagonal.
+_SOUND_PIVOT = 1e-3
 
 _ALL_ROWS = slice(None)
 
@@ -154,7 +165,8 @@ class _ViewFactor:
 
     def least_pivot(self) -> float:
         """The factor's smallest diagonal entry, squared. It stands in for B's least eigenvalue."""
-        return float(min(self._leading.diagonal().min(), self._trailing.diagonal().min()) ** 2)
+        blocks = [self._leading, self._trailing] if len(self._unlabeled) else [self._trailing]
+        return float(min(block.diagonal().min() for block in blocks) ** 2)
 
     def leading_inverse(self) -> Array:
         """The lower triangle of B_uu^-1. This also prepares `correction`."""
@@ -182,8 +194,8 @@ class DualSpace:
         rho = mu gamma.
     shortcuts : bool, default=False
         Allow the three savings. Z may then differ a little from K A + 1 b^T.
-    stale : float, default=STALE
-        The factor by which a weight may change before its matrix is factored again.
+    is_rough : bool, default=False
+        Allow the savings of a rough fit.
     """
 
     def __init__(
@@ -192,13 +204,14 @@ class DualSpace:
         labeled: Array,
         ridge: float,
         shortcuts: bool = False,
-        stale: float = STALE,
+        is_rough: bool = False,
     ) -> None:
         self.size = len(grams) * len(labeled)
         self._grams = grams
         self._ridge = ridge
         self._shortcuts = shortcuts
-        self._stale = stale
+        self._stale = ROUGH_STALE if is_rough else STALE
+        self._tries_single = is_rough
         self._unlabeled = np.flatnonzero(~labeled)
         self._labeled = np.flatnonzero(labeled)
 
@@ -315,8 +328,15 @@ class DualSpace:
         self._factored_a[:, labeled] = self._a[:, labeled]
         for factor, a_t in zip(self._factors, self._a, strict=True):
             factor.factor_labeled(a_t, self._precision(labeled))
-        if self._v is not None:
+        if self._tries_single and not self._pivots_are_sound():
+            self._tries_single = False
+            self._factor(coupling, np.zeros_like(stale))
+        elif self._v is not None:
             self._factor_hub(self._v)
+
+    def _pivots_are_sound(self) -> bool:
+        pivots = np.array([factor.least_pivot() for factor in self._factors])
+        return bool((pivots > _SOUND_PIVOT * self._diagonals.max(axis=1)).all())
 
     def _factor_unlabeled(self, coupling: Coupling) -> None:
         """Choose the unlabelled images' a and v, and factor their block of each view."""
@@ -381,7 +401,11 @@ class DualSpace:
         margin = relative[:, rows].min(initial=np.inf) * relative.min() / n
         largest = max(self._a.max(), self._diagonals.max())
         in_range = self._a.min() > _SMALLEST_SINGLE and largest < _LARGEST_SINGLE
-        return np.float32 if in_range and margin > _LEAST_MARGIN else np.float64
+        return (
+            np.float32
+            if in_range and (self._tries_single or margin > _LEAST_MARGIN)
+            else np.float64
+        )
 
     def _factors_are_too_coarse(self) -> bool:
         """Whether the factors are in single precision, and the present a needs double."""

@@ -10,7 +10,6 @@ from sklearn.exceptions import ConvergenceWarning
 
 from rmsl_cli.methods.base import RANDOM_STATE, Annotator, seed_of
 from rmsl_cli.methods.rmsl.choice import choose_solver, feature_type
-from rmsl_cli.methods.rmsl.classifier_space import ROUGH_STALE, STALE
 from rmsl_cli.methods.rmsl.dual import DualSpace
 from rmsl_cli.methods.rmsl.joint import JointSolver
 from rmsl_cli.methods.rmsl.objective import Problem, Solution
@@ -217,9 +216,8 @@ class RMSL(Annotator):
             start = graph_start(problem, views[0])
             is_rough = self.tol >= ROUGH_TOL
             shortcuts = is_rough or (problem.convex and self.tol >= SHORTCUT_TOL)
-            stale = ROUGH_STALE if is_rough else STALE
             solver = JointSolver(
-                problem, DualSpace(grams, labeled, problem.ridge, shortcuts, stale)
+                problem, DualSpace(grams, labeled, problem.ridge, shortcuts, is_rough)
             )
             solution = solver.solve(self.max_iter, self.tol, start)
         coef = self._keep(solution)

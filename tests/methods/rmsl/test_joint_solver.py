@@ -232,3 +232,25 @@ def test_a_rough_fit_ends_near_the_full_one(mu, gamma, p):
     assert rough.n_iter_ <= full.n_iter_
     assert objective_of(rough, views, Y) == pytest.approx(rough.objective_[-1], rel=1e-4)
     assert rough.objective_[-1] == pytest.approx(full.objective_[-1], rel=2e-2)
+
+
+@pytest.mark.parametrize("all_labeled", [False, True])
+@pytest.mark.parametrize(("widths", "dtype"), [((150, 160), np.float32), ((8, 160), np.float64)])
+def test_a_rough_fit_keeps_single_precision_only_if_no_kernel_is_singular(
+    widths, dtype, all_labeled, monkeypatch
+):
+    views, Y, _ = clustered(60, widths)
+    if all_labeled:
+        Y = np.resize(Y[Y.any(axis=1)], Y.shape)
+    used, solve = set(), DualSpace.solve
+
+    def watched(space, *sides):
+        used.update(factor._trailing.dtype.type for factor in space._factors)
+        return solve(space, *sides)
+
+    settings = {"mu": 1, "gamma": 1e-7, "p": 1.5, "k": 5, "solver": "dual"}
+    full = RMSL(**settings).fit(views, Y).decision_function(views)
+    monkeypatch.setattr(DualSpace, "solve", watched)
+    rough = RMSL(**settings, tol=1e-2).fit(views, Y).decision_function(views)
+    assert used == {dtype}
+    assert np.corrcoef(rough.ravel(), full.ravel())[0, 1] > 0.99
