@@ -7,7 +7,7 @@ second. That is enough for a network on the CPU, but not for many cores that fee
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 from tempfile import TemporaryDirectory
@@ -95,9 +95,10 @@ class _DistantBatch(Batch):
         self._decoders = decoders
         self._shared = {}
 
-    @cached_property
+    # Before Python 3.12, a cached_property would make all threads take turns.
+    @property
     def images(self) -> Sequence["Image"]:  # type: ignore[override]
-        return [photo.decode() for photo in self._photos]
+        return self.shared("images", lambda: [photo.decode() for photo in self._photos])
 
     def resized(self, resize: Resize) -> list[Array]:
         pixels = []

@@ -57,6 +57,12 @@ def test_processes_give_the_same_rows_and_find_the_same_broken_photos(
     assert list(by_thread[1]) == [3] and len(by_thread[2]) == 19
 
 
+def test_an_encoder_that_takes_whole_photos_gets_them_beside_the_processes(folder):
+    with decoders.decoders_for(20, 2) as pool:
+        batch = pool.batch(find_photos(folder).photos[:2])
+        assert batch.images is batch.images and np.array_equal(batch.images[1], noise(1, 49))
+
+
 def test_a_photo_that_breaks_after_its_check_is_named(folder):
     with decoders.decoders_for(20, 2) as pool, pytest.raises(BrokenPhoto, match=r"3\.png: .*trunc"):
         pool.batch(find_photos(folder).photos).resized(copy)
