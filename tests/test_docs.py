@@ -90,7 +90,7 @@ def test_tagging_your_photos(monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("number", "n_entries"), [(0, 4), (1, 6), (2, 4)])
+@pytest.mark.parametrize(("number", "n_entries"), [(0, 4), (1, 6), (2, 2), (3, 4)])
 def test_the_worked_exhibits(number, n_entries):
     Path("mine/experiment").mkdir(parents=True)
     Path("mine/experiment/first.yaml").write_text(blocks("outputs.md", "yaml")[number])
