@@ -12,7 +12,7 @@ import numpy as np
 
 from rmsl_cli.numerics.scaling import Scaler
 from rmsl_cli.numerics.view import View
-from rmsl_cli.utils.arrays import SMALL_CACHED_BYTES, Array, row_blocks
+from rmsl_cli.utils.arrays import SMALL_CACHED_BYTES, Array, row_blocks, submatrix
 
 # For a narrower view the product itself is as quick, and more rows would crowd the cache.
 LEAST_COLUMNS = 512
@@ -33,9 +33,8 @@ def fold_gram(X: Array, scaler: Scaler, whole: View, whole_scaler: Scaler, place
     ratio = scaler.factor / whole_scaler.factor
     offset = np.broadcast_to((whole_scaler.shift - scaler.shift) * scaler.factor, X.shape[1])
     terms = X @ offset - offset @ offset / 2
-    shared = whole.gram()
-    gram = np.empty((len(X), len(X)))
-    for block in row_blocks(len(X), len(shared), SMALL_CACHED_BYTES):
-        part = np.multiply(shared[places[block]].take(places, axis=1), ratio**2, out=gram[block])
-        part += terms[block, None] + terms
+    gram = submatrix(whole.gram(), places, places, np.float64)
+    gram *= ratio**2
+    for block in row_blocks(len(X), len(X), SMALL_CACHED_BYTES):
+        gram[block] += terms[block, None] + terms
     return gram

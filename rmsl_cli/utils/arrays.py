@@ -22,6 +22,14 @@ def row_blocks(n_rows: int, n_columns: int, block_bytes: int = BLOCK_BYTES) -> I
         yield slice(start, min(start + step, n_rows))
 
 
+def submatrix(matrix: Array, rows: Array, columns: Array, dtype: type) -> Array:
+    """A copy of these rows and columns, picked in blocks that stay in the processor's cache."""
+    part: Array = np.empty((len(rows), len(columns)), dtype)
+    for block in row_blocks(len(rows), matrix.shape[1], SMALL_CACHED_BYTES):
+        part[block] = matrix[rows[block]].take(columns, axis=1)
+    return part
+
+
 def spread_rows(n: int, size: int) -> Array:
     """At most `size` evenly spaced row numbers below n: a sample that needs no seed."""
     return np.linspace(0, n - 1, min(size, n)).round().astype(int)

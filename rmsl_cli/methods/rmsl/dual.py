@@ -91,7 +91,7 @@ from rmsl_cli.methods.rmsl.classifier_space import (
 )
 from rmsl_cli.methods.rmsl.coupling import Coupling
 from rmsl_cli.numerics.linalg import cholesky_of_new, cholesky_solve, triangular_solve
-from rmsl_cli.utils.arrays import Array, row_blocks
+from rmsl_cli.utils.arrays import Array, submatrix
 
 # The hub costs about four factorisations. It is used once conjugate gradients would otherwise face
 # a condition number above this.
@@ -114,14 +114,6 @@ _SOUND_PIVOT = 1e-3
 _ALL_ROWS = slice(None)
 
 
-def _part(K: Array, rows: Array, columns: Array, dtype: type) -> Array:
-    """These rows and columns of K, picked in blocks that stay in the processor's cache."""
-    part: Array = np.empty((len(rows), len(columns)), dtype)
-    for block in row_blocks(len(rows), len(K), 2**19):
-        part[block] = K[rows[block]].take(columns, axis=1)
-    return part
-
-
 class _ViewFactor:
     """The Cholesky factor of one view's B = K + diag(a), with the labelled images last.
 
@@ -142,9 +134,9 @@ class _ViewFactor:
         self._corner = K[labeled].take(labeled, axis=1)
         if len(unlabeled):
             self._leading = cholesky_of_new(
-                lambda: _part(K, unlabeled, unlabeled, dtype).T, a[unlabeled], MAX_LIFT
+                lambda: submatrix(K, unlabeled, unlabeled, dtype).T, a[unlabeled], MAX_LIFT
             )
-            self._border = triangular_solve(self._leading, _part(K, unlabeled, labeled, dtype))
+            self._border = triangular_solve(self._leading, submatrix(K, unlabeled, labeled, dtype))
             self._corner -= self._border.T @ self._border
 
     def factor_labeled(self, a: Array, dtype: type) -> None:
